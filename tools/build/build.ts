@@ -1,0 +1,54 @@
+// Bundles the named folders of packages/, or all published ones, so that none needs anything else at run time.
+import { chmodSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { type BuildOptions, build } from 'esbuild';
+import { writeDeclarations } from './declarations.js';
+import { licences } from './licences.js';
+import { publishedPackages, root, type WorkspacePackage } from './workspace.js';
+
+const common = {
+  absWorkingDir: root,
+  tsconfig: join(root, 'tsconfig.base.json'),
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  mainFields: ['module', 'main'],
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+  legalComments: 'none',
+  metafile: true,
+  logLevel: 'warning',
+} satisfies BuildOptions;
+
+/** Bundled CommonJS libraries still `require` Node's own modules. */
+const REQUIRE =
+  "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);";
+
+/** `src/index.ts` and `src/*.entry.ts` become ES modules; `src/*.cts` become CommonJS, which starts faster. */
+async function bundle({ dir, folder }: WorkspacePackage): Promise<void> {
+  const outdir = join(dir, 'dist');
+  const sources = (pattern: RegExp): string[] =>
+    readdirSync(join(dir, 'src')).flatMap((file) => (pattern.test(file) ? join(dir, 'src', file) : []));
+  rmSync(outdir, { recursive: true, force: true });
+  const results = await Promise.all([
+    build({
+      ...common,
+      entryPoints: sources(/^index\.ts$|\.entry\.ts$/),
+      outdir,
+      format: 'esm',
+      splitting: true,
+      banner: folder === 'core' ? {} : { js: REQUIRE },
+    }),
+    build({ ...common, entryPoints: sources(/\.cts$/), outdir, format: 'cjs', outExtension: { '.js': '.cjs' } }),
+  ]);
+  const outputs = results.flatMap(({ metafile }) => Object.entries(metafile?.outputs ?? {}));
+  for (const [file] of outputs) if (file.endsWith('/prebrief.cjs')) chmodSync(join(root, file), 0o755);
+  writeFileSync(join(outdir, 'LICENSES.txt'), licences(outputs.flatMap(([, output]) => Object.keys(output.inputs))));
+}
+
+const folders = process.argv.slice(2);
+for (const each of publishedPackages().filter(({ folder }) => folders.length === 0 || folders.includes(folder))) {
+  await bundle(each);
+  await writeDeclarations(each);
+}
