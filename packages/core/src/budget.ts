@@ -1,0 +1,69 @@
+import type { StampedBlock } from './block.js';
+import { PRIORITIES } from './merge.js';
+import { shorten } from './shorten.js';
+
+/** What became of a block. `sent` is absent when it was left out. */
+export interface Fitted {
+  block: StampedBlock;
+  sent?: StampedBlock;
+  cut: boolean;
+}
+
+/** A shorter excerpt says less than the summary does. */
+const SMALLEST_EXCERPT = 80;
+
+/**
+ * Fits blocks into `budget`, as `measure` counts a whole or a cut one. Each priority is served before the next; within
+ * one, small blocks go whole and the large ones share the rest.
+ */
+export function fitBudget(
+  blocks: readonly StampedBlock[],
+  budget: number,
+  measure: (block: StampedBlock, cut: boolean) => number,
+): Fitted[] {
+  const rows = blocks.map((block) => {
+    const fitted: Fitted = { block, cut: true };
+    return { fitted, size: measure(block, false) };
+  });
+  let left = budget;
+  let excerptsAllowed = true;
+  for (const priority of PRIORITIES) {
+    const tier = rows.filter((row) => row.fitted.block.priority === priority).sort((a, b) => a.size - b.size);
+    const large: Fitted[] = [];
+    for (const { fitted, size } of tier) {
+      if (size > left) large.push(fitted);
+      else {
+        Object.assign(fitted, { sent: fitted.block, cut: false });
+        left -= size;
+      }
+    }
+    if (!excerptsAllowed) continue;
+    for (const [index, fitted] of large.entries()) {
+      const share = Math.floor(left / (large.length - index));
+      fitted.sent = excerpt(fitted.block, share, measure) ?? excerpt(fitted.block, left, measure);
+      if (fitted.sent) left -= measure(fitted.sent, true);
+      // No part of a large block may take the place of a more important one that was left out.
+      else excerptsAllowed = false;
+    }
+  }
+  return rows.map((row) => row.fitted);
+}
+
+function excerpt(
+  block: StampedBlock,
+  room: number,
+  measure: (block: StampedBlock, cut: boolean) => number,
+): StampedBlock | undefined {
+  let allowance = room - measure({ ...block, content: '' }, true);
+  while (allowance >= SMALLEST_EXCERPT) {
+    const content = shorten(block.content, allowance);
+    if (content === undefined) break;
+    const excess = measure({ ...block, content }, true) - room;
+    if (excess <= 0) return { ...block, content };
+    // Escaping made it longer than its length suggests.
+    allowance = Math.floor((allowance * allowance) / (allowance + excess + 1));
+  }
+  if (!block.summary) return undefined;
+  const summary = { ...block, content: block.summary, summary: undefined };
+  return measure(summary, true) <= room ? summary : undefined;
+}

@@ -1,0 +1,8 @@
+export type { ContextBlock, Display, Priority, StampedBlock } from './block.js';
+export { type Fitted, fitBudget } from './budget.js';
+export type { EventName, ProviderEvent, ToolCall } from './event.js';
+export type { Json, JsonObject } from './json.js';
+export { mergeBlocks } from './merge.js';
+export type { CheckContext, Finding, OptionsSchema, Provider, ProviderContext, SessionState } from './provider.js';
+export { defineProvider } from './provider.js';
+export type { Attachment, Choice, Decision, Problem, ProviderResult, UserInteraction } from './result.js';

@@ -1,0 +1,95 @@
+import type { ContextBlock } from './block.js';
+import type { EventName, ProviderEvent } from './event.js';
+import type { JsonObject } from './json.js';
+import type { ProviderResult } from './result.js';
+
+type Awaitable<T> = T | Promise<T>;
+type Environment = Readonly<Record<string, string | undefined>>;
+type SchemaIssue = { message: string; path?: readonly (PropertyKey | { key: PropertyKey })[] | undefined };
+
+/** The part of Standard Schema (zod, Valibot, ArkType and others) that Prebrief uses. */
+export interface OptionsSchema<Options> {
+  readonly '~standard': {
+    readonly validate: (
+      value: unknown,
+    ) => Awaitable<{ value: Options; issues?: undefined } | { issues: readonly SchemaIssue[] }>;
+    readonly types?: { readonly output: Options } | undefined;
+  };
+}
+
+/** Shared by all providers and scripts of a session, in memory. Write through `stateUpdate` in the result. */
+export interface SessionState {
+  read(): Promise<JsonObject>;
+  /** Adds to a number at once, safely among parallel events, and returns the sum. `by` defaults to 1. */
+  increment(key: string, by?: number): Promise<number>;
+}
+
+/** What `check` and `provide` both get. */
+export interface CheckContext<Options = unknown> {
+  options: Options;
+  /** Where the agent works. It follows the agent into a worktree or a subfolder. */
+  cwd: string;
+  /** The project whose settings were read. */
+  projectDir: string;
+  /** The settings file that last wrote this entry. Only `user` can't come with a cloned repository. */
+  scope: 'user' | 'project' | 'local';
+  /** The environment that a hook would get. */
+  env: Environment;
+  /** `env` without what the project's settings put there: use it to decide where a credential may go. */
+  userEnv: Environment;
+  /** Aborts at the deadline, and when the host gives up on the event. */
+  signal: AbortSignal;
+  /** When this run is given up, in milliseconds since the epoch. */
+  deadline: number;
+}
+
+export interface ProviderContext<Options = unknown> extends CheckContext<Options> {
+  event: ProviderEvent;
+  /** The event that the entry is declared on. It differs from `event.name` on a companion event. */
+  declaredOn: EventName;
+  /** The characters that all blocks of this event share. */
+  budget: number;
+  state: SessionState;
+  /** Whether this agent still holds a block of this provider with that `id`. */
+  holds(id: string): Promise<boolean>;
+  /**
+   * Makes a value once per `key` and keeps it for all entries of this provider until the session ends, when
+   * `release` is called. A provider whose process was restarted makes it again.
+   */
+  keep<T>(key: string, create: () => Awaitable<T>, release?: (value: T) => Awaitable<void>): Promise<T>;
+}
+
+/** A prerequisite that is not met, for `prebrief doctor`. */
+export interface Finding {
+  message: string;
+  /** What to do about it. */
+  fix: string;
+}
+
+export interface Provider<Options = unknown> {
+  name: string;
+  description: string;
+  /** Where it makes sense, most usual first. Default: everywhere. */
+  events?: readonly EventName[];
+  /** Validated before it runs. Default: the entry's other keys, unchecked. */
+  options?: OptionsSchema<Options>;
+  /** Its deadline, unless the entry sets one. Default: 5,000. */
+  timeoutMs?: number;
+  /** Get `PostToolUse` once per reply, with all of its calls. Default: `false`. */
+  batch?: boolean;
+  /** The kinds of tool call that it needs, unless the entry has a `matcher`. Default: all. */
+  toolKinds?: readonly ('read' | 'write' | 'command')[];
+  /** An entry on the key's event also runs on the listed ones, such as `{ PostToolUse: ['Stop'] }`. Default: none. */
+  companions?: { readonly [Declared in EventName]?: readonly EventName[] };
+  /** Get the host's own payload as `event.raw`. Default: `false`. */
+  rawPayload?: boolean;
+  // biome-ignore lint/suspicious/noConfusingVoidType: a function without a return statement must fit
+  provide(context: ProviderContext<Options>): Awaitable<ProviderResult | readonly ContextBlock[] | undefined | void>;
+  /** Lists unmet prerequisites for `prebrief doctor`. Default: none. */
+  check?(context: CheckContext<Options>): Awaitable<readonly Finding[]>;
+}
+
+/** Only adds types: a plain object works as well. */
+export function defineProvider<Options = JsonObject>(provider: Provider<Options>): Provider<Options> {
+  return provider;
+}

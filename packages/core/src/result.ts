@@ -1,0 +1,64 @@
+import type { ContextBlock } from './block.js';
+import type { Json, JsonObject } from './json.js';
+
+/**
+ * - `continue`: no objection, and no permission either.
+ * - `continue_with_feedback`: the blocks are feedback. It stands until this entry's next successful run, and holds
+ *   the end of the turn once.
+ * - `allow`, `ask`: before a tool call, skip or force the host's permission prompt.
+ * - `deny`: refuse the prompt or tool call; after a tool call or at a stop, send the model back with `reason`.
+ */
+export type Decision = 'continue' | 'continue_with_feedback' | 'allow' | 'ask' | 'deny';
+
+export interface Choice {
+  label: string;
+  action: 'PREPEND_CONTEXT' | 'CONTINUE' | 'ABORT';
+  /** The text that `PREPEND_CONTEXT` puts before the prompt. */
+  context?: string;
+  /** Taken when nobody is there to ask. Default: `false`. */
+  default?: boolean;
+}
+
+/** A question for the user, on a prompt or before a tool call. */
+export interface UserInteraction {
+  prompt: string;
+  choices: readonly Choice[];
+  /** Reuse the answer for the rest of the session. Default: `false`. */
+  remember?: boolean;
+}
+
+/** `data` is base64. */
+export type Attachment = { type: 'text'; text: string } | { type: 'image'; mediaType: string; data: string };
+
+/** Something wrong, told to both audiences once per session. */
+export interface Problem {
+  /** One line: what happened and what to do next. */
+  message: string;
+  /** Structure for the model. Default: none. */
+  detail?: JsonObject;
+  /** Marks the run as unsuccessful, so that `onFailure` applies. Default: a warning only. */
+  outcome?: 'failed' | 'late' | 'misconfigured';
+}
+
+/** Every field is optional, and all of it is plain JSON. */
+export interface ProviderResult {
+  blocks?: readonly ContextBlock[];
+  /** Default: `continue`. */
+  decision?: Decision;
+  /** Why, for `allow`, `ask` and `deny`. */
+  reason?: string;
+  /** A line for the user alone. Default: the reason of a `deny`; an empty string leaves that out. */
+  userMessage?: string;
+  userInteraction?: UserInteraction;
+  /** Text and images for the model, in order. */
+  attachments?: readonly Attachment[];
+  /** Before a tool call: its whole new input. */
+  updatedInput?: JsonObject;
+  /** Shallow-merged into the session state after a successful run. */
+  stateUpdate?: JsonObject;
+  problems?: readonly Problem[];
+  /** Explanations that only `prebrief preview` and `prebrief log` show. */
+  notes?: readonly string[];
+  /** Fields of the host's own hook output that have no name above, passed through. */
+  hostOutput?: { readonly [field: string]: Json | undefined };
+}
