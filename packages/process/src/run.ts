@@ -1,0 +1,77 @@
+import { randomUUID } from 'node:crypto';
+import type { Readable } from 'node:stream';
+import { execa } from 'execa';
+import { endTree } from './tree.js';
+
+export interface Command {
+  file: string;
+  args: readonly string[];
+  cwd: string;
+  /** The whole environment. */
+  env: Readonly<Record<string, string | undefined>>;
+  /** Written to stdin. Default: stdin is empty. */
+  input?: string;
+  /** When to end it, in milliseconds since the epoch. */
+  deadline: number;
+  signal?: AbortSignal;
+  /** Bytes per stream after which it is ended. Default: 32 MiB. */
+  maxBytes?: number;
+}
+
+export interface Completed {
+  /** `exited` includes death by a signal, which has no `exitCode`. */
+  end: 'exited' | 'timed-out' | 'too-much-output' | 'not-started';
+  exitCode?: number;
+  signal?: string;
+  /** Why it was not started, such as `ENOENT` or `EACCES`. */
+  errorCode?: string;
+  stdout: Buffer;
+  stderr: Buffer;
+}
+
+/** How long the pipes may stay open after the exit; a background child can hold them for ever. */
+const DRAIN_MS = 200;
+
+/** Runs a command without a shell and never rejects. At the deadline its whole process tree is ended. */
+export async function runCommand(command: Command): Promise<Completed> {
+  const { file, args, cwd, input = '', deadline, signal, maxBytes = 32 * 1024 * 1024 } = command;
+  const run = randomUUID();
+  const env = { ...command.env, PREBRIEF_RUN: run };
+  const child = execa(file, args, { cwd, env, extendEnv: false, input, buffer: false, reject: false, cleanup: false });
+
+  let end: Completed['end'] = 'exited';
+  const stop = (why: Completed['end']): void => {
+    if (end !== 'exited') return;
+    end = why;
+    if (child.pid) endTree(child.pid, `PREBRIEF_RUN=${run}`);
+  };
+  const collect = (stream: Readable): Buffer[] => {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    stream.on('data', (chunk: Buffer) => {
+      size += chunk.length;
+      if (size > maxBytes) stop('too-much-output');
+      else chunks.push(chunk);
+    });
+    return chunks;
+  };
+  const [stdout, stderr] = [collect(child.stdout), collect(child.stderr)];
+
+  const giveUp = (): void => stop('timed-out');
+  let timer = setTimeout(giveUp, Math.max(0, deadline - Date.now()));
+  signal?.addEventListener('abort', giveUp);
+  if (signal?.aborted) giveUp();
+  const drained = new Promise<undefined>((resolve) => {
+    child.once('exit', () => {
+      clearTimeout(timer);
+      timer = setTimeout(() => setImmediate(() => resolve(undefined)), DRAIN_MS);
+    });
+  });
+  const result = await Promise.race([child, drained]);
+  clearTimeout(timer);
+  signal?.removeEventListener('abort', giveUp);
+
+  const output = { stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr) };
+  if (child.pid === undefined) return { end: 'not-started', errorCode: result?.code, ...output };
+  return { end, exitCode: child.exitCode ?? undefined, signal: child.signalCode ?? undefined, ...output };
+}

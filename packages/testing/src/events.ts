@@ -1,0 +1,65 @@
+import { randomUUID } from 'node:crypto';
+import type { EventName, JsonObject, ProviderEvent, ToolCall } from '@prebrief/core';
+
+const common = { sessionId: 'test-session', attended: true };
+const call = (rest: Omit<ToolCall, 'id'>): ToolCall => ({ id: randomUUID(), ...rest });
+
+/** Made-up tool calls. Paths are absolute; nothing is read, written or run. */
+export const tools = {
+  read: (file: string): ToolCall => call({ name: 'Read', kind: 'read', input: { file_path: file }, files: [file] }),
+  edit: (file: string, newText = ''): ToolCall =>
+    call({ name: 'Edit', kind: 'write', input: { file_path: file, new_string: newText }, files: [file], newText }),
+  bash: (command: string): ToolCall => call({ name: 'Bash', kind: 'command', input: { command }, files: [], command }),
+  other: (name: string, input: JsonObject = {}): ToolCall => call({ name, kind: 'other', input, files: [] }),
+};
+
+/** Made-up events. Spread one to change a field: `{ ...events.prompt('Hi'), attended: false }`. */
+export const events = {
+  sessionStart: (source = 'startup'): ProviderEvent<'SessionStart'> => ({ ...common, name: 'SessionStart', source }),
+  prompt: (prompt: string): ProviderEvent<'UserPromptSubmit'> => ({
+    ...common,
+    name: 'UserPromptSubmit',
+    prompt,
+    automated: false,
+  }),
+  beforeTool: (tool: ToolCall): ProviderEvent<'PreToolUse'> => ({ ...common, name: 'PreToolUse', tool }),
+  /** The calls of one reply. A provider that doesn't ask for a `batch` gets the last. */
+  afterTools: (first: ToolCall, ...more: ToolCall[]): ProviderEvent<'PostToolUse'> => ({
+    ...common,
+    name: 'PostToolUse',
+    tool: more.at(-1) ?? first,
+    tools: [first, ...more],
+  }),
+  toolFailure: (tool: ToolCall, error: string): ProviderEvent<'PostToolUseFailure'> => ({
+    ...common,
+    name: 'PostToolUseFailure',
+    tool,
+    error,
+  }),
+  subagentStart: (prompt: string, agentType = 'Explore'): ProviderEvent<'SubagentStart'> => ({
+    ...common,
+    name: 'SubagentStart',
+    prompt,
+    agentType,
+  }),
+  subagentStop: (id = 'test-agent'): ProviderEvent<'SubagentStop'> => ({
+    ...common,
+    name: 'SubagentStop',
+    agent: { id },
+    continued: false,
+  }),
+  stop: (continued = false): ProviderEvent<'Stop'> => ({ ...common, name: 'Stop', continued }),
+  sessionEnd: (reason = 'other'): ProviderEvent<'SessionEnd'> => ({ ...common, name: 'SessionEnd', reason }),
+};
+
+export const sampleEvents = (file: string): Record<EventName, ProviderEvent> => ({
+  SessionStart: events.sessionStart(),
+  UserPromptSubmit: events.prompt('Hello'),
+  PreToolUse: events.beforeTool(tools.edit(file)),
+  PostToolUse: events.afterTools(tools.edit(file)),
+  PostToolUseFailure: events.toolFailure(tools.bash('false'), 'Exit code 1'),
+  SubagentStart: events.subagentStart('Look around'),
+  SubagentStop: events.subagentStop(),
+  Stop: events.stop(),
+  SessionEnd: events.sessionEnd(),
+});

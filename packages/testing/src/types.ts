@@ -1,0 +1,58 @@
+import type {
+  Attachment,
+  Decision,
+  EventName,
+  JsonObject,
+  Problem,
+  StampedBlock,
+  UserInteraction,
+} from '@prebrief/core';
+
+export interface TestSetup {
+  /** The entry's keys, as a user would write them: options, and `matcher`, `timeoutMs` and the like. Default: none. */
+  options?: JsonObject;
+  /** The events that it is declared on. Default: the provider's `events`, or all. */
+  on?: readonly EventName[];
+  /** The project. Default: the current folder. */
+  cwd?: string;
+  /** Default: `PATH` and `HOME` only. */
+  env?: Readonly<Record<string, string | undefined>>;
+  /** Variables that the project's settings add, and that `userEnv` therefore lacks. Default: none. */
+  projectEnv?: Readonly<Record<string, string>>;
+  /** Default: `project`. */
+  scope?: 'user' | 'project' | 'local';
+  /** Default: 10,000. */
+  budget?: number;
+}
+
+export interface TestResult {
+  /** `skipped` means that the entry doesn't listen to this event. */
+  outcome: 'ok' | 'empty' | 'failed' | 'late' | 'misconfigured' | 'not-installed' | 'skipped';
+  /** The text that the model gets. */
+  model: string;
+  /** The text that the user sees. */
+  user: string;
+  /** The blocks delivered to either, after the ledger and the budget. */
+  blocks: StampedBlock[];
+  decision: Decision;
+  reason?: string;
+  /** The question that was put to the user. */
+  question?: UserInteraction;
+  /** The text that a choice put before the prompt. */
+  prepend?: string;
+  images: Extract<Attachment, { type: 'image' }>[];
+  updatedInput?: JsonObject;
+  hostOutput: JsonObject;
+  /** Problems that are new in this session. */
+  problems: Problem[];
+  notes: string[];
+  /** The session state afterwards. */
+  state: JsonObject;
+}
+
+export interface SendOptions {
+  /** Where the agent works. Default: the project. */
+  cwd?: string;
+  /** The label to choose if a question is asked. Default: the dialog is dismissed. */
+  answer?: string;
+}

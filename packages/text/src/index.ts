@@ -1,0 +1,2 @@
+export { decodeText } from './decode.js';
+export { nearest } from './nearest.js';
