@@ -1,0 +1,6 @@
+export { type Head, readHead, type Upstream } from './branch.js';
+export type { Place } from './client.js';
+export { type Remote, readRemotes } from './remotes.js';
+export { openRepository, type Repository } from './repository.js';
+export { changedSince, emptyTree, type Snapshot, takeSnapshot } from './snapshot.js';
+export { type Change, type FileStatus, readStatus, type Status } from './status.js';

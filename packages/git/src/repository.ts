@@ -1,0 +1,81 @@
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { createClient, type Place, says } from './client.js';
+
+/** Commands that never write. `diff` is absent because it refreshes the index: use `diff-index` or `diff-tree`. */
+type ReadingCommand =
+  | [
+      'diff-index' | 'diff-tree' | 'for-each-ref' | 'log' | 'ls-files' | 'rev-list' | 'rev-parse' | 'status',
+      ...string[],
+    ]
+  | ['symbolic-ref', 'HEAD']
+  | ['hash-object', '-t', 'tree', string]
+  | ['remote', '--verbose'];
+
+interface Location {
+  /** The real path of the working tree. Paths from git are relative to it, with `/`. */
+  root: string;
+  /** This worktree's own git folder. */
+  gitDir: string;
+  /** The git folder that all worktrees share. */
+  commonDir: string;
+}
+
+/** Bound to one run's environment and signal, so open it again for each event: that starts no process. */
+export interface Repository extends Location {
+  /** Runs git in `root` and returns its untrimmed output. */
+  read(...command: ReadingCommand): Promise<string>;
+  /** The bytes of `path` in a commit (default `HEAD`), or nothing if it has no such file. */
+  fileAt(path: string, commit?: string): Promise<Buffer | undefined>;
+}
+
+const locations = new Map<string, { marker: string; location: Location }>();
+
+/** The repository whose working tree holds `cwd`, or nothing outside one. Throws if git fails. */
+export async function openRepository(place: Place): Promise<Repository | undefined> {
+  const location = await locate(place);
+  if (!location) return undefined;
+  const client = () => createClient({ cwd: location.root, env: place.env, signal: place.signal });
+  return {
+    ...location,
+    read: async (...command) => client().raw(command),
+    async fileAt(path, commit = 'HEAD') {
+      try {
+        return await client().binaryCatFile(['blob', `${commit}:${path}`]);
+      } catch (error) {
+        if (says(error, /does not exist|but not in|invalid object name 'HEAD'|not a valid object name/i)) return;
+        throw error;
+      }
+    },
+  };
+}
+
+async function locate({ cwd: given, env, signal }: Place): Promise<Location | undefined> {
+  if (!existsSync(given)) return undefined;
+  const cwd = realpathSync.native(given);
+  const nearest = nearestDotGit(cwd);
+  if (!nearest) return undefined;
+  const known = locations.get(cwd);
+  if (known?.marker === nearest.marker) return known.location;
+  try {
+    const command = ['rev-parse', '--show-toplevel', '--absolute-git-dir', '--git-common-dir'];
+    const lines = (await createClient({ cwd, env, signal }).raw(command)).split('\n');
+    const [root = cwd, gitDir = cwd, commonDir = cwd] = lines.map((line) => resolve(cwd, line));
+    const location = { root, gitDir, commonDir };
+    if (root === dirname(nearest.path)) locations.set(cwd, { marker: nearest.marker, location });
+    return location;
+  } catch (error) {
+    if (says(error, /must be run in a work tree|up to mount point/)) return undefined;
+    if (!says(error, /not a git repository \(or any/)) throw error;
+    if (env.GIT_CEILING_DIRECTORIES || !existsSync(join(nearest.path, 'HEAD'))) return undefined;
+    throw new Error(`git can't read ${nearest.path}. Check its HEAD file, objects and refs.`);
+  }
+}
+
+/** The marker changes when another repository takes the place of this one, or a worktree is pointed elsewhere. */
+function nearestDotGit(dir: string): { path: string; marker: string } | undefined {
+  const path = join(dir, '.git');
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (stats) return { path, marker: `${path} ${stats.ino} ${stats.isFile() ? stats.ctimeMs : ''}` };
+  return dirname(dir) === dir ? undefined : nearestDotGit(dirname(dir));
+}

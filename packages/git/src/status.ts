@@ -1,0 +1,69 @@
+import type { Repository } from './repository.js';
+
+export type Change = 'modified' | 'added' | 'deleted' | 'renamed' | 'copied' | 'type changed';
+
+export interface FileStatus {
+  /** Exact, and relative to the root. A repository nested in this one ends in `/`. */
+  path: string;
+  /** The earlier path of a renamed or copied file. */
+  from?: string;
+  staged?: Change;
+  unstaged?: Change;
+  untracked?: true;
+  /** Such as `both modified`. */
+  conflict?: string;
+}
+
+export interface Status {
+  /** HEAD's commit; absent before the first one. */
+  sha?: string;
+  files: FileStatus[];
+}
+
+const CHANGES: Record<string, Change> = {
+  M: 'modified',
+  A: 'added',
+  D: 'deleted',
+  R: 'renamed',
+  C: 'copied',
+  T: 'type changed',
+};
+
+const CONFLICTS: Record<string, string> = {
+  DD: 'both deleted',
+  AU: 'added by us',
+  UD: 'deleted by them',
+  UA: 'added by them',
+  DU: 'deleted by us',
+  AA: 'both added',
+  UU: 'both modified',
+};
+
+/** How many fields stand before the path in each kind of record. */
+const FIELDS: Record<string, number> = { '1': 8, '2': 9, u: 10, '?': 1 };
+
+/** Every changed file, those in untracked folders included. simple-git's own parser trims and misreads names. */
+export async function readStatus(repository: Repository): Promise<Status> {
+  const flags = ['--porcelain=v2', '-z', '--branch', '--no-ahead-behind', '--untracked-files=all'];
+  return parseStatus(await repository.read('status', ...flags));
+}
+
+export function parseStatus(output: string): Status {
+  const status: Status = { files: [] };
+  const records = output.split('\0').values();
+  for (const record of records) {
+    const fields = record.split(' ');
+    const [kind = '', code = '', value] = fields;
+    if (kind === '#' && code === 'branch.oid' && value !== '(initial)') status.sha = value;
+    const count = FIELDS[kind.charAt(0)];
+    if (count === undefined) continue;
+    const path = fields.slice(count).join(' ');
+    if (kind === '?') status.files.push({ path, untracked: true });
+    else if (kind === 'u') status.files.push({ path, conflict: CONFLICTS[code] ?? 'unmerged' });
+    else {
+      const from = kind === '2' ? records.next().value : undefined;
+      status.files.push({ path, from, staged: CHANGES[code.charAt(0)], unstaged: CHANGES[code.charAt(1)] });
+    }
+  }
+  return status;
+}
