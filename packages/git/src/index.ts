@@ -1,4 +1,5 @@
 export { type Head, readHead, type Upstream } from './branch.js';
+export { checkRepository } from './check.js';
 export type { Place } from './client.js';
 export { type Remote, readRemotes } from './remotes.js';
 export { openRepository, type Repository } from './repository.js';

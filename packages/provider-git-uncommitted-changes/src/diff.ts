@@ -1,0 +1,48 @@
+import { lstatSync } from 'node:fs';
+import { join } from 'node:path';
+import { emptyTree, type Repository, type Status } from '@prebrief/git';
+
+const MOST_FILES = 100;
+const LARGEST_FILE = 2 * 1024 * 1024;
+
+/** The working tree against HEAD in about `room` characters, which the files share so that no lockfile takes all. */
+export async function readDiff(repository: Repository, status: Status, room: number): Promise<string> {
+  const tracked = status.files.filter(({ untracked }) => !untracked);
+  const asked = tracked.filter(({ path }) => sizeOf(join(repository.root, path)) <= LARGEST_FILE).slice(0, MOST_FILES);
+  const patches = asked.length === 0 ? [] : await readPatches(repository, { ...status, files: asked });
+
+  const shown = new Map<string, string>();
+  let left = room;
+  for (const [index, patch] of patches.toSorted((a, b) => a.length - b.length).entries()) {
+    const part = headOf(patch, Math.floor(left / (patches.length - index))) || headOf(patch, Math.min(left, 400));
+    if (part) shown.set(patch, part);
+    left -= part.length;
+  }
+  const missing = tracked.length - asked.length + patches.length - shown.size;
+  const note = missing > 0 ? `[Files left out: ${missing}. \`git diff HEAD\` has them all.]\n` : '';
+  return patches.map((patch) => shown.get(patch) ?? '').join('') + note;
+}
+
+function sizeOf(file: string): number {
+  try {
+    return lstatSync(file).size;
+  } catch {
+    return 0;
+  }
+}
+
+async function readPatches(repository: Repository, { sha, files }: Status): Promise<string[]> {
+  const paths = files.flatMap(({ path, from }) => (from ? [path, from] : path)).map((path) => `:(literal)${path}`);
+  const base = sha ?? (await emptyTree(repository));
+  const diff = await repository.read('diff-index', '--patch', '--find-renames', base, '--', ...paths);
+  return diff.split(/^(?=diff --git )/m).filter(Boolean);
+}
+
+const CUT = '[…the rest of this file is cut]\n';
+
+/** Whole lines only, and nothing unless a hunk has begun. */
+function headOf(patch: string, room: number): string {
+  if (patch.length <= room) return patch;
+  const head = patch.slice(0, patch.lastIndexOf('\n', room - CUT.length - 1) + 1);
+  return head.includes('\n@@ ') ? head + CUT : '';
+}

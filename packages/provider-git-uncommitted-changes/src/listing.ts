@@ -1,0 +1,59 @@
+import type { JsonObject } from '@prebrief/core';
+import type { FileStatus } from '@prebrief/git';
+
+/** The `limit` files that matter most: conflicts, then tracked files, then untracked ones outside crowded folders. */
+export function mostTelling(files: readonly FileStatus[], limit: number): FileStatus[] {
+  const crowds = new Map<string, number>();
+  for (const { path, untracked } of files) {
+    if (untracked) for (const folder of foldersOf(path)) crowds.set(folder, (crowds.get(folder) ?? 0) + 1);
+  }
+  const rank = ({ path, conflict, untracked }: FileStatus): number => {
+    if (!untracked) return conflict ? -2 : -1;
+    return foldersOf(path).reduce((sum, folder) => sum + (crowds.get(folder) ?? 0), 0);
+  };
+  const ranked = files.map((file) => ({ file, rank: rank(file) })).sort((a, b) => a.rank - b.rank);
+  return ranked.slice(0, limit).map(({ file }) => file);
+}
+
+function foldersOf(path: string): string[] {
+  const folders = [''];
+  for (let end = path.indexOf('/'); end >= 0; end = path.indexOf('/', end + 1)) folders.push(path.slice(0, end));
+  // A file at the top is crowded only by the others there.
+  return folders.length > 1 ? folders.slice(1) : folders;
+}
+
+/** Counts of all `files`, and the names of the `listed`. A file that is staged and changed again is in both groups. */
+export function describeChanges(files: readonly FileStatus[], listed: readonly FileStatus[]): JsonObject {
+  const count = (key: keyof FileStatus): number | undefined => files.filter((file) => file[key]).length || undefined;
+  const group = (key: 'conflict' | 'staged' | 'unstaged'): JsonObject[] | undefined =>
+    unlessEmpty(
+      listed.flatMap((file) => {
+        const change = file[key];
+        const from = change === 'renamed' || change === 'copied' ? file.from : undefined;
+        return change ? { path: file.path, change, from } : [];
+      }),
+    );
+  return {
+    counts: {
+      files: files.length,
+      conflicted: count('conflict'),
+      staged: count('staged'),
+      unstaged: count('unstaged'),
+      untracked: count('untracked'),
+    },
+    conflicted: group('conflict'),
+    staged: group('staged'),
+    unstaged: group('unstaged'),
+    untracked: unlessEmpty(listed.flatMap(({ path, untracked }) => (untracked ? path : []))),
+    notListed: files.length - listed.length || undefined,
+  };
+}
+
+const unlessEmpty = <T>(list: T[]): T[] | undefined => (list.length > 0 ? list : undefined);
+
+export function summarise(files: readonly FileStatus[]): string {
+  if (files.length === 0) return 'no uncommitted changes';
+  const conflicts = files.filter(({ conflict }) => conflict).length;
+  const modified = `${files.length} ${files.length === 1 ? 'file' : 'files'} modified`;
+  return conflicts > 0 ? `${modified} (${conflicts} with conflicts)` : modified;
+}
