@@ -3,9 +3,9 @@ import { PRIORITIES } from './merge.js';
 import { shorten } from './shorten.js';
 
 /** What became of a block. `sent` is absent when it was left out. */
-export interface Fitted {
-  block: StampedBlock;
-  sent?: StampedBlock;
+export interface Fitted<Block> {
+  block: Block;
+  sent?: Block;
   cut: boolean;
 }
 
@@ -16,20 +16,20 @@ const SMALLEST_EXCERPT = 80;
  * Fits blocks into `budget`, as `measure` counts a whole or a cut one. Each priority is served before the next; within
  * one, small blocks go whole and the large ones share the rest.
  */
-export function fitBudget(
-  blocks: readonly StampedBlock[],
+export function fitBudget<Block extends StampedBlock>(
+  blocks: readonly Block[],
   budget: number,
-  measure: (block: StampedBlock, cut: boolean) => number,
-): Fitted[] {
+  measure: (block: Block, cut: boolean) => number,
+): Fitted<Block>[] {
   const rows = blocks.map((block) => {
-    const fitted: Fitted = { block, cut: true };
+    const fitted: Fitted<Block> = { block, cut: true };
     return { fitted, size: measure(block, false) };
   });
   let left = budget;
   let excerptsAllowed = true;
   for (const priority of PRIORITIES) {
     const tier = rows.filter((row) => row.fitted.block.priority === priority).sort((a, b) => a.size - b.size);
-    const large: Fitted[] = [];
+    const large: Fitted<Block>[] = [];
     for (const { fitted, size } of tier) {
       if (size > left) large.push(fitted);
       else {
@@ -49,11 +49,11 @@ export function fitBudget(
   return rows.map((row) => row.fitted);
 }
 
-function excerpt(
-  block: StampedBlock,
+function excerpt<Block extends StampedBlock>(
+  block: Block,
   room: number,
-  measure: (block: StampedBlock, cut: boolean) => number,
-): StampedBlock | undefined {
+  measure: (block: Block, cut: boolean) => number,
+): Block | undefined {
   let allowance = room - measure({ ...block, content: '' }, true);
   while (allowance >= SMALLEST_EXCERPT) {
     const content = shorten(block.content, allowance);

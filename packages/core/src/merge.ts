@@ -8,8 +8,8 @@ const rank = (block: StampedBlock): number => PRIORITIES.indexOf(block.priority)
  * Joins the blocks of each entry, given in settings order, into one list by priority and then that order.
  * Blocks that say the same collapse into the first, which takes the highest priority and every audience.
  */
-export function mergeBlocks(byEntry: readonly (readonly StampedBlock[])[]): StampedBlock[] {
-  const merged = new Map<string, StampedBlock>();
+export function mergeBlocks<Block extends StampedBlock>(byEntry: readonly (readonly Block[])[]): Block[] {
+  const merged = new Map<string, Block>();
   for (const block of byEntry.flat()) {
     const key = JSON.stringify([block.type, block.label, block.content]);
     const first = merged.get(key);
@@ -18,7 +18,7 @@ export function mergeBlocks(byEntry: readonly (readonly StampedBlock[])[]): Stam
   return [...merged.values()].sort((a, b) => rank(a) - rank(b));
 }
 
-function collapse(first: StampedBlock, twin: StampedBlock): StampedBlock {
+function collapse<Block extends StampedBlock>(first: Block, twin: Block): Block {
   return {
     ...first,
     priority: rank(twin) < rank(first) ? twin.priority : first.priority,

@@ -1,0 +1,99 @@
+import { readFileSync, realpathSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import type { JsonObject } from '@prebrief/core';
+import { shellWord } from '@prebrief/process/shell';
+import { nearest } from '@prebrief/text';
+import { exports as resolveExports } from 'resolve.exports';
+import satisfies from 'semver/functions/satisfies.js';
+import { Fault, messageOf } from '../fault.js';
+import { isJsonObject } from '../json.js';
+import type { Scope } from '../settings/schema.js';
+import { stampOf } from '../stamp.js';
+import { installCommand } from './install-command.js';
+import { manifestOf } from './manifest.js';
+import { isPath, packagesFor } from './names.js';
+import { type Installation, installedProviders, packageFolders } from './places.js';
+
+/** A provider's module on disk. */
+export interface Located {
+  file: string;
+  /** The files whose change means that it must be loaded again. */
+  watch: string[];
+  sharesProcess: boolean;
+}
+
+export function locate(name: string, scope: Scope, installation: Installation): Located {
+  if (isPath(name)) return locateFile(resolve(installation.projectDir, name));
+  const packages = packagesFor(name);
+  for (const packageName of packages) {
+    for (const dir of packageFolders(packageName, scope, installation)) {
+      const manifest = manifestOf(dir);
+      if (manifest) return locatePackage(packageName, dir, manifest, installation);
+    }
+  }
+  throw notInstalled(name, packages, installation);
+}
+
+function locateFile(file: string): Located {
+  if (!stampOf(file)) {
+    throw new Fault('not-installed', `doesn't exist: there is no ${file}. A path is relative to the project.`, {
+      file,
+    });
+  }
+  const watch = new Set([file]);
+  for (const each of watch) for (const imported of relativeImports(each)) if (watch.size < 200) watch.add(imported);
+  return { file, watch: [...watch], sharesProcess: false };
+}
+
+function relativeImports(file: string): string[] {
+  try {
+    const found = readFileSync(file, 'utf8').matchAll(/\b(?:from|import|require)\s*\(?\s*['"](\.{1,2}\/[^'"\n]+)['"]/g);
+    return [...found].flatMap(([, path = '']) => [path, `${path}.js`].map((each) => resolve(dirname(file), each)));
+  } catch {
+    return [];
+  }
+}
+
+function locatePackage(packageName: string, dir: string, manifest: JsonObject, { cliDir }: Installation): Located {
+  const wanted = isJsonObject(manifest.peerDependencies) ? manifest.peerDependencies['@prebrief/core'] : undefined;
+  // All our packages carry one version, so the CLI's is that of the core bundled in it.
+  const version = String(manifestOf(cliDir)?.version);
+  if (typeof wanted === 'string' && !wanted.includes(':') && !satisfies(version, wanted, { includePrerelease: true })) {
+    throw new Fault(
+      'misconfigured',
+      `needs @prebrief/core ${wanted}, and this Prebrief has ${version}. Update prebrief or ${packageName}, whichever is older.`,
+      { package: packageName, needs: wanted, has: version },
+    );
+  }
+  const file = join(realpathSync(dir), mainOf(packageName, manifest));
+  const sharesProcess = isJsonObject(manifest.prebrief) && manifest.prebrief.shareProcess === true;
+  return { file, watch: [file, join(dir, 'package.json')], sharesProcess };
+}
+
+function mainOf(packageName: string, manifest: JsonObject): string {
+  const exported = (require: boolean): string | undefined =>
+    resolveExports({ name: packageName, exports: manifest.exports }, '.', { require })?.[0];
+  try {
+    return exported(false) ?? (typeof manifest.main === 'string' ? manifest.main : 'index.js');
+  } catch {
+    try {
+      return exported(true) ?? 'index.js';
+    } catch (error) {
+      throw new Fault('failed', `can't be loaded: ${messageOf(error)}. Tell the author of ${packageName}.`);
+    }
+  }
+}
+
+function notInstalled(name: string, packages: readonly string[], installation: Installation): Fault {
+  const [first, second] = packages;
+  if (!first) return new Fault('misconfigured', 'is not a provider name. A path to a file starts with "./".');
+  const install = installCommand([first], installation).map(shellWord).join(' ');
+  const installed = installedProviders(installation).map((each) => each.name);
+  const meant = nearest(name, installed);
+  return new Fault(
+    'not-installed',
+    `is not installed: found no package ${first}${second ? ` or ${second}` : ''}. ` +
+      `${meant ? `Did you mean "${meant}"? If not, run` : 'Run'}: ${install}`,
+    { package: first, install },
+  );
+}

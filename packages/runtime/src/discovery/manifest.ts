@@ -1,0 +1,24 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { JsonObject } from '@prebrief/core';
+import { parseSettings } from '../settings/file.js';
+import { stampOf } from '../stamp.js';
+
+const cache = new Map<string, { stamp: string; value: JsonObject }>();
+
+/** A folder's package.json: nothing if it has none, and empty if it can't be read. */
+export function manifestOf(dir: string): JsonObject | undefined {
+  const file = join(dir, 'package.json');
+  const stamp = stampOf(file);
+  if (stamp === '' || stamp === 'unreadable') return undefined;
+  if (cache.get(file)?.stamp !== stamp) {
+    let value: JsonObject = {};
+    try {
+      value = parseSettings(readFileSync(file, 'utf8'));
+    } catch {
+      // Half-written by an install. Loading the package says what is missing.
+    }
+    cache.set(file, { stamp, value });
+  }
+  return cache.get(file)?.value;
+}

@@ -1,0 +1,56 @@
+import { readdirSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import type { Scope } from '../settings/schema.js';
+import { manifestOf } from './manifest.js';
+import { providerNameOf } from './names.js';
+
+/** Where packages are looked for. */
+export interface Installation {
+  projectDir: string;
+  /** The folder of the `prebrief` package. */
+  cliDir: string;
+}
+
+export function ancestors(dir: string): string[] {
+  return dirname(dir) === dir ? [dir] : [dir, ...ancestors(dirname(dir))];
+}
+
+const moduleFolders = (dir: string): string[] =>
+  ancestors(dir).flatMap((each) => (basename(each) === 'node_modules' ? [] : join(each, 'node_modules')));
+
+/** An install from a git URL keeps its providers as `packages/provider-*`, beside `packages/cli`. */
+const siblingsOf = (cliDir: string): string[] => (basename(cliDir) === 'cli' ? [dirname(cliDir)] : []);
+
+/** The folders that may hold a package, in the order that an entry of this scope searches them. */
+export function packageFolders(name: string, scope: Scope, { projectDir, cliDir }: Installation): string[] {
+  const project = moduleFolders(projectDir).map((modules) => join(modules, name));
+  const beside = [
+    ...(name.startsWith('@prebrief/') ? siblingsOf(cliDir).map((dir) => join(dir, basename(name))) : []),
+    ...moduleFolders(cliDir).map((modules) => join(modules, name)),
+  ];
+  return scope === 'user' ? [...beside, ...project] : [...project, ...beside];
+}
+
+export function folderNames(dir: string): string[] {
+  try {
+    return readdirSync(dir);
+  } catch {
+    return [];
+  }
+}
+
+/** Every provider package within reach, with the name that settings use for it. */
+export function installedProviders({ projectDir, cliDir }: Installation): { name: string; packageName: string }[] {
+  const inModules = [...moduleFolders(projectDir), ...moduleFolders(cliDir)].flatMap((modules) =>
+    folderNames(modules).flatMap((name) =>
+      name.startsWith('@') ? folderNames(join(modules, name)).map((inner) => `${name}/${inner}`) : name,
+    ),
+  );
+  const siblings = siblingsOf(cliDir).flatMap((dir) =>
+    folderNames(dir).map((folder) => String(manifestOf(join(dir, folder))?.name)),
+  );
+  return [...new Set([...inModules, ...siblings])].sort().flatMap((packageName) => {
+    const name = providerNameOf(packageName);
+    return name ? { name, packageName } : [];
+  });
+}

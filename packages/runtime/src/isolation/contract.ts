@@ -1,0 +1,36 @@
+import type { CheckContext, Finding, JsonObject, Provider, ProviderContext } from '@prebrief/core';
+import type { Fault } from '../fault.js';
+import type { Entry, Mistake } from '../settings/schema.js';
+
+/** What a provider says about itself. */
+export type Traits = Omit<Provider, 'options' | 'provide' | 'check'>;
+
+/** The parts of a context that are data, and can cross to another process. */
+export type CheckCall = Omit<CheckContext<JsonObject>, 'signal'>;
+export type ProvideCall = Omit<ProviderContext<JsonObject>, 'signal' | 'state' | 'holds' | 'keep'>;
+
+/** The parts that stay with the session. */
+export interface Services {
+  readState(): Promise<JsonObject>;
+  increment(key: string, by: number): Promise<number>;
+  holds(id: string): Promise<boolean>;
+}
+
+/** A loaded provider, in this process or another. Its methods reject with a `Fault`. */
+export interface OpenProvider {
+  traits: Traits;
+  validate(options: JsonObject): Promise<Mistake[]>;
+  /** Resolves to the result as JSON text. */
+  provide(call: ProvideCall, services: Services, signal: AbortSignal): Promise<string>;
+  check(call: CheckCall): Promise<readonly Finding[]>;
+  /** The JSON Schema of its options, where its schema library can give one. */
+  optionsSchema(): Promise<JsonObject | undefined>;
+}
+
+export interface ProviderSource {
+  /** Without `retry`, a provider that failed to load is not tried again until its files change. */
+  open(entry: Pick<Entry, 'provider' | 'scope'>, retry: boolean): Promise<OpenProvider>;
+  /** Errors that providers raised outside any run since the last call. */
+  takeStrays(): { provider: string; fault: Fault }[];
+  close(): Promise<void>;
+}

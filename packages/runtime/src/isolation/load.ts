@@ -1,0 +1,45 @@
+import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { pathToFileURL } from 'node:url';
+import type { Provider } from '@prebrief/core';
+import { codeOf, Fault, messageOf } from '../fault.js';
+
+const member = (value: unknown, key: string): unknown => Reflect.get(Object(value), key);
+
+const isList = (value: unknown): boolean => Array.isArray(value) && value.every((each) => typeof each === 'string');
+
+/** What keeps a value from being a provider. */
+export function providerMistakes(value: unknown): string[] {
+  const optional = (key: string, isValid: (field: unknown) => boolean, expected: string): string | false =>
+    member(value, key) !== undefined && !isValid(member(value, key)) && `"${key}" must be ${expected}`;
+  return [
+    typeof member(value, 'name') !== 'string' && 'it has no "name"',
+    typeof member(value, 'provide') !== 'function' && 'it has no "provide" function',
+    optional('options', (schema) => typeof member(member(schema, '~standard'), 'validate') === 'function', 'a schema'),
+    optional('events', isList, 'a list of event names'),
+    optional('toolKinds', isList, 'a list'),
+    optional('companions', (map) => map !== null && Object.values(Object(map)).every(isList), 'lists by event name'),
+    optional('timeoutMs', (ms) => typeof ms === 'number' && ms > 0, 'a positive number'),
+  ].filter((mistake) => mistake !== false);
+}
+
+const isProvider = (value: unknown): value is Provider => providerMistakes(value).length === 0;
+
+/** Imports an ES module, CommonJS, or an ES module that was compiled to CommonJS. */
+export async function loadProvider(file: string): Promise<Provider> {
+  let exported: unknown;
+  try {
+    // `main` may leave out its extension or name a folder.
+    const exact = /\.\w+$/.test(file) && existsSync(file) ? file : createRequire(file).resolve(file);
+    exported = member(await import(pathToFileURL(exact).href), 'default');
+  } catch (error) {
+    const isUnbuilt = !existsSync(file) || codeOf(error) === 'ERR_UNKNOWN_FILE_EXTENSION';
+    const next = isUnbuilt ? 'Build it to JavaScript first.' : `Fix or reinstall ${file}.`;
+    throw new Fault('failed', `failed on import: ${messageOf(error).split('\n')[0]}. ${next}`, { file });
+  }
+  const candidate = member(exported, 'default') ?? exported;
+  if (isProvider(candidate)) return candidate;
+  const why = candidate === undefined ? 'it has no default export' : providerMistakes(candidate).join(', and ');
+  const next = 'Its default export must be { name, description, provide }.';
+  throw new Fault('failed', `is not a provider: ${why}. ${next}`, { file });
+}

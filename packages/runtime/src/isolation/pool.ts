@@ -1,0 +1,130 @@
+import type { ChildProcess } from 'node:child_process';
+import { dirname } from 'node:path';
+import { within } from '../deadline.js';
+import { type Located, locate } from '../discovery/locate.js';
+import type { Installation } from '../discovery/places.js';
+import { Crash, Fault } from '../fault.js';
+import type { Entry } from '../settings/schema.js';
+import { stampOf } from '../stamp.js';
+import type { OpenProvider, ProviderSource } from './contract.js';
+import { ProviderProcess } from './provider-process.js';
+
+const LOAD_MS = 8000;
+/** How long a provider may keep a shared process busy before the others move out. */
+const SHARED_PATIENCE_MS = 1000;
+
+interface Slot extends Located {
+  name: string;
+  stamp: string;
+  process?: ProviderProcess;
+  opened?: Promise<OpenProvider>;
+  failed?: boolean;
+}
+
+const stampOfAll = ({ watch }: Located): string => watch.map(stampOf).join();
+
+/**
+ * Gives each provider a process of its own. Those whose package says that they are safe to run again share one, and
+ * when that one crashes or is stuck they each move to their own and run again.
+ */
+export class ProviderPool implements ProviderSource {
+  readonly #slots = new Map<string, Slot>();
+  readonly #strays: { provider: string; fault: Fault }[] = [];
+  readonly #processes = new Set<ProviderProcess>();
+  #shared: ProviderProcess | undefined;
+  #closed = false;
+
+  constructor(
+    private readonly installation: Installation,
+    private readonly spawn: () => ChildProcess,
+  ) {}
+
+  async open({ provider, scope }: Pick<Entry, 'provider' | 'scope'>, retry: boolean): Promise<OpenProvider> {
+    const located = locate(provider, scope, this.installation);
+    const stamp = stampOfAll(located);
+    let slot = this.#slots.get(located.file);
+    if (!slot || slot.stamp !== stamp || (slot.failed && retry)) {
+      // Node can't import a module afresh, so a changed one needs a process that hasn't seen it.
+      const sharesProcess = located.sharesProcess && !slot;
+      if (slot?.process && slot.process !== this.#shared) void slot.process.close();
+      slot = { ...located, sharesProcess, name: provider, stamp };
+      this.#slots.set(located.file, slot);
+    }
+    slot.opened ??= this.#load(slot);
+    return slot.opened;
+  }
+
+  takeStrays(): { provider: string; fault: Fault }[] {
+    return this.#strays.splice(0);
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await Promise.all([...this.#processes].map((each) => each.close()));
+  }
+
+  async #load(slot: Slot): Promise<OpenProvider> {
+    const { file } = slot;
+    const soon = <T>(work: (process: ProviderProcess) => Promise<T>): Promise<T> =>
+      this.#use(slot, (process) =>
+        within(LOAD_MS, work(process), () => {
+          void process.probe();
+          throw new Fault('late', `did not load within ${LOAD_MS} ms. Move slow work into its provide function.`);
+        }),
+      );
+    try {
+      return {
+        traits: await soon(({ channel }) => channel.call('load', file)),
+        validate: (options) => soon(({ channel }) => channel.call('validate', file, options)),
+        optionsSchema: () => soon(({ channel }) => channel.call('optionsSchema', file)),
+        check: (call) => this.#use(slot, ({ channel }) => channel.call('check', file, call)),
+        provide: (call, services, signal) =>
+          this.#use(slot, (process) => {
+            signal.throwIfAborted();
+            return process.provide(file, call, services, signal);
+          }),
+      };
+    } catch (error) {
+      slot.failed = true;
+      if (slot.process !== this.#shared) slot.process?.end('could not be loaded.');
+      throw error;
+    }
+  }
+
+  async #use<T>(slot: Slot, work: (process: ProviderProcess) => Promise<T>): Promise<T> {
+    await slot.process?.settled();
+    const process = this.#processFor(slot);
+    if (!slot.sharesProcess) return work(process);
+    const watch = setInterval(() => process.probe(), SHARED_PATIENCE_MS);
+    try {
+      return await work(process);
+    } catch (error) {
+      if (!(error instanceof Crash)) throw error;
+      slot.sharesProcess = false;
+    } finally {
+      clearInterval(watch);
+    }
+    return this.#use(slot, work);
+  }
+
+  #processFor(slot: Slot): ProviderProcess {
+    if (slot.process?.alive) return slot.process;
+    if (slot.sharesProcess && !this.#shared?.alive) this.#shared = this.#start();
+    slot.process = (slot.sharesProcess && this.#shared) || this.#start();
+    return slot.process;
+  }
+
+  #start(): ProviderProcess {
+    if (this.#closed) throw new Fault('failed', 'was not run, because the session has ended.');
+    for (const each of this.#processes) if (!each.alive) this.#processes.delete(each);
+    const process = new ProviderProcess(this.spawn(), (message, stack) => {
+      const tenants = [...this.#slots.values()].filter((slot) => slot.process === process);
+      const suspects = tenants.filter(({ file }) => stack.includes(dirname(file)));
+      const provider = (suspects.length > 0 ? suspects : tenants).map(({ name }) => name).join(' or ');
+      const fault = new Fault('failed', `raised an error outside its run: ${message.slice(0, 500)}`);
+      if (this.#strays.length < 10) this.#strays.push({ provider, fault });
+    });
+    this.#processes.add(process);
+    return process;
+  }
+}

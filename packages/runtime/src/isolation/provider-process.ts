@@ -1,0 +1,96 @@
+import type { ChildProcess } from 'node:child_process';
+import { endTree } from '@prebrief/process/tree';
+import { within } from '../deadline.js';
+import { Crash, Fault } from '../fault.js';
+import { Channel, type Message } from './channel.js';
+import type { ProvideCall, Services } from './contract.js';
+import type { SessionMethods, WorkerMethods } from './worker.js';
+
+const PING_MS = 1500;
+const RELEASE_MS = 1000;
+
+/** The session's end of one child process that runs providers. */
+export class ProviderProcess {
+  readonly channel: Channel<WorkerMethods>;
+  readonly #runs = new Map<number, Services>();
+  #nextRun = 0;
+  #stderr = '';
+  #probe: Promise<void> | undefined;
+  alive = true;
+
+  constructor(
+    private readonly child: ChildProcess,
+    stray: SessionMethods['stray'],
+  ) {
+    const services = (run: number): Services => {
+      const found = this.#runs.get(run);
+      if (found) return found;
+      throw new Fault('failed', 'used the session state after its run had ended.');
+    };
+    const methods: SessionMethods = {
+      readState: (run) => services(run).readState(),
+      increment: (run, key, by) => services(run).increment(key, by),
+      holds: (run, id) => services(run).holds(id),
+      stray,
+    };
+    this.channel = new Channel((message) => child.send(message, () => {}), methods);
+    child.on('message', (message: Message) => this.channel.receive(message));
+    child.stderr?.on('data', (chunk: Buffer) => {
+      this.#stderr = (this.#stderr + chunk.toString()).slice(-8000);
+    });
+    child.on('error', (error) => this.end(`could not be started: ${error.message}.`));
+    child.on('exit', (code, signal) => setImmediate(() => this.end(this.#describeExit(code, signal))));
+  }
+
+  async provide(file: string, call: ProvideCall, services: Services, signal: AbortSignal): Promise<string> {
+    const run = this.#nextRun++;
+    const abort = (): void => {
+      this.#runs.delete(run);
+      this.channel.call('abort', run).catch(() => {});
+      void this.probe();
+    };
+    this.#runs.set(run, services);
+    signal.addEventListener('abort', abort);
+    try {
+      return await this.channel.call('provide', file, run, call);
+    } finally {
+      signal.removeEventListener('abort', abort);
+      this.#runs.delete(run);
+    }
+  }
+
+  /** Ends the process unless it shows that it isn't stuck. */
+  probe(): Promise<void> {
+    const ping = (): Promise<unknown> => this.channel.call('ping').catch(() => {});
+    this.#probe ??= within(PING_MS, ping(), () => this.end('was stuck, so its process was ended.')).then(() => {
+      this.#probe = undefined;
+    });
+    return this.#probe;
+  }
+
+  /** Resolves once a probe under way has decided. */
+  async settled(): Promise<void> {
+    await this.#probe;
+  }
+
+  async close(): Promise<void> {
+    const released = this.channel.call('release').catch(() => {});
+    await within(RELEASE_MS, released, () => {});
+    this.end('was stopped, because it changed or the session ended.');
+  }
+
+  end(why: string): void {
+    if (!this.alive) return;
+    this.alive = false;
+    this.channel.close(new Crash(why));
+    if (this.child.pid) endTree(this.child.pid);
+    for (const stream of this.child.stdio) stream?.destroy();
+  }
+
+  #describeExit(code: number | null, signal: string | null): string {
+    if (/heap out of memory|Allocation failed|invalid size error/i.test(this.#stderr)) {
+      return 'ran out of memory (the limit is 1 GB).';
+    }
+    return signal ? `was killed by ${signal}.` : `ended its process with exit code ${code}.`;
+  }
+}

@@ -1,0 +1,69 @@
+import type { JsonObject } from '@prebrief/core';
+import { messageOf } from '../fault.js';
+import { Channel, type Message } from './channel.js';
+import type { CheckCall, ProvideCall, Services } from './contract.js';
+import { type HostedProvider, hostProvider } from './host.js';
+import { loadProvider } from './load.js';
+
+export type SessionMethods = {
+  readState(run: number): Promise<JsonObject>;
+  increment(run: number, key: string, by: number): Promise<number>;
+  holds(run: number, id: string): Promise<boolean>;
+  stray(message: string, stack: string): void;
+};
+
+export type WorkerMethods = ReturnType<typeof workerMethods>;
+
+function workerMethods(servicesFor: (run: number) => Services) {
+  const hosted = new Map<string, Promise<HostedProvider>>();
+  const running = new Map<number, AbortController>();
+  const provider = (file: string): Promise<HostedProvider> => {
+    const loading = hosted.get(file) ?? loadProvider(file).then(hostProvider);
+    hosted.set(file, loading);
+    return loading;
+  };
+  return {
+    ping: () => true,
+    load: async (file: string) => (await provider(file)).traits,
+    validate: async (file: string, options: JsonObject) => (await provider(file)).validate(options),
+    check: async (file: string, call: CheckCall) => (await provider(file)).check(call),
+    optionsSchema: async (file: string) => (await provider(file)).optionsSchema(),
+    async provide(file: string, run: number, call: ProvideCall) {
+      const controller = new AbortController();
+      running.set(run, controller);
+      try {
+        return await (await provider(file)).provide(call, servicesFor(run), controller.signal);
+      } finally {
+        running.delete(run);
+      }
+    },
+    abort: (run: number) => running.get(run)?.abort(),
+    async release() {
+      for (const controller of running.values()) controller.abort();
+      await Promise.allSettled([...hosted.values()].map(async (each) => (await each).release()));
+    },
+  };
+}
+
+/** The main function of a provider process. */
+export function serveProviders(): void {
+  const send = process.send?.bind(process);
+  if (!send) throw new Error('This file is started by Prebrief, not by hand.');
+  // Providers and what they fork get neither our channel nor our V8 flags.
+  process.send = undefined;
+  process.execArgv = [];
+
+  const channel: Channel<SessionMethods> = new Channel(
+    (message) => send(message, undefined, undefined, () => {}),
+    workerMethods((run) => ({
+      readState: () => channel.call('readState', run),
+      increment: (key, by) => channel.call('increment', run, key, by),
+      holds: (id) => channel.call('holds', run, id),
+    })),
+  );
+  const stray = (error: unknown): void =>
+    void channel.call('stray', messageOf(error), error instanceof Error ? (error.stack ?? '') : '');
+  process.on('message', (message: Message) => channel.receive(message));
+  process.on('uncaughtException', stray).on('unhandledRejection', stray);
+  process.on('disconnect', () => process.exit());
+}

@@ -1,0 +1,38 @@
+import type { ProviderEvent } from '@prebrief/core';
+import { Feedback } from './feedback.js';
+import { Ledger } from './ledger.js';
+
+export interface Agent {
+  ledger: Ledger;
+  feedback: Feedback;
+}
+
+const MAX_SUBAGENTS = 200;
+
+function newAgent(): Agent {
+  const ledger = new Ledger();
+  return { ledger, feedback: new Feedback(ledger) };
+}
+
+/** What the main conversation and each subagent have been told. */
+export class Agents {
+  readonly #main = newAgent();
+  readonly #subagents = new Map<string, Agent>();
+
+  /** The agent that this event's blocks go to. Compaction and clearing empty its ledger. */
+  audienceOf(event: ProviderEvent): Agent {
+    if (event.name === 'SubagentStart') return newAgent();
+    const agent = event.agent ? this.#subagent(event.agent.id) : this.#main;
+    if (event.name === 'SessionStart' && ['compact', 'clear'].includes(event.source)) agent.ledger.clear();
+    return agent;
+  }
+
+  #subagent(id: string): Agent {
+    const agent = this.#subagents.get(id) ?? newAgent();
+    this.#subagents.delete(id);
+    this.#subagents.set(id, agent);
+    const [oldest] = this.#subagents.keys();
+    if (oldest !== undefined && this.#subagents.size > MAX_SUBAGENTS) this.#subagents.delete(oldest);
+    return agent;
+  }
+}

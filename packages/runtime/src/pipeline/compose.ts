@@ -1,0 +1,67 @@
+import type { JsonObject, Problem, ProviderEvent, StampedBlock } from '@prebrief/core';
+import { mergeHostOutput, type Ruling, rewriteInput, strictest } from './decide.js';
+import type { Delivery } from './deliver.js';
+import type { Answers } from './questions.js';
+import type { Redact } from './redact.js';
+import { inert } from './render-model.js';
+import { oneLine, plain, renderForUser } from './render-user.js';
+import type { Block, Briefing, Run, RunReport } from './types.js';
+
+interface Parts {
+  event: ProviderEvent;
+  runs: readonly Run[];
+  rulings: readonly Ruling[];
+  answers: Answers;
+  delivery: Delivery;
+  problems: Problem[];
+  redact: Redact;
+}
+
+const MAX_TEXT = 9000;
+
+/** Puts the steps' results together. */
+export function compose({ event, runs, rulings, answers, delivery, problems, redact }: Parts): Briefing {
+  const { decision, reason } = strictest(rulings);
+  const userLines = [
+    ...renderForUser(delivery.blocks),
+    ...rulings.flatMap(({ userLine }) => (userLine ? plain(redact(userLine), MAX_TEXT) : [])),
+    ...(delivery.notice ? [delivery.notice] : []),
+    ...problems.map(({ message }) => `Prebrief: ${oneLine(message, 1200)}`),
+  ];
+  const hostOutput = runs.reduce<JsonObject>((all, run) => mergeHostOutput(all, run.result.hostOutput ?? {}), {});
+  const { stopReason } = hostOutput;
+  return {
+    decision,
+    reason: reason && inert(plain(redact(reason), MAX_TEXT)),
+    model: delivery.model,
+    user: plain([...new Set(userLines)].join('\n'), MAX_TEXT),
+    blocks: delivery.blocks.map(published),
+    prepend: answers.prepend,
+    deferred: answers.deferred,
+    updatedInput: rewriteInput(runs, event),
+    hostOutput: typeof stopReason === 'string' ? { ...hostOutput, stopReason: plain(redact(stopReason)) } : hostOutput,
+    problems,
+    runs: runs.map((run) => reportOf(run, redact)),
+    omissions: delivery.omissions,
+  };
+}
+
+function published({ owner: _, repeat: _r, transient: _t, delivered: _d, ...block }: Block): StampedBlock {
+  return block;
+}
+
+function reportOf({ entry, outcome, ms, result, problems }: Run, redact: Redact): RunReport {
+  const sizes = (result.blocks ?? []).map(
+    ({ content }) => (typeof content === 'string' ? content : JSON.stringify(content)).length,
+  );
+  const paused = outcome === 'paused' ? ['It was late or crashed twice in a row, and is tried again in a while.'] : [];
+  const notes = [...paused, ...problems.map(({ message }) => message), ...(result.notes ?? [])];
+  return {
+    provider: entry.provider,
+    location: `${entry.file}: ${entry.location}`,
+    outcome,
+    ms: Math.round(ms * 10) / 10,
+    size: sizes.reduce((sum, size) => sum + size, 0),
+    notes: notes.slice(0, 100).map((note) => oneLine(redact(note), 1200)),
+  };
+}

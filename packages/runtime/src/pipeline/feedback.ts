@@ -1,0 +1,58 @@
+import { fingerprint, type Ledger } from './ledger.js';
+import type { Block } from './types.js';
+
+/** New failures at each stop could otherwise keep a turn going for ever. */
+const MAX_HOLDS_PER_TURN = 3;
+
+interface Standing {
+  block: Block;
+  /** Its `id`, or else its content. */
+  identity: string;
+  /** The turn was already held for it. */
+  held: boolean;
+}
+
+/** One agent's feedback that no later run has cleared, and what has already kept its turn going. */
+export class Feedback {
+  readonly #standing = new Map<string, Standing[]>();
+  /** Entries and blocks that have prolonged this turn. */
+  readonly #spent = new Set<string>();
+  #holds = 0;
+
+  constructor(private readonly ledger: Ledger) {}
+
+  /** Sets an entry's standing feedback. What no longer stands leaves the ledger, so that a relapse is told. */
+  replace(entryKey: string, blocks: readonly Block[]): void {
+    const before = new Map(this.#standing.get(entryKey)?.map((each) => [each.identity, each]));
+    const now = blocks.map((block) => {
+      const identity = block.id ?? fingerprint(block);
+      return { block, identity, held: before.get(identity)?.held ?? false };
+    });
+    for (const { identity } of now) before.delete(identity);
+    for (const { block } of before.values()) this.ledger.forget(block);
+    if (now.length > 0) this.#standing.set(entryKey, now);
+    else this.#standing.delete(entryKey);
+  }
+
+  /** What reaches the model at a stop, and so prolongs the turn: standing feedback and `others`, each once. */
+  atStop(continued: boolean, entryKeys: readonly string[], others: readonly Block[]): Block[] {
+    if (!continued) {
+      this.#spent.clear();
+      this.#holds = 0;
+    }
+    const due = entryKeys.flatMap((key) =>
+      (this.#standing.get(key) ?? [])
+        // Without ids, one failure can't be told from the next, so such an entry gets one hold in a turn.
+        .filter(({ held, block }) => !held && (block.id !== undefined || !this.#spent.has(key)))
+        .map((standing) => ({ key, standing })),
+    );
+    if (due.length > 0 && ++this.#holds > MAX_HOLDS_PER_TURN) due.length = 0;
+    for (const { key, standing } of due) {
+      standing.held = true;
+      this.#spent.add(key);
+    }
+    const fresh = others.filter((block) => block.display === 'user' || !this.#spent.has(fingerprint(block)));
+    for (const block of fresh) this.#spent.add(fingerprint(block));
+    return [...due.map(({ standing }) => ({ ...standing.block, repeat: true })), ...fresh];
+  }
+}

@@ -1,0 +1,48 @@
+import type { Problem } from '@prebrief/core';
+import { type Redact, redactJson } from './redact.js';
+import type { Block } from './types.js';
+
+const MAX_REMEMBERED = 2000;
+const MAX_WAITING = 20;
+
+/** Tells each problem once to each audience. The model's copy waits for an event that can carry it. */
+export class Notices {
+  readonly #told = new Set<string>();
+  readonly #forUser: Problem[] = [];
+  readonly #forModel = new Set<Problem>();
+
+  add(problems: readonly Problem[], redact: Redact): void {
+    for (const problem of problems) {
+      // Times, process ids and the like don't make it another problem.
+      const key = problem.message.slice(0, 2000).replace(/(?<![\w#-])\d[\d.:TZ-]{3,}/g, '0');
+      if (this.#told.has(key) || this.#told.size >= MAX_REMEMBERED) continue;
+      this.#told.add(key);
+      const detail = Object.entries(problem.detail ?? {}).map(([k, v]) => [k, redactJson(v ?? null, redact)]);
+      const safe = { ...problem, message: redact(problem.message).slice(0, 2000), detail: Object.fromEntries(detail) };
+      this.#forUser.push(safe);
+      if (this.#forModel.size < MAX_WAITING) this.#forModel.add(safe);
+    }
+  }
+
+  get waiting(): boolean {
+    return this.#forUser.length > 0;
+  }
+
+  takeForUser(): Problem[] {
+    return this.#forUser.splice(0);
+  }
+
+  blocksForModel(): Block[] {
+    return [...this.#forModel].map((problem) => ({
+      owner: 'prebrief',
+      source: 'prebrief',
+      type: 'prebrief_problem',
+      label: 'Hook problem',
+      priority: 'high',
+      display: 'model',
+      summary: problem.message,
+      content: { message: problem.message, ...problem.detail },
+      delivered: () => this.#forModel.delete(problem),
+    }));
+  }
+}

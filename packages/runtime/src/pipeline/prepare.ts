@@ -1,0 +1,42 @@
+import type { Problem } from '@prebrief/core';
+import { asFault, Fault } from '../fault.js';
+import type { OpenProvider, ProviderSource } from '../isolation/contract.js';
+import { type Entry, eventKey, type Mistake } from '../settings/schema.js';
+
+/** An entry whose provider is loaded and whose options are right, or the fault that keeps it from running. */
+export type Prepared = { entry: Entry } & (
+  | { provider: OpenProvider; fault?: undefined }
+  | { provider?: OpenProvider; fault: Fault }
+);
+
+const validated = new WeakMap<OpenProvider, Map<string, Mistake[]>>();
+
+export async function prepare(entry: Entry, open: () => ReturnType<ProviderSource['open']>): Promise<Prepared> {
+  let provider: OpenProvider | undefined;
+  try {
+    if (entry.provider === '') throw misconfigured(entry, [{ path: '', message: 'needs a "provider".' }]);
+    provider = await open();
+    const known = validated.get(provider) ?? new Map<string, Mistake[]>();
+    validated.set(provider, known);
+    const inOptions = known.get(entry.key) ?? (await provider.validate(entry.options));
+    known.set(entry.key, inOptions);
+    const mistakes = [...entry.mistakes, ...inOptions, ...misplaced(entry, provider)];
+    return mistakes.length > 0 ? { entry, provider, fault: misconfigured(entry, mistakes) } : { entry, provider };
+  } catch (error) {
+    return { entry, provider, fault: asFault(error) };
+  }
+}
+
+function misplaced({ event }: Entry, { traits: { events } }: OpenProvider): Mistake[] {
+  if (!events || events.includes(event)) return [];
+  return [{ path: '', message: `is on an event it doesn't support. Move it to ${events.map(eventKey).join(' or ')}.` }];
+}
+
+function misconfigured({ file, location }: Entry, mistakes: readonly Mistake[]): Fault {
+  const lines = mistakes.map(({ path, message }) => `${location}${path} ${message}`);
+  return new Fault('misconfigured', `is misconfigured in ${file}: ${lines.join(' ')}`, { file });
+}
+
+export function faultProblem(provider: string, { outcome, message, detail }: Fault): Problem {
+  return { message: `${provider || 'An entry'} ${message}`, detail: { provider, outcome, ...detail } };
+}

@@ -1,0 +1,101 @@
+import type { Json, JsonObject, ProviderResult } from '@prebrief/core';
+import * as z from 'zod/mini';
+import { Fault } from '../fault.js';
+import { isJsonObject, nestsDeeperThan, pathText } from '../json.js';
+import { unknownKey } from '../settings/declarations.js';
+import { displaySchema, prioritySchema } from '../settings/schema.js';
+
+const MAX_DEPTH = 200;
+/** The Messages API's limit for one image. */
+const MAX_IMAGE_BYTES = 5 * 1024 * 1024;
+const IMAGE_TYPES = ['image/png', 'image/jpeg', 'image/gif', 'image/webp'];
+
+const text = z.string('must be a string');
+const flag = z.optional(z.boolean('must be true or false'));
+const object = z.custom<JsonObject>(isJsonObject, 'must be an object');
+const list = <Item extends z.ZodMiniType>(item: Item) => z.optional(z.array(item, 'must be a list'));
+
+const block = z.object(
+  {
+    label: text,
+    type: text,
+    content: z.custom<Json>((value) => value !== undefined, 'must be text or JSON'),
+    source: z.optional(text),
+    priority: z.optional(prioritySchema),
+    display: z.optional(displaySchema),
+    summary: z.optional(text),
+    id: z.optional(text),
+    untrusted: flag,
+    reference: z.optional(text),
+  },
+  'must be an object with label, type and content',
+);
+
+const choice = z.object({
+  label: text,
+  action: z.enum(['PREPEND_CONTEXT', 'CONTINUE', 'ABORT'], 'must be PREPEND_CONTEXT, CONTINUE or ABORT'),
+  context: z.optional(text),
+  default: flag,
+});
+
+const attachment = z.discriminatedUnion(
+  'type',
+  [
+    z.object({ type: z.literal('text'), text }),
+    z.object({
+      type: z.literal('image'),
+      mediaType: z.enum(IMAGE_TYPES, `must be one of ${IMAGE_TYPES.join(', ')}`),
+      data: text.check(
+        z.refine((data) => data !== '' && !/[^\w+/=\s-]/.test(data), 'must be base64'),
+        z.refine((data) => data.length * 0.75 <= MAX_IMAGE_BYTES + 2, 'must be 5 MB at most'),
+      ),
+    }),
+  ],
+  'must be "text" or "image"',
+);
+
+const DECISIONS = ['continue', 'continue_with_feedback', 'allow', 'ask', 'deny'] as const;
+
+const resultSchema = z.strictObject(
+  {
+    blocks: list(block),
+    decision: z.optional(z.enum(DECISIONS, `must be one of ${DECISIONS.join(', ')}`)),
+    reason: z.optional(text),
+    userMessage: z.optional(text),
+    userInteraction: z.optional(
+      z.object({ prompt: text, choices: z.array(choice).check(z.minLength(1, 'must not be empty')), remember: flag }),
+    ),
+    attachments: list(attachment),
+    updatedInput: z.optional(object),
+    stateUpdate: z.optional(object),
+    problems: list(
+      z.object({
+        message: text,
+        detail: z.optional(object),
+        outcome: z.optional(z.enum(['failed', 'late', 'misconfigured'])),
+      }),
+    ),
+    notes: list(text),
+    hostOutput: z.optional(object),
+  },
+  'must be nothing, a list of blocks, or an object such as { blocks }',
+) satisfies z.ZodMiniType<ProviderResult>;
+
+/** Checks what a provider returned. An invalid result gives a fault, and keeps nothing but its deny. */
+export function parseResult(json: string): { result: ProviderResult; fault?: Fault } {
+  const value: unknown = JSON.parse(json);
+  const shaped = Array.isArray(value) ? { blocks: value } : (value ?? {});
+  const parsed = nestsDeeperThan(shaped, MAX_DEPTH) ? undefined : resultSchema.safeParse(shaped);
+  if (parsed?.success) return { result: parsed.data };
+
+  const mistakes = parsed?.error.issues.flatMap((issue) =>
+    issue.code === 'unrecognized_keys'
+      ? issue.keys.map((key) => `result.${key} ${unknownKey(key, Object.keys(resultSchema.shape))}`)
+      : `result${pathText(issue.path)} ${issue.message}.`,
+  ) ?? [`it nests more than ${MAX_DEPTH} levels deep.`];
+  const fault = new Fault('failed', `returned an invalid result: ${mistakes.slice(0, 3).join(' ')}`, {
+    received: json.slice(0, 500),
+  });
+  if (!isJsonObject(shaped) || shaped.decision !== 'deny') return { result: {}, fault };
+  return { result: { decision: 'deny', reason: text.safeParse(shaped.reason).data }, fault };
+}

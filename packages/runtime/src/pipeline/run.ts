@@ -1,0 +1,60 @@
+import type { ProviderResult } from '@prebrief/core';
+import { within } from '../deadline.js';
+import { asFault, Crash, Fault } from '../fault.js';
+import type { ProvideCall, Services } from '../isolation/contract.js';
+import { DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS } from '../settings/schema.js';
+import type { Offenders } from './offenders.js';
+import { faultProblem } from './prepare.js';
+import { parseResult } from './result.js';
+import type { Selected } from './select.js';
+import type { Run } from './types.js';
+
+export interface RunSetting {
+  shared: Pick<ProvideCall, 'cwd' | 'projectDir' | 'env' | 'userEnv' | 'budget'>;
+  services: Services;
+  offenders: Offenders;
+  signal?: AbortSignal;
+}
+
+/** Runs one entry under its deadline. Never rejects. */
+export async function runEntry(selected: Selected, { shared, services, offenders, signal }: RunSetting): Promise<Run> {
+  const { entry, provider, event } = selected;
+  if (offenders.isPaused(entry, provider)) return { entry, outcome: 'paused', ms: 0, result: {}, problems: [] };
+
+  const started = performance.now();
+  const finish = (result: ProviderResult, fault?: Fault): Run => {
+    const problems = [...(fault ? [faultProblem(entry.provider, fault)] : []), ...(result.problems ?? [])];
+    const outcome = fault?.outcome ?? problems.find((each) => each.outcome)?.outcome ?? saidAnything(result);
+    if (!signal?.aborted) offenders.record(entry, provider, outcome === 'late' || fault instanceof Crash);
+    return { entry, outcome, ms: performance.now() - started, result, problems };
+  };
+  if (selected.fault) return finish({}, selected.fault);
+
+  const { traits, provide } = selected.provider;
+  const timeoutMs = Math.min(entry.timeoutMs ?? traits.timeoutMs ?? DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS);
+  const { options, scope, event: declaredOn } = entry;
+  const call = { ...shared, event, options, scope, declaredOn, deadline: Date.now() + timeoutMs };
+  const controller = new AbortController();
+  const abort = (): void => controller.abort();
+  signal?.addEventListener('abort', abort);
+  try {
+    const json = await within(timeoutMs, provide(call, services, controller.signal), () => {
+      abort();
+      const next = `To wait longer, raise "timeoutMs" at ${entry.location} in ${entry.file}.`;
+      throw new Fault('late', `did not answer within ${timeoutMs} ms. ${next}`, { timeoutMs });
+    });
+    const { result, fault } = parseResult(json);
+    return finish(result, fault);
+  } catch (error) {
+    return finish({}, asFault(error));
+  } finally {
+    signal?.removeEventListener('abort', abort);
+  }
+}
+
+function saidAnything({ notes: _notes, problems: _problems, ...rest }: ProviderResult): 'ok' | 'empty' {
+  const isSilent = (value: unknown): boolean => value === 'continue' || (Array.isArray(value) && value.length === 0);
+  return Object.values(rest).every(isSilent) ? 'empty' : 'ok';
+}
+
+export const succeeded = ({ outcome }: Run): boolean => outcome === 'ok' || outcome === 'empty';

@@ -1,0 +1,70 @@
+import type { EventName, ProviderEvent, ToolCall } from '@prebrief/core';
+import { asFault } from '../fault.js';
+import type { Traits } from '../isolation/contract.js';
+import type { Entry } from '../settings/schema.js';
+import { matches } from './matcher.js';
+import type { Prepared } from './prepare.js';
+import type { Trigger } from './types.js';
+
+export type Selected = Prepared & { event: ProviderEvent };
+
+/** One way in which an entry hears events. A door derives its wiring from these. */
+export interface Subscription {
+  event: EventName;
+  batch: boolean;
+  matcher?: string;
+  toolKinds?: Traits['toolKinds'];
+}
+
+export function subscriptionsOf(entry: Entry, traits?: Traits): Subscription[] {
+  const events = new Set([entry.event, ...(traits?.companions?.[entry.event] ?? [])]);
+  return [...events].map((event) => {
+    const matcher = event === entry.event ? entry.matcher : undefined;
+    const batch = event === 'PostToolUse' && traits?.batch === true;
+    return { event, batch, matcher, toolKinds: matcher === undefined ? traits?.toolKinds : undefined };
+  });
+}
+
+/** The entries that hear this event, each with the event as it should see it. */
+export function select(
+  prepared: readonly Prepared[],
+  trigger: Pick<Trigger, 'event' | 'batch' | 'aliases'>,
+): Selected[] {
+  return prepared.flatMap((each): Selected | [] => {
+    const traits = each.provider?.traits;
+    const subscription = subscriptionsOf(each.entry, traits).find(({ event }) => event === trigger.event.name);
+    if (!subscription || (trigger.batch !== undefined && trigger.batch !== subscription.batch)) return [];
+    if (each.fault && subscription.event !== each.entry.event) return [];
+    try {
+      const event = narrow(trigger, subscription);
+      return event ? { ...each, event: traits?.rawPayload ? event : { ...event, raw: undefined } } : [];
+    } catch (error) {
+      return { ...each, fault: asFault(error), event: trigger.event };
+    }
+  });
+}
+
+function narrow(
+  { event, aliases }: Pick<Trigger, 'event' | 'aliases'>,
+  { matcher, toolKinds, batch }: Subscription,
+): ProviderEvent | undefined {
+  const wants = ({ name, kind }: ToolCall): boolean =>
+    (matches(matcher, name) || matches(matcher, aliases?.[name] ?? name)) &&
+    (toolKinds?.some((wanted) => wanted === kind) ?? true);
+  if (event.name === 'PostToolUse') {
+    const tools = (batch ? event.tools : [event.tool]).filter(wants);
+    const tool = tools.at(-1);
+    return tool && { ...event, tool, tools };
+  }
+  if ('tool' in event) return wants(event.tool) ? event : undefined;
+  const subject = subjectOf(event);
+  return subject === undefined || matches(matcher, subject) ? event : undefined;
+}
+
+/** What a matcher is tried on where there is no tool. */
+function subjectOf(event: ProviderEvent): string | undefined {
+  if (event.name === 'SessionStart') return event.source;
+  if (event.name === 'SessionEnd') return event.reason;
+  if (event.name === 'SubagentStart') return event.agentType;
+  return event.name === 'SubagentStop' ? (event.agent?.type ?? '') : undefined;
+}

@@ -1,0 +1,167 @@
+import { type JsonObject, mergeBlocks, type Problem } from '@prebrief/core';
+import { asFault } from '../fault.js';
+import type { OpenProvider, ProviderSource } from '../isolation/contract.js';
+import type { Entry } from '../settings/schema.js';
+import type { SettingsSource } from '../settings/store.js';
+import { type Agent, Agents } from './agents.js';
+import { blocksOf } from './blocks.js';
+import { compose } from './compose.js';
+import { rulingOf, strictest } from './decide.js';
+import { deliver } from './deliver.js';
+import { Notices } from './notices.js';
+import { Offenders } from './offenders.js';
+import { faultProblem, type Prepared, prepare } from './prepare.js';
+import { type Answers, Questions } from './questions.js';
+import { type Redact, redactor } from './redact.js';
+import { runEntry, succeeded } from './run.js';
+import { select } from './select.js';
+import { State } from './state.js';
+import type { Block, Briefing, Run, Trigger } from './types.js';
+
+export interface SessionSetup {
+  projectDir: string;
+  settings: SettingsSource;
+  providers: ProviderSource;
+}
+
+const NO_ANSWERS: Answers = { rulings: [], blocks: [] };
+
+/** One host session: its state, and the path of each event from settings to both audiences. */
+export class Session {
+  readonly #state = new State();
+  readonly #agents = new Agents();
+  readonly #notices = new Notices();
+  readonly #offenders = new Offenders();
+  readonly #questions = new Questions();
+  readonly #reported: Problem[] = [];
+
+  constructor(private readonly setup: SessionSetup) {}
+
+  get state(): JsonObject {
+    return this.#state.value;
+  }
+
+  /** Rejects only when `trigger.signal` aborts, and then records nothing as delivered. */
+  async handle(trigger: Trigger, entries?: readonly Prepared[]): Promise<Briefing> {
+    const { event } = trigger;
+    const agent = this.#agents.audienceOf(event);
+    const redact = redactor(trigger.env);
+    const budget = Math.min(this.setup.settings.read().budget, trigger.capacity ?? Number.POSITIVE_INFINITY);
+    const prepared = entries ?? (await this.prepare(event.name));
+
+    const runs = await this.#run(prepared, trigger, agent, budget);
+    trigger.signal?.throwIfAborted();
+    this.#updateState(runs);
+    this.#noteProblems(prepared, runs, redact);
+
+    const rulings = runs.map((run) => rulingOf(run, event));
+    const isDenied = strictest(rulings).decision === 'deny';
+    const answers = isDenied ? NO_ANSWERS : await this.#questions.settle(runs, trigger, redact);
+    trigger.signal?.throwIfAborted();
+    rulings.push(...answers.rulings);
+
+    const isStopped = answers.deferred !== undefined || strictest(rulings).decision === 'deny';
+    const offered = [...answers.blocks, ...this.#collect(prepared, runs, trigger, agent, redact)];
+    const delivery = deliver(mergeBlocks([this.#address(offered, trigger, isStopped)]), budget, agent.ledger);
+    return compose({ event, runs, rulings, answers, delivery, problems: this.#notices.takeForUser(), redact });
+  }
+
+  /**
+   * Loads the provider of every enabled entry, whatever its event: any may ask for companion events, and all mistakes
+   * are told at once. One that failed to load is tried again on its own event.
+   */
+  prepare(eventName?: Entry['event']): Promise<Prepared[]> {
+    const entries = this.setup.settings.read().entries.filter(({ enabled }) => enabled !== false);
+    const opening = new Map<string, Promise<OpenProvider>>();
+    const retried = entries.filter((entry) => entry.event === eventName && !this.#offenders.isPaused(entry));
+    const retry = new Set(retried.map(({ provider }) => provider));
+    const open = (entry: Entry): Promise<OpenProvider> => {
+      const key = `${entry.scope === 'user'} ${entry.provider}`;
+      const provider = opening.get(key) ?? this.setup.providers.open(entry, retry.has(entry.provider));
+      opening.set(key, provider);
+      return provider;
+    };
+    return Promise.all(entries.map((entry) => prepare(entry, () => open(entry))));
+  }
+
+  /** Tells both audiences of a door's own problem with the next event, once. */
+  report(problem: Problem): void {
+    this.#reported.push(problem);
+  }
+
+  close(): Promise<void> {
+    return this.setup.providers.close();
+  }
+
+  #run(prepared: readonly Prepared[], trigger: Trigger, agent: Agent, budget: number): Promise<Run[]> {
+    const { cwd, env, signal } = trigger;
+    const shared = { cwd, env, budget, projectDir: this.setup.projectDir, userEnv: this.setup.settings.userEnv(env) };
+    return Promise.all(
+      select(prepared, trigger).map((selected) =>
+        runEntry(selected, {
+          shared,
+          signal,
+          offenders: this.#offenders,
+          services: {
+            readState: async () => structuredClone(this.#state.value),
+            increment: async (key, by) => this.#state.increment(key, by),
+            holds: async (id) => agent.ledger.has(selected.entry.provider, id),
+          },
+        }),
+      ),
+    );
+  }
+
+  #updateState(runs: readonly Run[]): void {
+    for (const run of runs.filter(succeeded)) {
+      try {
+        if (run.result.stateUpdate) this.#state.update(run.result.stateUpdate);
+      } catch (error) {
+        run.outcome = 'failed';
+        run.problems.push(faultProblem(run.entry.provider, asFault(error)));
+      }
+    }
+  }
+
+  #noteProblems(prepared: readonly Prepared[], runs: readonly Run[], redact: Redact): void {
+    const problems = [
+      ...this.#reported.splice(0),
+      ...this.setup.settings.read().problems,
+      ...prepared.flatMap(({ entry, fault }) => (fault ? faultProblem(entry.provider, fault) : [])),
+      ...runs.flatMap((run) => run.problems),
+      ...this.setup.providers.takeStrays().map(({ provider, fault }) => faultProblem(provider, fault)),
+    ];
+    this.#notices.add(problems, redact);
+  }
+
+  /** The runs' blocks in settings order. At a stop, feedback comes from what stands and was not yet held for. */
+  #collect(
+    prepared: readonly Prepared[],
+    runs: readonly Run[],
+    trigger: Trigger,
+    agent: Agent,
+    redact: Redact,
+  ): Block[] {
+    const { event } = trigger;
+    const isStop = 'continued' in event;
+    const blocks = runs.flatMap((run) => {
+      const all = blocksOf(run, trigger, redact);
+      const stands = (block: Block): boolean =>
+        run.result.decision === 'continue_with_feedback' && block.display !== 'user' && !block.transient;
+      if (succeeded(run) || all.some(stands)) agent.feedback.replace(run.entry.key, all.filter(stands));
+      return isStop ? all.filter((block) => !stands(block)) : all;
+    });
+    const entryKeys = prepared.map(({ entry }) => entry.key);
+    return isStop ? agent.feedback.atStop(event.continued, entryKeys, blocks) : blocks;
+  }
+
+  /** Keeps from the model what can't reach it now, and adds waiting problems where they prolong nothing. */
+  #address(blocks: readonly Block[], { event }: Trigger, isStopped: boolean): Block[] {
+    const opensRequest = event.name === 'UserPromptSubmit' || event.name === 'SubagentStart';
+    if (event.name === 'SessionEnd' || (isStopped && opensRequest)) {
+      return blocks.filter(({ display }) => display === 'user');
+    }
+    const endsTurn = 'continued' in event && !isStopped && blocks.every(({ display }) => display === 'user');
+    return endsTurn || event.name === 'SubagentStart' ? [...blocks] : [...blocks, ...this.#notices.blocksForModel()];
+  }
+}

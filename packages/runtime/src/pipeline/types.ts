@@ -1,0 +1,102 @@
+import type {
+  Attachment,
+  Choice,
+  ContextBlock,
+  Decision,
+  JsonObject,
+  Problem,
+  ProviderEvent,
+  ProviderResult,
+  StampedBlock,
+  UserInteraction,
+} from '@prebrief/core';
+import type { FaultOutcome } from '../fault.js';
+import type { Entry } from '../settings/schema.js';
+import type { Environment } from '../settings/store.js';
+
+export type Image = Extract<Attachment, { type: 'image' }>;
+
+/** `deferred`: the door can't ask now. It holds the prompt, or leaves the tool call to the host's own question. */
+export type Answer = Choice | 'dismissed' | 'deferred';
+
+/** An event, and what its door can do. */
+export interface Trigger {
+  event: ProviderEvent;
+  cwd: string;
+  env: Environment;
+  /** For `PostToolUse`: only the providers that ask for a batch, or only the others. Default: both. */
+  batch?: boolean;
+  /** Other names under which a matcher finds a tool. */
+  aliases?: Readonly<Record<string, string>>;
+  /** The most characters that the door carries. Default: no limit. */
+  capacity?: number;
+  /** Aborts when nobody waits for the answer any more. */
+  signal?: AbortSignal;
+  /** `asker` is the same whenever the same entry asks. Default: deferred. */
+  ask?(question: UserInteraction, asker: string): Promise<Answer>;
+  /** Delivers an image, and returns the text that stands in its place and blocks for what it displaced. */
+  placeImage?(image: Image): { text: string; blocks?: ContextBlock[] };
+}
+
+export type Outcome = 'ok' | 'empty' | 'paused' | FaultOutcome;
+
+/** One entry's run for one event. */
+export interface Run {
+  entry: Entry;
+  outcome: Outcome;
+  ms: number;
+  result: ProviderResult;
+  problems: Problem[];
+}
+
+export interface Block extends StampedBlock {
+  /** The provider that the ledger files it under. */
+  owner: string;
+  /** Sent even if the agent holds it. */
+  repeat?: boolean;
+  /** Belongs to this event alone, and never stands as feedback. */
+  transient?: boolean;
+  /** Called once it has reached its audience. */
+  delivered?(): void;
+}
+
+export interface RunReport {
+  provider: string;
+  location: string;
+  outcome: Outcome;
+  ms: number;
+  /** Characters of content that it returned. */
+  size: number;
+  /** Its notes, and why it failed. */
+  notes: string[];
+}
+
+/** A block that was not delivered whole. */
+export interface Omission {
+  label: string;
+  source: string;
+  why: 'unchanged' | 'shortened' | 'over budget';
+  reference?: string;
+}
+
+export interface Verdict {
+  decision: Decision;
+  reason?: string;
+}
+
+/** All that one event comes to. */
+export interface Briefing extends Verdict {
+  model: string;
+  user: string;
+  blocks: StampedBlock[];
+  /** Text that a choice puts before the prompt. */
+  prepend?: string;
+  /** A question that the door deferred; the prompt must be held. */
+  deferred?: { question: UserInteraction; asker: string };
+  updatedInput?: JsonObject;
+  hostOutput: JsonObject;
+  /** Those that the user hears of for the first time. */
+  problems: Problem[];
+  runs: RunReport[];
+  omissions: Omission[];
+}

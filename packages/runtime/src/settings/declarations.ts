@@ -1,0 +1,71 @@
+import type { EventName, Json, JsonObject, Problem } from '@prebrief/core';
+import { nearest } from '@prebrief/text';
+import { isJsonList, isJsonObject } from '../json.js';
+import { budgetSchema, EVENT_NAMES, eventKey, type Scope, SETTINGS_KEY } from './schema.js';
+
+/** One settings file, parsed. */
+export interface SettingsFile {
+  scope: Scope;
+  file: string;
+  value: JsonObject;
+}
+
+/** An entry as one file wrote it. */
+export interface Declaration {
+  event: EventName;
+  fields: JsonObject;
+  scope: Scope;
+  file: string;
+  location: string;
+}
+
+export const settingsProblem = (file: string, path: string, message: string): Problem => ({
+  message: `${file}: ${path} ${message}`,
+  detail: { file, path },
+});
+
+export function unknownKey(key: string, known: readonly string[]): string {
+  const meant = nearest(key, known);
+  return `is not a known key. ${meant ? `Did you mean "${meant}"?` : `Known keys: ${known.join(', ')}.`}`;
+}
+
+export function readDeclarations({ scope, file, value }: SettingsFile): {
+  declarations: Declaration[];
+  budget?: number;
+  problems: Problem[];
+} {
+  const declarations: Declaration[] = [];
+  const problems: Problem[] = [];
+  const report = (path: string, message: string): void => void problems.push(settingsProblem(file, path, message));
+
+  const section = value[SETTINGS_KEY];
+  if (!isJsonObject(section)) {
+    const misspelt = Object.keys(value).find((key) => /^additional[-_ ]?contexts?$/i.test(key.trim()));
+    if (section !== undefined) report(SETTINGS_KEY, 'must be an object with keys such as "onSessionStart".');
+    else if (misspelt) report(misspelt, unknownKey(misspelt, [SETTINGS_KEY]));
+    return { declarations, problems };
+  }
+
+  for (const [key, list] of Object.entries(section)) {
+    if (key === 'budget' || key.startsWith('$') || list === undefined) continue;
+    const path = `${SETTINGS_KEY}.${key}`;
+    const event = EVENT_NAMES.find((name) => eventKey(name) === key);
+    if (!event) {
+      report(path, unknownKey(key, [...EVENT_NAMES.map(eventKey), 'budget']));
+      continue;
+    }
+    // A lone entry still runs: it may be a guard.
+    if (!isJsonList(list)) report(path, 'must be a list. Put its entries in square brackets.');
+    const items: readonly Json[] = isJsonList(list) ? list : list === null ? [] : [list];
+    for (const [index, item] of items.entries()) {
+      const location = `${path}[${index}]`;
+      const fields = typeof item === 'string' ? { provider: item } : item;
+      if (isJsonObject(fields)) declarations.push({ event, fields, scope, file, location });
+      else report(location, 'must be a provider name, or an object with "provider".');
+    }
+  }
+
+  const budget = budgetSchema.safeParse(section.budget);
+  for (const issue of budget.error?.issues.slice(0, 1) ?? []) report(`${SETTINGS_KEY}.budget`, `${issue.message}.`);
+  return { declarations, budget: budget.data, problems };
+}

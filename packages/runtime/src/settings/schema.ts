@@ -1,0 +1,86 @@
+import type { EventName, JsonObject } from '@prebrief/core';
+import { patternMistake } from '@prebrief/pattern';
+import * as z from 'zod/mini';
+import { matcherPattern } from '../pipeline/matcher.js';
+
+export const SETTINGS_KEY = 'additionalContext';
+export const DEFAULT_BUDGET = 10_000;
+export const DEFAULT_TIMEOUT_MS = 5000;
+/** A door waits ten minutes, the most that the host allows a mod, and must outlast every deadline. */
+export const MAX_TIMEOUT_MS = 570_000;
+
+export const EVENT_NAMES = [
+  'SessionStart',
+  'UserPromptSubmit',
+  'PreToolUse',
+  'PostToolUse',
+  'PostToolUseFailure',
+  'SubagentStart',
+  'SubagentStop',
+  'Stop',
+  'SessionEnd',
+] as const satisfies readonly EventName[];
+
+export const eventKey = (event: EventName): string => `on${event}`;
+
+export const SCOPES = ['user', 'project', 'local'] as const;
+export type Scope = (typeof SCOPES)[number];
+
+const oneOf = <const Values extends readonly string[]>(values: Values) =>
+  z.enum(values, `must be ${values.map((value) => `"${value}"`).join(' or ')}`);
+const text = z.string('must be a string').check(z.trim(), z.minLength(1, 'must not be empty'));
+const field = <Schema extends z.ZodMiniType>(schema: Schema, description: string) =>
+  z.optional(schema).check(z.describe(description));
+
+export const prioritySchema = oneOf(['low', 'normal', 'high']);
+export const displaySchema = oneOf(['model', 'user', 'both']);
+
+const MILLISECONDS = `must be a number of milliseconds from 1 to ${MAX_TIMEOUT_MS}`;
+const CHARACTERS = 'must be a whole number of characters, 0 or more';
+
+export const budgetSchema = field(
+  z.int(CHARACTERS).check(z.gte(0, CHARACTERS)),
+  `Characters that the model gets per event. Default: ${DEFAULT_BUDGET}.`,
+);
+
+/** The keys of an entry that are Prebrief's. Every other key is an option of the provider. */
+export const entrySchema = z.object({
+  provider: field(text, 'A provider name, a package name or a path.'),
+  id: field(text, 'Lets a later entry with the same id override the fields it names.'),
+  enabled: field(z.boolean('must be true or false'), 'false turns it off for this event. Default: true.'),
+  matcher: field(
+    z
+      .string('must be a string, such as "Edit|Write"')
+      .check(z.refine((value) => !patternMistake(matcherPattern(value)), 'is not a valid regular expression')),
+    'Tool names, as in "Edit|Write", or a regular expression. Default: all.',
+  ),
+  priority: field(prioritySchema, "Overrides the priority of the provider's blocks."),
+  display: field(displaySchema, "Overrides who gets the provider's blocks."),
+  timeoutMs: field(
+    z.number(MILLISECONDS).check(z.gte(1, MILLISECONDS), z.lte(MAX_TIMEOUT_MS, MILLISECONDS)),
+    `The deadline. Default: the provider's own, or ${DEFAULT_TIMEOUT_MS}.`,
+  ),
+  onFailure: field(oneOf(['continue', 'block']), '"block" blocks the event when the entry fails. Default: "continue".'),
+});
+
+export const ENTRY_KEYS = Object.keys(entrySchema.shape);
+
+/** Something wrong at a path within an entry. */
+export interface Mistake {
+  path: string;
+  message: string;
+}
+
+/** An entry after the scopes were merged. */
+export interface Entry extends z.infer<typeof entrySchema> {
+  provider: string;
+  event: EventName;
+  options: JsonObject;
+  scope: Scope;
+  file: string;
+  /** Such as `additionalContext.onStop[0]`. */
+  location: string;
+  /** The same for as long as the entry says the same. */
+  key: string;
+  mistakes: Mistake[];
+}

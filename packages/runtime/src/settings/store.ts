@@ -1,0 +1,93 @@
+import { readFileSync } from 'node:fs';
+import type { JsonObject, Problem } from '@prebrief/core';
+import { decodeText } from '@prebrief/text';
+import { messageOf } from '../fault.js';
+import { isJsonObject } from '../json.js';
+import { stampOf } from '../stamp.js';
+import type { SettingsFile } from './declarations.js';
+import { parseSettings } from './file.js';
+import { mergeSettings, type Settings } from './merge.js';
+import { type Scope, SETTINGS_KEY } from './schema.js';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+export interface SettingsSource {
+  /** The same object for as long as nothing changed. */
+  read(): Settings;
+  /** `env` without what the project's files set. */
+  userEnv(env: Environment): Environment;
+}
+
+/** A settings file and the name that messages use for it. */
+export interface SettingsPlace {
+  scope: Scope;
+  path: string;
+  label: string;
+}
+
+interface Watched extends SettingsPlace {
+  stamp: string;
+  value: JsonObject;
+  problem?: Problem;
+}
+
+const envOf = (value: JsonObject): JsonObject => (isJsonObject(value.env) ? value.env : {});
+
+/** Reads the files again whenever they change, and keeps the last good content of one that can't be read. */
+export class SettingsStore implements SettingsSource {
+  readonly #watched: Watched[];
+  /** Names stay here when a file drops them, since the host's environment may keep the value. */
+  readonly #setByProject = new Set<string>();
+  #merged: Settings | undefined;
+
+  constructor(places: readonly SettingsPlace[]) {
+    this.#watched = places.map((place) => ({ ...place, stamp: '', value: {} }));
+  }
+
+  /** The files as `read` last found them. */
+  get files(): SettingsFile[] {
+    return this.#watched.map(({ scope, label, value }) => ({ scope, file: label, value }));
+  }
+
+  read(): Settings {
+    const changed = this.#watched.filter((watched) => this.#refresh(watched));
+    if (changed.length > 0 || !this.#merged) {
+      this.#merged = mergeSettings(this.files);
+      this.#merged.problems.push(...this.#watched.flatMap(({ problem }) => problem ?? []));
+    }
+    return this.#merged;
+  }
+
+  userEnv(env: Environment): Environment {
+    if (this.#setByProject.size === 0) return env;
+    const own = Object.entries(envOf(this.#watched.find(({ scope }) => scope === 'user')?.value ?? {}));
+    return Object.fromEntries([
+      ...Object.entries(env).filter(([name]) => !this.#setByProject.has(name.toUpperCase())),
+      ...own.map(([name, value]) => [name, String(value)]),
+    ]);
+  }
+
+  #refresh(watched: Watched): boolean {
+    const stamp = stampOf(watched.path);
+    if (stamp === watched.stamp) return false;
+    watched.stamp = stamp;
+    const hadEntries = SETTINGS_KEY in watched.value;
+    try {
+      const text = stamp ? decodeText(readFileSync(watched.path)) : '{}';
+      // An editor empties a file for a moment while it saves.
+      if (hadEntries && text.trim() === '') throw new Error('it is empty');
+      watched.value = parseSettings(text);
+      watched.problem = undefined;
+    } catch (error) {
+      const meanwhile = hadEntries ? 'its last good entries stay in use' : 'its entries are not used';
+      watched.problem = {
+        message: `${watched.label} can't be read (${messageOf(error)}). Until you fix it, ${meanwhile}.`,
+        detail: { file: watched.label },
+      };
+    }
+    if (watched.scope !== 'user') {
+      for (const name of Object.keys(envOf(watched.value))) this.#setByProject.add(name.toUpperCase());
+    }
+    return true;
+  }
+}
