@@ -1,0 +1,5 @@
+export { checkContract } from './contract.js';
+export { events, tools } from './events.js';
+export { createFolder, createRepository, type Folder, type Repository } from './repository.js';
+export { runProvider, startSession, type TestSession } from './session.js';
+export type { SendOptions, TestResult, TestSetup } from './types.js';
