@@ -1,0 +1,80 @@
+import { closeSync, openSync, readSync, type Stats } from 'node:fs';
+import { decodeText } from '@prebrief/text';
+import { type Head, readHead } from './markdown.js';
+import { type Profile, profileOf } from './profile.js';
+import { causeOf, type FoundFile } from './scan.js';
+
+const LARGEST_FILE = 8 * 1024 * 1024;
+const HEAD_BYTES = 16 * 1024;
+/** File times tick coarsely, so a second write this soon after the first can leave them unchanged. */
+const CLOCK_TICK_MS = 20;
+
+/** One version of a file. Its parts are read when first needed. */
+export class Document {
+  /** The path that the model is told. */
+  readonly path: string;
+  /** Differs between versions of the file. */
+  readonly version: string;
+  /** Why it can't be used, once that is known. */
+  fault?: string;
+  profile?: Profile;
+  readonly #size: number;
+  readonly #changedAt: number;
+  #head?: Head;
+  #indexing?: Promise<void>;
+
+  constructor(
+    readonly file: FoundFile,
+    stats: Stats,
+  ) {
+    this.path = file.root.shown + file.name;
+    this.version = `${stats.size}-${stats.mtimeMs}`;
+    this.#size = stats.size;
+    this.#changedAt = Math.abs(Date.now() - stats.ctimeMs) < CLOCK_TICK_MS ? Number.NaN : stats.ctimeMs;
+    if (!stats.isFile()) this.fault = 'not a regular file';
+    else if (stats.size > LARGEST_FILE) this.fault = 'larger than 8 MB';
+  }
+
+  isCurrent(file: FoundFile, stats: Stats): boolean {
+    return stats.ctimeMs === this.#changedAt && stats.size === this.#size && file.name === this.file.name;
+  }
+
+  head(): Head {
+    this.#head ??= readHead(this.text(HEAD_BYTES));
+    return this.#head;
+  }
+
+  index(): Promise<void> {
+    this.#indexing ??= this.#index();
+    return this.#indexing;
+  }
+
+  async #index(): Promise<void> {
+    const text = this.text();
+    this.#head ??= readHead(text.slice(0, HEAD_BYTES));
+    if (!this.fault) this.profile = await profileOf(this.file.name, this.#head, text);
+  }
+
+  /** Empty when there is a `fault`. */
+  text(limit = LARGEST_FILE): string {
+    if (this.fault) return '';
+    try {
+      const text = decodeText(readStart(this.file.real, Math.min(limit, this.#size)));
+      if (!/\0/.test(text.slice(0, 4096))) return text;
+      this.fault = 'binary';
+    } catch (error) {
+      this.fault = `unreadable (${causeOf(error)})`;
+    }
+    return '';
+  }
+}
+
+function readStart(path: string, length: number): Buffer {
+  const descriptor = openSync(path, 'r');
+  try {
+    const bytes = Buffer.allocUnsafe(length);
+    return bytes.subarray(0, readSync(descriptor, bytes, 0, length, 0));
+  } finally {
+    closeSync(descriptor);
+  }
+}

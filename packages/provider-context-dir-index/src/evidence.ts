@@ -1,0 +1,197 @@
+import type { Profile } from './profile.js';
+import type { Query, Word } from './query.js';
+import { hashOf, weightOf } from './words.js';
+
+/** Signs that a document fits a prompt, each on a scale that holds for any size of directory. */
+export interface Evidence {
+  /** How much of the prompt its best passage covers. */
+  passage: number;
+  /** How much of all use of the prompt's words is in this document. */
+  ownership: number;
+  /** How completely the prompt says one of its names. */
+  name: number;
+  /** The logarithm of its share of all documents' scores: 0 when it stands alone. */
+  lead: number;
+  /** The part of the prompt that no document knows. */
+  foreign: number;
+  /** The logarithm of the number of documents, since more of them make more chance matches. */
+  crowd: number;
+}
+
+export interface Match {
+  /** The profile's place in the list. */
+  at: number;
+  evidence: Evidence;
+  /** Indexes of its passages that match, best first. */
+  passages: number[];
+  /** The prompt's words that it has, as written. */
+  words: string[];
+}
+
+/** Where one term occurs. */
+interface Spread {
+  hash: number;
+  counts: Float32Array;
+  total: number;
+  /** From 0.15 for a term that is everywhere to 1. */
+  rarity: number;
+}
+
+const SHORTLIST = 24;
+/** The weights know nothing of directories much smaller or larger than those they were fitted on. */
+const CROWD = { least: 8, most: 128 };
+const TYPICAL_PASSAGE = 60;
+
+const sum = <T>(items: readonly T[], value: (item: T) => number): number =>
+  items.reduce((total, item) => total + value(item), 0);
+const saturate = (count: number, half: number): number => count / (count + half);
+const rarityOf = (found: number, among: number): number => Math.log((among + 1) / (found || 1)) / Math.log(among + 1);
+
+/** The documents that each term names, by their place in the list. */
+export function namesOf(profiles: readonly Profile[]): Map<string, Set<number>> {
+  const named = new Map<string, Set<number>>();
+  profiles.forEach(({ names }, at) => {
+    for (const name of names) for (const term of name) named.get(term)?.add(at) ?? named.set(term, new Set([at]));
+  });
+  return named;
+}
+
+/** One prompt against all documents. */
+export class Search {
+  readonly #spreads = new Map<string, Spread>();
+  /** BM25 of each whole document. */
+  readonly scores: Float64Array;
+
+  constructor(
+    private readonly profiles: readonly Profile[],
+    private readonly named: ReadonlyMap<string, ReadonlySet<number>>,
+    private readonly query: Query,
+  ) {
+    this.scores = new Float64Array(profiles.length);
+  }
+
+  /** Adds one of the query's words to `scores`. A word counts once, in its best sense. */
+  score(word: Word): void {
+    const { profiles } = this;
+    const averageLength = sum(profiles, ({ length }) => length) / profiles.length || 1;
+    const best = new Float64Array(profiles.length);
+    for (const { term, closeness } of word.senses) {
+      const { counts, rarity } = this.#spread(term);
+      const weight = closeness * weightOf(term) * rarity;
+      const named = this.named.get(term);
+      profiles.forEach(({ length }, at) => {
+        if (!counts[at]) return;
+        const density = counts[at] / (0.8 + (1.2 * length) / averageLength) + (named?.has(at) ? 4 : 0);
+        best[at] = Math.max(best[at] ?? 0, weight * saturate(density, 1));
+      });
+    }
+    best.forEach((score, at) => {
+      this.scores[at] = (this.scores[at] ?? 0) + score;
+    });
+  }
+
+  /** A close look at the documents with the best `scores`, and at those in `also`. */
+  matches(also: readonly number[]): Match[] {
+    const { words } = this.query;
+    const scoreAt = (at: number): number => this.scores[at] ?? 0;
+    const leaders = (places: readonly number[]): number[] =>
+      places.toSorted((a, b) => scoreAt(b) - scoreAt(a)).slice(0, SHORTLIST);
+    const shortlist = new Set([...leaders([...this.scores.keys()].filter(scoreAt)), ...also]);
+    const scale = Math.sqrt(0.5 + sum(words, ({ term }) => weightOf(term) * this.#spread(term).rarity));
+    const unknown = words.filter(({ senses }) => senses.every(({ term }) => this.#spread(term).total === 0));
+    const foreign = sum(unknown, ({ term }) => weightOf(term)) / (0.5 + sum(words, ({ term }) => weightOf(term)));
+
+    const examined = [...shortlist].map((at) => {
+      const passages = this.#passages(at);
+      const best = passages[0]?.[1] ?? 0;
+      return { at, passages, best, odds: Math.exp((4 * (scoreAt(at) + best)) / scale) };
+    });
+    const allOdds = sum(examined, ({ odds }) => odds);
+    return examined.map(({ at, passages, best, odds }) => {
+      const ownerships = words.map((word) => this.#ownership(word, at));
+      return {
+        at,
+        passages: passages.filter(([, score]) => score >= best / 2).map(([index]) => index),
+        words: [...new Set(words.filter((_, index) => ownerships[index]).map(({ written }) => written))],
+        evidence: {
+          passage: best / scale,
+          ownership: sum(ownerships, Number) / scale,
+          name: this.#name(at) / scale,
+          lead: Math.log(odds / allOdds),
+          foreign,
+          crowd: Math.log(Math.min(Math.max(this.profiles.length, CROWD.least), CROWD.most)),
+        },
+      };
+    });
+  }
+
+  #spread(term: string): Spread {
+    const known = this.#spreads.get(term);
+    if (known) return known;
+    const hash = hashOf(term);
+    const counts = new Float32Array(this.profiles.length);
+    const found = { documents: 0, passages: 0, total: 0 };
+    let allPassages = 0;
+    const add = (_: number, count: number): void => {
+      found.passages++;
+      found.total += count;
+    };
+    this.profiles.forEach(({ postings, passages }, at) => {
+      const before = found.total;
+      postings.each(hash, add);
+      counts[at] = found.total - before;
+      if (found.total > before) found.documents++;
+      allPassages += passages.length;
+    });
+    // By documents alone, a few long ones that mention everything would make every term look common.
+    const rarity = (rarityOf(found.documents, this.profiles.length) + rarityOf(found.passages, allPassages)) / 2;
+    const spread = { hash, counts, total: found.total, rarity: 0.1 + 0.9 * rarity };
+    this.#spreads.set(term, spread);
+    return spread;
+  }
+
+  /** BM25 of each passage that has a word, best first. The document's names count in all of them. */
+  #passages(at: number): [index: number, score: number][] {
+    const profile = this.profiles[at];
+    const scores = new Map<number, number>();
+    let everywhere = 0;
+    for (const { senses } of this.query.words) {
+      const gains = new Map<number, number>();
+      let fromName = 0;
+      for (const { term, closeness } of senses) {
+        const { hash, rarity } = this.#spread(term);
+        const weight = closeness * weightOf(term) * rarity;
+        const bonus = this.named.get(term)?.has(at) ? 1 : 0;
+        fromName = Math.max(fromName, weight * saturate(bonus, 0.6));
+        profile?.postings.each(hash, (index, count) => {
+          const half = 0.3 + (0.3 * (profile.passages[index]?.length ?? 0)) / TYPICAL_PASSAGE;
+          gains.set(index, Math.max(gains.get(index) ?? 0, weight * saturate(count + bonus, half)));
+        });
+      }
+      everywhere += fromName;
+      for (const [index, gain] of gains) scores.set(index, (scores.get(index) ?? 0) + Math.max(0, gain - fromName));
+    }
+    const ranked = [...scores].sort((a, b) => b[1] - a[1]);
+    return ranked.map(([index, score]) => [index, score + everywhere]);
+  }
+
+  #ownership({ senses }: Word, at: number): number {
+    return Math.max(
+      ...senses.map(({ term, closeness }) => {
+        const { counts, total } = this.#spread(term);
+        return (closeness * weightOf(term) * (counts[at] ?? 0)) / (total + 2);
+      }),
+    );
+  }
+
+  #name(at: number): number {
+    const senses = this.query.words.flatMap((word) => word.senses).filter(({ term }) => this.named.get(term)?.has(at));
+    const said = (term: string): number =>
+      Math.max(0, ...senses.map((each) => (each.term === term ? each.closeness : 0)));
+    const worth = (term: string): number =>
+      weightOf(term) * rarityOf(this.named.get(term)?.size ?? 0, this.profiles.length);
+    const coverage = (name: readonly string[]): number =>
+      sum(name, (term) => worth(term) * said(term)) / Math.max(1, sum(name, worth));
+    return Math.max(0, ...(this.profiles[at]?.names ?? []).map(coverage));
+  }
+}

@@ -1,0 +1,33 @@
+import { existsSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import picomatch from 'picomatch/posix.js';
+import { isInside, withSlashes } from './scan.js';
+
+const compiled = new WeakMap<readonly string[], ((path: string) => boolean)[]>();
+
+/** The file's path within the project and, where the agent works in a worktree, within that. */
+export function relativePaths(file: string, projectDir: string, cwd: string): string[] {
+  let checkout = cwd;
+  while (checkout !== projectDir && checkout !== dirname(checkout) && !existsSync(join(checkout, '.git'))) {
+    checkout = dirname(checkout);
+  }
+  const bases = checkout === dirname(checkout) ? [projectDir] : [projectDir, checkout];
+  return bases.filter((base) => isInside(base, file)).map((base) => withSlashes(relative(base, file)));
+}
+
+/** The glob that takes in `path`. As in .gitignore, the last one that matches decides, and `!` takes out. */
+export function matchingGlob(globs: readonly string[], path: string): string | undefined {
+  const matchers = compiled.get(globs) ?? globs.map(compile);
+  compiled.set(globs, matchers);
+  const last = globs.findLast((_, at) => matchers[at]?.(path));
+  return last?.startsWith('!') ? undefined : last;
+}
+
+function compile(glob: string): (path: string) => boolean {
+  const bare = glob.replace(/^!/, '').replace(/\/$/, '');
+  const anchored = bare.includes('/') ? bare.replace(/^\.?\//, '') : `**/${bare}`;
+  // Parentheses without an extglob's sign before them are a folder's name, such as `app/(shop)`.
+  const pattern = anchored.replace(/(?<![?*+@!\\])\(([^()|]*)\)/g, '\\($1\\)');
+  if (pattern === '') return () => false;
+  return picomatch(pattern.endsWith('*') ? pattern : [pattern, `${pattern}/**`], { dot: true });
+}

@@ -1,0 +1,120 @@
+const list = (words: string): string[] => words.trim().split(/\s+/);
+
+/** Words that name no subject: grammar, small talk and the way requests are put. */
+export const FILLER: ReadonlySet<string> = new Set(
+  list(`
+  about above actually after again against ago ahead all almost alone along already also although always am an and
+  another any anybody anyone anything anyway anywhere are aren around as at away back be became because become been
+  before behind being below beside besides best better between bit both but by came can cannot come comes coming cool
+  could couldn couple did didn do does doesn doing don done down during each either else enough especially etc even ever
+  every everybody everyone everything everywhere exactly far few fine five for four from further gave get gets getting
+  give given gives giving go goes going gone gonna good got great guess had hadn has hasn have haven having he hello her
+  here hers hey hi him his hmm how however idea ideas if in indeed inside instead into is isn it its itself just keep
+  keeps kept kind kinda knew know least less let lets like likely little ll look looked looking looks lot lots made make
+  makes making many may maybe me mean means meant might mine more most much must my myself near need needed needs neither
+  never nice no nobody none nope nor not nothing now of off often oh ok okay on once one ones only onto or other others
+  otherwise ought our ours out over own per perfect perhaps please pls possible probably put puts quite rather re really
+  right said same say saying says see seem seems seen several shall she should shouldn since six so some somebody somehow
+  someone something sometimes somewhere soon sorry sounds still stuff such sure take takes taking tell ten than thank
+  thanks that the their theirs them themselves then there these they thing things think this those though thought three
+  through thus to today together told tomorrow too took tried try trying twice two under unless until up upon us use used
+  uses using ve very via want wanted wants was wasn way ways we well went were weren what whatever when whenever where
+  whether which while who whole whom whose why will with within without won would wouldn yeah yep yes yesterday yet you
+  your yours yourself
+`),
+);
+
+/** Words that turn up in tasks on any subject, and so count for little. */
+export const GENERIC: readonly string[] = list(`
+  able add allow answer app application apply ask available bad basic begin big break bring broken build call case change
+  check clean code common continue correct create current day default define delete different directory doc document
+  drop easy edit enable end example exist explain feature file find finish first fix folder follow full function general
+  guide guideline handle happen help hour implement include index information introduction issue item large last late
+  later leave left line list long main minute miss month move name new next note number old open overview part pass
+  people pick place point problem project provide question read readme ready real reason reference remove rename replace
+  result return run second send set short show simple small src start step stop support switch task team text time turn
+  understand update usage user value wait week word work write wrong year
+  amend branch commit diff merge pr push rebase revert squash stash undo
+  analyze codebase detail explore focus investigate modify path relevant report search summarize summary thorough thoroughly
+`);
+
+/** Beginnings of words that the stemmer would confuse with others: customer with custom, authorize with author. */
+export const FALSE_FRIENDS =
+  /^(?:customer|authori(?=[sz])|production|setting|general|generic|organi(?=[sz]at)|locali(?=[sz])|locale|serializ|positive|important|accessib|responsive|container|controller|provider|transition|international|community|animal|https|news|ios)/;
+
+/** Names that folders have for their place in a layout, and not for a subject. */
+export const LAYOUT: readonly string[] = list(`
+  common context convention doc document documentation example general guide guideline misc note overview pattern
+  practice reference rule shared src standard topic
+`);
+
+/** Phrases whose words are not meant one by one, with what they stand for. */
+export const IDIOMS: readonly (readonly [RegExp, string])[] = [
+  [/\bthe rest\b(?! (?:api|endpoint|client|service|route|layer|interface))|\bpretty (?:much|sure|good|well)\b/g, ''],
+  [/\bpull[ -]requests?\b/gi, 'PR'],
+  [/\b(?:log(?:s|ged|ging)?|sign(?:s|ed|ing)?)[ -]in\b(?! (?:the|a|to|prod\w*|json)\b)/gi, 'login'],
+  [/\bgit log\b/gi, 'git'],
+  [/\bsearch (?:the|for|through)\b|\breport back\b/gi, ''],
+  [/\b(?:pre-commit|pre-push|git) hooks?\b/gi, 'githook'],
+  [/\b(?:set|hook|wire|pick|end|show)(?:s|ed|ing|ting)? up\b/gi, ''],
+  [/\bend[ -]to[ -]end\b/gi, 'e2e'],
+  [/\btime[ds]? out\b/gi, 'timeout'],
+];
+
+/** Each line is a subject's names, then after `<` the words that point to it. */
+export const SUBJECTS = `
+  authentication auth authn < login logout signin signup password jwt oauth sso oidc credential bearer 401 mfa 2fa
+  authorization auth authz permission < role rbac acl admin forbidden 403
+  database db < sql postgres postgresql mysql sqlite mongo mongodb prisma orm column migration transaction
+  test testing < spec jest vitest mocha pytest cypress playwright mock stub fixture coverage tdd e2e assert flaky
+  error exception < throw thrown catch crash 500 stacktrace failure
+  log logger logging < winston pino syslog
+  performance perf < slow slower fast faster latency speed optimize sluggish bottleneck throughput benchmark
+  security < vulnerability xss csrf injection secret sanitize pentest cve exploit leak attack owasp
+  deploy deployment < production staging rollout rollback kubernetes k8s helm terraform docker heroku vercel
+  kubernetes k8s < pod helm kubectl
+  docker < dockerfile container
+  serverless < lambda
+  ci < pipeline jenkins circleci
+  git < commit branch rebase merge squash pr
+  api < endpoint graphql openapi swagger
+  route router routing < url endpoint redirect
+  style styling css < scss sass tailwind stylesheet color padding margin
+  frontend ui < react vue svelte button modal navbar
+  accessibility a11y accessible < aria wcag screenreader
+  internationalization i18n localization l10n < locale translation
+  configuration config < setting env
+  environment env
+  validation validate < zod joi yup invalid
+  cache caching < redis ttl memoize
+  queue < job worker kafka rabbitmq sqs
+  payment billing < stripe invoice refund checkout
+  email mail < smtp
+  monitoring observability telemetry < metric tracing prometheus grafana datadog sentry opentelemetry
+  release < changelog semver publish
+  migration migrate upgrade
+  version < semver bump
+  dependency dep < lockfile
+  bundle bundler bundling < webpack esbuild rollup vite
+  lint linter < eslint prettier biome
+  typescript ts < tsconfig tsc
+  javascript js
+  python py
+  animation animate < fade transition keyframe
+  image img picture < png jpg jpeg webp svg photo
+  browser < chrome firefox safari spa
+  tls ssl https < certificate
+  certificate cert
+  asynchronous async
+  synchronous sync
+  repository repo
+  production prod
+  development dev
+  parameter param argument arg
+  request req
+  websocket ws
+  postgres postgresql
+  redact mask censor
+  abort cancel
+  architecture < layer monorepo microservice
+`;

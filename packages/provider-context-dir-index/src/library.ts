@@ -1,0 +1,94 @@
+import { statSync } from 'node:fs';
+import { Document } from './document.js';
+import { isPauseDue, pause } from './pace.js';
+import { causeOf, type FoundFile, type Scan, scan } from './scan.js';
+
+/** Long enough for the session's briefing to be on its way. */
+const WARM_UP_DELAY_MS = 300;
+
+/** The configured directories as one event finds them. */
+export class Shelf {
+  /** The documents that there was no time to read. */
+  unread = 0;
+  readonly #opened: Document[] = [];
+
+  constructor(
+    readonly scan: Scan,
+    private readonly known: Map<string, Document>,
+  ) {}
+
+  /** The file's current version. Asking the disk each time is what makes a change count from the next event. */
+  open(file: FoundFile): Document | undefined {
+    try {
+      const stats = statSync(file.real);
+      const known = this.known.get(file.real);
+      const document = known?.isCurrent(file, stats) ? known : new Document(file, stats);
+      if (document !== known) this.known.set(file.real, document);
+      this.#opened.push(document);
+      return document;
+    } catch (error) {
+      this.scan.skipped.push(`Skipped ${file.root.shown}${file.name}: unreadable (${causeOf(error)}).`);
+      return undefined;
+    }
+  }
+
+  /** The usable documents, each read as far as `part`. Once `isLate`, those not yet read are left out. */
+  async read(part: 'head' | 'profile', isLate: () => boolean): Promise<Document[]> {
+    const documents: Document[] = [];
+    for (const file of this.scan.files) {
+      if (isPauseDue()) await pause();
+      const document = this.open(file);
+      if (!document || document.fault) continue;
+      if (!document.profile) {
+        if (isLate()) {
+          this.unread++;
+          continue;
+        }
+        if (part === 'head') document.head();
+        else await document.index();
+      }
+      if (!document.fault) documents.push(document);
+    }
+    return documents;
+  }
+
+  /** What was left out, and why. */
+  skipped(): string[] {
+    const faults = this.#opened.filter(({ fault }) => fault).map(({ path, fault }) => `Skipped ${path}: ${fault}.`);
+    const late = this.unread > 0 ? [`Skipped ${this.unread} documents that are not indexed yet.`] : [];
+    return [...new Set([...late, ...this.scan.skipped, ...faults])];
+  }
+}
+
+/** What a session remembers of the configured directories. */
+export class Library {
+  readonly #known = new Map<string, Document>();
+  #warmUp?: NodeJS.Timeout;
+  #isClosed = false;
+
+  constructor(
+    private readonly projectDir: string,
+    private readonly dirs: readonly string[],
+  ) {}
+
+  async look(): Promise<Shelf> {
+    const found = await scan(this.projectDir, this.dirs);
+    if (this.#known.size > found.files.length) {
+      const present = new Set(found.files.map((file) => file.real));
+      for (const real of this.#known.keys()) if (!present.has(real)) this.#known.delete(real);
+    }
+    return new Shelf(found, this.#known);
+  }
+
+  /** Indexes in the background. A failure there comes up again in the event that needs the index. */
+  warmUp(): void {
+    const index = async (): Promise<unknown> => (await this.look()).read('profile', () => this.#isClosed);
+    clearTimeout(this.#warmUp);
+    this.#warmUp = setTimeout(() => index().catch(() => undefined), WARM_UP_DELAY_MS).unref();
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    clearTimeout(this.#warmUp);
+  }
+}

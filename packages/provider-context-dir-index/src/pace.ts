@@ -1,0 +1,12 @@
+import { setImmediate } from 'node:timers/promises';
+
+const SLICE_MS = 10;
+let sliceEnd = 0;
+
+/** Whether long work should `pause` now. Other providers share this process. */
+export const isPauseDue = (): boolean => performance.now() > sliceEnd;
+
+export async function pause(): Promise<void> {
+  await setImmediate();
+  sliceEnd = performance.now() + SLICE_MS;
+}

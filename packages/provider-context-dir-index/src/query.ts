@@ -1,0 +1,90 @@
+import { IDIOMS, SUBJECTS } from './lexicon.js';
+import type { Label } from './profile.js';
+import { phraseOf, termsIn, termsOf, tokensOf } from './words.js';
+
+/** A term under which a document may speak of a word. */
+export interface Sense {
+  term: string;
+  /** 1 for the word itself. */
+  closeness: number;
+}
+
+export interface Word {
+  written: string;
+  term: string;
+  senses: Sense[];
+}
+
+export interface Query {
+  words: Word[];
+  /** Whether the prompt has the label's words in a row. */
+  mentions(label: Label): boolean;
+}
+
+/** What is asked stands at either end of a long prompt, with pasted text between. */
+const END_LENGTH = 4000;
+const MOST_WORDS = 80;
+const SYNONYM = 0.8;
+const POINTER = 0.5;
+/** Keywords such as Go that are also words of any sentence. They count where they stand as a name or a noun. */
+const AMBIGUOUS = /^(?:go|it|us|who|can|do|next|make|less|new|or|and)$/i;
+
+let related: Map<string, Sense[]> | undefined;
+
+/** `isName` says whether some document is named by a term, which makes that term the likely meaning of a typo. */
+export function readQuery(prompt: string, isName: (term: string) => boolean): Query {
+  const ends = prompt.length > 2 * END_LENGTH ? `${prompt.slice(0, END_LENGTH)} ${prompt.slice(-END_LENGTH)}` : prompt;
+  const plain = IDIOMS.reduce((text, [idiom, meaning]) => text.replace(idiom, meaning), ends);
+  related ??= relateSubjects();
+  const byTerm = new Map<string, Word>();
+  for (const written of new Set(tokensOf(plain))) {
+    for (const term of termsOf(written)) {
+      if (!byTerm.has(term)) byTerm.set(term, { written, term, senses: [{ term, closeness: 1 }] });
+    }
+  }
+  const all = [...byTerm.values()];
+  const words = all.filter((_, at) => at < MOST_WORDS / 2 || at >= all.length - MOST_WORDS / 2);
+  for (const { written, term, senses } of words) {
+    senses.push(...(related.get(term) ?? []));
+    const meant = isName(term) ? undefined : swapped(written).flatMap(termsOf).find(isName);
+    if (meant) senses.push({ term: meant, closeness: SYNONYM });
+  }
+  return { words, mentions: mentionsIn(ends, plain) };
+}
+
+/** The word with each pair of neighbours swapped: the one typo that hardly ever makes another real word. */
+function swapped(word: string): string[] {
+  if (!/^[a-z]{6,20}$/.test(word)) return [];
+  return [...word.slice(2)].map((letter, at) => word.slice(0, at + 1) + letter + word[at + 1] + word.slice(at + 3));
+}
+
+function mentionsIn(written: string, plain: string): Query['mentions'] {
+  const [literal = [], meant = []] = [written, plain].map(phraseOf);
+  const single = new Set(meant);
+  const first = new Set(literal);
+  const sequence = ` ${literal.join(' ')} `;
+  return ({ text, words }) => {
+    const [word = ''] = words;
+    if (words.length > 1) {
+      return (first.has(word) && sequence.includes(` ${words.join(' ')} `)) || single.has(words.join(''));
+    }
+    if (!single.has(word)) return false;
+    if (!AMBIGUOUS.test(text)) return true;
+    const asName = `\\w,? (?:${text.toUpperCase()}|${text.charAt(0).toUpperCase()}${text.slice(1)})\\b`;
+    const asSubject = `\\b(?:in|the|our|a) ${text}\\b|\\b${text}(?:\\.\\w| (?:code|mod|test|build|service|file))`;
+    return new RegExp(asName).test(written) || new RegExp(asSubject, 'i').test(written);
+  };
+}
+
+function relateSubjects(): Map<string, Sense[]> {
+  const senses = new Map<string, Sense[]>();
+  for (const line of SUBJECTS.trim().split('\n')) {
+    const [names = [], pointers = []] = line.split('<').map((part) => [...new Set(termsIn(part))]);
+    for (const from of [...names, ...pointers]) {
+      const closeness = names.includes(from) ? SYNONYM : POINTER;
+      const more = names.filter((term) => term !== from).map((term) => ({ term, closeness }));
+      senses.set(from, [...(senses.get(from) ?? []), ...more]);
+    }
+  }
+  return senses;
+}

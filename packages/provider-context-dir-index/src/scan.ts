@@ -1,0 +1,113 @@
+import { type Dirent, readdirSync, realpathSync, statSync } from 'node:fs';
+import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { isPauseDue, pause } from './pace.js';
+
+/** A configured directory. */
+export interface Root {
+  /** As the model is told: relative to the project where it lies inside, with `/` at the end. */
+  shown: string;
+  real: string;
+}
+
+export interface FoundFile {
+  root: Root;
+  /** The path below the root, with `/`. */
+  name: string;
+  real: string;
+}
+
+export interface Scan {
+  roots: Root[];
+  files: FoundFile[];
+  /** The configured directories that can't be used. */
+  unusable: { dir: string; why: string; isMissing: boolean }[];
+  /** What was left out, and why. */
+  skipped: string[];
+}
+
+const MARKDOWN = /\.mdc?$/i;
+const FOREIGN = new Set(['node_modules', '.git']);
+
+export function isInside(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}
+
+export const withSlashes = (path: string): string => path.replaceAll(sep, '/');
+
+export const causeOf = (error: unknown): string =>
+  error instanceof Error ? String('code' in error ? error.code : error.message) : String(error);
+
+/** Lists the Markdown files under `dirs`, each once, without opening any. */
+export async function scan(projectDir: string, dirs: readonly string[]): Promise<Scan> {
+  const project = realpathSync.native(projectDir);
+  const result: Scan = { ...findRoots(projectDir, project, dirs), files: [], skipped: [] };
+  const allowed = [project, ...result.roots.map((root) => root.real)];
+  const seen = new Set<string>();
+  const links: FoundFile[] = [];
+  const skip = ({ root, name }: FoundFile, why: string): void => {
+    result.skipped.push(`Skipped ${root.shown}${name}: ${why}.`);
+  };
+
+  async function walk(folder: FoundFile): Promise<void> {
+    if (seen.has(folder.real)) return;
+    seen.add(folder.real);
+    let entries: Dirent[] = [];
+    try {
+      entries = readdirSync(folder.real, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
+    } catch (error) {
+      skip(folder, `unreadable (${causeOf(error)})`);
+    }
+    for (const entry of entries) {
+      if (FOREIGN.has(entry.name) || entry.name.startsWith('._')) continue;
+      const name = folder.name === '' ? entry.name : `${folder.name}/${entry.name}`;
+      const found = { root: folder.root, name, real: folder.real + sep + entry.name };
+      if (entry.isSymbolicLink()) links.push(found);
+      else if (entry.isDirectory()) await walk(found);
+      else if (MARKDOWN.test(name)) add(found);
+    }
+    if (isPauseDue()) await pause();
+  }
+
+  function add(file: FoundFile): void {
+    if (!seen.has(file.real)) result.files.push(file);
+    seen.add(file.real);
+  }
+
+  async function follow(link: FoundFile): Promise<void> {
+    const target = { ...link, real: realpathSync.native(link.real) };
+    if (!allowed.some((folder) => isInside(folder, target.real))) {
+      skip(link, 'a link that leads outside the project and the configured directories');
+    } else if (statSync(target.real).isDirectory()) {
+      if (isInside(target.real, link.real) || isInside(target.real, link.root.real)) skip(link, 'a link that loops');
+      else await walk(target);
+    } else if (MARKDOWN.test(target.real)) add(target);
+    else if (MARKDOWN.test(link.name)) skip(link, 'a link to a file that is not Markdown');
+  }
+
+  for (const root of result.roots) await walk({ root, name: '', real: root.real });
+  // Links come last, so that a document keeps its own name where it has one.
+  for (const link of links) await follow(link).catch((error) => skip(link, `a broken link (${causeOf(error)})`));
+  return result;
+}
+
+function findRoots(projectDir: string, project: string, dirs: readonly string[]): Pick<Scan, 'roots' | 'unusable'> {
+  const roots: Root[] = [];
+  const unusable: Scan['unusable'] = [];
+  for (const dir of dirs) {
+    const path = resolve(projectDir, dir);
+    const refuse = (why: string, isMissing = false): number => unusable.push({ dir, why, isMissing });
+    try {
+      const real = realpathSync.native(path);
+      const isInProject = isInside(projectDir, path);
+      const shown = withSlashes(isInProject ? relative(projectDir, path) : path);
+      if (!statSync(real).isDirectory()) refuse('is not a folder');
+      else if (isInProject && !isInside(project, real)) refuse(`is a link to ${real}, outside the project`);
+      else roots.push({ shown: shown && `${shown}/`, real });
+    } catch (error) {
+      const isMissing = causeOf(error) === 'ENOENT';
+      refuse(isMissing ? 'does not exist' : `can't be read (${causeOf(error)})`, isMissing);
+    }
+  }
+  return { roots, unusable };
+}

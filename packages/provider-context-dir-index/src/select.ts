@@ -1,0 +1,91 @@
+import type { Document } from './document.js';
+import { type Evidence, type Match, namesOf, Search } from './evidence.js';
+import { isPauseDue, pause } from './pace.js';
+import type { Label, Profile } from './profile.js';
+import { type Query, readQuery } from './query.js';
+
+export interface Candidate extends Omit<Match, 'at'> {
+  document: Document;
+  /** The keywords and folder names by which the prompt asks for it. */
+  labels: Label[];
+}
+
+export interface Rated extends Candidate {
+  /** The estimated chance that it helps. */
+  fit: number;
+}
+
+export type Weights = Record<keyof Evidence | 'base', number>;
+
+/** A logistic regression on labelled prompts. `tools/bench/selection/fit.ts` prints them. */
+const WEIGHTS: Weights = {
+  base: -1.3,
+  passage: 4.41,
+  ownership: 2.05,
+  name: 3.13,
+  lead: 0.3,
+  foreign: -1.79,
+  crowd: -0.57,
+};
+const MOST_PICKS = 3;
+/** The best document is worth a guess sooner than a second one is. */
+const LEAST_FIT = { first: 0.25, further: 0.35 };
+
+/** The documents that might fit the prompt, with the evidence for each. */
+export async function findCandidates(documents: readonly Document[], prompt: string): Promise<Candidate[]> {
+  const indexed = documents.filter((document) => document.profile);
+  const profiles = indexed.flatMap((document) => document.profile ?? []);
+  const named = namesOf(profiles);
+  const query = readQuery(prompt, (term) => named.has(term));
+  const search = new Search(profiles, named, query);
+  for (const word of query.words) {
+    search.score(word);
+    if (isPauseDue()) await pause();
+  }
+  const labels = askedFor(profiles, query, search.scores);
+  return search.matches([...labels.keys()]).flatMap(({ at, ...match }) => {
+    const document = indexed[at];
+    return document ? { ...match, document, labels: labels.get(at) ?? [] } : [];
+  });
+}
+
+/** The labels that the prompt mentions, by document. One that many documents share asks for the best of them. */
+function askedFor(profiles: readonly Profile[], query: Query, scores: Float64Array): Map<number, Label[]> {
+  const bearers = new Map<string, { label: Label; places: Set<number> }>();
+  profiles.forEach(({ labels }, at) => {
+    for (const label of labels) {
+      if (!query.mentions(label)) continue;
+      const key = `${label.kind} ${label.words.join(' ')}`;
+      bearers.get(key)?.places.add(at) ?? bearers.set(key, { label, places: new Set([at]) });
+    }
+  });
+  const asked = new Map<number, Label[]>();
+  for (const { label, places } of bearers.values()) {
+    const ranked = [...places].sort((a, b) => (scores[b] ?? 0) - (scores[a] ?? 0));
+    // A folder that holds most of a large directory is its layout, whatever its name.
+    if (label.kind === 'folder' && places.size > Math.max(10, profiles.length / 2)) continue;
+    const taken = ranked.length <= MOST_PICKS && label.kind === 'keyword' ? ranked : ranked.slice(0, 1);
+    for (const at of taken) asked.set(at, [...(asked.get(at) ?? []), label]);
+  }
+  return asked;
+}
+
+/** Up to three documents, best first, and the best of those that fell short. */
+export function choose(candidates: readonly Candidate[], weights = WEIGHTS): { picks: Rated[]; runnerUp?: Rated } {
+  const rated = candidates
+    .map((candidate) => ({ ...candidate, fit: fitOf(candidate.evidence, weights) }))
+    .sort((a, b) => b.fit - a.fit);
+  const asked = rated.filter(({ labels }) => labels.length > 0).slice(0, MOST_PICKS);
+  const likely = rated.filter(({ fit }, rank) => fit >= (rank === 0 ? LEAST_FIT.first : LEAST_FIT.further));
+  const chosen = [...new Set([...asked, ...likely])].slice(0, MOST_PICKS);
+  return {
+    picks: rated.filter((each) => chosen.includes(each)),
+    runnerUp: rated.find((each) => !chosen.includes(each)),
+  };
+}
+
+function fitOf({ passage, ownership, name, lead, foreign, crowd }: Evidence, weights: Weights): number {
+  const pro = passage * weights.passage + ownership * weights.ownership + name * weights.name;
+  const contra = lead * weights.lead + foreign * weights.foreign + crowd * weights.crowd;
+  return 1 / (1 + Math.exp(-(weights.base + pro + contra)));
+}

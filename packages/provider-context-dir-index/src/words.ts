@@ -1,0 +1,61 @@
+import { stemmer } from 'stemmer';
+import { FALSE_FRIENDS, FILLER, GENERIC } from './lexicon.js';
+
+/** Scripts that put no spaces between words. */
+const UNSPACED = '\\p{scx=Han}\\p{scx=Hiragana}\\p{scx=Katakana}\\p{sc=Hangul}\\p{sc=Thai}';
+const LETTER = `(?![${UNSPACED}])[\\p{L}\\p{N}\\p{M}_]`;
+const ANY_TOKEN = new RegExp(
+  `(?:(?=[\\p{L}\\p{M}])[${UNSPACED}]){1,200}|(?:${LETTER}){1,80}(?:\\+\\+|#(?!\\w))?`,
+  'gu',
+);
+const ASCII_TOKEN = /\w{1,80}(?:\+\+|#(?!\w))?/g;
+const IS_UNSPACED = new RegExp(`^[${UNSPACED}]`, 'u');
+
+/** Words and identifiers as written, without accents. */
+export function tokensOf(text: string): string[] {
+  if (!/[^ -~\t\n]/.test(text)) return text.match(ASCII_TOKEN) ?? [];
+  const folded = text
+    .normalize('NFKD')
+    .replace(/[\u0300-\u036f]/g, '')
+    .normalize('NFC');
+  return folded.match(ANY_TOKEN) ?? [];
+}
+
+const stemOf = (word: string): string => FALSE_FRIENDS.exec(word)?.[0] ?? stemmer(word);
+
+const partsOf = (token: string): string[] =>
+  token
+    .split(/_+|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/)
+    .filter((part) => part !== '')
+    .map((part) => part.toLowerCase());
+
+/** What a token is searched by: its stem; for an identifier, each part and the whole; without spaces, its pairs. */
+export function termsOf(token: string): string[] {
+  if (IS_UNSPACED.test(token)) {
+    const letters = [...token];
+    const pairs = letters.slice(1).map((letter, at) => letters[at] + letter);
+    return pairs.filter((pair) => !/\p{sc=Hiragana}/u.test(pair));
+  }
+  const parts = partsOf(token);
+  const words = parts.length > 1 ? [...parts, parts.join('')] : parts;
+  return words.filter((word) => word.length > 1 && !FILLER.has(word)).map(stemOf);
+}
+
+export const termsIn = (text: string): string[] => tokensOf(text).flatMap(termsOf);
+
+/** Every word's stem, in order, for finding a phrase. Without spaces, each letter stands for a word. */
+export function phraseOf(text: string): string[] {
+  return tokensOf(text).flatMap((token) => (IS_UNSPACED.test(token) ? [...token] : partsOf(token).map(stemOf)));
+}
+
+/** FNV-1a, cut to what V8 holds without boxing. Documents keep these instead of strings. */
+export function hashOf(term: string): number {
+  let hash = 0x811c9dc5;
+  for (let at = 0; at < term.length; at++) hash = Math.imul(hash ^ term.charCodeAt(at), 0x01000193);
+  return hash >>> 2;
+}
+
+const generic = new Set(GENERIC.map(stemOf));
+
+/** How much a term says about a subject, whatever the documents. */
+export const weightOf = (term: string): number => (generic.has(term) || /^\d{1,2}$/.test(term) ? 0.3 : 1);
