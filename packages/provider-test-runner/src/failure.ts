@@ -1,0 +1,100 @@
+import { createHash } from 'node:crypto';
+import { sep } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { CheckContext } from '@prebrief/core';
+import { projectFrames, toPath } from './frames.js';
+import { shownPath } from './paths.js';
+import type { Task } from './plan.js';
+import { linesOf } from './reports/output.js';
+import type { Failure } from './reports/report.js';
+
+const MOST_FRAMES = 6;
+const LONGEST_TEXT = 20_000;
+const TEST_FILE = /[._-](?:test|spec)\.\w+$|[/\\]test_[^/\\]+$/;
+const CREDENTIAL = /TOKEN|SECRET|PASSW|CREDENTIAL|KEY|AUTH/i;
+
+/** What differs between two runs of the same failure. */
+const INCIDENTAL = new RegExp(
+  [
+    /\d{4}-\d\d-\d\d[T ][\d:.]+Z?|\b\d\d?:\d\d:\d\d(?:\.\d+)?/,
+    /\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|\b0x[\da-f]{6,}|\b1\d{12}\b/,
+    /(?<![\d.])\d+(?:\.\d+)? ?(?:[nµum]?s|(?:milli)?sec(?:ond)?s?|min(?:ute)?s?)\b/,
+    /\b(?:duration\w{0,9}|time|elapsed|seed|pid)[ :="]{1,3}[\d.]+/,
+    /(?<=\.[a-z]{1,6}|localhost|127\.0\.0\.1)(?::\d+)+|\bline \d+|^[ >]{0,6}\d+ [|│].*/,
+    /(?:\/tmp|\/var\/folders)\/\S+/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'gim',
+);
+
+/** What the model is told. */
+export type FailureContent = {
+  file?: string;
+  test?: string;
+  line?: number;
+  error: string;
+  expected?: string;
+  actual?: string;
+  stack?: string[];
+};
+
+export interface Described {
+  /** The same for one test, however it fails. */
+  identity: string;
+  /** The same for one test that fails in one way, whatever its timings and line numbers. */
+  fingerprint: string;
+  path?: string;
+  content: FailureContent;
+}
+
+export function describeFailure(failure: Failure, task: Task, cwd: string, env: CheckContext['env']): Described {
+  const { dir } = task.suite;
+  const frames = projectFrames(failure.trace, dir, task.top);
+  const likeliest = frames.find(({ file }) => TEST_FILE.test(file)) ?? frames[0];
+  const path = failure.file ? toPath(dir, failure.file) : likeliest?.file;
+  const secrets = Object.entries(env).flatMap(([name, value]) => (value && CREDENTIAL.test(name) ? value : []));
+  const tidy = (text: string): string =>
+    withoutFragments(linesOf(clip(text, LONGEST_TEXT)).join('\n'), secrets)
+      .replaceAll(`${pathToFileURL(cwd).href}/`, '')
+      .replaceAll(cwd + sep, '');
+  const content: FailureContent = {
+    file: path && shownPath(cwd, path),
+    test: failure.test && tidy(failure.test),
+    line: frames.find(({ file }) => file === path)?.line ?? failure.line,
+    error: tidy(failure.error),
+    expected: failure.expected && tidy(failure.expected),
+    actual: failure.actual && tidy(failure.actual),
+    stack: frames
+      .slice(0, MOST_FRAMES)
+      .map(({ file, line, column }) => [shownPath(cwd, file), line, column ?? []].flat().join(':')),
+  };
+  if (frames.length === 0) content.stack = undefined;
+  const way = [failure.error, failure.expected, failure.actual].map((text = '') =>
+    text.slice(0, LONGEST_TEXT).replace(INCIDENTAL, '#').replace(/\s+/g, ' '),
+  );
+  const fingerprint = createHash('sha256')
+    .update(JSON.stringify([dir, path, failure.test, way]))
+    .digest('hex')
+    .slice(0, 16);
+  return { identity: failure.test ? `${path}\0${failure.test}` : fingerprint, fingerprint, path, content };
+}
+
+/** Runners shorten long values with an ellipsis, and half a token would get past redaction by value. */
+function withoutFragments(text: string, secrets: readonly string[]): string {
+  return text.replace(/[\w+/=-]{8,}/g, (word, at: number) => {
+    const around = `${text.slice(Math.max(0, at - 3), at)} ${text.slice(at + word.length, at + word.length + 3)}`;
+    return /…|\.\.\./.test(around) && secrets.some((secret) => secret.includes(word)) ? '[redacted]' : word;
+  });
+}
+
+/** Keeps the start and the end. It cuts between words, so that a secret stays whole and can be redacted. */
+export function clip(text: string, room: number): string {
+  if (text.length <= room) return text;
+  const half = Math.max(0, Math.floor((room - 3) / 2));
+  const isWord = (at: number): boolean => /[^\s"',(){}[\]<>]/.test(text[at] ?? '');
+  let [end, start] = [half, text.length - half];
+  while (end > 0 && isWord(end) && isWord(end - 1)) end--;
+  while (isWord(start) && isWord(start - 1)) start++;
+  return `${text.slice(0, end)} … ${text.slice(start)}`;
+}

@@ -1,0 +1,21 @@
+import { defineProvider } from '@prebrief/core';
+import { checkPrerequisites } from './doctor.js';
+import { giveFeedback } from './feedback.js';
+import { options } from './options.js';
+
+export default defineProvider({
+  name: 'testRunner',
+  description: 'Runs the tests related to an edit, and reports what it broke.',
+  events: ['PostToolUse', 'Stop', 'SubagentStop'],
+  options,
+  timeoutMs: 60_000,
+  batch: true,
+  toolKinds: ['write', 'command'],
+  companions: {
+    PostToolUse: ['UserPromptSubmit', 'Stop', 'SubagentStop'],
+    Stop: ['UserPromptSubmit', 'PostToolUse'],
+    SubagentStop: ['UserPromptSubmit', 'PostToolUse'],
+  },
+  provide: giveFeedback,
+  check: checkPrerequisites,
+});

@@ -1,0 +1,28 @@
+import * as z from 'zod';
+
+export const options = z
+  .strictObject({
+    command: z
+      .string()
+      .trim()
+      .default('')
+      .describe('A shell command to run in place of the detected runner. {files} stands for the changed files.'),
+    report: z
+      .string()
+      .default('')
+      .describe('The path or glob of the JUnit XML or TAP files that the command writes. Empty: read its output.'),
+    files: z
+      .array(z.string().min(1))
+      .default([])
+      .describe('Globs of the files whose changes start a run; ! excludes. Empty: all but documents and images.'),
+    baseline: z
+      .boolean()
+      .default(false)
+      .describe('Run all tests in the background at the first prompt, to learn which already fail.'),
+  })
+  .refine(({ command, report }) => command || !report, {
+    path: ['report'],
+    message: 'Only a command has a report. Set "command" too, or remove "report".',
+  });
+
+export type Options = z.output<typeof options>;

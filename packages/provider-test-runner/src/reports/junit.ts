@@ -1,0 +1,74 @@
+import { Parser } from 'htmlparser2';
+import { comparisonIn, linesOf, withoutFrames } from './output.js';
+import type { Failure, Report } from './report.js';
+
+type Attributes = Record<string, string | undefined>;
+
+interface Case {
+  attributes: Attributes;
+  skipped?: boolean;
+  fault?: { message: string; body: string };
+}
+
+/** Reads JUnit XML, also amid other output or cut short. Nothing if the text holds none. */
+export function parseJunit(text: string): Report | undefined {
+  const start = text.search(/<testsuites?[\s>/]/);
+  if (start < 0) return undefined;
+  const cases: Case[] = [];
+  let suiteFile: string | undefined;
+  let open: Case | undefined;
+  let reading: Case['fault'];
+  const handlers: ConstructorParameters<typeof Parser>[0] = {
+    onopentag(name, attributes) {
+      if (name === 'testsuite') suiteFile = attributes.file;
+      if (name === 'testcase') {
+        open = { attributes: { file: suiteFile, ...attributes } };
+        cases.push(open);
+      }
+      if (!open) return;
+      if (name === 'skipped') open.skipped = true;
+      if ((name === 'failure' || name === 'error') && !open.fault) {
+        open.fault = { message: attributes.message ?? '', body: '' };
+        reading = open.fault;
+      }
+    },
+    ontext(part) {
+      if (reading) reading.body += part;
+    },
+    onclosetag(name) {
+      if (name === 'failure' || name === 'error') reading = undefined;
+      if (name === 'testcase') open = undefined;
+    },
+  };
+  new Parser(handlers, { xmlMode: true }).end(text.slice(start));
+
+  const ran = cases.filter(({ skipped }) => !skipped);
+  const failures = ran.flatMap(({ attributes, fault }) => (fault ? failureOf(attributes, fault) : []));
+  return { passed: ran.length - failures.length, failures };
+}
+
+function failureOf(attributes: Attributes, { message, body }: { message: string; body: string }): Failure {
+  const { name, classname = '', line } = attributes;
+  const file = attributes.file ?? (/[/\\]|\.[cm]?[jt]sx?$/.test(classname) ? classname : undefined);
+  // pytest's message for a file that doesn't load says nothing; its `E` lines do.
+  if (message === 'collection failure') {
+    const said = linesOf(body).flatMap((each) => (each.startsWith('E ') ? each.slice(4) : []));
+    return { file, error: said.join('\n') || body.trim() || message, trace: body };
+  }
+  const error = linesOf(message).join('\n').trim() || withoutFrames(body) || 'The test failed.';
+  return {
+    file,
+    test: [groupOf(classname, file), name].filter(Boolean).join(' > ') || undefined,
+    line: Number(line) || undefined,
+    error,
+    ...comparisonIn(`${error}\n${body}`),
+    trace: body,
+  };
+}
+
+/** What the class name adds to the file's name. Node calls every class `test`. */
+function groupOf(classname: string, file = ''): string {
+  if (classname === file || classname === 'test') return '';
+  const module = file.replace(/\.py$/, '').replace(/[/\\]/g, '.');
+  return module && `${classname}.`.startsWith(`${module}.`) ? classname.slice(module.length + 1) : classname;
+}
