@@ -24,6 +24,7 @@ export function createClient({ cwd, env, signal }: Place): SimpleGit {
   return simpleGit({
     baseDir: cwd,
     binary: ['git', '--no-optional-locks'],
+    config: ['core.quotePath=false'],
     completion: { onClose: true, onExit: false },
     abort: signal,
     allowEnvironment: [...inherited.flatMap(([name]) => (PASSED_ON.test(name) ? name : [])), 'GIT_NO_LAZY_FETCH'],

@@ -1,7 +1,8 @@
 export { type Head, readHead, type Upstream } from './branch.js';
 export { checkRepository } from './check.js';
 export type { Place } from './client.js';
+export { startingPoint } from './reflog.js';
 export { type Remote, readRemotes } from './remotes.js';
 export { openRepository, type Repository } from './repository.js';
-export { changedSince, emptyTree, type Snapshot, takeSnapshot } from './snapshot.js';
+export { changedBetween, changedSince, emptyTree, type Snapshot, takeSnapshot } from './snapshot.js';
 export { type Change, type FileStatus, readStatus, type Status } from './status.js';

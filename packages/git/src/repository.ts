@@ -43,7 +43,8 @@ export async function openRepository(place: Place): Promise<Repository | undefin
       try {
         return await client().binaryCatFile(['blob', `${commit}:${path}`]);
       } catch (error) {
-        if (says(error, /does not exist|but not in|invalid object name 'HEAD'|not a valid object name/i)) return;
+        if (says(error, /does not exist|but not in|invalid object name 'HEAD'|not a valid object name|bad file/i))
+          return;
         throw error;
       }
     },

@@ -20,7 +20,7 @@ function stampOf(root: string, path: string): string {
   }
 }
 
-/** Costs one `git status`. */
+/** Costs a `git status`. */
 export async function takeSnapshot(repository: Repository): Promise<Snapshot> {
   const { sha, files } = await readStatus(repository);
   const paths = files.flatMap(({ path, from }) => (from === undefined ? path : [path, from]));
@@ -48,7 +48,8 @@ export async function emptyTree(repository: Repository): Promise<string> {
   return (await repository.read('hash-object', '-t', 'tree', '/dev/null')).trim();
 }
 
-async function changedBetween(repository: Repository, from?: string, to?: string): Promise<string[]> {
+/** The paths, relative to the root, that differ between two commits. */
+export async function changedBetween(repository: Repository, from?: string, to?: string): Promise<string[]> {
   if (from === to) return [];
   const trees = [from ?? (await emptyTree(repository)), to ?? (await emptyTree(repository))];
   const names = await repository.read('diff-tree', '-r', '-z', '--name-only', '--no-renames', ...trees, '--');

@@ -42,10 +42,18 @@ const CONFLICTS: Record<string, string> = {
 /** How many fields stand before the path in each kind of record. */
 const FIELDS: Record<string, number> = { '1': 8, '2': 9, u: 10, '?': 1 };
 
+const MOST_PATHSPECS = 100;
+
 /** Every changed file, those in untracked folders included. simple-git's own parser trims and misreads names. */
 export async function readStatus(repository: Repository): Promise<Status> {
-  const flags = ['--porcelain=v2', '-z', '--branch', '--no-ahead-behind', '--untracked-files=all'];
-  return parseStatus(await repository.read('status', ...flags));
+  // `--untracked-files=all` would override `status.showUntrackedFiles=no`, and so walk the home of a dotfiles user.
+  const status = parseStatus(await repository.read('status', '--porcelain=v2', '-z', '--branch', '--no-ahead-behind'));
+  const untracked = status.files.flatMap(({ path, untracked }) => (untracked ? `:(literal)${path}` : []));
+  if (!untracked.some((path) => path.endsWith('/'))) return status;
+  const within = untracked.length > MOST_PATHSPECS ? [] : untracked;
+  const names = await repository.read('ls-files', '-z', '--others', '--exclude-standard', '--', ...within);
+  const others = names.split('\0').flatMap((path): FileStatus | [] => (path ? { path, untracked: true } : []));
+  return { ...status, files: [...status.files.filter(({ untracked }) => !untracked), ...others] };
 }
 
 export function parseStatus(output: string): Status {

@@ -2,6 +2,7 @@ import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { emptyTree, type Repository, type Status } from '@prebrief/git';
 
+const NOTE_ROOM = 70;
 const MOST_FILES = 100;
 const LARGEST_FILE = 2 * 1024 * 1024;
 
@@ -12,7 +13,7 @@ export async function readDiff(repository: Repository, status: Status, room: num
   const patches = asked.length === 0 ? [] : await readPatches(repository, { ...status, files: asked });
 
   const shown = new Map<string, string>();
-  let left = room;
+  let left = room - NOTE_ROOM;
   for (const [index, patch] of patches.toSorted((a, b) => a.length - b.length).entries()) {
     const part = headOf(patch, Math.floor(left / (patches.length - index))) || headOf(patch, Math.min(left, 400));
     if (part) shown.set(patch, part);
