@@ -8,6 +8,8 @@ let sandbox: { search?: () => void } | undefined;
 
 /** Why `source` is not a regular expression, or nothing if it is one. */
 export function patternMistake(source: string, flags = ''): string | undefined {
+  // Such a pattern would load and never match.
+  if (source.includes('\b')) return 'In JSON, \\b is a backspace. Write \\\\b for a word boundary';
   try {
     new RegExp(source, flags);
     return undefined;

@@ -35,6 +35,9 @@ const DRAIN_MS = 200;
 /** Runs a command without a shell and never rejects. At the deadline its whole process tree is ended. */
 export async function runCommand(command: Command): Promise<Completed> {
   const { file, args, cwd, input = '', deadline, signal, maxBytes = 32 * 1024 * 1024 } = command;
+  if ([file, ...args].some((word) => word.includes('\0'))) {
+    return { end: 'not-started', errorCode: 'EINVAL', stdout: Buffer.alloc(0), stderr: Buffer.alloc(0) };
+  }
   const run = randomUUID();
   const env = { ...command.env, PREBRIEF_RUN: run };
   const child = execa(file, args, { cwd, env, extendEnv: false, input, buffer: false, reject: false, cleanup: false });

@@ -7,7 +7,9 @@ export function decodeText(bytes: Uint8Array): string {
   } catch {
     // A stray byte among real UTF-8 characters doesn't make the whole text Windows-1252.
     const lenient = new TextDecoder().decode(bytes);
-    return /[\u0080-\ufffc]/.test(lenient) ? lenient : new TextDecoder('windows-1252').decode(bytes);
+    if (/[\u0080-\ufffc]/.test(lenient)) return lenient;
+    // Without `stream`, some Node releases read it as Latin-1, which has no curly quotes or euro sign.
+    return new TextDecoder('windows-1252').decode(bytes, { stream: true });
   }
 }
 
