@@ -1,0 +1,50 @@
+import { fileURLToPath } from 'node:url';
+import type { JsonObject, Problem } from '@prebrief/core';
+
+/** The contract is this package's README, which every installed copy has. */
+const DOCS_PAGE = fileURLToPath(new URL('../README.md', import.meta.url));
+const MOST_PROBLEMS = 5;
+
+/** The start of a text. It avoids ending inside a word, since half a secret would escape redaction. */
+export function clip(text: string, length: number): string {
+  if (text.length <= length) return text;
+  let end = length;
+  while (end > length / 2 && /[\w+/=.\ud800-\udbff-]/.test(text.charAt(end - 1))) end -= 1;
+  return `${text.slice(0, end)}…`;
+}
+
+export const oneLine = (text: string, length = 120): string => clip(text.trim(), length).replace(/\s+/g, ' ');
+
+export const missing = (field: string): string => `returned incomplete output: missing ${field}`;
+export const invalid = (why: string): string => `returned invalid output: ${why}`;
+
+/** What was wrong with one run. Each text completes "Hook <path> …". */
+export class Flaws {
+  readonly #warnings = new Set<string>();
+  readonly #failures = new Map<string, Problem['outcome']>();
+  /** The parts of the output that could not be read. A deny may be among them. */
+  readonly unread: string[] = [];
+
+  get failed(): boolean {
+    return this.#failures.size > 0;
+  }
+
+  /** The script's intent is kept. */
+  warn(text: string): void {
+    this.#warnings.add(text);
+  }
+
+  /** The script's intent is lost, in whole or in part. */
+  fail(text: string, outcome: Problem['outcome'] = 'failed'): void {
+    this.#failures.set(text, outcome);
+  }
+
+  /** Failures come first, so that the limit never hides an outcome. One copy of the detail serves them all. */
+  disclose(script: string, detail: () => JsonObject): Problem[] {
+    return [...this.#failures.keys(), ...this.#warnings].slice(0, MOST_PROBLEMS).map((text, index) => ({
+      message: `Hook ${script} ${text}. See ${DOCS_PAGE}`,
+      ...(index === 0 && { detail: detail() }),
+      ...(this.#failures.has(text) && { outcome: this.#failures.get(text) }),
+    }));
+  }
+}

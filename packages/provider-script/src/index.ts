@@ -1,0 +1,44 @@
+import { defineProvider } from '@prebrief/core';
+import { clip, Flaws, oneLine } from './flaws.js';
+import { interpret } from './interpret.js';
+import { planLaunch } from './launch.js';
+import { findObstacle } from './obstacle.js';
+import { options } from './options.js';
+import { nameOf, runScript } from './run.js';
+import { expectedOutput } from './schema.js';
+
+export default defineProvider({
+  name: 'script',
+  description: 'Runs a hook script in any language, with blocks, feedback, choices, images and state.',
+  options,
+  timeoutMs: 60_000,
+  rawPayload: true,
+
+  async provide(context) {
+    const { event, state } = context;
+    const flaws = new Flaws();
+    const run = await runScript(context, flaws);
+    const { result, increments } = interpret(run, event.name, flaws);
+    for (const [key, by] of increments) {
+      // A throw would take the script's decision with it.
+      await state.increment(key, by).catch((error: unknown) => {
+        const why = error instanceof Error ? error.message : String(error);
+        flaws.fail(`could not count "${oneLine(key, 60)}" (${oneLine(why, 200)})`);
+      });
+    }
+    const problems = flaws.disclose(run.script, () => ({
+      script: run.script,
+      event: event.name,
+      received: { exitCode: run.exitCode, stdout: clip(run.stdout, 1000), stderr: clip(run.stderr, 1000) },
+      expected: expectedOutput(event.name),
+    }));
+    return { ...result, problems };
+  },
+
+  check(context) {
+    const { script } = planLaunch(context);
+    const obstacle = script && findObstacle(script);
+    if (!obstacle) return [];
+    return [{ message: `Hook ${nameOf(context.options)} can't be run: ${obstacle.message}.`, fix: obstacle.fix }];
+  },
+});
