@@ -1,0 +1,59 @@
+import { patternMistake } from '@prebrief/pattern';
+import * as z from 'zod';
+
+const words = z.string('Give the text as a string.').regex(/\S/, 'This text is empty. Write one, or remove the key.');
+
+const choice = z
+  .strictObject({
+    label: words.describe('What the user picks.'),
+    action: z.enum(['PREPEND_CONTEXT', 'CONTINUE', 'ABORT']).describe('What picking it does.'),
+    context: words.optional().describe('The text that `PREPEND_CONTEXT` puts before the prompt.'),
+    default: z.boolean().default(false).describe('Taken when nobody is there to ask.'),
+  })
+  .refine(({ action, context }) => action !== 'PREPEND_CONTEXT' || context !== undefined, {
+    path: ['context'],
+    error: 'PREPEND_CONTEXT needs "context", the text to put before the prompt.',
+  })
+  .refine(({ action, context }) => action === 'PREPEND_CONTEXT' || context === undefined, {
+    path: ['context'],
+    error: 'Only PREPEND_CONTEXT uses "context". Change the action, or remove "context".',
+  });
+
+const choices = z
+  .array(choice)
+  .min(1, 'Give at least one choice.')
+  .refine((all) => new Set(all.map(({ label }) => label.trim().toLowerCase())).size === all.length, {
+    error: 'Two choices have the same label. Give each its own.',
+  })
+  .refine((all) => all.filter((each) => each.default).length <= 1, { error: 'Only one choice can be the default.' });
+
+const pattern = z
+  .string({ error: 'Give a regular expression as a string, such as "useLegacyAuth\\\\(".' })
+  .min(1, 'The pattern is empty. Use "." to match everything.')
+  .superRefine((source, context) => {
+    const mistake = patternMistake(source);
+    if (mistake) context.addIssue(`${mistake}.`);
+  });
+
+export const options = z
+  .strictObject({
+    pattern: pattern.describe(
+      "A regular expression, tried on the prompt, or on a tool call's command, path or new text.",
+    ),
+    ignoreCase: z.boolean().default(false).describe('Match upper and lower case alike.'),
+    prompt: words.optional().describe('The question to ask on a match. It needs `choices`.'),
+    choices: choices.optional().describe('The answers to `prompt`.'),
+    remember: z.boolean().default(false).describe('Reuse the answer to `prompt` for the rest of the session.'),
+    deny: words.optional().describe('Refuse the prompt or tool call with this reason.'),
+    warn: words.optional().describe('Go ahead, and give this warning to the model and the user.'),
+  })
+  .superRefine(({ prompt, choices, remember, deny, warn }, context) => {
+    const complain = (message: string, ...path: string[]): void => context.addIssue({ code: 'custom', message, path });
+    const asks = prompt !== undefined || choices !== undefined;
+    const reactions = [asks, deny !== undefined, warn !== undefined].filter(Boolean).length;
+    if (reactions === 0) complain('Say what a match does: give "prompt" with "choices", or "deny", or "warn".');
+    else if (reactions > 1) complain('Give only one of "prompt" with "choices", "deny" and "warn".');
+    else if (asks && !choices) complain('"prompt" needs "choices", the answers to offer.', 'choices');
+    else if (asks && !prompt) complain('"choices" needs "prompt", the question to ask.', 'prompt');
+    else if (remember && !asks) complain('"remember" keeps the answer to a "prompt". Remove it here.', 'remember');
+  });
