@@ -1,0 +1,35 @@
+import { defineProvider } from '@prebrief/core';
+import { findMatches } from '@prebrief/pattern';
+import { options } from './options.js';
+import { read } from './read.js';
+
+export default defineProvider({
+  name: 'file',
+  description: 'Gives Claude Code a file or a fixed text.',
+  events: ['SessionStart', 'UserPromptSubmit', 'SubagentStart', 'PreToolUse', 'PostToolUse', 'PostToolUseFailure'],
+  options,
+
+  async provide(context) {
+    const { event, options } = context;
+    const { path, text = '', pattern } = options;
+    if (pattern) {
+      if (!('prompt' in event)) {
+        const message = `${event.name} has no prompt for "pattern" to match. Remove it, or use onUserPromptSubmit.`;
+        return { problems: [{ message, outcome: 'misconfigured' }] };
+      }
+      if (!event.prompt || findMatches(new RegExp(pattern, 'i'), event.prompt).length === 0) return;
+    }
+    // With an id, a block is sent again only when it changes.
+    if (!path) return [{ id: text, type: 'note', label: 'Note', content: text }];
+
+    const found = await read(path, context);
+    if ('fix' in found) return { problems: [{ message: `${found.message} ${found.fix}`, outcome: 'misconfigured' }] };
+    if (!found.text.trim()) return;
+    return [{ id: found.file, type: 'file', label: path, content: found.text, reference: found.file }];
+  },
+
+  async check(context) {
+    const found = context.options.path ? await read(context.options.path, context) : undefined;
+    return found && 'fix' in found ? [found] : [];
+  },
+});

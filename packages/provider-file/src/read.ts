@@ -1,0 +1,27 @@
+import { readFile, stat } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import type { CheckContext, Finding } from '@prebrief/core';
+import { decodeText } from '@prebrief/text';
+
+const LARGEST_MB = 10;
+
+/** The file's text, or what is wrong with it. */
+export async function read(path: string, context: CheckContext): Promise<{ file: string; text: string } | Finding> {
+  const file = resolve(
+    context.projectDir,
+    path.replace(/^~(?=[/\\])/, () => context.env.HOME ?? homedir()),
+  );
+  const finding = (what: string, fix: string): Finding => ({ message: `${file} ${what}.`, fix });
+  try {
+    const stats = await stat(file);
+    if (!stats.isFile()) return finding('is not a file', 'Set "path" to one text file.');
+    if (stats.size > LARGEST_MB * 2 ** 20) return finding(`is over ${LARGEST_MB} MB`, 'Set "path" to a shorter file.');
+    const text = decodeText(await readFile(file)).replace(/\r\n?/g, '\n');
+    return text.includes('\0') ? finding('is binary', 'Set "path" to a text file.') : { file, text };
+  } catch (error) {
+    const code = error instanceof Error && 'code' in error ? error.code : error;
+    if (code === 'ENOENT') return finding('was not found', 'Create it, or correct "path".');
+    return finding(`can't be read (${code})`, 'Check "path" and the permissions.');
+  }
+}
