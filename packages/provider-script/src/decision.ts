@@ -28,7 +28,8 @@ export function readVerdicts(level: Output, all: Output, event: EventName, flaws
   return (['permissionDecision', 'decision'] as const).flatMap((field) => {
     const word = level[field];
     if (word === undefined) return [];
-    const decision = MEANINGS.find(([pattern]) => pattern.test(word.trim().toLowerCase()))?.[1];
+    const plain = word.normalize('NFKC').trim().toLowerCase().replace(/[.!]$/, '');
+    const decision = MEANINGS.find(([pattern]) => pattern.test(plain))?.[1];
     const wrongWord = invalid(`${field} must be ${{ ...TOP_LEVEL, ...HOOK_SPECIFIC }[field].description}`);
     if (!decision) {
       flaws.fail(wrongWord);

@@ -160,7 +160,7 @@ describe('repairs', () => {
     ],
     [{ hook_specific_output: DENY.hookSpecificOutput }, 'hook_specific_output was read as hookSpecificOutput'],
     [
-      specific({ permissionDecision: 'DENY', permissionDecisionReason: 'No.' }),
+      specific({ permissionDecision: ' DENY.', permissionDecisionReason: 'No.' }),
       'must be one of allow, deny, ask, defer',
     ],
     [specific({ permissionDecision: 'deny', systemMessage: 'No.' }), 'systemMessage belongs beside hookSpecificOutput'],
@@ -179,6 +179,7 @@ describe('repairs', () => {
     { permission: 'deny', continue: true },
     { decision: { behavior: 'deny' } },
     json(json(DENY)),
+    json(ALLOW).repeat(1000) + json(DENY),
     `{"decision": "block", "reason": ${'['.repeat(5000)}${']'.repeat(5000)}}`,
   ])('a deny survives in unreadable output %#', (output) => {
     expect(read('PreToolUse', output)).toMatchObject({ decision: 'deny', failed: true });

@@ -13,6 +13,8 @@ export interface Interpreted {
   increments: [key: string, by: number][];
 }
 
+const MOST_DOCUMENTS = 1000;
+
 /** What a script's output and exit code mean on this event. */
 export function interpret(run: Run, event: EventName, flaws: Flaws): Interpreted {
   const found = splitOutput(run.stdout.trim(), event, flaws);
@@ -56,6 +58,10 @@ function splitOutput(stdout: string, event: EventName, flaws: Flaws): Documents 
   // Markdown for the model may well quote hook output.
   const isProse = TEXT_EVENTS.includes(event) && stdout.includes('`') && !/^\{|\}$/.test(stdout);
   const found = isProse ? { documents: [], text: stdout } : findDocuments(stdout);
+  if (found.documents.length > MOST_DOCUMENTS) {
+    flaws.fail(`printed more than ${MOST_DOCUMENTS} JSON documents. Print one`);
+    flaws.unread.push(JSON.stringify(found.documents.splice(MOST_DOCUMENTS)));
+  }
   if (found.broken) {
     flaws.fail(invalid('it is not valid JSON. Write it with jq or a JSON library, which escape quotes and newlines'));
     flaws.unread.push(found.broken);
