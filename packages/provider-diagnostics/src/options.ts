@@ -1,0 +1,21 @@
+import * as z from 'zod';
+
+export const TOOLS = ['eslint', 'biome', 'oxlint', 'tsc', 'ruff'] as const;
+
+export const options = z.strictObject({
+  tools: z
+    .array(z.enum(TOOLS))
+    .default([])
+    .describe('The tools to run. Empty: those that the project has configured, or none beside a `command`.'),
+  command: z
+    .string()
+    .default('')
+    .describe('A shell command that prints SARIF or `file:line:col: message`. The changed files are its `"$@"`.'),
+  extensions: z
+    .array(z.string().regex(/^\.?[^*/\\]+$/, 'Expected the end of a file name, such as ".sh", without a wildcard'))
+    .default([])
+    .describe('Check only files with these endings, such as `.sh`. Empty: all that a tool knows.'),
+  severity: z.enum(['warning', 'error']).default('warning').describe('The mildest findings to report.'),
+});
+
+export type Options = z.output<typeof options>;

@@ -1,0 +1,20 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+
+export function isInside(dir: string, path: string): boolean {
+  const way = relative(dir, path);
+  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}
+
+/** `dir` and the folders above it, nearest first, up to `top` or else the top of the disk. */
+export function upwards(dir: string, top?: string): string[] {
+  return dir === top || dirname(dir) === dir ? [dir] : [dir, ...upwards(dirname(dir), top)];
+}
+
+/** Also for a path that doesn't exist. */
+export function realPath(path: string): string {
+  if (existsSync(path)) return realpathSync.native(path);
+  return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
+}
+
+export const portable = (from: string, path: string): string => relative(from, path).split(sep).join('/');
