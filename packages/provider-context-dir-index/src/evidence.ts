@@ -97,7 +97,7 @@ export class Search {
     const leaders = (places: readonly number[]): number[] =>
       places.toSorted((a, b) => scoreAt(b) - scoreAt(a)).slice(0, SHORTLIST);
     const shortlist = new Set([...leaders([...this.scores.keys()].filter(scoreAt)), ...also]);
-    const scale = Math.sqrt(0.5 + sum(words, ({ term }) => weightOf(term) * this.#spread(term).rarity));
+    const scale = Math.sqrt(1 + sum(words, ({ term }) => weightOf(term) * this.#spread(term).rarity));
     const unknown = words.filter(({ senses }) => senses.every(({ term }) => this.#spread(term).total === 0));
     const foreign = sum(unknown, ({ term }) => weightOf(term)) / (0.5 + sum(words, ({ term }) => weightOf(term)));
 

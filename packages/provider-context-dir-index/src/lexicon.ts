@@ -50,12 +50,12 @@ export const LAYOUT: readonly string[] = list(`
 
 /** Phrases whose words are not meant one by one, with what they stand for. */
 export const IDIOMS: readonly (readonly [RegExp, string])[] = [
-  [/\bthe rest\b(?! (?:api|endpoint|client|service|route|layer|interface))|\bpretty (?:much|sure|good|well)\b/g, ''],
+  [/\b[Tt]he rest\b(?! (?:api|endpoint|client|service|route|layer|interface))|\bpretty (?:much|sure|good|well)\b/g, ''],
   [/\bpull[ -]requests?\b/gi, 'PR'],
   [/\b(?:log(?:s|ged|ging)?|sign(?:s|ed|ing)?)[ -]in\b(?! (?:the|a|to|prod\w*|json)\b)/gi, 'login'],
   [/\bgit log\b/gi, 'git'],
   [/\bsearch (?:the|for|through)\b|\breport back\b/gi, ''],
-  [/\b(?:pre-commit|pre-push|git) hooks?\b/gi, 'githook'],
+  [/\b(?:pre-commit|pre-push|git) hooks?\b/gi, 'git commit'],
   [/\b(?:set|hook|wire|pick|end|show)(?:s|ed|ing|ting)? up\b/gi, ''],
   [/\bend[ -]to[ -]end\b/gi, 'e2e'],
   [/\btime[ds]? out\b/gi, 'timeout'],

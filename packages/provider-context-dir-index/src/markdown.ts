@@ -57,9 +57,9 @@ export function readHead(text: string): Head {
     const item: string | undefined = inList ? /^\s*[-*+]\s(.*)/.exec(line.text)?.[1] : undefined;
     const values: string | undefined = line.kind === 'code' ? undefined : (item ?? KEYWORDS.exec(line.text)?.[1]);
     inList = item !== undefined || values?.trim() === '';
-    if (values) keywords = keywords.concat(splitValues(values.trim().replace(/(\*\*|[.。])$/, '')));
+    if (values) keywords = keywords.concat(splitValues(values.trim().replace(/^\[|(\]|\*\*|[.。])$/g, '')));
   }
-  // A copy, because V8 keeps a whole text in memory for as long as any slice of it lives.
+  // A copy, so that these slices don't keep the whole text in memory.
   return structuredClone({
     title: title && plain(title),
     description: matter.description,

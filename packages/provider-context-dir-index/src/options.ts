@@ -2,17 +2,15 @@ import * as z from 'zod/mini';
 
 export const DEFAULT_DIR = '.claude/context';
 
-const folder = z.string().check(z.trim(), z.minLength(1));
+const EXPECTED = 'Expected a folder or a list of folders';
+const folder = z.string().check(z.trim(), z.minLength(1, EXPECTED));
 
 export const options = z.strictObject({
   dir: z
-    ._default(
-      z.union([folder, z.array(folder).check(z.minLength(1))], 'Expected a folder or a list of folders'),
-      DEFAULT_DIR,
-    )
+    ._default(z.union([folder, z.array(folder).check(z.minLength(1, EXPECTED))], EXPECTED), DEFAULT_DIR)
     .check(z.describe('The folder of Markdown documents, or a list of folders, relative to the project.')),
   includeContents: z
-    ._default(z.boolean(), false)
+    ._default(z.boolean('Expected true or false'), false)
     .check(z.describe('On a prompt, send the contents of the matching documents instead of only naming them.')),
 });
 

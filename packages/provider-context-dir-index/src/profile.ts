@@ -2,7 +2,7 @@ import { LAYOUT } from './lexicon.js';
 import { bodyLines, type Head, splitLines } from './markdown.js';
 import { isPauseDue, pause } from './pace.js';
 import { Postings } from './postings.js';
-import { hashOf, phraseOf, termsIn, termsOf, tokensOf } from './words.js';
+import { compoundOf, hashOf, phraseOf, termsIn, termsOf, tokensOf } from './words.js';
 
 /** A section, or a part of a long one. */
 export interface Passage {
@@ -19,6 +19,7 @@ export interface Label {
   kind: 'keyword' | 'folder';
   text: string;
   words: string[];
+  compound: string;
 }
 
 /** What selection knows of a document. It holds none of the text. */
@@ -41,7 +42,12 @@ export async function profileOf(name: string, head: Head, text: string): Promise
   const fileName = folders.pop() ?? '';
   const isSubject = (term: string): boolean => /\p{L}/u.test(term) && !layout.has(term);
   const subjects = folders.filter((folder) => termsIn(folder).some(isSubject));
-  const label = (kind: Label['kind'], text: string): Label => ({ kind, text, words: phraseOf(text) });
+  const label = (kind: Label['kind'], text: string): Label => ({
+    kind,
+    text,
+    words: phraseOf(text),
+    compound: compoundOf(text),
+  });
   const labels = [
     ...head.keywords.map((keyword) => label('keyword', keyword)),
     ...subjects.map((folder) => label('folder', folder.replace(/^\d+[-_. ]+/, ''))),
@@ -68,7 +74,7 @@ async function readPassages(text: string, about: readonly string[]): Promise<Omi
     const isFull = passage.length > PASSAGE_TERMS * (line.kind === 'prose' && line.text.trim() === '' ? 1 : 3);
     if ((line.kind === 'heading' || isFull) && passages.length < Postings.MOST_PASSAGES) {
       close();
-      const heading = line.kind === 'heading' ? line.text : passage.heading;
+      const heading = line.kind === 'heading' ? copyOf(line.text) : passage.heading;
       passage = { heading, level: line.level, line: line.number, length: 0 };
       passages.push(passage);
       if (line.kind !== 'heading') counts = new Map(termsIn(heading).map((term) => [hashOf(term), 2]));
@@ -83,11 +89,11 @@ async function readPassages(text: string, about: readonly string[]): Promise<Omi
   }
   close();
   const length = passages.reduce((sum, each) => sum + each.length, 0);
-  // Joined and split again, so that no heading is a slice that keeps the whole text in memory.
-  const headings = passages.map(({ heading }) => heading).join('\n');
-  for (const [at, heading] of headings.split('\n').entries()) Object.assign(passages[at] ?? {}, { heading });
   return { passages, postings: new Postings(entries), length };
 }
+
+/** V8 keeps a whole text in memory for as long as any slice of it lives. */
+const copyOf = (slice: string): string => Buffer.from(slice).toString();
 
 /** Stemming is most of the work, and most words repeat. */
 const remembered = new Map<string, number[]>();
@@ -97,6 +103,6 @@ function hashesOf(token: string): number[] {
   if (hashes) return hashes;
   if (remembered.size >= 30_000) remembered.clear();
   hashes = termsOf(token).map(hashOf);
-  remembered.set(Buffer.from(token).toString(), hashes);
+  remembered.set(copyOf(token), hashes);
   return hashes;
 }

@@ -1,6 +1,6 @@
 import { IDIOMS, SUBJECTS } from './lexicon.js';
 import type { Label } from './profile.js';
-import { phraseOf, termsIn, termsOf, tokensOf } from './words.js';
+import { compoundOf, phraseOf, termsIn, termsOf, tokensOf } from './words.js';
 
 /** A term under which a document may speak of a word. */
 export interface Sense {
@@ -44,8 +44,11 @@ export function readQuery(prompt: string, isName: (term: string) => boolean): Qu
   }
   const all = [...byTerm.values()];
   const words = all.filter((_, at) => at < MOST_WORDS / 2 || at >= all.length - MOST_WORDS / 2);
+  // Three words that point to one subject are not three matches of its name.
+  const claimed = new Set(byTerm.keys());
   for (const { written, term, senses } of words) {
-    senses.push(...(related.get(term) ?? []));
+    senses.push(...(related.get(term) ?? []).filter((sense) => !claimed.has(sense.term)));
+    for (const sense of senses) claimed.add(sense.term);
     const meant = isName(term) ? undefined : swapped(written).flatMap(termsOf).find(isName);
     if (meant) senses.push({ term: meant, closeness: SYNONYM });
   }
@@ -59,14 +62,14 @@ function swapped(word: string): string[] {
 }
 
 function mentionsIn(written: string, plain: string): Query['mentions'] {
-  const [literal = [], meant = []] = [written, plain].map(phraseOf);
-  const single = new Set(meant);
+  const literal = phraseOf(written);
+  const single = new Set([...phraseOf(plain), ...tokensOf(plain).map(compoundOf)]);
   const first = new Set(literal);
   const sequence = ` ${literal.join(' ')} `;
-  return ({ text, words }) => {
+  return ({ text, words, compound }) => {
     const [word = ''] = words;
     if (words.length > 1) {
-      return (first.has(word) && sequence.includes(` ${words.join(' ')} `)) || single.has(words.join(''));
+      return (first.has(word) && sequence.includes(` ${words.join(' ')} `)) || single.has(compound);
     }
     if (!single.has(word)) return false;
     if (!AMBIGUOUS.test(text)) return true;

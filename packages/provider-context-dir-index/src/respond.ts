@@ -11,6 +11,8 @@ type Context = ProviderContext<Options>;
 /** Left for choosing among the documents that were indexed in time. */
 const DEADLINE_MARGIN_MS = 600;
 const MOST_NOTES = 30;
+/** More would leave each only a scrap of the budget. The others come with the next call that matches them. */
+const MOST_PER_TOOL_CALL = 6;
 
 export async function respond(context: Context): Promise<ProviderResult> {
   const { event, projectDir } = context;
@@ -92,6 +94,7 @@ async function forTool(shelf: Shelf, tool: ToolCall, context: Context): Promise<
   const deliveries: Delivery[] = [];
   const notes: string[] = [];
   for (const document of scoped) {
+    if (deliveries.length === MOST_PER_TOOL_CALL) break;
     const others = paths.filter((path) => path !== document.path);
     const glob = others.map((path) => matchingGlob(document.head().globs, path)).find(Boolean);
     if (glob === undefined || (await context.holds(contentsId(document)))) continue;

@@ -19,17 +19,18 @@ export type Weights = Record<keyof Evidence | 'base', number>;
 
 /** A logistic regression on labelled prompts. `tools/bench/selection/fit.ts` prints them. */
 const WEIGHTS: Weights = {
-  base: -1.3,
-  passage: 4.41,
-  ownership: 2.05,
-  name: 3.13,
-  lead: 0.3,
-  foreign: -1.79,
-  crowd: -0.57,
+  base: -1.09,
+  passage: 5.04,
+  ownership: 2.08,
+  name: 3.34,
+  lead: 0.35,
+  foreign: -2.01,
+  crowd: -0.59,
 };
 const MOST_PICKS = 3;
-/** The best document is worth a guess sooner than a second one is. */
-const LEAST_FIT = { first: 0.25, further: 0.35 };
+const LEAST_FIT = 0.3;
+/** Beside a document with this many times its odds, one only shares some words, unless the prompt names it. */
+const OUTCLASSED = 5;
 
 /** The documents that might fit the prompt, with the evidence for each. */
 export async function findCandidates(documents: readonly Document[], prompt: string): Promise<Candidate[]> {
@@ -55,7 +56,7 @@ function askedFor(profiles: readonly Profile[], query: Query, scores: Float64Arr
   profiles.forEach(({ labels }, at) => {
     for (const label of labels) {
       if (!query.mentions(label)) continue;
-      const key = `${label.kind} ${label.words.join(' ')}`;
+      const key = `${label.kind} ${label.compound}`;
       bearers.get(key)?.places.add(at) ?? bearers.set(key, { label, places: new Set([at]) });
     }
   });
@@ -76,7 +77,10 @@ export function choose(candidates: readonly Candidate[], weights = WEIGHTS): { p
     .map((candidate) => ({ ...candidate, fit: fitOf(candidate.evidence, weights) }))
     .sort((a, b) => b.fit - a.fit);
   const asked = rated.filter(({ labels }) => labels.length > 0).slice(0, MOST_PICKS);
-  const likely = rated.filter(({ fit }, rank) => fit >= (rank === 0 ? LEAST_FIT.first : LEAST_FIT.further));
+  const odds = (fit = 0): number => fit / (1 - fit);
+  const likely = rated.filter(
+    ({ fit, evidence }) => fit >= LEAST_FIT && (evidence.name > 0 || odds(fit) * OUTCLASSED >= odds(rated[0]?.fit)),
+  );
   const chosen = [...new Set([...asked, ...likely])].slice(0, MOST_PICKS);
   return {
     picks: rated.filter((each) => chosen.includes(each)),

@@ -48,6 +48,9 @@ export function phraseOf(text: string): string[] {
   return tokensOf(text).flatMap((token) => (IS_UNSPACED.test(token) ? [...token] : partsOf(token).map(stemOf)));
 }
 
+/** The stem of a name written as one word, so that GraphQL is graphql and `log in` is login. */
+export const compoundOf = (text: string): string => stemOf(tokensOf(text).join('').replaceAll('_', '').toLowerCase());
+
 /** FNV-1a, cut to what V8 holds without boxing. Documents keep these instead of strings. */
 export function hashOf(term: string): number {
   let hash = 0x811c9dc5;

@@ -1,0 +1,44 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { createFolder } from '@prebrief/testing';
+import { expect, onTestFinished, test } from 'vitest';
+import { Library } from './library.js';
+
+function open() {
+  const folder = createFolder({ 'a.md': '# A', 'b.md': '# B', 'c.md': '# C' });
+  onTestFinished(folder.remove);
+  return { dir: folder.dir, library: new Library(folder.dir, ['.']) };
+}
+
+test('out of time, it answers with the documents read so far and says how many are missing', async () => {
+  const shelf = await open().library.look();
+  let asked = 0;
+  expect((await shelf.read('profile', () => asked++ > 0)).map(({ path }) => path)).toEqual(['a.md']);
+  expect(shelf.skipped()).toEqual(['Skipped 2 documents that are not indexed yet.']);
+});
+
+test('a file that goes between listing and reading is skipped as unreadable', async () => {
+  const { dir, library } = open();
+  const shelf = await library.look();
+  const opened = shelf.open(shelf.scan.files[0]);
+  for (const name of ['a.md', 'b.md']) rmSync(join(dir, name));
+  expect([opened.text(), opened.fault]).toEqual(['', 'unreadable (ENOENT)']);
+  expect((await shelf.read('profile', () => false)).map(({ path }) => path)).toEqual(['c.md']);
+  expect(shelf.skipped()).toContain('Skipped b.md: unreadable (ENOENT).');
+});
+
+test('warming up indexes in the background', async () => {
+  const { library } = open();
+  onTestFinished(() => library.close());
+  const indexed = async () => (await (await library.look()).read('profile', () => true)).length;
+  expect(await indexed()).toBe(0);
+  await expect
+    .poll(
+      () => {
+        library.warmUp();
+        return indexed();
+      },
+      { interval: 400 },
+    )
+    .toBe(3);
+});
