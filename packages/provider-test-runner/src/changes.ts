@@ -18,19 +18,23 @@ export class Changes {
   private readonly tested = new Map<string, string>();
   private turnStart = 0;
 
-  /** What the user changed between turns is not the agent's doing. */
-  async startTurn(place: Place): Promise<void> {
+  /** Returns what the user changed since the last turn, which is not the agent's doing. */
+  async startTurn(place: Place): Promise<string[]> {
     // A prompt can arrive in mid-turn, before the work of its commands was looked at.
-    if (this.ranCommands.size > 0) return;
+    if (this.ranCommands.size > 0) return [];
     this.turnStart = Date.now() - CLOCK_SLACK_MS;
-    await this.settle(place);
+    return this.untested(await this.settle(place));
   }
 
-  /** Takes the working tree as it is for the new starting point. */
-  async settle(place: Place): Promise<void> {
-    this.snapshots.clear();
+  /** Takes the working tree as it is for the new starting point, and returns what differs from the last. */
+  async settle(place: Place): Promise<string[]> {
     const repository = await openRepository(place);
-    if (repository) this.snapshots.set(repository.root, await takeSnapshot(repository));
+    const before = repository && this.snapshots.get(repository.root);
+    this.snapshots.clear();
+    if (!repository) return [];
+    const since = before && (await changedSince(repository, before));
+    this.snapshots.set(repository.root, since?.snapshot ?? (await takeSnapshot(repository)));
+    return since?.files ?? [];
   }
 
   /** Returns the files that these calls edited. */
@@ -56,6 +60,7 @@ export class Changes {
     const files = agents.flatMap((each) => [...(this.edited.get(each) ?? [])]);
     const mayHaveWritten = agent === MAIN || this.ranCommands.has(agent);
     const inTree = mayHaveWritten ? await this.changedInTree(place).catch(onGitError) : undefined;
+    this.ranCommands.delete(agent);
     if (agent === MAIN) {
       this.edited.clear();
       this.ranCommands.clear();

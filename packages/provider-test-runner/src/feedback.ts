@@ -1,6 +1,7 @@
-import type { ContextBlock, ProviderContext, ProviderEvent, ProviderResult } from '@prebrief/core';
+import type { ContextBlock, Problem, ProviderContext, ProviderEvent, ProviderResult } from '@prebrief/core';
 import { failureBlocks } from './blocks.js';
 import { MAIN } from './changes.js';
+import { languageOf } from './detection.js';
 import type { Options } from './options.js';
 import { type News, runBaseline, runRelated } from './run.js';
 import { isFirstTime, openSession } from './session.js';
@@ -11,16 +12,18 @@ export async function giveFeedback(context: ProviderContext<Options>): Promise<P
   const { bench, changes, scoreboard } = session;
   const agent = event.agent?.id ?? MAIN;
   const news: News = { blocks: [], findings: [], notes: [] };
+  const warnings: Problem[] = [];
   const onGitError = (error: unknown): void => {
     const reason = error instanceof Error ? error.message : String(error);
-    news.findings.push({ message: 'testRunner cannot see which files commands change.', fix: reason });
+    warnings.push({ message: `testRunner cannot see which files commands change. ${reason}` });
   };
 
   if (event.name === 'UserPromptSubmit') {
     if (!event.automated) scoreboard.age();
-    await changes.startTurn(context).catch(onGitError);
+    const byUser = await changes.startTurn(context).catch(onGitError);
+    if (byUser?.some(languageOf)) scoreboard.doubt();
     if (options.baseline && isFirstTime(session, 'baseline')) await runBaseline(context, session);
-  } else if (event.name === 'PostToolUse') {
+  } else if (event.name === 'PostToolUse' && (agent !== MAIN || declaredOn !== 'SubagentStop')) {
     const files = changes.record(agent, event.tools);
     if (files.length > 0) bench.interrupt();
     if (files.length > 0 && declaredOn === 'PostToolUse') {
@@ -40,11 +43,17 @@ export async function giveFeedback(context: ProviderContext<Options>): Promise<P
   }
 
   const failures = failureBlocks(scoreboard.standing(agent), budget);
+  const blocks = [...failures, ...news.blocks];
+  // A runner that is missing in one package must not cost the verdicts of another.
+  const outcome = blocks.length + news.notes.length === 0 ? 'misconfigured' : undefined;
   return {
-    blocks: [...failures, ...news.blocks],
+    blocks,
     decision: failures.length > 0 ? 'continue_with_feedback' : 'continue',
-    problems: news.findings.map(({ message, fix }) => ({ message: `${message} ${fix}` })),
-    notes: news.notes,
+    problems: [
+      ...news.findings.map(({ message, fix }): Problem => ({ message: `${message} ${fix}`, outcome })),
+      ...warnings,
+    ],
+    notes: [...session.backlog.splice(0), ...news.notes],
   };
 }
 

@@ -88,7 +88,7 @@ async function runTask(planned: Task, agent: string, context: Context, session: 
 }
 
 /** Learns which tests already fail. A run during which anything changed proves nothing, and is dropped. */
-export async function runBaseline(context: Context, { bench, scoreboard }: Session): Promise<void> {
+export async function runBaseline(context: Context, { bench, scoreboard, backlog }: Session): Promise<void> {
   const cwd = realPath(context.cwd);
   const task = await planWholeRun(cwd, context);
   if (!task) return;
@@ -98,9 +98,12 @@ export async function runBaseline(context: Context, { bench, scoreboard }: Sessi
     const deadline = Date.now() + BASELINE_MS;
     const outcome = await task.suite.run({ changed: 'all', env: testEnv(context), deadline, signal, pool: bench.pool });
     const changed = repository && before ? (await changedSince(repository, before)).files : [];
-    if (outcome.kind !== 'report' || signal.aborted || changed.some(languageOf)) return;
+    if (outcome.kind !== 'report' || signal.aborted || changed.some(languageOf)) {
+      return void backlog.push('baseline: dropped, because it did not finish before the first change');
+    }
     const failures = outcome.report.failures.map((failure) => describeFailure(failure, task, cwd, context.env));
     scoreboard.record({ task, agent: MAIN, failures, files: outcome.report.files });
     scoreboard.age();
+    backlog.push(`baseline: ${count(failures.length, 'test')} already failed`);
   });
 }

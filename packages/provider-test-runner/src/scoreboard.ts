@@ -10,6 +10,8 @@ export interface Failing extends Described {
   rerunWith: readonly string[];
   /** It failed before this turn's first edit. */
   older: boolean;
+  /** The user has changed code since it last ran, and may have fixed it. */
+  doubtful: boolean;
   /** The agents that answer for it. */
   agents: Set<string>;
 }
@@ -45,6 +47,10 @@ export class Scoreboard {
     for (const failing of this.all()) failing.older = true;
   }
 
+  doubt(): void {
+    for (const failing of this.all()) failing.doubtful = true;
+  }
+
   /** Replaces what was known of the tests that ran. */
   record({ task, agent, failures, files }: Run): { older: Failing[]; recovered: Failing[] } {
     const before = this.suites.get(keyOf(task.suite)) ?? [];
@@ -55,11 +61,13 @@ export class Scoreboard {
     for (const failure of failures) {
       const earlier = known.get(failure.identity);
       if (current.has(failure.identity)) continue;
+      const isSame = earlier?.fingerprint === failure.fingerprint;
       current.set(failure.identity, {
         // The first wording stays, so that other timings or line numbers don't make it news.
-        ...(earlier?.fingerprint === failure.fingerprint ? earlier : failure),
+        ...(isSame ? earlier : failure),
         rerunWith: failure.path && ran.has(failure.path) ? [failure.path] : task.files,
-        older: earlier?.older ?? false,
+        older: earlier?.older === true && (isSame || !earlier.doubtful),
+        doubtful: false,
         agents: new Set([...(earlier?.agents ?? []), agent]),
       });
     }

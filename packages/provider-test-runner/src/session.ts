@@ -40,6 +40,8 @@ export interface Session {
   scoreboard: Scoreboard;
   /** What was said or done once and is not repeated. */
   once: Set<string>;
+  /** Notes from background work, for the next event to carry. */
+  backlog: string[];
 }
 
 /** Entries with the same options share their memory, so that one on each of two events runs nothing twice. */
@@ -54,6 +56,7 @@ export async function openSession({ keep, options }: ProviderContext<Options>): 
     changes: new Changes(),
     scoreboard: new Scoreboard(),
     once: new Set<string>(),
+    backlog: [],
   }));
 }
 

@@ -33,19 +33,21 @@ function readPoints(lines: readonly string[]): Point[] {
   const subtests: { indent: number; name: string }[] = [];
   let last = { indent: 0, failedAt: -1 };
   let comments: string[] = [];
-  let yaml: { indent: number; field: string[] } | undefined;
+  let yaml: { indent: number; keyIndent?: number; field: string[] } | undefined;
   for (const line of lines) {
     const said = line.trim();
     const indent = line.length - line.trimStart().length;
     const previous = points.at(-1);
     if (yaml && (!said || indent >= yaml.indent)) {
-      const key = indent === yaml.indent ? /^(\w+):/.exec(said)?.[1] : undefined;
+      // tape indents its keys further than the block's markers.
+      if (said) yaml.keyIndent ??= indent;
+      const key = indent === yaml.keyIndent ? /^(\w+):/.exec(said)?.[1] : undefined;
       if (key) {
         yaml.field = [];
         previous?.fields.set(key, yaml.field);
       }
       if (indent === yaml.indent && said === '...') yaml = undefined;
-      else yaml.field.push(line.slice(yaml.indent));
+      else yaml.field.push(line.slice(yaml.keyIndent));
       continue;
     }
     yaml = said === '---' && indent > 0 ? { indent, field: [] } : undefined;

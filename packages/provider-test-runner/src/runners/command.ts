@@ -27,7 +27,10 @@ export function commandSuite(dir: string, { command, report: pattern }: Options)
       const before = new Map((await findReports()).map((file) => [file, stampOf(file)]));
       const { file: shell, args } = throughShell(line, takesFiles ? files : []);
       // CI keeps runners out of their watch modes.
-      const env = { CI: 'true', PATH: [join(dir, 'node_modules/.bin'), job.env.PATH].filter(Boolean).join(delimiter) };
+      const env = {
+        CI: 'true',
+        PATH: [join(dir, 'node_modules/.bin'), job.env.PATH ?? job.env.Path].filter(Boolean).join(delimiter),
+      };
       const ran = await execute(job, dir, [shell, ...args], env);
 
       const written = (await findReports()).filter((file) => before.get(file) !== stampOf(file));

@@ -26,7 +26,8 @@ function javascript(dir: string): Language {
     ],
     answersTo(file) {
       const paths = basename(bare(file)) === 'index' ? [bare(file), dirname(file)] : [bare(file)];
-      const isEntry = /^(?:index|main)$/.test(basename(bare(file))) && dirname(dirname(file)) === dir;
+      const isEntry =
+        /^(?:index|main)$/.test(basename(bare(file))) && [dirname(file), dirname(dirname(file))].includes(dir);
       return [...paths, ...paths.map((path) => `alias ${basename(path)}`), ...(isEntry ? [dir] : [])];
     },
   };

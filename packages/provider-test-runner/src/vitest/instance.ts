@@ -28,9 +28,13 @@ export async function loadVitest(path: string, args: readonly string[]): Promise
   const configFiles = [vitest, ...vitest.projects].flatMap(configFilesOf);
   const layout = await readLayout(roots, configFiles);
   const graph = new ModuleGraph(vitest);
-  // A global setup runs once and may hold a port; workers without isolation keep old modules.
+  // A global setup runs once and may hold a port; browsers, type checkers and shared workers keep old code.
   const reusable = [vitest, ...vitest.projects].every(
-    ({ config }) => [config.globalSetup].flat().length === 0 && config.isolate !== false && !config.browser?.enabled,
+    ({ config }) =>
+      [config.globalSetup].flat().length === 0 &&
+      config.isolate !== false &&
+      !config.browser?.enabled &&
+      !config.typecheck?.enabled,
   );
 
   return {

@@ -1,0 +1,181 @@
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { isAlive } from '@prebrief/process';
+import { events } from '@prebrief/testing';
+import fc from 'fast-check';
+import { expect, it, onTestFinished } from 'vitest';
+import { add, failuresOf, typesOf, VITEST, workshop } from '../../fixtures/workshop.js';
+import { WarmPool } from '../vitest/warm-pool.js';
+import { vitestSuite } from './vitest.js';
+
+const link = { 'node_modules/vitest': VITEST };
+const testFile = (body, imports = "import { add } from './math';") => `import { describe, expect, it } from 'vitest';
+import { appendFileSync } from 'node:fs';
+${imports}
+appendFileSync('runs.log', process.ppid + '\\n');
+describe('cart', () => it('adds', async () => {
+  ${body}
+}));
+`;
+const PROJECT = {
+  'package.json': { type: 'module', scripts: { test: 'vitest' } },
+  'math.js': add('+'),
+  'cart.test.js': testFile('expect(add(2, 3)).toBe(5);'),
+  'other.test.js': testFile('', ''),
+};
+const FAILURE = {
+  file: 'cart.test.js',
+  test: 'cart > adds',
+  line: 6,
+  error: 'AssertionError: expected -1 to be 5 // Object.is equality',
+  expected: '5',
+  actual: '-1',
+  stack: [expect.stringMatching(/^cart.test.js:6:\d+$/)],
+};
+
+it('answers edits from one warm process, which ends with the session', async () => {
+  const shop = workshop(PROJECT, { link });
+  expect(failuresOf(await shop.edit({ 'math.js': add('-') }))).toEqual([FAILURE]);
+  const unparsed = await shop.edit({ 'math.js': 'export const add = (;' });
+  expect(failuresOf(unparsed)).toMatchObject([{ file: 'cart.test.js', error: expect.stringMatching(/pars/i) }]);
+  expect(typesOf(await shop.edit({ 'math.js': add('+') }))).toEqual(['tests_recovered']);
+  const stray = testFile("Promise.reject(new Error('lost')); await new Promise((done) => setTimeout(done, 50));", '');
+  expect(failuresOf(await shop.edit({ 'new.test.js': stray }))).toMatchObject([
+    { file: 'new.test.js', error: 'Unhandled error: Error: lost' },
+  ]);
+  const [pid] = shop.runs();
+  expect(shop.runs()).toEqual([pid, pid, pid]);
+  expect(isAlive(Number(pid))).toBe(true);
+  await shop.close();
+  await expect.poll(() => isAlive(Number(pid))).toBe(false);
+});
+
+it('replaces a warm process that died', async () => {
+  const shop = workshop(PROJECT, { link });
+  await shop.edit({ 'math.js': add('+') });
+  process.kill(Number(shop.runs()[0]), 'SIGKILL');
+  const result = await shop.edit({ 'math.js': add('-') });
+  expect(result.notes).toEqual(['Vitest for math.js: 0 tests passed, 1 failed (warm)']);
+});
+
+it('runs cold where warming fails, with the same report', async () => {
+  const config = "if (process.argv[1].includes('warm')) throw new Error('CLI only'); export default {};";
+  const result = await workshop({ ...PROJECT, 'vitest.config.js': config }, { link }).edit({ 'math.js': add('-') });
+  expect(failuresOf(result)).toEqual([FAILURE]);
+  expect(result.notes[0]).toContain('cold, because warming failed: Error: CLI only');
+});
+
+it('reports a config that does not load as a failure', async () => {
+  const result = await workshop(PROJECT, { link }).edit({ 'vitest.config.js': "throw new Error('bad config');" });
+  expect(failuresOf(result)).toMatchObject([{ error: expect.stringContaining('bad config') }]);
+});
+
+it("uses the script's flags, and tears a global setup down after each run", async () => {
+  const setup = `import { appendFileSync } from 'node:fs';
+    export default () => () => appendFileSync('runs.log', 'teardown\\n');`;
+  const files = {
+    ...PROJECT,
+    'package.json': { type: 'module', scripts: { test: 'npm run unit', unit: 'vitest --coverage --config unit.js' } },
+    'unit.js': "export default { test: { globalSetup: './setup.js' } };",
+    'setup.js': setup,
+  };
+  const shop = workshop(files, { link });
+  expect(failuresOf(await shop.edit({ 'math.js': add('-') }))).toEqual([FAILURE]);
+  await expect.poll(shop.runs).toContain('teardown');
+});
+
+it('ends a test that spins, with its workers', async () => {
+  const shop = workshop(PROJECT, { link });
+  const pool = new WarmPool();
+  const abort = new AbortController();
+  shop.write({ 'other.test.js': testFile("appendFileSync('runs.log', process.pid + '\\n'); for (;;);", '') });
+  const job = {
+    changed: [shop.path('other.test.js')],
+    env: {},
+    deadline: Date.now() + 100_000,
+    signal: abort.signal,
+    pool,
+  };
+  const running = vitestSuite(shop.dir).run(job);
+  await expect.poll(shop.runs, { timeout: 90_000 }).toHaveLength(2);
+  abort.abort();
+  expect(await running).toEqual({ kind: 'timed-out' });
+  await expect.poll(() => shop.runs().map(Number).filter(isAlive)).toEqual([]);
+  expect(
+    await vitestSuite(shop.dir).run({ ...job, signal: new AbortController().signal, deadline: Date.now() + 300 }),
+  ).toEqual({
+    kind: 'timed-out',
+  });
+});
+
+it('leaks no part of a token that Vitest shortens', async () => {
+  const token = 'zq81LmWx0pTr55Yb7Kd2Hn'.repeat(3);
+  const shop = workshop(PROJECT, { link, env: { PATH: process.env.PATH, SHOP_TOKEN: token } });
+  const result = await shop.edit({ 'other.test.js': testFile("expect(process.env.SHOP_TOKEN).toBe('x');", '') });
+  expect(result.model).toContain('to be');
+  expect(result.model).not.toContain(token.slice(0, 8));
+});
+
+it('finds the tests of a file that a command deleted', async () => {
+  const shop = workshop(PROJECT, { link });
+  await shop.send(events.prompt('Tidy up'));
+  rmSync(shop.path('math.js'));
+  expect(failuresOf(await shop.send(events.stop()))).toMatchObject([
+    { file: 'cart.test.js', error: expect.stringContaining('./math') },
+  ]);
+});
+
+it('gives the verdict of a cold run over a seeded sequence of edits', { timeout: 600_000 }, async () => {
+  const config = (rate) => `export default { resolve: { alias: { '@rate': import.meta.dirname + '/${rate}.js' } } };`;
+  const shop = workshop(
+    {
+      ...PROJECT,
+      'math/index.js': add('+'),
+      'low.js': 'export default 1;',
+      'high.js': 'export default 2;',
+      'tax.js': "import rate from '@rate'; export const tax = rate;",
+      'other.test.js': testFile('expect(tax).toBe(1);', "import { tax } from './tax.js';"),
+      'vitest.config.js': config('low'),
+    },
+    { link },
+  );
+  const toggle = (name, first, second) => () => {
+    const body = existsSync(shop.path(name)) && readFileSync(shop.path(name), 'utf8') === first ? second : first;
+    if (body === undefined) rmSync(shop.path(name));
+    else shop.write({ [name]: body });
+    return [shop.path(name)];
+  };
+  const steps = [
+    toggle('math.js', add('-'), add('+')),
+    // Without math.js, './math' is the folder.
+    toggle('math.js', add('*'), undefined),
+    toggle('math.js', add('*'), undefined),
+    toggle('vitest.config.js', config('high'), config('low')),
+    toggle('new.test.js', testFile('expect(add(1, 1)).toBe(2);'), undefined),
+    // A change that nobody announces, seen at the next edit.
+    () => {
+      toggle('low.js', 'export default 3;', 'export default 1;')();
+      return [shop.path('tax.js')];
+    },
+  ];
+  const [warm, cold] = [new WarmPool(), new WarmPool()];
+  onTestFinished(() => warm.close());
+  cold.coldOnly.add(shop.dir);
+  const verdict = async (pool, changed) => {
+    const job = { changed, pool, env: {}, deadline: Date.now() + 100_000, signal: new AbortController().signal };
+    const { report, note } = await vitestSuite(shop.dir).run(job);
+    expect(note).toBe(pool === warm ? 'warm' : 'cold');
+    const failures = report.failures.map(({ file, test, error }) => `${file} ${test} ${error}`).sort();
+    return { passed: report.passed, failures, files: report.files.toSorted() };
+  };
+  const order = fc.shuffledSubarray(steps, { minLength: steps.length });
+  const seen = new Set();
+  await verdict(warm, 'all');
+  for (const step of fc.sample(order, { seed: 4, numRuns: 2 }).flat()) {
+    const changed = step();
+    const isConfig = changed[0].endsWith('.config.js');
+    const [ours, theirs] = await Promise.all([verdict(warm, changed), verdict(cold, isConfig ? 'all' : changed)]);
+    expect(ours).toEqual(theirs);
+    seen.add(JSON.stringify(ours));
+  }
+  expect(seen.size).toBeGreaterThan(5);
+});
