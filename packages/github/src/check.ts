@@ -1,0 +1,22 @@
+import type { CheckContext, Finding } from '@prebrief/core';
+import { connectToFirst, NO_GITHUB_REMOTE } from './client.js';
+import { Connections } from './connections.js';
+import { networkOf } from './environment.js';
+import { failureIn } from './failure.js';
+import type { RepositoryName } from './remote.js';
+
+/** What stands between these remotes and GitHub, for `prebrief doctor`. It makes no request. */
+export async function checkGitHub(remotes: readonly RepositoryName[], context: CheckContext): Promise<Finding[]> {
+  const { env, userEnv } = context;
+  const { ignored } = networkOf(context);
+  const findings = ignored ? [ignored] : [];
+  try {
+    const found = await connectToFirst(remotes, { env, userEnv, connections: new Connections(), run: context });
+    if (!found) return [...findings, NO_GITHUB_REMOTE];
+    const { hasToken, host, howToSignIn } = found.github;
+    const message = `Without a token for ${host.name}, only public repositories can be read, and seldom.`;
+    return hasToken ? findings : [...findings, { message, fix: howToSignIn }];
+  } catch (error) {
+    return [...findings, failureIn(error).finding];
+  }
+}

@@ -1,0 +1,93 @@
+import type { Octokit } from '@octokit/rest';
+import type * as z from 'zod';
+import type { Connections } from './connections.js';
+import { type Environments, firstSet } from './environment.js';
+import { Failure, failureIn } from './failure.js';
+import { type Host, hostAt, knownHosts, refuseProjectHost } from './host.js';
+import type { RepositoryName } from './remote.js';
+import type { Run } from './site.js';
+import type { Headers } from './transport.js';
+
+type Request = (rest: Octokit['rest']) => Promise<{ data: unknown }>;
+
+export interface GitHub {
+  host: Host;
+  hasToken: boolean;
+  howToSignIn: string;
+  /** The validated reply to one of Octokit's requests. Anything else throws a `Failure`. */
+  ask<T>(schema: z.ZodType<T>, request: Request): Promise<T>;
+  /** The failure for something that isn't there, such as `acme/app#12`. */
+  missing(what: string): Failure;
+}
+
+export interface Access extends Environments {
+  connections: Connections;
+  run: Run;
+}
+
+export const NO_GITHUB_REMOTE = {
+  message: 'No git remote here is on a known GitHub host.',
+  fix: 'Add one. For GitHub Enterprise, run `gh auth login --hostname <host>`, or set GH_HOST and GH_ENTERPRISE_TOKEN.',
+};
+
+const silent = (): void => {};
+
+/**
+ * A client for a host that the user named or is logged in to with `gh`; by default their usual one.
+ * Any other host gets no client, so a remote or a pasted URL never causes a request to it.
+ */
+export async function connect(name: string | undefined, access: Access): Promise<GitHub | undefined> {
+  const known = knownHosts(access).find((host) => name === undefined || host.name === name);
+  if (!known && !URL.canParse(`https://${name}`)) return undefined;
+  const host = known ?? hostAt(new URL(`https://${name}`));
+  const variable = firstSet(access.env, ...host.tokenVariables);
+  const token = variable?.value ?? (await access.connections.loginAt(host.name, access, access.run));
+  if (!known && !token) return void refuseProjectHost(host.name, access);
+
+  const logIn = `run \`gh auth login --hostname ${host.name}\``;
+  const howToSignIn = `To sign in, ${[...host.tokenVariables.slice(0, 1).map((each) => `set ${each}`), logIn].join(' or ')}.`;
+  const advice = {
+    credentials: variable ? `Put a valid token in ${variable.name}.` : howToSignIn,
+    address: 'Check GH_HOST or GITHUB_API_URL, and whether your network wants a sign-in.',
+  };
+  const site = access.connections.open({ name: `GitHub at ${host.name}`, url: host.api, advice }, token, access);
+  const { Octokit } = await import('@octokit/rest');
+  const { rest } = new Octokit({
+    baseUrl: host.api,
+    auth: token,
+    userAgent: 'prebrief',
+    log: { debug: silent, info: silent, warn: silent, error: silent },
+    request: {
+      // Only the part of a Response that Octokit reads: a real one would load Node's whole fetch.
+      async fetch(url: string, { headers }: { headers: Headers }) {
+        const { status, body } = await site.get(url, headers, access.run);
+        return { url, status, headers: new Map([['content-type', 'application/json']]), text: async () => body };
+      },
+    },
+  });
+  return {
+    host,
+    hasToken: token !== undefined,
+    howToSignIn,
+    async ask(schema, request) {
+      const { data } = await request(rest).catch((error: unknown) => Promise.reject(failureIn(error)));
+      return site.parse(schema, data);
+    },
+    missing(what) {
+      const next = token ? 'Check the name, and that the token covers the repository (SSO included).' : howToSignIn;
+      return new Failure('not-found', `${what} was not found on ${host.name}, or you may not see it. ${next}`);
+    },
+  };
+}
+
+/** The first of these repositories that is on GitHub, with its client. */
+export async function connectToFirst<Name extends RepositoryName>(
+  repositories: readonly Name[],
+  access: Access,
+): Promise<{ github: GitHub; repository: Name } | undefined> {
+  for (const repository of repositories) {
+    const github = await connect(repository.host, access);
+    if (github) return { github, repository };
+  }
+  return undefined;
+}

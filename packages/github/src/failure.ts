@@ -1,0 +1,38 @@
+import type { Finding, Problem } from '@prebrief/core';
+
+type Kind = 'misconfigured' | 'credentials' | 'not-found' | 'unreachable' | 'timeout' | 'rate-limited' | 'unexpected';
+
+/** An error whose message is ours alone: the clients' own errors carry tokens and the server's text. */
+export class Failure extends Error {
+  constructor(
+    readonly kind: Kind,
+    message: string,
+    readonly status?: number,
+  ) {
+    super(message);
+  }
+
+  /** The first sentence of a message says what happened, and the rest what to do. */
+  get finding(): Finding {
+    const [message = '', ...fix] = this.message.split(/(?<=\.) /);
+    return { message, fix: fix.join(' ') };
+  }
+
+  /** A warning only. `problem` also marks the run as unsuccessful. */
+  get warning(): Problem {
+    return { message: this.message, detail: { cause: this.kind, status: this.status } };
+  }
+
+  /** A time-out is not `late`: the runtime would pause a provider that reports the same outage twice. */
+  get problem(): Problem {
+    return { ...this.warning, outcome: this.kind === 'misconfigured' ? 'misconfigured' : 'failed' };
+  }
+}
+
+/** The failure that a client wrapped: Octokit keeps it as `cause`, jira.js as `response`. Other errors are rethrown. */
+export function failureIn(error: unknown): Failure {
+  if (error instanceof Failure) return error;
+  if (error instanceof Error && error.cause instanceof Failure) return error.cause;
+  if (error instanceof Error && 'response' in error && error.response instanceof Failure) return error.response;
+  throw error;
+}

@@ -1,0 +1,35 @@
+export interface RepositoryName {
+  host: string;
+  owner: string;
+  repo: string;
+}
+
+const URL_FORM = /^(?:https?|ssh|git|git\+ssh):\/\/(?:[^@/]+@)?([^:/@]+)(?::\d+)?\/(.+)$/i;
+const SCP_FORM = /^(?:[^@/:]+@)?([^:/@]{2,}):\/?([^/].*)$/;
+const PATH = /^(\w[\w-]*)\/([\w.-]+?)(?:\.git)?\/?$/;
+/** GitHub's other names, and the SSH aliases that people with two accounts use. */
+const PUBLIC_ALIAS = /^(?:(?:www|ssh)\.github\.com|github(?:\.com)?[-_][\w-]+)$/;
+
+/** The repository that a remote's URL names, if it has GitHub's shape. */
+export function parseRemote(url: string): RepositoryName | undefined {
+  const [, name = '', path = ''] = URL_FORM.exec(url) ?? SCP_FORM.exec(url) ?? [];
+  const [, owner, repo] = PATH.exec(path) ?? [];
+  if (!owner || !repo || /^\.+$/.test(repo) || !/^\w[\w.-]*$/.test(name)) return undefined;
+  const host = name.toLowerCase();
+  return { host: PUBLIC_ALIAS.test(host) ? 'github.com' : host, owner, repo };
+}
+
+/** A fork's issues and pull requests live in the repository that it was forked from. */
+const PREFERRED = ['origin', 'github', 'upstream'];
+
+/** The remotes that may be on GitHub, likeliest home of the issues first. */
+export function rankRemotes(
+  remotes: readonly { name: string; url: string }[],
+): (RepositoryName & { remote: string })[] {
+  return remotes
+    .toSorted((a, b) => PREFERRED.indexOf(b.name) - PREFERRED.indexOf(a.name))
+    .flatMap(({ name, url }) => {
+      const repository = parseRemote(url);
+      return repository ? { ...repository, remote: name } : [];
+    });
+}

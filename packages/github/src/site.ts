@@ -1,0 +1,190 @@
+import type * as z from 'zod';
+import type { Network } from './environment.js';
+import { Failure } from './failure.js';
+import { Outage } from './outage.js';
+import { isRateLimited, resumeAt } from './rate-limit.js';
+import { type Headers, type Reply, Transport } from './transport.js';
+
+export interface SiteDescription {
+  /** Such as `Jira at acme.atlassian.net`. */
+  name: string;
+  url: string;
+  /** What to do when the credentials are refused, and when the address seems wrong. */
+  advice: { credentials: string; address: string };
+  /** Whether a reply other than 401 refuses the credentials. */
+  refuses?(reply: Reply): boolean;
+}
+
+/** The limits of one piece of work. `deadline` is in milliseconds since the epoch. */
+export interface Run {
+  deadline: number;
+  signal?: AbortSignal;
+}
+
+/** Leaves an event the time to report a time-out in its own words. */
+export const beforeDeadline = ({ deadline, signal }: Run): Run => ({
+  deadline: deadline - Math.min(400, (deadline - Date.now()) / 4),
+  signal,
+});
+
+const MOST_REDIRECTS = 5;
+const MOST_KEPT_REPLIES = 200;
+const SHORTEST_PROBE_MS = 2000;
+/** Repeated attempts with a wrong token get accounts locked. */
+const REFUSED_PAUSE_MS = 300_000;
+
+/** One API with one credential. It keeps requests on its origin, and stops making them when it should. */
+export class Site {
+  private readonly origin: URL;
+  private readonly transport: Transport;
+  private readonly tagged = new Map<string, Reply>();
+  private readonly running = new Set<AbortController>();
+  private pause: { until: number; failure: Failure } | undefined;
+  private outage: Outage | undefined;
+
+  constructor(
+    private readonly description: SiteDescription,
+    private readonly network: Network,
+  ) {
+    this.origin = new URL(description.url);
+    this.transport = new Transport(this.origin, network);
+  }
+
+  /** A successful reply. Anything else throws a `Failure`. */
+  async get(url: string, headers: Headers, run: Run): Promise<Reply> {
+    const allowed = Math.max(SHORTEST_PROBE_MS, run.deadline - Date.now());
+    const probe = (): Promise<boolean> =>
+      this.attempt(url, headers, { deadline: Date.now() + allowed }).then(
+        () => true,
+        (error: unknown) => !isOutage(error),
+      );
+    if (this.pause && Date.now() < this.pause.until) throw this.pause.failure;
+    if (this.outage && !this.outage.over) {
+      // The latest request is the one to try, or one address that always hangs would shut out the others.
+      this.outage.probe = probe;
+      throw this.outage.failure;
+    }
+    try {
+      return await this.attempt(url, headers, run);
+    } catch (error) {
+      if (isOutage(error) && !run.signal?.aborted) this.beginOutage(error, probe);
+      throw error;
+    }
+  }
+
+  /** What a client returned, if it is what the API documents: a login page arrives with status 200 too. */
+  parse<T>(schema: z.ZodType<T>, data: unknown): T {
+    const parsed = schema.safeParse(data);
+    if (parsed.success) return parsed.data;
+    throw this.unexpected('sent something other than its API data, such as a login page');
+  }
+
+  close(): void {
+    this.outage?.end();
+    this.pause = { until: Number.POSITIVE_INFINITY, failure: new Failure('unreachable', 'The session has ended.') };
+    for (const controller of this.running) controller.abort(this.pause.failure);
+    this.transport.close();
+  }
+
+  private beginOutage(failure: Failure, probe: Outage['probe']): void {
+    if (this.outage?.over !== false && failure !== this.pause?.failure) this.outage = new Outage(failure, probe);
+  }
+
+  private async attempt(url: string, headers: Headers, run: Run): Promise<Reply> {
+    const known = this.tagged.get(url);
+    let target = new URL(url);
+    for (let hops = 0; hops <= MOST_REDIRECTS; hops++) {
+      if (target.origin !== this.origin.origin) {
+        throw this.unexpected(
+          `redirects to ${target.origin.slice(0, 100)}, where Prebrief doesn't follow with a token`,
+        );
+      }
+      const reply = await this.send(
+        target,
+        { ...headers, ...(known && { 'if-none-match': `${known.headers.etag}` }) },
+        run,
+      );
+      if (reply.status === 304 && known) return known;
+      const { location } = reply.headers;
+      const redirects = reply.status >= 300 && reply.status < 400 && location && URL.canParse(location, target.href);
+      if (!redirects) return this.keep(url, this.accept(reply));
+      target = new URL(location, target);
+    }
+    throw this.unexpected('redirects in a loop');
+  }
+
+  private async send(url: URL, headers: Headers, { deadline, signal }: Run): Promise<Reply> {
+    const controller = new AbortController();
+    const giveUp = (): void => {
+      const next = 'Prebrief goes on without it and retries in the background. If it is just slow, raise "timeoutMs".';
+      controller.abort(this.cutOff('timeout', `did not answer in time. ${next}`));
+    };
+    const timer = setTimeout(giveUp, deadline - Date.now());
+    signal?.addEventListener('abort', giveUp);
+    if (signal?.aborted) giveUp();
+    this.running.add(controller);
+    try {
+      controller.signal.throwIfAborted();
+      return await this.transport.get(url, headers, controller.signal);
+    } catch (error) {
+      throw error instanceof Failure ? error : this.unreachable(error);
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', giveUp);
+      this.running.delete(controller);
+    }
+  }
+
+  private accept(reply: Reply): Reply {
+    const { name, advice, refuses } = this.description;
+    const { status } = reply;
+    const limited = isRateLimited(reply);
+    if (limited || reply.headers['x-ratelimit-remaining'] === '0') {
+      const message = `${name} is rate-limiting requests. Prebrief waits as long as it asks, and goes on without it.`;
+      const failure = new Failure('rate-limited', message);
+      this.pause = { until: resumeAt(reply, Date.now()), failure };
+      if (limited) throw failure;
+    }
+    if (status === 401 || refuses?.(reply)) {
+      const failure = new Failure('credentials', `${name} refused the sign-in. ${advice.credentials}`, status);
+      this.pause = { until: Date.now() + REFUSED_PAUSE_MS, failure };
+      throw failure;
+    }
+    if (status >= 200 && status < 300) return reply;
+    if ([407, 502, 503, 504].includes(status)) throw this.unreachable({ code: `status ${status}` });
+    if (status >= 500)
+      throw new Failure('unexpected', `${name} failed with status ${status}. Try again later.`, status);
+    if ([403, 404, 410, 422].includes(status) && reply.headers['content-type']?.includes('json')) {
+      throw new Failure('not-found', `${name} has no such item, or you may not see it.`, status);
+    }
+    throw this.unexpected(`answered with status ${status} instead of its API data`);
+  }
+
+  private keep(url: string, reply: Reply): Reply {
+    this.tagged.delete(url);
+    if (this.tagged.size >= MOST_KEPT_REPLIES) this.tagged.clear();
+    if (reply.headers.etag) this.tagged.set(url, reply);
+    return reply;
+  }
+
+  private unreachable(error: unknown): Failure {
+    const code = typeof error === 'object' && error && 'code' in error ? String(error.code) : 'connection failed';
+    const next = /CERT|SIGNATURE/.test(code)
+      ? "If your company signs its own certificates, name its authority's file in NODE_EXTRA_CA_CERTS."
+      : 'Check the address, your network and your VPN.';
+    const through = this.transport.proxy ? ` through the proxy ${this.transport.proxy.host}` : '';
+    return this.cutOff('unreachable', `can't be reached${through} (${code}). ${next}`);
+  }
+
+  private cutOff(kind: 'timeout' | 'unreachable', what: string): Failure {
+    const { ignored } = this.network;
+    return new Failure(kind, `${this.description.name} ${what}${ignored ? ` ${ignored.message} ${ignored.fix}` : ''}`);
+  }
+
+  private unexpected(what: string): Failure {
+    return new Failure('unexpected', `${this.description.name} ${what}. ${this.description.advice.address}`);
+  }
+}
+
+const isOutage = (error: unknown): error is Failure =>
+  error instanceof Failure && (error.kind === 'timeout' || error.kind === 'unreachable');
