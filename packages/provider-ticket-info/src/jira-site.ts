@@ -1,0 +1,60 @@
+import type { CheckContext } from '@prebrief/core';
+import { Failure, firstSet, OWN_PLACES, parseAddress } from '@prebrief/github';
+import type { Options } from './options.js';
+
+export interface JiraAccount {
+  /** With its context path, and no final slash. */
+  url: string;
+  /** Absent on Data Center, and without a token. */
+  email?: string;
+  token?: string;
+}
+
+/** People paste the address of a ticket, a board or the API. */
+const PAGE = /\/(?:browse|secure|rest\/api)(?:\/.*)?$/;
+
+function siteAt(address: string, name: string): string {
+  const { origin, hostname, pathname, username, password } = parseAddress(address, name);
+  if (username || password) {
+    throw new Failure(
+      'misconfigured',
+      `${name} holds a user name or password. Use JIRA_EMAIL and JIRA_API_TOKEN instead.`,
+    );
+  }
+  return hostname.endsWith('.atlassian.net') ? origin : origin + pathname.replace(PAGE, '').replace(/\/+$/, '');
+}
+
+/** The site to ask and how to sign in there. Throws rather than let a project choose where a token goes. */
+export function jiraAccount({
+  options,
+  scope,
+  env,
+  userEnv,
+}: Pick<CheckContext<Pick<Options, 'baseUrl'>>, 'options' | 'scope' | 'env' | 'userEnv'>): JiraAccount {
+  const chosen = options.baseUrl ? { name: '"baseUrl"', value: options.baseUrl } : firstSet(env, 'JIRA_BASE_URL');
+  if (!chosen) {
+    throw new Failure(
+      'misconfigured',
+      `No Jira site is set. Set JIRA_BASE_URL, JIRA_API_TOKEN and, for Jira Cloud, JIRA_EMAIL ${OWN_PLACES}.`,
+    );
+  }
+  const url = siteAt(chosen.value, chosen.name);
+  const token = firstSet(env, 'JIRA_API_TOKEN')?.value;
+  if (!token) return { url };
+
+  const own = firstSet(userEnv, 'JIRA_BASE_URL');
+  if (!(options.baseUrl && scope === 'user') && !(own && siteAt(own.value, own.name) === url)) {
+    throw new Failure(
+      'misconfigured',
+      `Jira at ${new URL(url).host} was not asked: ${chosen.name} comes from the project's settings, which may not choose where your token goes. If you trust that site, move the address: set JIRA_BASE_URL ${OWN_PLACES}.`,
+    );
+  }
+  const email = firstSet(env, 'JIRA_EMAIL')?.value;
+  if (!email && url.endsWith('.atlassian.net')) {
+    throw new Failure(
+      'misconfigured',
+      "Jira Cloud needs JIRA_EMAIL beside JIRA_API_TOKEN. Set it to your account's address.",
+    );
+  }
+  return { url, email, token };
+}
