@@ -1,7 +1,7 @@
 import { closeSync, openSync, readSync, type Stats } from 'node:fs';
 import { decodeText } from '@prebrief/text';
 import { type Head, readHead } from './markdown.js';
-import { type Profile, profileOf } from './profile.js';
+import type { Profile } from './profile.js';
 import { causeOf, type FoundFile } from './scan.js';
 
 const LARGEST_FILE = 8 * 1024 * 1024;
@@ -50,6 +50,7 @@ export class Document {
   }
 
   async #index(): Promise<void> {
+    const { profileOf } = await import('./profile.js');
     const text = this.text();
     this.#head ??= readHead(text.slice(0, HEAD_BYTES));
     if (!this.fault) this.profile = await profileOf(this.file.name, this.#head, text);

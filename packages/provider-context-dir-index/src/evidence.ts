@@ -26,6 +26,8 @@ export interface Match {
   passages: number[];
   /** The prompt's words that it has, as written. */
   words: string[];
+  /** All that it has of the prompt is one word, said in passing. */
+  isThin: boolean;
 }
 
 /** Where one term occurs. */
@@ -41,39 +43,52 @@ const SHORTLIST = 24;
 /** The weights know nothing of directories much smaller or larger than those they were fitted on. */
 const CROWD = { least: 8, most: 128 };
 const TYPICAL_PASSAGE = 60;
+/** Fewer uses than a heading counts for. */
+const IN_PASSING = 3;
 
 const sum = <T>(items: readonly T[], value: (item: T) => number): number =>
   items.reduce((total, item) => total + value(item), 0);
 const saturate = (count: number, half: number): number => count / (count + half);
 const rarityOf = (found: number, among: number): number => Math.log((among + 1) / (found || 1)) / Math.log(among + 1);
 
-/** The documents that each term names, by their place in the list. */
-export function namesOf(profiles: readonly Profile[]): Map<string, Set<number>> {
+type Named = ReadonlyMap<string, ReadonlySet<number>>;
+
+let last: { profiles: readonly Profile[]; named: Named } | undefined;
+
+/** The documents that each term names, by their place in the list. It is made again only when a document changes. */
+export function namesOf(profiles: readonly Profile[]): Named {
+  if (last?.profiles.length === profiles.length && last.profiles.every((each, at) => each === profiles[at]))
+    return last.named;
   const named = new Map<string, Set<number>>();
-  profiles.forEach(({ names }, at) => {
-    for (const name of names) for (const term of name) named.get(term)?.add(at) ?? named.set(term, new Set([at]));
-  });
+  for (const [at, { names }] of profiles.entries()) {
+    for (const term of names.flat()) named.set(term, (named.get(term) ?? new Set<number>()).add(at));
+  }
+  last = { profiles, named };
   return named;
 }
 
 /** One prompt against all documents. */
 export class Search {
   readonly #spreads = new Map<string, Spread>();
+  readonly #averageLength: number;
+  readonly #passageCount: number;
   /** BM25 of each whole document. */
   readonly scores: Float64Array;
 
   constructor(
     private readonly profiles: readonly Profile[],
-    private readonly named: ReadonlyMap<string, ReadonlySet<number>>,
+    private readonly named: Named,
     private readonly query: Query,
   ) {
     this.scores = new Float64Array(profiles.length);
+    this.#averageLength = sum(profiles, ({ length }) => length) / profiles.length || 1;
+    this.#passageCount = sum(profiles, ({ passages }) => passages.length);
   }
 
   /** Adds one of the query's words to `scores`. A word counts once, in its best sense. */
   score(word: Word): void {
     const { profiles } = this;
-    const averageLength = sum(profiles, ({ length }) => length) / profiles.length || 1;
+
     const best = new Float64Array(profiles.length);
     for (const { term, closeness } of word.senses) {
       const { counts, rarity } = this.#spread(term);
@@ -81,7 +96,7 @@ export class Search {
       const named = this.named.get(term);
       profiles.forEach(({ length }, at) => {
         if (!counts[at]) return;
-        const density = counts[at] / (0.8 + (1.2 * length) / averageLength) + (named?.has(at) ? 4 : 0);
+        const density = counts[at] / (0.8 + (1.2 * length) / this.#averageLength) + (named?.has(at) ? 4 : 0);
         best[at] = Math.max(best[at] ?? 0, weight * saturate(density, 1));
       });
     }
@@ -113,6 +128,7 @@ export class Search {
         at,
         passages: passages.filter(([, score]) => score >= best / 2).map(([index]) => index),
         words: [...new Set(words.filter((_, index) => ownerships[index]).map(({ written }) => written))],
+        isThin: this.#isThin(at),
         evidence: {
           passage: best / scale,
           ownership: sum(ownerships, Number) / scale,
@@ -131,20 +147,19 @@ export class Search {
     const hash = hashOf(term);
     const counts = new Float32Array(this.profiles.length);
     const found = { documents: 0, passages: 0, total: 0 };
-    let allPassages = 0;
+
     const add = (_: number, count: number): void => {
       found.passages++;
       found.total += count;
     };
-    this.profiles.forEach(({ postings, passages }, at) => {
+    this.profiles.forEach(({ postings }, at) => {
       const before = found.total;
       postings.each(hash, add);
       counts[at] = found.total - before;
       if (found.total > before) found.documents++;
-      allPassages += passages.length;
     });
     // By documents alone, a few long ones that mention everything would make every term look common.
-    const rarity = (rarityOf(found.documents, this.profiles.length) + rarityOf(found.passages, allPassages)) / 2;
+    const rarity = (rarityOf(found.documents, this.profiles.length) + rarityOf(found.passages, this.#passageCount)) / 2;
     const spread = { hash, counts, total: found.total, rarity: 0.1 + 0.9 * rarity };
     this.#spreads.set(term, spread);
     return spread;
@@ -182,6 +197,13 @@ export class Search {
         return (closeness * weightOf(term) * (counts[at] ?? 0)) / (total + 2);
       }),
     );
+  }
+
+  #isThin(at: number): boolean {
+    const uses = this.query.words
+      .map(({ senses }) => sum(senses, ({ term }) => (weightOf(term) < 1 ? 0 : (this.#spread(term).counts[at] ?? 0))))
+      .filter((count) => count > 0);
+    return uses.length < 2 && sum(uses, Number) < IN_PASSING;
   }
 
   #name(at: number): number {

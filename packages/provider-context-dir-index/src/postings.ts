@@ -1,5 +1,6 @@
 const PASSAGE = 2 ** 7;
 const TERM = 2 ** 23;
+const HASHES = 2 ** 30;
 
 /**
  * How often each term occurs in each passage of one document, in eight bytes a pair: a double holds 30 bits of hash,
@@ -21,14 +22,12 @@ export class Postings {
   each(hash: number, visit: (passage: number, count: number) => void): void {
     const entries = this.#entries;
     const start = hash * TERM;
-    let low = 0;
-    for (let high = entries.length; low < high; ) {
-      const middle = (low + high) >>> 1;
-      if ((entries[middle] ?? 0) < start) low = middle + 1;
-      else high = middle;
-    }
-    for (; low < entries.length; low++) {
-      const rest = (entries[low] ?? 0) - start;
+    // Hashes spread evenly, so a walk from the expected place misses the cache less than a binary search does.
+    let at = Math.floor((hash / HASHES) * entries.length);
+    while (at > 0 && (entries[at - 1] ?? 0) >= start) at--;
+    while (at < entries.length && (entries[at] ?? 0) < start) at++;
+    for (; at < entries.length; at++) {
+      const rest = (entries[at] ?? 0) - start;
       if (rest >= TERM) return;
       visit(rest >>> 7, (rest & (PASSAGE - 1)) / 2);
     }

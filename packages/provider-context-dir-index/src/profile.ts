@@ -54,10 +54,10 @@ export async function profileOf(name: string, head: Head, text: string): Promise
   ];
   // Where every folder has a context.md, that name says nothing.
   const ownName = folders.length > 0 && /^(context|index|readme|skill)$/i.test(fileName) ? '' : fileName;
-  const names = [ownName, head.title ?? '', ...labels.map(({ text }) => text)].map((text) => [
-    ...new Set(termsIn(text)),
-  ]);
-  const about = [...new Set([...names.flat(), ...termsIn(head.description ?? '')])];
+  // One word of a phrase such as `rate limit` doesn't name its subject.
+  const short = labels.filter(({ kind, text }) => kind === 'folder' || !/\s/.test(text)).map(({ text }) => text);
+  const names = [ownName, head.title ?? '', ...short].map((text) => [...new Set(termsIn(text))]);
+  const about = [...names.flat(), ...termsIn([head.description, ...head.keywords].join(' '))];
   return { names: names.filter((terms) => terms.length > 0), labels, ...(await readPassages(text, about)) };
 }
 

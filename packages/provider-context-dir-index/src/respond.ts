@@ -4,7 +4,7 @@ import { contentBlocks, contentsId, type Delivery, indexBlock, pointerBlock, poi
 import { Library, type Shelf } from './library.js';
 import { DEFAULT_DIR, type Options } from './options.js';
 import { type Scan, scan } from './scan.js';
-import { choose, findCandidates, type Rated } from './select.js';
+import type { Rated } from './select.js';
 
 type Context = ProviderContext<Options>;
 
@@ -105,7 +105,8 @@ async function forTool(shelf: Shelf, tool: ToolCall, context: Context): Promise<
 }
 
 async function select(shelf: Shelf, prompt: string, context: Context): Promise<{ picks: Rated[]; notes: string[] }> {
-  if (prompt.trim() === '') return { picks: [], notes: [] };
+  if (prompt.trim() === '' || shelf.scan.files.length === 0) return { picks: [], notes: [] };
+  const { choose, findCandidates } = await import('./select.js');
   const { picks, runnerUp } = choose(await findCandidates(await shelf.read('profile', lateness(context)), prompt));
   const notes = picks.map((pick) => `Picked ${explain(pick)}`);
   if (picks.length === 0) notes.push('No document fits.');

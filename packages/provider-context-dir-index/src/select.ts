@@ -19,12 +19,12 @@ export type Weights = Record<keyof Evidence | 'base', number>;
 
 /** A logistic regression on labelled prompts. `tools/bench/selection/fit.ts` prints them. */
 const WEIGHTS: Weights = {
-  base: -1.09,
-  passage: 5.04,
+  base: -1.1,
+  passage: 5.05,
   ownership: 2.08,
-  name: 3.34,
+  name: 3.35,
   lead: 0.35,
-  foreign: -2.01,
+  foreign: -1.99,
   crowd: -0.59,
 };
 const MOST_PICKS = 3;
@@ -35,7 +35,7 @@ const OUTCLASSED = 5;
 /** The documents that might fit the prompt, with the evidence for each. */
 export async function findCandidates(documents: readonly Document[], prompt: string): Promise<Candidate[]> {
   const indexed = documents.filter((document) => document.profile);
-  const profiles = indexed.flatMap((document) => document.profile ?? []);
+  const profiles = indexed.map((document) => document.profile).filter((profile) => profile !== undefined);
   const named = namesOf(profiles);
   const query = readQuery(prompt, (term) => named.has(term));
   const search = new Search(profiles, named, query);
@@ -57,7 +57,7 @@ function askedFor(profiles: readonly Profile[], query: Query, scores: Float64Arr
     for (const label of labels) {
       if (!query.mentions(label)) continue;
       const key = `${label.kind} ${label.compound}`;
-      bearers.get(key)?.places.add(at) ?? bearers.set(key, { label, places: new Set([at]) });
+      bearers.set(key, { label, places: (bearers.get(key)?.places ?? new Set<number>()).add(at) });
     }
   });
   const asked = new Map<number, Label[]>();
@@ -79,7 +79,8 @@ export function choose(candidates: readonly Candidate[], weights = WEIGHTS): { p
   const asked = rated.filter(({ labels }) => labels.length > 0).slice(0, MOST_PICKS);
   const odds = (fit = 0): number => fit / (1 - fit);
   const likely = rated.filter(
-    ({ fit, evidence }) => fit >= LEAST_FIT && (evidence.name > 0 || odds(fit) * OUTCLASSED >= odds(rated[0]?.fit)),
+    ({ fit, evidence, isThin }) =>
+      fit >= LEAST_FIT && (evidence.name > 0 || (!isThin && odds(fit) * OUTCLASSED >= odds(rated[0]?.fit))),
   );
   const chosen = [...new Set([...asked, ...likely])].slice(0, MOST_PICKS);
   return {

@@ -12,6 +12,9 @@ type Row = readonly [path: string, remark: string];
 
 const WIDEST_COLUMN = 44;
 const LONGEST_REMARK = 160;
+/** Unfolding a folder of more than a few files leaves each other folder this much for its files' names. */
+const NAMES_PER_FOLDER = 100;
+const FEW = 3;
 /** A row's branch mark, the gap before its remark and its line end. */
 const ROW_OVERHEAD = 7;
 
@@ -52,7 +55,8 @@ function fit(shelf: Shelf, files: readonly FoundFile[], room: number): { rows: R
   let count = files.length;
   for (const [folder, members] of groups.toSorted((a, b) => a[1].length - b[1].length)) {
     const freed = sizeOf([foldedRow(folder, members)]);
-    const rows = listed(shelf, members, left + freed);
+    const forNames = NAMES_PER_FOLDER * (groups.length - unfolded.size - 1);
+    const rows = listed(shelf, members, left + freed - (members.length > FEW ? forNames : 0));
     if (!rows) break;
     unfolded.set(folder, rows);
     left += freed - sizeOf(rows);
