@@ -83,6 +83,8 @@ export interface Provider<Options = unknown> {
   companions?: { readonly [Declared in EventName]?: readonly EventName[] };
   /** Get the host's own payload as `event.raw`. Default: `false`. */
   rawPayload?: boolean;
+  /** It must not run twice for one event, not even after the session process died midway. Default: `false`. */
+  sideEffects?: boolean;
   // biome-ignore lint/suspicious/noConfusingVoidType: a function without a return statement must fit
   provide(context: ProviderContext<Options>): Awaitable<ProviderResult | readonly ContextBlock[] | undefined | void>;
   /** Lists unmet prerequisites for `prebrief doctor`. Default: none. */

@@ -13,6 +13,7 @@ export default defineProvider({
   options,
   timeoutMs: 60_000,
   rawPayload: true,
+  sideEffects: true,
 
   async provide(context) {
     const { event, state } = context;

@@ -1,5 +1,5 @@
 export { within } from './deadline.js';
-export { installCommand } from './discovery/install-command.js';
+export { cliCommand, installCommand } from './discovery/install-command.js';
 export { manifestOf } from './discovery/manifest.js';
 export { isPath, packagesFor, providerNameOf } from './discovery/names.js';
 export { ancestors, folderNames, type Installation, installedProviders } from './discovery/places.js';
@@ -9,7 +9,7 @@ export { hostProvider } from './isolation/host.js';
 export { providerMistakes } from './isolation/load.js';
 export { ProviderPool } from './isolation/pool.js';
 export { canonical, isJsonList, isJsonObject } from './json.js';
-export { canBlock, guardReason } from './pipeline/decide.js';
+export { mergeHostOutput, strictest } from './pipeline/decide.js';
 export { matcherNames, matcherPattern, matches } from './pipeline/matcher.js';
 export { faultProblem, type Prepared, prepare } from './pipeline/prepare.js';
 export { listChoices } from './pipeline/questions.js';
@@ -30,6 +30,7 @@ export {
   EVENT_NAMES,
   entrySchema,
   eventKey,
+  MAX_TIMEOUT_MS,
   SCOPES,
   type Scope,
   SETTINGS_KEY,

@@ -35,13 +35,21 @@ function tarballOf(packageName: string, { projectDir, cliDir }: Installation): s
   return folders.flatMap((folder) => folderNames(folder).flatMap((file) => (isIt(file) ? join(folder, file) : [])))[0];
 }
 
+function isGlobal({ projectDir, cliDir }: Installation): boolean {
+  const owner = cliDir.split(/[\\/]node_modules[\\/]/)[0] ?? cliDir;
+  return owner !== cliDir && !ancestors(projectDir).includes(owner);
+}
+
+/** What the user types to run this Prebrief. */
+export const cliCommand = (installation: Installation): string =>
+  isGlobal(installation) ? 'prebrief' : 'npx prebrief';
+
 /** The command, as words, that installs these packages where this Prebrief finds them. */
 export function installCommand(packageNames: readonly string[], installation: Installation): string[] {
-  const { projectDir, cliDir } = installation;
+  const { projectDir } = installation;
   const specs = packageNames.map((name) => tarballOf(name, installation) ?? name);
-  const owner = cliDir.split(/[\\/]node_modules[\\/]/)[0] ?? cliDir;
-  const isGlobal = owner !== cliDir && !ancestors(projectDir).includes(owner);
-  if (isGlobal || !ancestors(projectDir).some(manifestOf)) return ['npm', 'install', '--global', ...specs];
+  if (isGlobal(installation) || !ancestors(projectDir).some(manifestOf))
+    return ['npm', 'install', '--global', ...specs];
   const manager = packageManagerOf(projectDir);
   if (manager === 'npm') return ['npm', 'install', '--save-dev', ...specs];
   const atWorkspaceRoot = manager === 'pnpm' && existsSync(join(projectDir, 'pnpm-workspace.yaml'));

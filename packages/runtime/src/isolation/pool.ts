@@ -32,12 +32,17 @@ export class ProviderPool implements ProviderSource {
   readonly #strays: { provider: string; fault: Fault }[] = [];
   readonly #processes = new Set<ProviderProcess>();
   #shared: ProviderProcess | undefined;
+  #spare: ProviderProcess | undefined;
   #closed = false;
 
   constructor(
     private readonly installation: Installation,
     private readonly spawn: () => ChildProcess,
-  ) {}
+    /** A process that is already starting, for the first provider that needs one. */
+    spare?: ChildProcess,
+  ) {
+    this.#spare = spare && this.#adopt(spare);
+  }
 
   async open({ provider, scope }: Pick<Entry, 'provider' | 'scope'>, retry: boolean): Promise<OpenProvider> {
     const located = locate(provider, scope, this.installation);
@@ -117,7 +122,13 @@ export class ProviderPool implements ProviderSource {
   #start(): ProviderProcess {
     if (this.#closed) throw new Fault('failed', 'was not run, because the session has ended.');
     for (const each of this.#processes) if (!each.alive) this.#processes.delete(each);
-    const process = new ProviderProcess(this.spawn(), (message, stack) => {
+    const spare = this.#spare;
+    this.#spare = undefined;
+    return spare?.alive ? spare : this.#adopt(this.spawn());
+  }
+
+  #adopt(child: ChildProcess): ProviderProcess {
+    const process = new ProviderProcess(child, (message, stack) => {
       const tenants = [...this.#slots.values()].filter((slot) => slot.process === process);
       const suspects = tenants.filter(({ file }) => stack.includes(dirname(file)));
       const provider = (suspects.length > 0 ? suspects : tenants).map(({ name }) => name).join(' or ');

@@ -16,13 +16,13 @@ function newAgent(): Agent {
 
 /** What the main conversation and each subagent have been told. */
 export class Agents {
-  readonly #main = newAgent();
+  readonly main = newAgent();
   readonly #subagents = new Map<string, Agent>();
 
   /** The agent that this event's blocks go to. Compaction and clearing empty its ledger. */
   audienceOf(event: ProviderEvent): Agent {
     if (event.name === 'SubagentStart') return newAgent();
-    const agent = event.agent ? this.#subagent(event.agent.id) : this.#main;
+    const agent = event.agent ? this.#subagent(event.agent.id) : this.main;
     if (event.name === 'SessionStart' && ['compact', 'clear'].includes(event.source)) agent.ledger.clear();
     return agent;
   }

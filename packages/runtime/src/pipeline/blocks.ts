@@ -1,14 +1,16 @@
 import type { ContextBlock } from '@prebrief/core';
 import { type Redact, redactJson } from './redact.js';
-import type { Block, Run, Trigger } from './types.js';
+import type { Block, Image, Run } from './types.js';
+
+type PlaceImage = (image: Image) => { text: string; blocks?: ContextBlock[] } | undefined;
 
 /** A run's blocks, attachments and feedback text as stamped, redacted blocks. */
-export function blocksOf({ entry, result }: Run, trigger: Trigger, redact: Redact): Block[] {
+export function blocksOf({ entry, result }: Run, place: PlaceImage, redact: Redact): Block[] {
   const isFeedback = result.decision === 'continue_with_feedback';
   const texts = isFeedback && result.reason ? [result.reason] : [];
   const displaced: ContextBlock[] = [];
   for (const attachment of result.attachments ?? []) {
-    const placed = attachment.type === 'text' ? attachment : trigger.placeImage?.(attachment);
+    const placed = attachment.type === 'text' ? attachment : place(attachment);
     texts.push(placed?.text ?? '[An image was left out.]');
     if (placed && 'blocks' in placed) displaced.push(...(placed.blocks ?? []));
   }

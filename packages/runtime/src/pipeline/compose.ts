@@ -1,5 +1,5 @@
-import type { JsonObject, Problem, ProviderEvent, StampedBlock } from '@prebrief/core';
-import { mergeHostOutput, type Ruling, rewriteInput, strictest } from './decide.js';
+import type { Problem, ProviderEvent, StampedBlock } from '@prebrief/core';
+import { hostOutputOf, type Ruling, rewriteInput, strictest } from './decide.js';
 import type { Delivery } from './deliver.js';
 import type { Answers } from './questions.js';
 import type { Redact } from './redact.js';
@@ -28,7 +28,7 @@ export function compose({ event, runs, rulings, answers, delivery, problems, red
     ...(delivery.notice ? [delivery.notice] : []),
     ...problems.map(({ message }) => `Prebrief: ${oneLine(message, 1200)}`),
   ];
-  const hostOutput = runs.reduce<JsonObject>((all, run) => mergeHostOutput(all, run.result.hostOutput ?? {}), {});
+  const hostOutput = hostOutputOf(runs);
   const { stopReason } = hostOutput;
   return {
     decision,

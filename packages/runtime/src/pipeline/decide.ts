@@ -10,10 +10,10 @@ export interface Ruling extends Verdict {
 
 const STRICTEST_FIRST = ['deny', 'ask', 'allow', 'continue_with_feedback'] as const;
 
-export const guardReason = (why: string): string => `Blocked, because a guard with "onFailure": "block" failed. ${why}`;
+const guardReason = (why: string): string => `Blocked, because a guard with "onFailure": "block" failed. ${why}`;
 
 /** Blocking a stop makes the turn go on, so a broken guard may do that only once. */
-export const canBlock = (event: ProviderEvent): boolean =>
+const canBlock = (event: ProviderEvent): boolean =>
   event.name !== 'SessionStart' && event.name !== 'SessionEnd' && !('continued' in event && event.continued);
 
 export function rulingOf(run: Run, event: ProviderEvent): Ruling {
@@ -52,6 +52,9 @@ export function rewriteInput(runs: readonly Run[], event: ProviderEvent): JsonOb
   }
   return Object.fromEntries(input);
 }
+
+export const hostOutputOf = (runs: readonly Run[]): JsonObject =>
+  runs.reduce<JsonObject>((all, { result }) => mergeHostOutput(all, result.hostOutput ?? {}), {});
 
 /** Later entries win, except that lists add up and `continue: false` stays. */
 export function mergeHostOutput(earlier: JsonObject, later: JsonObject, nested = false): JsonObject {

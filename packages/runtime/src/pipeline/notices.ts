@@ -24,10 +24,6 @@ export class Notices {
     }
   }
 
-  get waiting(): boolean {
-    return this.#forUser.length > 0;
-  }
-
   takeForUser(): Problem[] {
     return this.#forUser.splice(0);
   }

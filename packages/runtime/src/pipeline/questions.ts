@@ -50,7 +50,8 @@ export class Questions {
         answers.rulings.push({ decision: 'deny', reason: `${what}: ${question.prompt}` });
         return answers;
       } else if (answer.action === 'PREPEND_CONTEXT' && answer.context) {
-        if (onPrompt) answers.prepend = [answers.prepend, answer.context].filter(Boolean).join('\n\n');
+        if (onPrompt && !trigger.prependAsBlock)
+          answers.prepend = [answers.prepend, answer.context].filter(Boolean).join('\n\n');
         else tell('user_choice', `Chosen: ${answer.label}`, answer.context);
       }
     }

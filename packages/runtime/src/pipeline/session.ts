@@ -6,7 +6,7 @@ import type { SettingsSource } from '../settings/store.js';
 import { type Agent, Agents } from './agents.js';
 import { blocksOf } from './blocks.js';
 import { compose } from './compose.js';
-import { rulingOf, strictest } from './decide.js';
+import { hostOutputOf, rulingOf, strictest } from './decide.js';
 import { deliver } from './deliver.js';
 import { Notices } from './notices.js';
 import { Offenders } from './offenders.js';
@@ -89,6 +89,11 @@ export class Session {
     this.#reported.push(problem);
   }
 
+  /** For a door that learns that a briefing never arrived: the main conversation's facts are sent again. */
+  forgetDelivered(): void {
+    this.#agents.main.ledger.clear();
+  }
+
   close(): Promise<void> {
     return this.setup.providers.close();
   }
@@ -145,7 +150,7 @@ export class Session {
     const { event } = trigger;
     const isStop = 'continued' in event;
     const blocks = runs.flatMap((run) => {
-      const all = blocksOf(run, trigger, redact);
+      const all = blocksOf(run, (image) => trigger.placeImage?.(image, hostOutputOf(runs)), redact);
       const stands = (block: Block): boolean =>
         run.result.decision === 'continue_with_feedback' && block.display !== 'user' && !block.transient;
       if (succeeded(run) || all.some(stands)) agent.feedback.replace(run.entry.key, all.filter(stands));

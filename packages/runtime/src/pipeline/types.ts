@@ -34,8 +34,10 @@ export interface Trigger {
   signal?: AbortSignal;
   /** `asker` is the same whenever the same entry asks. Default: deferred. */
   ask?(question: UserInteraction, asker: string): Promise<Answer>;
+  /** The door can't rewrite the prompt, so text chosen to go before it is sent as a block. Default: `false`. */
+  prependAsBlock?: boolean;
   /** Delivers an image, and returns the text that stands in its place and blocks for what it displaced. */
-  placeImage?(image: Image): { text: string; blocks?: ContextBlock[] };
+  placeImage?(image: Image, hostOutput: JsonObject): { text: string; blocks?: ContextBlock[] };
 }
 
 export type Outcome = 'ok' | 'empty' | 'paused' | FaultOutcome;

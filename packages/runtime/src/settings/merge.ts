@@ -109,6 +109,7 @@ function toEntry(declaration: Declaration): Entry {
     provider: valid.provider ?? '',
     options: without(fields, (key) => ENTRY_KEYS.includes(key) || key.startsWith('$')),
     key: identity(declaration),
+    adopted: fields.$adopted === true,
     mistakes: issues.map(({ path, message }) => ({ path: pathText(path), message: `${message}.` })),
   };
 }

@@ -82,5 +82,7 @@ export interface Entry extends z.infer<typeof entrySchema> {
   location: string;
   /** The same for as long as the entry says the same. */
   key: string;
+  /** It stands in for a plain hook. */
+  adopted: boolean;
   mistakes: Mistake[];
 }

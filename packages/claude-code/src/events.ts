@@ -1,0 +1,51 @@
+import type { JsonObject, ProviderEvent } from '@prebrief/core';
+import { isJsonList, isJsonObject } from '@prebrief/runtime';
+import { SUBAGENT_TOOLS, textOf, toolCallOf } from './tools.js';
+
+const MACHINE_PROMPT = /^\s*<(task-notification|teammate-message|system-reminder)[\s>]/;
+const MACHINE_SOURCES = ['system', 'poll_event'];
+
+/** The event that a hook payload stands for; nothing for one that providers don't hear. A missing field is empty. */
+export function eventOf(payload: JsonObject, cwd: string, attended: boolean): ProviderEvent | undefined {
+  const text = (key: string): string => textOf(payload[key]) ?? '';
+  const agent = text('agent_id') ? { id: text('agent_id'), type: textOf(payload.agent_type) } : undefined;
+  const common = { sessionId: text('session_id'), agent, attended, raw: payload };
+  const name = payload.hook_event_name;
+  switch (name) {
+    case 'SessionStart':
+      return { ...common, name, source: text('source') || 'startup' };
+    case 'UserPromptSubmit': {
+      const automated = MACHINE_SOURCES.includes(text('source')) || MACHINE_PROMPT.test(text('prompt'));
+      return { ...common, name, automated, prompt: automated ? '' : text('prompt') };
+    }
+    case 'PreToolUse':
+      return { ...common, name, tool: toolCallOf(payload, cwd) };
+    case 'PostToolUse':
+    case 'PostToolBatch': {
+      const calls = isJsonList(payload.tool_calls) ? payload.tool_calls.filter(isJsonObject) : [payload];
+      const tools = calls.map((call) => toolCallOf(call, cwd));
+      const tool = tools.at(-1);
+      return tool && { ...common, name: 'PostToolUse', tool, tools };
+    }
+    case 'PostToolUseFailure':
+      return { ...common, name, tool: toolCallOf(payload, cwd), error: text('error') };
+    case 'Stop':
+    case 'SubagentStop':
+      return { ...common, name, continued: payload.stop_hook_active === true };
+    case 'SessionEnd':
+      return { ...common, name, reason: text('reason') || 'other' };
+    default:
+      return undefined;
+  }
+}
+
+/** The host's own SubagentStart has no task prompt, so ours is taken from the call that starts the subagent. */
+export function subagentStartOf(event: ProviderEvent, input?: JsonObject): ProviderEvent<'SubagentStart'> | undefined {
+  if (event.name !== 'PreToolUse' || !SUBAGENT_TOOLS.includes(event.tool.name)) return undefined;
+  const { prompt, subagent_type } = input ?? event.tool.input;
+  if (typeof prompt !== 'string') return undefined;
+  const { tool: _, ...common } = event;
+  const agentType = textOf(subagent_type) ?? 'general-purpose';
+  const raw = { ...event.raw, hook_event_name: 'SubagentStart', agent_type: agentType, prompt };
+  return { ...common, name: 'SubagentStart', prompt, agentType, raw };
+}

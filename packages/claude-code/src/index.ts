@@ -1,0 +1,15 @@
+export { Conversation, type DoorName } from './conversation.js';
+export { Doors } from './doors.js';
+export { findProject } from './envelope.js';
+export { FIRST_WITH_MODS, hostPidOf, hostVersionOf, isOlder, OLDEST_TESTED } from './host.js';
+export { choose, type ShowDialog } from './mod/dialog.js';
+export { MOD_FILES, MOD_FOLDER } from './mod/files.js';
+export type { ModDialog } from './mod/protocol.js';
+export { type Sample, samplePayloads } from './sample.js';
+export type { Setback } from './setback.js';
+export { settingsPlace, settingsPlaces } from './settings-places.js';
+export { adoptedEntryPath, isAdopted, originalCommand, withAdopted, withRestored } from './wiring/adopt.js';
+export { type DeclaredHook, declaredHooks, wiredHooks } from './wiring/hooks.js';
+export { appendAt, type JsonPath, removeAt, setAt } from './wiring/json-edit.js';
+export { BASE_NEEDS, hookNeeds, type Need, unmet } from './wiring/needs.js';
+export { isCurrentHook, withWiring } from './wiring/wire.js';

@@ -1,0 +1,29 @@
+import { statSync } from 'node:fs';
+import { matcherNames, type Prepared } from '@prebrief/runtime';
+import { TOOL_ALIASES } from '../tools.js';
+import { hookNeeds } from '../wiring/needs.js';
+import type { ModAnswer } from './protocol.js';
+
+/** Stamps in the form that the mod can take itself. Take them before reading the files. */
+export function stampsOf(files: readonly string[]): Record<string, string> {
+  const stamp = (file: string): string => {
+    try {
+      const stats = statSync(file, { throwIfNoEntry: false });
+      return stats ? `${stats.size}:${Math.floor(stats.mtimeMs)}` : '';
+    } catch {
+      return '';
+    }
+  };
+  return Object.fromEntries(files.map((file) => [file, stamp(file)]));
+}
+
+/** The tools that anyone listens to. A regular expression counts as all: none of a user's may run inside the host. */
+export function toolsHeard(prepared: readonly Prepared[]): NonNullable<ModAnswer['hears']> {
+  const hears: Record<string, string[] | true> = {};
+  for (const { event, matcher } of hookNeeds(prepared).filter((need) => need.event.includes('Tool'))) {
+    const [before = [], names] = [hears[event], matcherNames(matcher)];
+    const aliases = Object.entries(TOOL_ALIASES).flatMap(([name, alias]) => (names?.includes(name) ? alias : []));
+    hears[event] = before === true || !names ? true : [...before, ...names, ...aliases];
+  }
+  return hears;
+}

@@ -1,0 +1,4 @@
+declare module '*.ts?raw' {
+  const compiled: string;
+  export default compiled;
+}

@@ -1,0 +1,62 @@
+import type { JsonObject } from '@prebrief/core';
+import { isJsonObject } from '@prebrief/runtime';
+import type { HookOutput } from '../output.js';
+import type { ModAnswer } from './protocol.js';
+
+export interface ParsedRequest {
+  session: string;
+  kind: string;
+  event: JsonObject;
+  base: JsonObject;
+}
+
+const MACHINE_ORIGINS = ['task-notification', 'auto-continuation', 'observer', 'observer-activity'];
+
+/** The payload that a command hook would have got. */
+export function payloadOf({ session, kind, event, base }: ParsedRequest): JsonObject {
+  const common = { session_id: session, ...base };
+  if (kind === 'PreToolUse') {
+    const { tool, tool_use_id, ...tool_input } = event;
+    return { ...common, hook_event_name: kind, tool_name: tool, tool_input, tool_use_id };
+  }
+  if (kind !== 'prompt.submit') return event;
+  const isMachine = isJsonObject(event.origin) && MACHINE_ORIGINS.includes(String(event.origin.kind));
+  const source = isMachine ? 'system' : undefined;
+  return { ...common, prompt_id: undefined, hook_event_name: 'UserPromptSubmit', prompt: event.text, source };
+}
+
+/** Whether only a command hook can carry some field of this output. */
+export function needsCommandHook(kind: string, output: HookOutput): boolean {
+  const { permissionDecision, classifierContext } = output.hookSpecificOutput ?? {};
+  const stopsBeforeTool = kind === 'PreToolUse' && output.continue === false;
+  return stopsBeforeTool || permissionDecision === 'defer' || Boolean(classifierContext ?? output.terminalSequence);
+}
+
+/** Hook output in the shape that a mod returns. */
+export function answerOf({ kind, event }: ParsedRequest, output: HookOutput, prepend?: string): ModAnswer {
+  const log = output.systemMessage?.split('\n').filter((line) => line.trim() !== '');
+  if (kind === 'prompt.submit' && output.decision === 'block') return { log, drop: output.reason };
+
+  const {
+    hookEventName: _,
+    additionalContext,
+    permissionDecision,
+    permissionDecisionReason,
+    ...specific
+  } = output.hookSpecificOutput ?? {};
+  // The host doesn't rewrite a slash command's line or a hidden prompt.
+  const canRewrite = kind === 'prompt.submit' && !event.command && !event.isMeta;
+  const context = [canRewrite ? undefined : prepend, additionalContext].filter(Boolean);
+  const reason = permissionDecisionReason ?? '';
+  const result = {
+    ...Object.fromEntries(Object.entries(specific).filter(([, value]) => value !== false)),
+    ...(context.length > 0 && { additionalContext: context }),
+    ...(output.decision === 'block' && { block: output.reason }),
+    ...(output.continue === false &&
+      kind !== 'PreToolUse' && { preventContinuation: true, stopReason: output.stopReason }),
+    ...(permissionDecision === 'deny' && { deny: reason }),
+    ...(permissionDecision === 'ask' && { ask: reason || 'A hook asks for your approval.' }),
+    ...(permissionDecision === 'allow' && { allow: true }),
+  };
+  return { log, result, text: canRewrite && prepend ? `${prepend}\n\n${event.text}` : undefined };
+}

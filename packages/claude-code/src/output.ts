@@ -1,0 +1,48 @@
+import type { JsonObject } from '@prebrief/core';
+import { type Briefing, isJsonObject } from '@prebrief/runtime';
+
+/** The host's hook output. Fields that providers pass through come on top. */
+export interface HookOutput extends JsonObject {
+  systemMessage?: string;
+  decision?: 'block';
+  reason?: string;
+  hookSpecificOutput?: JsonObject;
+}
+
+export type Reply = Pick<Briefing, 'decision' | 'reason' | 'model' | 'user' | 'updatedInput' | 'hostOutput'>;
+
+const BLOCKABLE = ['UserPromptSubmit', 'PostToolUse', 'PostToolUseFailure', 'PostToolBatch', 'Stop', 'SubagentStop'];
+
+export const joinLines = (...texts: (string | undefined)[]): string => texts.filter(Boolean).join('\n');
+
+const defined = <Fields extends JsonObject>(fields: Fields): Partial<Fields> =>
+  Object.assign({}, ...Object.entries(fields).map(([key, value]) => (value === undefined ? {} : { [key]: value })));
+
+export function hookOutputOf(hookEventName: string, reply: Reply, takesContextAtStop: boolean): HookOutput {
+  const { hookSpecificOutput: passed, ...top } = reply.hostOutput;
+  let { decision, reason, model } = reply;
+  const isOldStop = /Stop$/.test(hookEventName) && !takesContextAtStop && model !== '';
+  // A block after a batch would end the turn, where a deny after a tool call means to send the model back.
+  if (hookEventName === 'PostToolBatch' && decision === 'deny')
+    [decision, model] = ['continue', joinLines(reason, model)];
+  if (isOldStop) [decision, reason, model] = ['deny', joinLines(decision === 'deny' ? reason : '', model), ''];
+
+  const passedSpecific = isJsonObject(passed) ? passed : {};
+  const isPermission = hookEventName === 'PreToolUse' && ['deny', 'ask', 'allow'].includes(decision);
+  const deferWins = passedSpecific.permissionDecision === 'defer' && decision !== 'deny';
+  const specific = {
+    ...passedSpecific,
+    ...defined({
+      hookEventName,
+      additionalContext: model || undefined,
+      updatedInput: decision === 'deny' ? undefined : reply.updatedInput,
+      ...(isPermission && !deferWins && { permissionDecision: decision, permissionDecisionReason: reason }),
+    }),
+  };
+  return {
+    ...top,
+    ...(reply.user && { systemMessage: reply.user }),
+    ...(decision === 'deny' && BLOCKABLE.includes(hookEventName) && { decision: 'block', reason }),
+    ...(Object.keys(specific).length > 1 && hookEventName !== 'SessionEnd' && { hookSpecificOutput: specific }),
+  };
+}

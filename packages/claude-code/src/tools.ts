@@ -1,0 +1,34 @@
+import { resolve } from 'node:path';
+import type { Json, JsonObject, ToolCall } from '@prebrief/core';
+import { isJsonList, isJsonObject } from '@prebrief/runtime';
+
+export const TOOLS_BY_KIND = {
+  read: ['Read'],
+  write: ['Edit', 'MultiEdit', 'Write', 'NotebookEdit'],
+  command: ['Bash', 'PowerShell'],
+};
+
+export const SUBAGENT_TOOLS = ['Agent', 'Task'];
+export const TOOL_ALIASES = { Agent: 'Task', Task: 'Agent' };
+
+export const textOf = (value: Json | undefined): string | undefined => (typeof value === 'string' ? value : undefined);
+
+/** From a payload, or one of a batch's `tool_calls`. */
+export function toolCallOf(call: JsonObject, cwd: string): ToolCall {
+  const name = textOf(call.tool_name) ?? '';
+  const input = isJsonObject(call.tool_input) ? call.tool_input : {};
+  const kind = (['read', 'write', 'command'] as const).find((each) => TOOLS_BY_KIND[each].includes(name)) ?? 'other';
+  const file = kind === 'read' || kind === 'write' ? textOf(input.file_path ?? input.notebook_path) : undefined;
+  const edits = isJsonList(input.edits) ? input.edits.filter(isJsonObject) : [input];
+  const added = edits.flatMap((edit) => textOf(edit.new_string ?? edit.content ?? edit.new_source) ?? []);
+  return {
+    id: textOf(call.tool_use_id) ?? '',
+    name,
+    kind,
+    input,
+    files: file ? [resolve(cwd, file)] : [],
+    command: kind === 'command' ? textOf(input.command) : undefined,
+    newText: kind === 'write' ? added.join('\n') : undefined,
+    response: call.tool_response,
+  };
+}

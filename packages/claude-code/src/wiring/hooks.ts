@@ -1,0 +1,33 @@
+import type { JsonObject } from '@prebrief/core';
+import { isJsonList, isJsonObject } from '@prebrief/runtime';
+import { textOf } from '../tools.js';
+import { isHookCommand } from './command.js';
+
+/** One handler in a settings file's `hooks`. */
+export interface DeclaredHook {
+  event: string;
+  /** Empty for all. */
+  matcher: string;
+  handler: JsonObject;
+  /** Empty unless it is a command hook. */
+  command: string;
+  path: readonly ['hooks', string, number, 'hooks', number];
+}
+
+export function declaredHooks({ hooks }: JsonObject): DeclaredHook[] {
+  return Object.entries(isJsonObject(hooks) ? hooks : {}).flatMap(([event, groups]) =>
+    (isJsonList(groups) ? groups : []).flatMap((group, groupIndex) => {
+      if (!isJsonObject(group) || !isJsonList(group.hooks)) return [];
+      const matcher = (textOf(group.matcher) ?? '').replace(/^\*$/, '');
+      return group.hooks.flatMap((handler, index): DeclaredHook | [] => {
+        if (!isJsonObject(handler)) return [];
+        const command = (handler.type === 'command' && textOf(handler.command)) || '';
+        return { event, matcher, handler, command, path: ['hooks', event, groupIndex, 'hooks', index] };
+      });
+    }),
+  );
+}
+
+/** The hooks that call Prebrief. */
+export const wiredHooks = (settings: JsonObject): DeclaredHook[] =>
+  declaredHooks(settings).filter(({ command }) => isHookCommand(command));

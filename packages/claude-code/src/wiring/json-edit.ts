@@ -1,0 +1,99 @@
+// Edits JSON text in place. jsonc-parser's own `modify` reformats an edit's neighbours; these leave every other byte.
+import type { Json } from '@prebrief/core';
+import { type Node, parseTree } from 'jsonc-parser';
+
+export type JsonPath = readonly (string | number)[];
+
+const endOf = ({ offset, length }: Node): number => offset + length;
+const splice = (text: string, from: number, to: number, insert = ''): string =>
+  text.slice(0, from) + insert + text.slice(to);
+
+function rootOf(text: string): Node {
+  const root = parseTree(text.replace(/^\ufeff/, ' '));
+  if (!root) throw new Error('There is no JSON to edit.');
+  return root;
+}
+
+/** An array's item, or an object's property: the last of that name, as `JSON.parse` reads it. */
+function memberOf(container: Node | undefined, step: string | number): Node | undefined {
+  if (typeof step === 'number') return container?.type === 'array' ? container.children?.[step] : undefined;
+  return container?.type === 'object'
+    ? container.children?.findLast((each) => each.children?.[0]?.value === step)
+    : undefined;
+}
+
+const valueOfMember = (member?: Node): Node | undefined =>
+  member?.type === 'property' ? member.children?.[1] : member;
+
+const nodeAt = (text: string, path: JsonPath): Node | undefined =>
+  path.reduce<Node | undefined>((node, step) => valueOfMember(memberOf(node, step)), rootOf(text));
+
+const indentAt = (text: string, offset: number): string =>
+  /^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', offset) + 1))?.[0] ?? '';
+
+function styleOf(text: string): { eol: string; unit: string } {
+  return { eol: text.includes('\r\n') ? '\r\n' : '\n', unit: /\n([ \t]+)"/.exec(text)?.[1] ?? '  ' };
+}
+
+/** A list of names stays on one line, as people write it. */
+function render(value: Json, text: string, indent: string): string {
+  const { eol, unit } = styleOf(text);
+  return JSON.stringify(value, null, unit)
+    .replace(
+      /\[\n((?:[ \t]*"[\w@./-]*",?\n)+)[ \t]*\]/g,
+      (_, names: string) => `[${names.trim().replace(/\n\s*/g, ' ')}]`,
+    )
+    .replaceAll('\n', eol + indent);
+}
+
+function addMember(text: string, container: Node, key: string | undefined, value: Json): string {
+  const prefix = key === undefined ? '' : `${JSON.stringify(key)}: `;
+  const { eol, unit } = styleOf(text);
+  const last = container.children?.at(-1);
+  if (!last) {
+    const outer = indentAt(text, container.offset);
+    const member = `${eol}${outer}${unit}${prefix}${render(value, text, outer + unit)}${eol}${outer}`;
+    return splice(text, container.offset + 1, endOf(container) - 1, member);
+  }
+  const isOneLine = !text.slice(container.offset, last.offset).includes('\n');
+  const indent = indentAt(text, last.offset);
+  const member = isOneLine
+    ? ` ${prefix}${JSON.stringify(value)}`
+    : `${eol}${indent}${prefix}${render(value, text, indent)}`;
+  return splice(text, endOf(last), endOf(last), `,${member}`);
+}
+
+const nameOf = (path: JsonPath): string => path.join('.') || 'the file';
+
+/** Sets a property or replaces an item, making the objects on the way. */
+export function setAt(text: string, path: JsonPath, value: Json): string {
+  const node = nodeAt(text, path);
+  if (node) return splice(text, node.offset, endOf(node), render(value, text, indentAt(text, node.offset)));
+  const [parentPath, key] = [path.slice(0, -1), String(path.at(-1))];
+  const parent = nodeAt(text, parentPath);
+  if (!parent) return setAt(text, parentPath, { [key]: value });
+  if (parent.type !== 'object') throw new Error(`${nameOf(parentPath)} must be an object. Fix it and try again.`);
+  return addMember(text, parent, key, value);
+}
+
+/** Appends to a list, making it if need be. */
+export function appendAt(text: string, path: JsonPath, value: Json): string {
+  const list = nodeAt(text, path);
+  if (!list) return setAt(text, path, [value]);
+  if (list.type !== 'array') throw new Error(`${nameOf(path)} must be a list. Fix it and try again.`);
+  return addMember(text, list, undefined, value);
+}
+
+/** Removes a member, and then as many as `prune` of the containers around it that this leaves empty. */
+export function removeAt(text: string, path: JsonPath, prune = 0): string {
+  const parentPath = path.slice(0, -1);
+  const parent = nodeAt(text, parentPath);
+  const member = memberOf(parent, path.at(-1) ?? '');
+  if (!parent?.children || !member) return text;
+  const index = parent.children.indexOf(member);
+  const [before, after] = [parent.children[index - 1], parent.children[index + 1]];
+  if (before) return splice(text, endOf(before), endOf(member));
+  if (after) return splice(text, member.offset, after.offset);
+  if (prune > 0 && parentPath.length > 0) return removeAt(text, parentPath, prune - 1);
+  return splice(text, parent.offset + 1, endOf(parent) - 1);
+}
