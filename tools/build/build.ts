@@ -1,9 +1,10 @@
 // Bundles the named folders of packages/, or all published ones, so that none needs anything else at run time.
 import { chmodSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { type BuildOptions, build } from 'esbuild';
 import { writeDeclarations } from './declarations.js';
 import { licences } from './licences.js';
+import { moduleAsText } from './module-as-text.js';
 import { publishedPackages, root, type WorkspacePackage } from './workspace.js';
 
 const common = {
@@ -17,6 +18,7 @@ const common = {
   minifySyntax: true,
   lineLimit: 200,
   legalComments: 'none',
+  plugins: [moduleAsText],
   metafile: true,
   logLevel: 'warning',
 } satisfies BuildOptions;
@@ -25,7 +27,7 @@ const common = {
 const REQUIRE =
   "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);";
 
-/** `src/index.ts` and `src/*.entry.ts` become ES modules; `src/*.cts` become CommonJS, which starts faster. */
+/** `src/index.ts` and `src/*.entry.ts` become ES modules; `src/*.bin.ts` become CommonJS, which starts faster. */
 async function bundle({ dir, folder }: WorkspacePackage): Promise<void> {
   const outdir = join(dir, 'dist');
   const sources = (pattern: RegExp): string[] =>
@@ -40,7 +42,13 @@ async function bundle({ dir, folder }: WorkspacePackage): Promise<void> {
       splitting: true,
       banner: folder === 'core' ? {} : { js: REQUIRE },
     }),
-    build({ ...common, entryPoints: sources(/\.cts$/), outdir, format: 'cjs', outExtension: { '.js': '.cjs' } }),
+    build({
+      ...common,
+      entryPoints: sources(/\.bin\.ts$/).map((file) => ({ in: file, out: basename(file, '.bin.ts') })),
+      outdir,
+      format: 'cjs',
+      outExtension: { '.js': '.cjs' },
+    }),
   ]);
   const outputs = results.flatMap(({ metafile }) => Object.entries(metafile?.outputs ?? {}));
   for (const [file] of outputs) if (file.endsWith('/prebrief.cjs')) chmodSync(join(root, file), 0o755);

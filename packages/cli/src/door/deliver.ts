@@ -1,0 +1,54 @@
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Setback } from '@prebrief/claude-code';
+import { type Address, addressesOf } from './address.js';
+import { type Response, request } from './request.js';
+import { start, type Target } from './start.js';
+
+export const STATUS_OTHER_VERSION = 409;
+
+/** What a door sends ahead of the event, on a line of its own. */
+export interface Cover {
+  env: NodeJS.ProcessEnv;
+  version: string;
+  setback?: Setback;
+}
+
+export const versionAt = (dist: string): string =>
+  String(JSON.parse(readFileSync(join(dist, '../package.json'), 'utf8')).version);
+
+export type Delivered = { socket: string; body: string } | { socket?: undefined; setback?: Setback };
+
+/** Gets an event to the session's process, starting or replacing that as needed. Without `socket`, there is none. */
+export async function deliver(
+  target: Target,
+  path: 'hook' | 'relay',
+  event: string,
+  initial: Setback | undefined,
+  /** Follows a reply through to its end. */
+  finish: (socket: string, response: Response) => Promise<Response> = async (_, response) => response,
+): Promise<Delivered> {
+  const cover: Cover = { env: process.env, version: versionAt(target.dist), setback: initial };
+  const send = async ({ socket }: Address): Promise<Response> =>
+    finish(socket, await request(socket, path, `${JSON.stringify(cover)}\n${event}`));
+
+  for (const address of addressesOf(target.sessionId, target.projectDir, process.env)) {
+    for (let attempt = 0; attempt < 6; attempt++) {
+      const response = await send(address);
+      if (response.kind === 'answered' && response.status !== STATUS_OTHER_VERSION)
+        return { ...address, body: response.body };
+      if (response.kind === 'answered') cover.setback ??= 'upgraded';
+      if (response.kind === 'interrupted') {
+        if (cover.setback === 'abandoned') return cover;
+        if (cover.setback !== 'oversized')
+          cover.setback = cover.setback === 'interrupted' ? 'abandoned' : 'interrupted';
+        // A frozen process ends itself when it wakes and finds its socket gone.
+        if (response.silent) rmSync(address.socket, { force: true });
+      }
+      const started = await start(address, target);
+      if (started === 'failed') break;
+      if (started === 'replaced') cover.setback ??= 'replaced';
+    }
+  }
+  return cover;
+}

@@ -1,0 +1,21 @@
+import { envelopeOf } from '@prebrief/claude-code/envelope';
+import { deliver } from './deliver.js';
+import { readInput } from './stdin.js';
+
+/**
+ * Carries a request of the mod when the mod can't use the socket: the first, a very large one, or one after a failure.
+ * `interruptions` counts how often the session process died while working on it.
+ */
+export async function relay(dist: string, interruptions: number): Promise<void> {
+  // The mod runs this command directly, so the parent is the host.
+  process.env.CLAUDE_PID = String(process.ppid);
+  const input = await readInput();
+  let reply: object = { handOff: true };
+  if (input.kind === 'object') {
+    const target = { dist, ...envelopeOf({ session_id: Reflect.get(input.value, 'session') }, process.env) };
+    const setback = interruptions > 1 ? 'abandoned' : interruptions > 0 ? 'interrupted' : undefined;
+    const delivered = await deliver(target, 'relay', input.text, setback);
+    if (delivered.socket !== undefined) reply = { ...JSON.parse(delivered.body), socket: delivered.socket };
+  }
+  process.stdout.write(JSON.stringify(reply));
+}

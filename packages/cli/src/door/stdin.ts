@@ -1,0 +1,46 @@
+const MAX_BYTES = 64 * 1024 * 1024;
+const WAIT_MS = 5000;
+
+export type Input =
+  | { kind: 'object'; text: string; value: object }
+  | { kind: 'oversized'; head: string }
+  | { kind: 'malformed'; why: string };
+
+function parse(chunks: readonly Buffer[]): Input {
+  const bytes = Buffer.concat(chunks);
+  const text = bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf16le' : 'utf8').replace(/^\ufeff/, '');
+  if (text.trim() === '') return { kind: 'malformed', why: 'it was empty' };
+  try {
+    const value: unknown = JSON.parse(text);
+    if (typeof value === 'object' && value !== null && !Array.isArray(value)) return { kind: 'object', text, value };
+    return { kind: 'malformed', why: 'it is JSON, but not an object' };
+  } catch {
+    // The parser's own message would quote the input.
+    return { kind: 'malformed', why: 'it is not valid JSON' };
+  }
+}
+
+/** Reads one JSON object. It needn't be followed by the end of input, and waiting for it has a limit. */
+export function readInput(): Promise<Input> {
+  return new Promise((resolve) => {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    const finish = (input: Input): void => {
+      clearTimeout(timer);
+      process.stdin.destroy();
+      resolve(input);
+    };
+    const conclude = (): void =>
+      finish(size > MAX_BYTES ? { kind: 'oversized', head: Buffer.concat(chunks, 16_384).toString() } : parse(chunks));
+    const timer = setTimeout(() => setImmediate(conclude), WAIT_MS);
+    process.stdin.on('end', conclude).on('error', conclude);
+    process.stdin.on('data', (chunk: Buffer) => {
+      size += chunk.length;
+      if (size > MAX_BYTES) return;
+      timer.refresh();
+      // A small payload comes whole, so trying it saves waiting for the end. A large one is parsed only once.
+      const input = chunks.push(chunk) === 1 ? parse(chunks) : undefined;
+      if (input?.kind === 'object') finish(input);
+    });
+  });
+}

@@ -1,0 +1,60 @@
+import { lstatSync, rmSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isAlive } from '@prebrief/process/tree';
+
+const CHECK_MS = 1000;
+const IDLE_MS = 10 * 60_000;
+
+/** Decides when the session process ends: with its host, after ten idle minutes if it has none, or when replaced. */
+export class Lifetime {
+  readonly #hosts = new Set<number>();
+  readonly #identity: string | undefined;
+  #lastEvent = Date.now();
+  #ending = false;
+
+  constructor(
+    private readonly socket: string,
+    private readonly isBusy: () => boolean,
+    private readonly cleanUp: () => Promise<void>,
+  ) {
+    this.#identity = this.#socketIdentity();
+    setInterval(() => this.#isOver() && this.end(), CHECK_MS);
+  }
+
+  get ending(): boolean {
+    return this.#ending;
+  }
+
+  /** A resumed session may have a new host. */
+  touch(hostPid: number | undefined): void {
+    this.#lastEvent = Date.now();
+    if (hostPid) this.#hosts.add(hostPid);
+  }
+
+  /** Gives up the socket at once, so that a successor can take it, then lets `draining` and the clean-up finish. */
+  async end(draining?: Promise<unknown>): Promise<void> {
+    if (this.#ending) return;
+    this.#ending = true;
+    if (this.#identity && this.#identity === this.#socketIdentity()) rmSync(this.socket, { force: true });
+    // The reply that is being written goes out first.
+    await Promise.all([draining, sleep(20)]);
+    await this.cleanUp().finally(() => process.exit());
+  }
+
+  #isOver(): boolean {
+    if (this.#identity !== this.#socketIdentity()) return true;
+    if (this.#hosts.size > 0) return ![...this.#hosts].some(isAlive);
+    return !this.isBusy() && Date.now() - this.#lastEvent > IDLE_MS;
+  }
+
+  #socketIdentity(): string | undefined {
+    // Looking at a named pipe would connect to it.
+    if (process.platform === 'win32') return undefined;
+    try {
+      const stats = lstatSync(this.socket, { throwIfNoEntry: false });
+      return stats && `${stats.ino}:${stats.birthtimeMs}`;
+    } catch {
+      return undefined;
+    }
+  }
+}

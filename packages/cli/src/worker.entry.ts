@@ -1,0 +1,3 @@
+import { serveProviders } from '@prebrief/runtime/worker';
+
+serveProviders();
