@@ -1,0 +1,44 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { createFolder, type Folder } from '@prebrief/testing';
+import { root } from '../build/workspace.js';
+
+export const packsDir = process.env.PACKS_DIR ?? join(root, 'dist', 'packs');
+
+/** The tarballs whose names match. */
+export function tarballs(pattern = /./): string[] {
+  if (!existsSync(packsDir)) throw new Error('There are no packed packages. Run: npm run pack');
+  return readdirSync(packsDir).flatMap((file) => (pattern.test(file) ? join(packsDir, file) : []));
+}
+
+/** Runs npm as a user would, without the settings that a surrounding `npm run` exports. */
+export function npm(args: readonly string[], cwd: string): string {
+  const env = Object.fromEntries(
+    Object.entries(process.env).filter(
+      ([name]) => !/^npm_(package|lifecycle|config_(local_prefix|loglevel))/.test(name),
+    ),
+  );
+  return execFileSync('npm', [...args], {
+    cwd,
+    env: { ...env, npm_config_audit: 'false', npm_config_fund: 'false' },
+    encoding: 'utf8',
+    stdio: 'pipe',
+  });
+}
+
+let installed: Folder | undefined;
+
+/** A `node_modules` with all packed packages, installed by npm once for this process. */
+export function installedModules(): string {
+  if (!installed) {
+    installed = createFolder({ 'package.json': { private: true } });
+    npm(['install', '--offline', '--save-dev', ...tarballs()], installed.dir);
+  }
+  return join(installed.dir, 'node_modules');
+}
+
+export function removeInstalledModules(): void {
+  installed?.remove();
+  installed = undefined;
+}
