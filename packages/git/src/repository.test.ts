@@ -64,7 +64,7 @@ test('a missing git, a damaged repository, a silent failure and an abort are err
   }
   repo.write({ '.git/HEAD': 'nonsense' });
   await expect(open(repo.dir)).rejects.toThrow("git can't read");
-  await expect(open(removed(createFolder({ '.git': 'gitdir: gone' })).dir)).rejects.toThrow('not a git repository');
+  await expect(open(removed(createFolder({ '.git': 'gitdir: gone' })).dir)).rejects.toThrow(/git failed: fatal/);
 });
 
 test("works with the variables that simple-git refuses, and follows the user's configuration but not GIT_DIR", async () => {

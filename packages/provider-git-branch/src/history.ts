@@ -1,4 +1,5 @@
 import { type Head, type Repository, readHead } from '@prebrief/git';
+import { readReftable } from './operation.js';
 
 export interface History extends Head {
   /** Against the upstream; `gone` once that was deleted. */
@@ -6,6 +7,7 @@ export interface History extends Head {
   defaultBranch?: string;
   /** Newest first, each as its short hash and subject. */
   commits: string[];
+  inReftable: ReadonlyMap<string, string>;
   /** The refs that all this was worked out from, whether or not they exist. */
   refs: string[];
 }
@@ -22,7 +24,8 @@ export async function readHistory(repository: Repository, commitCount: number): 
   const candidates = ['HEAD', ...USUAL_DEFAULTS].flatMap((name) => folders.map((folder) => ({ folder, name })));
   const asked = [...own, ...candidates.map(({ folder, name }) => folder + name)];
 
-  const [found, commits] = await Promise.all([
+  const [inReftable, found, commits] = await Promise.all([
+    readReftable(repository),
     readRefs(repository, asked),
     head.sha && commitCount > 0 ? readCommits(repository, head.sha, commitCount) : [],
   ]);
@@ -33,6 +36,7 @@ export async function readHistory(repository: Repository, commitCount: number): 
     distance: head.upstream && parseTrack(found.get(own[0] ?? '')?.track ?? ''),
     defaultBranch: best && (target ? target.replace(best.folder, '') : best.name),
     commits,
+    inReftable,
     refs: [...asked, head.upstream?.ref ?? [], target || []].flat(),
   };
 }

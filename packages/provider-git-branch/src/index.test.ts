@@ -1,4 +1,5 @@
-import { readdirSync, readFileSync, statSync, utimesSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { readdirSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { openRepository } from '@prebrief/git';
 import { checkContract, createFolder, createRepository, events, runProvider, startSession } from '@prebrief/testing';
@@ -131,6 +132,21 @@ test.each([
   });
   repo.git(command[0], '--abort');
   expect(await facts(repo)).not.toHaveProperty('operation');
+});
+
+const hasReftable = spawnSync('git', ['init', '-h'], { encoding: 'utf8' }).stdout.includes('ref-format');
+
+test.skipIf(!hasReftable)('names a cherry-pick in a reftable repository', async () => {
+  const repo = removed(createRepository());
+  rmSync(join(repo.dir, '.git'), { recursive: true });
+  repo.git('init', '--ref-format=reftable', '--initial-branch=main');
+  repo.git('config', 'user.name', 'Test');
+  repo.git('config', 'user.email', 'test@example.com');
+  for (const text of ['one', 'two', 'three']) repo.commit(text, { 'a.txt': text });
+  await start(repo);
+  expect(await facts(repo)).not.toHaveProperty('state');
+  expect(() => repo.git('cherry-pick', 'HEAD~')).toThrow();
+  expect((await facts(repo)).state).toBe('On branch main with a cherry-pick in progress');
 });
 
 test('names git am and a bisect', async () => {

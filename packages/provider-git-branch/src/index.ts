@@ -21,7 +21,7 @@ export default defineProvider({
     const repository = await openRepository(context);
     if (!repository) return [];
     const history = await currentHistory(repository, context.options.commits);
-    const operation = readOperation(repository.gitDir);
+    const operation = readOperation(repository.gitDir, history.inReftable);
     const { branch, sha, upstream, distance, defaultBranch, commits } = history;
     const summary = inWords(history, operation);
     return [
