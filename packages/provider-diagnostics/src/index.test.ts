@@ -327,6 +327,11 @@ describe('a command', () => {
     expect(result).toMatchObject({ outcome: 'failed', user: expect.stringMatching(/exit code 127.*not found/) });
   });
 
+  test('SARIF that was cut short is a failure', async () => {
+    const result = await project({}, { options: { command: `echo '{"runs": [{'` } }).edit({ 'a.txt': '' });
+    expect(result).toMatchObject({ outcome: 'failed', user: expect.stringContaining('gave no report') });
+  });
+
   test('one that hangs is a time-out, and its processes end', async () => {
     const p = project({}, { options: { command: 'sleep 600 & echo $! > runs; wait', timeoutMs: 5000 } });
     expect(await p.edit({ 'a.txt': '' })).toMatchObject({

@@ -96,8 +96,10 @@ function commandJob(edits: readonly Edit[], { options, root, home }: Setting): J
   const program = { tool: `\`${options.command}\``, ...throughShell(options.command) };
   return filesJob('command', root, home, edits, async (paths, cwd, limits) => {
     const output = await run(program, paths, cwd, limits);
+    // SARIF may rightly hold only notes beside a failing exit code; SARIF that can't be read is no pass.
     const sarif = readSarif(output.stdout);
     if (sarif) return verdict(program.tool, { ...output, exitCode: 0 }, cwd, sarif);
+    if (/"runs"\s*:\s*\[/.test(output.stdout)) return verdict(program.tool, output, cwd, undefined);
     return verdict(program.tool, output, cwd, readLines(`${output.stdout}\n${output.stderr}`));
   });
 }

@@ -92,7 +92,7 @@ export const readRuff: ReportReader = (text) =>
 
 const decode = (text: string): string => text.replace(/%(25|0A|0D|3A|2C)/g, decodeURIComponent);
 
-/** Biome's GitHub annotations, the one report that keeps its shape across its versions. */
+/** Biome's GitHub annotations. Its JSON report is experimental, and older versions have no SARIF. */
 export const readBiome: ReportReader = (text) =>
   [...text.matchAll(/^::(error|warning) (.*?)::(.*)/gm)].flatMap(([, level, fields = '', message = '']) => {
     const field = (name: string): string => decode(fields.match(`(?:^|,)${name}=([^,]*)`)?.[1] ?? '');
