@@ -2,12 +2,10 @@ import { closeSync, openSync, readSync, type Stats } from 'node:fs';
 import { decodeText } from '@prebrief/text';
 import { type Head, readHead } from './markdown.js';
 import type { Profile } from './profile.js';
-import { causeOf, type FoundFile } from './scan.js';
+import { causeOf, changeTime, type FoundFile } from './scan.js';
 
 const LARGEST_FILE = 8 * 1024 * 1024;
 const HEAD_BYTES = 16 * 1024;
-/** File times tick coarsely, so a second write this soon after the first can leave them unchanged. */
-const CLOCK_TICK_MS = 20;
 
 /** One version of a file. Its parts are read when first needed. */
 export class Document {
@@ -30,7 +28,7 @@ export class Document {
     this.path = file.root.shown + file.name;
     this.version = `${stats.size}-${stats.mtimeMs}`;
     this.#size = stats.size;
-    this.#changedAt = Math.abs(Date.now() - stats.ctimeMs) < CLOCK_TICK_MS ? Number.NaN : stats.ctimeMs;
+    this.#changedAt = changeTime(stats);
     if (!stats.isFile()) this.fault = 'not a regular file';
     else if (stats.size > LARGEST_FILE) this.fault = 'larger than 8 MB';
   }

@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createFolder } from '@prebrief/testing';
 import { expect, onTestFinished, test } from 'vitest';
@@ -25,6 +25,27 @@ test('a file that goes between listing and reading is skipped as unreadable', as
   expect([opened.text(), opened.fault]).toEqual(['', 'unreadable (ENOENT)']);
   expect((await shelf.read('profile', () => false)).map(({ path }) => path)).toEqual(['c.md']);
   expect(shelf.skipped()).toContain('Skipped b.md: unreadable (ENOENT).');
+});
+
+test('unchanged files are not read again, and changes to long-settled ones still count', async () => {
+  const { dir, library } = open();
+  const read = async () => (await library.look()).read('profile', () => false);
+  const kept = async () => [(await library.look()).scan, ...(await read())];
+  const isSettled = async () => {
+    const first = await kept();
+    return (await kept()).every((each, at) => each === first[at]);
+  };
+  const settle = () => expect.poll(isSettled).toBe(true);
+  mkdirSync(join(dir, 'sub'));
+  await settle();
+  writeFileSync(join(dir, 'sub/d.md'), '# D');
+  expect(await read()).toHaveLength(4);
+  await settle();
+  writeFileSync(join(dir, 'sub/d.md'), '# E');
+  expect((await read()).at(-1).head().title).toBe('E');
+  await settle();
+  rmSync(join(dir, 'sub'), { recursive: true });
+  expect(await read()).toHaveLength(3);
 });
 
 test('warming up indexes in the background', async () => {

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { Document } from './document.js';
 import { isPauseDue, pause } from './pace.js';
-import { causeOf, type FoundFile, type Scan, scan } from './scan.js';
+import { causeOf, type FoundFile, isCurrent, type Scan, scan } from './scan.js';
 
 /** Long enough for the session's briefing to be on its way. */
 const WARM_UP_DELAY_MS = 300;
@@ -11,6 +11,7 @@ export class Shelf {
   /** The documents that there was no time to read. */
   unread = 0;
   readonly #opened: Document[] = [];
+  readonly #vanished: string[] = [];
 
   constructor(
     readonly scan: Scan,
@@ -27,7 +28,7 @@ export class Shelf {
       this.#opened.push(document);
       return document;
     } catch (error) {
-      this.scan.skipped.push(`Skipped ${file.root.shown}${file.name}: unreadable (${causeOf(error)}).`);
+      this.#vanished.push(`Skipped ${file.root.shown}${file.name}: unreadable (${causeOf(error)}).`);
       return undefined;
     }
   }
@@ -56,13 +57,14 @@ export class Shelf {
   skipped(): string[] {
     const faults = this.#opened.filter(({ fault }) => fault).map(({ path, fault }) => `Skipped ${path}: ${fault}.`);
     const late = this.unread > 0 ? [`Skipped ${this.unread} documents that are not indexed yet.`] : [];
-    return [...new Set([...late, ...this.scan.skipped, ...faults])];
+    return [...new Set([...late, ...this.scan.skipped, ...this.#vanished, ...faults])];
   }
 }
 
 /** What a session remembers of the configured directories. */
 export class Library {
   readonly #known = new Map<string, Document>();
+  #scan?: Scan;
   #warmUp?: NodeJS.Timeout;
   #isClosed = false;
 
@@ -72,7 +74,8 @@ export class Library {
   ) {}
 
   async look(): Promise<Shelf> {
-    const found = await scan(this.projectDir, this.dirs);
+    const found = this.#scan && isCurrent(this.#scan) ? this.#scan : await scan(this.projectDir, this.dirs);
+    this.#scan = found;
     if (this.#known.size > found.files.length) {
       const present = new Set(found.files.map((file) => file.real));
       for (const real of this.#known.keys()) if (!present.has(real)) this.#known.delete(real);

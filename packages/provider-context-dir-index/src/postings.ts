@@ -1,6 +1,7 @@
 const PASSAGE = 2 ** 7;
 const TERM = 2 ** 23;
 const HASHES = 2 ** 30;
+const STRIDE = 12;
 
 /**
  * How often each term occurs in each passage of one document, in eight bytes a pair: a double holds 30 bits of hash,
@@ -24,7 +25,8 @@ export class Postings {
     const start = hash * TERM;
     // Hashes spread evenly, so a walk from the expected place misses the cache less than a binary search does.
     let at = Math.floor((hash / HASHES) * entries.length);
-    while (at > 0 && (entries[at - 1] ?? 0) >= start) at--;
+    while (at > 0 && (entries[at - 1] ?? 0) >= start) at = Math.max(0, at - STRIDE);
+    while (at + STRIDE < entries.length && (entries[at + STRIDE] ?? 0) < start) at += STRIDE;
     while (at < entries.length && (entries[at] ?? 0) < start) at++;
     for (; at < entries.length; at++) {
       const rest = (entries[at] ?? 0) - start;

@@ -1,4 +1,4 @@
-import { type Dirent, readdirSync, realpathSync, statSync } from 'node:fs';
+import { type Dirent, readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { isPauseDue, pause } from './pace.js';
 
@@ -23,6 +23,8 @@ export interface Scan {
   unusable: { dir: string; why: string; isMissing: boolean }[];
   /** What was left out, and why. */
   skipped: string[];
+  /** The `changeTime` of each folder that was listed. Absent where links or missing folders make that too little. */
+  folders?: Map<string, number>;
 }
 
 const MARKDOWN = /\.mdc?$/i;
@@ -38,12 +40,32 @@ export const withSlashes = (path: string): string => path.replaceAll(sep, '/');
 export const causeOf = (error: unknown): string =>
   error instanceof Error ? String('code' in error ? error.code : error.message) : String(error);
 
+/** File times tick coarsely, so a second write soon after the first can leave them unchanged. */
+const CLOCK_TICK_MS = 20;
+const WHOLE_SECONDS_TICK_MS = 2000;
+
+/** When it last changed; NaN, which equals nothing, while a further change might not show. */
+export function changeTime({ ctimeMs }: Stats): number {
+  const tick = ctimeMs % 1000 === 0 ? WHOLE_SECONDS_TICK_MS : CLOCK_TICK_MS;
+  return Math.abs(Date.now() - ctimeMs) < tick ? Number.NaN : ctimeMs;
+}
+
+/** Whether another scan would find the same files. */
+export function isCurrent({ folders }: Scan): boolean {
+  try {
+    return folders !== undefined && [...folders].every(([path, time]) => statSync(path).ctimeMs === time);
+  } catch {
+    return false;
+  }
+}
+
 /** Lists the Markdown files under `dirs`, each once, without opening any. */
 export async function scan(projectDir: string, dirs: readonly string[]): Promise<Scan> {
   const project = realpathSync.native(projectDir);
   const result: Scan = { ...findRoots(projectDir, project, dirs), files: [], skipped: [] };
   const allowed = [project, ...result.roots.map((root) => root.real)];
   const seen = new Set<string>();
+  const folders = new Map<string, number>();
   const links: FoundFile[] = [];
   const skip = ({ root, name }: FoundFile, why: string): void => {
     result.skipped.push(`Skipped ${root.shown}${name}: ${why}.`);
@@ -54,6 +76,11 @@ export async function scan(projectDir: string, dirs: readonly string[]): Promise
     seen.add(folder.real);
     let entries: Dirent[] = [];
     try {
+      // A root goes by its configured path, which may come to lead elsewhere.
+      folders.set(
+        folder.name === '' ? resolve(projectDir, folder.root.shown) : folder.real,
+        changeTime(statSync(folder.real)),
+      );
       entries = readdirSync(folder.real, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
     } catch (error) {
       skip(folder, `unreadable (${causeOf(error)})`);
@@ -88,7 +115,7 @@ export async function scan(projectDir: string, dirs: readonly string[]): Promise
   for (const root of result.roots) await walk({ root, name: '', real: root.real });
   // Links come last, so that a document keeps its own name where it has one.
   for (const link of links) await follow(link).catch((error) => skip(link, `a broken link (${causeOf(error)})`));
-  return result;
+  return links.length + result.unusable.length === 0 ? { ...result, folders } : result;
 }
 
 function findRoots(projectDir: string, project: string, dirs: readonly string[]): Pick<Scan, 'roots' | 'unusable'> {
