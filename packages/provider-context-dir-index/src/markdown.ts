@@ -63,7 +63,7 @@ export function readHead(text: string): Head {
   return structuredClone({
     title: title && plain(title),
     description: matter.description,
-    keywords: [...new Set(keywords)],
+    keywords: [...new Set(keywords.map((keyword) => keyword.replace(/\s+/g, ' ')))],
     globs: matter.globs,
   });
 }

@@ -78,8 +78,8 @@ async function readPassages(text: string, about: readonly string[]): Promise<Omi
       passage = { heading, level: line.level, line: line.number, length: 0 };
       passages.push(passage);
       if (line.kind !== 'heading') counts = new Map(termsIn(heading).map((term) => [hashOf(term), 2]));
-      if (isPauseDue()) await pause();
     }
+    if (line.number % 16 === 0 && isPauseDue()) await pause();
     for (const token of tokensOf(line.text.slice(0, 20_000).replace(LINK_TARGETS, ' '))) {
       for (const hash of hashesOf(token)) {
         counts.set(hash, (counts.get(hash) ?? 0) + COUNT_BY_KIND[line.kind]);
