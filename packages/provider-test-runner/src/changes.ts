@@ -23,7 +23,10 @@ export class Changes {
     // A prompt can arrive in mid-turn, before the work of its commands was looked at.
     if (this.ranCommands.size > 0) return [];
     this.turnStart = Date.now() - CLOCK_SLACK_MS;
-    return this.untested(await this.settle(place));
+    const edited = new Set([...this.edited.values()].flatMap((files) => [...files]));
+    const changed = this.untested([...(await this.settle(place)), ...this.tested.keys()]);
+    this.markTested(changed.filter((file) => this.tested.has(file) && !edited.has(file)));
+    return changed;
   }
 
   /** Takes the working tree as it is for the new starting point, and returns what differs from the last. */
@@ -65,7 +68,9 @@ export class Changes {
       this.edited.clear();
       this.ranCommands.clear();
     }
-    return this.untested([...new Set([...files, ...(inTree ?? [])])]);
+    // Git doesn't see that a command has undone an edit of this turn.
+    const undone = mayHaveWritten ? this.tested.keys() : [];
+    return this.untested([...new Set([...files, ...(inTree ?? []), ...undone])]);
   }
 
   private async changedInTree(place: Place): Promise<string[]> {

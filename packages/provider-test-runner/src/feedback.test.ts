@@ -160,6 +160,17 @@ describe('finding the runner', () => {
     expect(shop.runs()).toEqual([]);
   });
 
+  it("keeps the script's flags and patterns, but not its reporter", async () => {
+    const test = 'node --import ./setup.js --test --test-reporter=spec "checks/*.js"';
+    const shop = workshop({
+      ...NODE_PROJECT,
+      'package.json': { type: 'module', scripts: { test } },
+      'checks/rate.js': nodeTest('assert.equal(globalThis.rate, 1);', ''),
+    });
+    expect(failuresOf(await shop.edit({ 'setup.js': 'globalThis.rate = 2;' }))).toMatchObject([{ actual: '2' }]);
+    expect(shop.runs()).toEqual(['rate.js']);
+  });
+
   it('finds node:test files without a package.json', async () => {
     const shop = workshop({
       'test/cart.mjs': nodeTest('assert.equal(add(2, 3), 5);', "import { add } from '../math.mjs';"),
@@ -183,6 +194,17 @@ describe('at the end of a turn', () => {
       model: '',
       user: expect.stringContaining('passes again'),
     });
+  });
+
+  it('does not hold for an edit that a command has undone', async () => {
+    const shop = workshop(NODE_PROJECT);
+    await shop.send(events.prompt('Try something'));
+    await shop.edit({ 'math.js': add('-') });
+    shop.git('restore', 'math.js');
+    expect(await shop.send(events.stop())).toMatchObject({ model: '', user: expect.stringContaining('passes again') });
+    shop.write({ 'math.js': add('*') });
+    await shop.send(events.prompt('Explain my change'));
+    expect(await shop.send(events.stop())).toMatchObject(SILENT);
   });
 
   it.each([true, false])('on onStop alone, holds once per distinct failure (git: %s)', async (git) => {

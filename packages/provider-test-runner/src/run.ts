@@ -5,7 +5,7 @@ import { MAIN } from './changes.js';
 import { isSettings, languageOf } from './detection.js';
 import { describeFailure } from './failure.js';
 import type { Options } from './options.js';
-import { realPath, shownPath } from './paths.js';
+import { realPath, shownPath, stampOf } from './paths.js';
 import { planRuns, planWholeRun, type Task } from './plan.js';
 import type { Job } from './runners/runner.js';
 import { isFirstTime, type Session } from './session.js';
@@ -79,7 +79,9 @@ async function runTask(planned: Task, agent: string, context: Context, session: 
     news.blocks.push(recoveryBlock(passing));
   }
   const ranNone = passed + failures.length === 0;
-  const untested = ranNone ? planned.files.filter((file) => languageOf(file) && isFirstTime(session, agent, file)) : [];
+  const untested = ranNone
+    ? planned.files.filter((file) => languageOf(file) && stampOf(file) && isFirstTime(session, agent, file))
+    : [];
   if (untested.length > 0) news.blocks.push(noTestsBlock(shown(untested)));
   const verdict = ranNone ? 'no related tests' : `${count(passed, 'test')} passed, ${failures.length} failed`;
   news.notes.push(

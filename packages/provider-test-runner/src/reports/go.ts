@@ -32,6 +32,7 @@ export function parseGo(text: string, stderr: string, dirOf: (importPath: string
     if (Action !== 'fail') continue;
 
     const output = outputs.get(FailedBuild ?? key) ?? '';
+    outputs.delete(FailedBuild ?? key);
     const said = linesOf(output).filter((each) => each.trim() && !PROGRESS.test(each));
     const isEcho = explained.has(FailedBuild ?? key) && (!Test || said.length === 0);
     explained.add(FailedBuild ?? Package);

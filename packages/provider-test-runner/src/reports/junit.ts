@@ -2,6 +2,9 @@ import { Parser } from 'htmlparser2';
 import { comparisonIn, linesOf, withoutFrames } from './output.js';
 import type { Failure, Report } from './report.js';
 
+/** The parser slows down with depth, and only text that is no report gets this deep. */
+const DEEPEST = 200;
+
 type Attributes = Record<string, string | undefined>;
 
 interface Case {
@@ -18,8 +21,10 @@ export function parseJunit(text: string): Report | undefined {
   let suiteFile: string | undefined;
   let open: Case | undefined;
   let reading: Case['fault'];
+  let depth = 0;
   const handlers: ConstructorParameters<typeof Parser>[0] = {
     onopentag(name, attributes) {
+      if (++depth > DEEPEST) parser.pause();
       if (name === 'testsuite') suiteFile = attributes.file;
       if (name === 'testcase') {
         open = { attributes: { file: suiteFile, ...attributes } };
@@ -36,11 +41,13 @@ export function parseJunit(text: string): Report | undefined {
       if (reading) reading.body += part;
     },
     onclosetag(name) {
+      depth--;
       if (name === 'failure' || name === 'error') reading = undefined;
       if (name === 'testcase') open = undefined;
     },
   };
-  new Parser(handlers, { xmlMode: true }).end(text.slice(start));
+  const parser = new Parser(handlers, { xmlMode: true });
+  parser.end(text.slice(start));
 
   const ran = cases.filter(({ skipped }) => !skipped);
   const failures = ran.flatMap(({ attributes, fault }) => (fault ? failureOf(attributes, fault) : []));

@@ -9,8 +9,11 @@ import { groupArguments, type Invocation } from './script.js';
 /** Where `node --test` looks by itself. */
 const USUAL_TESTS = ['**/test/**', '**/{test,test-*,*[._-]test}.*'];
 const WITH_VALUE =
-  /^(?:-[rC]|--(?:import|require|(?:experimental-)?loader|conditions|env-file|test-(?:reporter.*|concurrency|timeout|(?:name|skip)-pattern|isolation)))$/;
+  /^(?:-[rC]|--(?:import|require|(?:experimental-)?loader|conditions|env-file(?:-if-exists)?|disable-warning|test-(?:reporter[\w-]*|coverage-\w+|concurrency|timeout|(?:name|skip)-pattern|isolation)))$/;
 const DROPPED = /^--(?:test$|watch|test-(?:reporter|coverage|update)|experimental-test-coverage)/;
+
+const READS_TYPESCRIPT = Boolean(Reflect.get(process.features, 'typescript'));
+const isPlainScript = (file: string): boolean => /\.[cm]?js$/.test(file);
 
 async function findTests(dir: string, patterns: readonly string[]): Promise<string[]> {
   const found = await glob(patterns, { cwd: dir, ignore: ['**/node_modules'] });
@@ -33,7 +36,8 @@ export function nodeSuite(dir: string, script?: Invocation): Suite {
     lacks: async () => undefined,
     async run(job) {
       const found = await findTests(dir, patterns.length > 0 ? patterns : USUAL_TESTS);
-      const tests = script ? found : found.filter(usesNodeTest);
+      const runnable = patterns.length + flags.length > 0 || READS_TYPESCRIPT ? found : found.filter(isPlainScript);
+      const tests = script ? runnable : runnable.filter(usesNodeTest);
       const affected = job.changed === 'all' ? undefined : await affectedScripts(dir, job.changed);
       const isAll = !affected || preloaded.some((file) => affected.has(file));
       const files = isAll ? tests : tests.filter((file) => affected.has(file));

@@ -44,6 +44,8 @@ export async function loadVitest(path: string, args: readonly string[]): Promise
       const files = changed === 'all' ? [] : changed.map(slashed);
       graph.refresh(files);
       vitest.clearSpecificationsCache();
+      // Vitest 3 keeps its list of test files even then.
+      for (const project of vitest.projects) Object.assign(project, { testFilesList: null });
       const all = await vitest.globTestSpecifications(filter);
       const related = await relatedTests(vitest, graph, all, files);
       const selected = changed === 'all' ? all : related;
