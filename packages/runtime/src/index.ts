@@ -1,5 +1,5 @@
 export { within } from './deadline.js';
-export { cliCommand, installCommand } from './discovery/install-command.js';
+export { cliCommand, installCommand, localCopyOf } from './discovery/install-command.js';
 export { manifestOf } from './discovery/manifest.js';
 export { isPath, packagesFor, providerNameOf } from './discovery/names.js';
 export { ancestors, folderNames, type Installation, installedProviders } from './discovery/places.js';

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { isJsonObject } from '../json.js';
 import { manifestOf } from './manifest.js';
-import { ancestors, folderNames, type Installation } from './places.js';
+import { ancestors, folderNames, type Installation, siblingsOf } from './places.js';
 
 const LOCKFILES = {
   'pnpm-lock.yaml': 'pnpm',
@@ -54,4 +54,10 @@ export function installCommand(packageNames: readonly string[], installation: In
   if (manager === 'npm') return ['npm', 'install', '--save-dev', ...specs];
   const atWorkspaceRoot = manager === 'pnpm' && existsSync(join(projectDir, 'pnpm-workspace.yaml'));
   return [manager, 'add', '-D', ...(atWorkspaceRoot ? ['-w'] : []), ...specs];
+}
+
+/** One of our packages as a tarball or a built folder, where this Prebrief didn't come from a registry. */
+export function localCopyOf(packageName: string, installation: Installation): string | undefined {
+  const siblings = siblingsOf(installation.cliDir).map((dir) => join(dir, basename(packageName)));
+  return siblings.find((dir) => manifestOf(dir)?.name === packageName) ?? tarballOf(packageName, installation);
 }

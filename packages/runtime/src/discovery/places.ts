@@ -19,7 +19,7 @@ const moduleFolders = (dir: string): string[] =>
   ancestors(dir).flatMap((each) => (basename(each) === 'node_modules' ? [] : join(each, 'node_modules')));
 
 /** An install from a git URL keeps its providers as `packages/provider-*`, beside `packages/cli`. */
-const siblingsOf = (cliDir: string): string[] => (basename(cliDir) === 'cli' ? [dirname(cliDir)] : []);
+export const siblingsOf = (cliDir: string): string[] => (basename(cliDir) === 'cli' ? [dirname(cliDir)] : []);
 
 /** The folders that may hold a package, in the order that an entry of this scope searches them. */
 export function packageFolders(name: string, scope: Scope, { projectDir, cliDir }: Installation): string[] {
