@@ -6,7 +6,10 @@ import * as z from 'zod';
 
 export type Role = 'tuned on' | 'held out';
 
-const SETS: Record<Role, string[]> = { 'tuned on': ['open', 'tuning', 'long-tasks'], 'held out': ['held-out'] };
+const SETS: Record<Role, string[]> = {
+  'tuned on': ['open', 'tuning', 'tuning-2', 'long-tasks'],
+  'held out': ['held-out'],
+};
 const CACHE = fileURLToPath(new URL('../../../node_modules/.cache/prebrief-selection', import.meta.url));
 
 const labelled = z.object({ prompt: z.string(), relevant: z.array(z.string()), acceptable: z.array(z.string()) });
