@@ -19,16 +19,16 @@ export type Weights = Record<keyof Evidence | 'base', number>;
 
 /** A logistic regression on labelled prompts. `tools/bench/selection/fit.ts` prints them. */
 const WEIGHTS: Weights = {
-  base: -1.1,
-  passage: 5.05,
-  ownership: 2.08,
-  name: 3.35,
-  lead: 0.35,
-  foreign: -1.99,
-  crowd: -0.59,
+  base: -1.48,
+  passage: 5.64,
+  ownership: 1.89,
+  name: 3.27,
+  lead: 0.3,
+  foreign: -1.48,
+  crowd: -0.57,
 };
 const MOST_PICKS = 3;
-const LEAST_FIT = 0.3;
+const LEAST_FIT = 0.35;
 /** Beside a document with this many times its odds, one only shares some words, unless the prompt names it. */
 const OUTCLASSED = 5;
 
