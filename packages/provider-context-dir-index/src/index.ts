@@ -1,6 +1,5 @@
 import { defineProvider } from '@prebrief/core';
 import { options } from './options.js';
-import { check, respond } from './respond.js';
 
 export default defineProvider({
   name: 'contextDirIndex',
@@ -8,6 +7,6 @@ export default defineProvider({
   events: ['SessionStart', 'UserPromptSubmit', 'SubagentStart', 'PreToolUse'],
   toolKinds: ['read', 'write'],
   options,
-  provide: respond,
-  check,
+  provide: async (context) => (await import('./respond.js')).respond(context),
+  check: async (context) => (await import('./respond.js')).check(context),
 });
