@@ -1,5 +1,5 @@
 // Bundles the named folders of packages/, or all published ones, so that none needs anything else at run time.
-import { chmodSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { type BuildOptions, build } from 'esbuild';
 import { writeDeclarations } from './declarations.js';
@@ -53,10 +53,9 @@ async function bundle({ dir, folder }: WorkspacePackage): Promise<void> {
   const outputs = results.flatMap(({ metafile }) => Object.entries(metafile?.outputs ?? {}));
   for (const [file] of outputs) if (file.endsWith('/prebrief.cjs')) chmodSync(join(root, file), 0o755);
   writeFileSync(join(outdir, 'LICENSES.txt'), licences(outputs.flatMap(([, output]) => Object.keys(output.inputs))));
+  copyFileSync(join(root, 'LICENSE'), join(dir, 'LICENSE'));
 }
 
 const folders = process.argv.slice(2);
-for (const each of publishedPackages().filter(({ folder }) => folders.length === 0 || folders.includes(folder))) {
-  await bundle(each);
-  await writeDeclarations(each);
-}
+const chosen = publishedPackages().filter(({ folder }) => folders.length === 0 || folders.includes(folder));
+await Promise.all(chosen.map((each) => bundle(each).then(() => writeDeclarations(each))));

@@ -2,20 +2,18 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { publishedPackages, root } from './workspace.js';
+import { PACKED_TO, publishedPackages, root } from './workspace.js';
 
 const packs = process.env.PACKS_DIR ?? join(root, 'dist', 'packs');
 rmSync(packs, { recursive: true, force: true });
 mkdirSync(packs, { recursive: true });
 
-// A global install keeps no record of its tarball. This lets it name the tarball of a provider that is missing.
-const origin = join(root, 'packages/cli/dist/packed-to.txt');
-writeFileSync(origin, packs);
+writeFileSync(PACKED_TO, packs);
 try {
   const workspaces = publishedPackages().map(({ dir }) => `--workspace=${dir}`);
   const args = ['pack', '--ignore-scripts', '--loglevel=error', `--pack-destination=${packs}`, ...workspaces];
   const names = execFileSync('npm', args, { cwd: root, encoding: 'utf8' }).trim().split('\n');
   console.log(`Packed ${names.length} packages into dist/packs/`);
 } finally {
-  rmSync(origin);
+  rmSync(PACKED_TO);
 }

@@ -1,25 +1,34 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import * as z from 'zod';
 
 export const root = fileURLToPath(new URL('../..', import.meta.url));
 
+/** A global install keeps no record of its tarball. This file lets it name the tarball of a provider that is missing. */
+export const PACKED_TO = join(root, 'packages/cli/dist/packed-to.txt');
+
 const ranges = z.record(z.string(), z.string()).default({});
 const manifest = z.object({
   name: z.string(),
   version: z.string(),
   private: z.boolean().default(false),
+  dependencies: ranges,
   devDependencies: ranges,
+  peerDependencies: ranges,
+  optionalDependencies: ranges,
 });
 
 export type WorkspacePackage = z.infer<typeof manifest> & { folder: string; dir: string };
 
 export function workspacePackages(base = root): WorkspacePackage[] {
-  return readdirSync(join(base, 'packages')).map((folder) => {
-    const dir = join(base, 'packages', folder);
-    return { ...manifest.parse(JSON.parse(readFileSync(join(dir, 'package.json'), 'utf8'))), folder, dir };
-  });
+  const folders = readdirSync(join(base, 'packages'));
+  return folders
+    .filter((folder) => existsSync(join(base, 'packages', folder, 'package.json')))
+    .map((folder) => {
+      const dir = join(base, 'packages', folder);
+      return { ...manifest.parse(JSON.parse(readFileSync(join(dir, 'package.json'), 'utf8'))), folder, dir };
+    });
 }
 
 export const publishedPackages = (): WorkspacePackage[] => workspacePackages().filter((each) => !each.private);
