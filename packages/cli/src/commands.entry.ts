@@ -2,6 +2,7 @@ import { messageOf, plain } from '@prebrief/runtime';
 import { Command } from 'commander';
 import { adopt } from './commands/adopt.js';
 import { init } from './commands/init.js';
+import { scaffold } from './commands/new.js';
 import { preview } from './commands/preview.js';
 import { uninstall } from './commands/uninstall.js';
 import { versionAt } from './door/deliver.js';
@@ -50,6 +51,13 @@ program
   .option('--dry-run', 'show the changes and write nothing')
   .addHelpText('after', examples('prebrief adopt --dry-run'))
   .action(adopt);
+
+program
+  .command('new')
+  .description('scaffold a provider package, with options, a test and a readme')
+  .argument('<name>', 'its name in settings, such as onCall or @acme/onCall')
+  .addHelpText('after', examples('prebrief new onCall'))
+  .action(scaffold);
 
 program
   .command('uninstall')
