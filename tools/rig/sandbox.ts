@@ -34,6 +34,7 @@ export interface RunOptions {
   input?: string | Buffer;
   env?: Record<string, string | undefined>;
   cwd?: string;
+  timeout?: number;
 }
 
 export const API_KEY = 'scripted-model-placeholder-key';
@@ -75,9 +76,9 @@ export class Sandbox {
   async run(
     file: string,
     args: readonly string[],
-    { input = '', env, cwd = this.dir }: RunOptions = {},
+    { input = '', env, cwd = this.dir, timeout = 110_000 }: RunOptions = {},
   ): Promise<Finished> {
-    const child = spawn(file, args, { cwd, env: { ...this.env, ...env }, timeout: 110_000 });
+    const child = spawn(file, args, { cwd, env: { ...this.env, ...env }, timeout });
     child.stdin.on('error', () => {}).end(input);
     const exited = new Promise<number | null>((resolve, reject) => child.on('close', resolve).on('error', reject));
     const [stdout, stderr, code] = await Promise.all([text(child.stdout), text(child.stderr), exited]);
