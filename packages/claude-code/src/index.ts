@@ -1,6 +1,7 @@
 export { Conversation, type DoorName } from './conversation.js';
 export { Doors } from './doors.js';
 export { findProject } from './envelope.js';
+export { eventOf } from './events.js';
 export { FIRST_WITH_MODS, hostPidOf, hostVersionOf, isOlder, OLDEST_TESTED } from './host.js';
 export { choose, type ShowDialog } from './mod/dialog.js';
 export { MOD_FILES, MOD_FOLDER } from './mod/files.js';

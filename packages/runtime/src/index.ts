@@ -19,7 +19,7 @@ export { oneLine, plain } from './pipeline/render-user.js';
 export { type Subscription, select, subscriptionsOf } from './pipeline/select.js';
 export { Session } from './pipeline/session.js';
 export type { Answer, Briefing, Image, Omission, RunReport, Trigger } from './pipeline/types.js';
-export type { SettingsFile } from './settings/declarations.js';
+export { type Declaration, readDeclarations, type SettingsFile } from './settings/declarations.js';
 export { parseSettings } from './settings/file.js';
 export { mergeSettings, type Settings } from './settings/merge.js';
 export {

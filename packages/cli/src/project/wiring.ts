@@ -40,7 +40,7 @@ export async function wire(project: Project, owner: Owner): Promise<void> {
 /** What only this person's entries need stays out of the shared file. */
 export async function wireLocal(project: Project): Promise<void> {
   const wired = project.files(['user', 'project']).flatMap(({ value }) => wiredHooks(value));
-  const needs = unmet(hookNeeds(await project.prepare()), wired);
+  const needs = unmet([...BASE_NEEDS, ...hookNeeds(await project.prepare())], wired);
   project.edit('local', (text) => withWiring(text, needs));
 }
 
