@@ -1,9 +1,16 @@
-import { messageOf, plain } from '@prebrief/runtime';
-import { Command } from 'commander';
+import { messageOf, plain, SCOPES } from '@prebrief/runtime';
+import { Command, Option } from 'commander';
+import { add } from './commands/add.js';
 import { adopt } from './commands/adopt.js';
+import { doctor } from './commands/doctor.js';
 import { init } from './commands/init.js';
+import { list } from './commands/list.js';
+import { log } from './commands/log.js';
 import { scaffold } from './commands/new.js';
 import { preview } from './commands/preview.js';
+import { remove } from './commands/remove.js';
+import { schema } from './commands/schema.js';
+import { isInteractive } from './commands/terminal.js';
 import { uninstall } from './commands/uninstall.js';
 import { versionAt } from './door/deliver.js';
 import { hook } from './door/hook.js';
@@ -11,11 +18,18 @@ import { dist } from './installation.js';
 
 const examples = (...lines: string[]): string => `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
 
+const scope = (description: string): Option => new Option('--scope <scope>', description).choices(SCOPES);
+
 const program = new Command('prebrief')
   .description('Gives Claude Code the right context at the right moment, from providers named in settings.json.')
   .version(versionAt(dist))
   .showHelpAfterError('Run it with --help to see its options.')
-  .addHelpText('after', examples('prebrief init --yes', 'prebrief preview SessionStart'));
+  .usage('[command] [options]')
+  .addHelpText('after', '\nWithout a command, a wizard lists, adds, changes and removes providers.')
+  .addHelpText(
+    'after',
+    examples('prebrief init --yes', 'prebrief add testRunner', 'prebrief preview SessionStart', 'prebrief doctor'),
+  );
 
 program
   .command('init')
@@ -25,6 +39,49 @@ program
   .option('--dry-run', 'show the changes and write nothing')
   .addHelpText('after', examples('prebrief init --yes', 'prebrief init --user --dry-run'))
   .action(init);
+
+program
+  .command('add')
+  .description('declare a provider or change its options, and wire what it needs')
+  .argument('<provider>', 'a name such as testRunner, a package, or a path that starts with ./')
+  .option('--on <event...>', 'the events to run on (default: its usual ones)')
+  .option('--set <key=value...>', 'options, or keys such as matcher and priority; "key=" unsets one')
+  .addOption(scope('the settings file (default: project)'))
+  .option('-y, --yes', 'install its package, if that is missing, without asking')
+  .option('--dry-run', 'show the changes and write nothing')
+  .option('--json', 'print JSON')
+  .addHelpText(
+    'after',
+    examples(
+      'prebrief add testRunner --yes',
+      'prebrief add ticketInfo --set source=jira projects=ENG,OPS',
+      'prebrief add script --on PreToolUse --set command=./guard.sh matcher=Bash --scope local',
+    ),
+  )
+  .action(add);
+
+program
+  .command('remove')
+  .description("remove a provider's entries, and the wiring that only they needed")
+  .argument('<provider>', 'its name, package or path')
+  .option('--on <event...>', 'only from these events (default: all)')
+  .option('--where <key=value...>', 'only entries with these values')
+  .addOption(scope('the settings file (default: project and local)'))
+  .option('-y, --yes', 'remove without asking, even if different entries match')
+  .option('--dry-run', 'show the changes and write nothing')
+  .option('--json', 'print JSON')
+  .addHelpText(
+    'after',
+    examples('prebrief remove gitBranch --on UserPromptSubmit', 'prebrief remove script --where command=./guard.sh'),
+  )
+  .action(remove);
+
+program
+  .command('list')
+  .description('show the providers that are declared, installed and suggested')
+  .option('--json', 'print JSON')
+  .addHelpText('after', examples('prebrief list', 'prebrief list --json'))
+  .action(list);
 
 program
   .command('preview')
@@ -43,6 +100,34 @@ program
     ),
   )
   .action(preview);
+
+program
+  .command('log')
+  .description('show what a live session was given, event by event')
+  .option('-f, --follow', 'keep printing, and wait for a session if there is none')
+  .option('--session <id>', "a session's id or its start (default: the project's latest)")
+  .option('--json', 'print one line of JSON per event')
+  .addHelpText('after', examples('prebrief log', 'prebrief log --follow'))
+  .action(log);
+
+program
+  .command('doctor')
+  .description('check the host, settings, wiring, providers and other hooks; exit with 1 on a problem')
+  .option('--json', 'print JSON')
+  .addHelpText('after', examples('prebrief doctor', 'prebrief doctor --json'))
+  .action(doctor);
+
+program
+  .command('schema')
+  .description("print a JSON Schema of Prebrief's settings, with the options of installed providers")
+  .addHelpText('after', examples('prebrief schema > .claude/prebrief.schema.json'))
+  .addHelpText(
+    'after',
+    `
+For completion in VS Code, add this to .vscode/settings.json:
+  "json.schemas": [{ "fileMatch": ["**/.claude/settings*.json"], "url": "./.claude/prebrief.schema.json" }]`,
+  )
+  .action(schema);
 
 program
   .command('adopt')
@@ -81,7 +166,9 @@ program
 process.stdout.on('error', () => process.exit());
 
 try {
-  await program.parseAsync();
+  if (process.argv.length > 2) await program.parseAsync();
+  else if (isInteractive()) await (await import('./manage/wizard.js')).wizard();
+  else await list({});
 } catch (error) {
   process.stderr.write(`prebrief: ${plain(messageOf(error))}\n`);
   process.exitCode = 1;

@@ -16,6 +16,8 @@ export const yellow = style(33, 39);
 
 export const say = (...lines: string[]): void => void process.stdout.write(`${lines.join('\n')}\n`);
 
+export const sayJson = (value: object): void => say(JSON.stringify(value, null, 2));
+
 export const indent = (text: string, by = '  '): string => text.replace(/^(?=.)/gm, by);
 
 /** Rows as aligned columns. */

@@ -1,6 +1,12 @@
 import type { Conversation, ShowDialog } from '@prebrief/claude-code';
-import { eventKey } from '@prebrief/runtime';
-import type { EventLog } from '../session/event-log.js';
+import { messageOf, plain } from '@prebrief/runtime';
+import { describeRecord, recordHeading } from '../commands/record.js';
+import { indent } from '../commands/terminal.js';
+import { withProject } from '../project/project.js';
+import type { EventLog, EventRecord } from '../session/event-log.js';
+import { Dialogs } from './dialogs.js';
+import { manageProviders } from './flow.js';
+import { declaredSections, type Inventory, inventoryOf } from './inventory.js';
 
 export interface MenuSetting {
   conversation: Conversation;
@@ -9,10 +15,42 @@ export interface MenuSetting {
   show?: ShowDialog;
 }
 
-/** Answers `/context providers`. */
-export async function providersMenu({ conversation }: MenuSetting): Promise<string> {
-  const { entries } = conversation.settings.read();
-  return (
-    entries.map(({ event, provider }) => `${eventKey(event)}: ${provider}`).join('\n') || 'No provider is declared.'
-  );
+const NOTHING_YET = 'Nothing was delivered in this session yet.';
+
+function lastDelivery(record: EventRecord | undefined): string {
+  if (!record) return NOTHING_YET;
+  const givers = new Set(record.runs.flatMap(({ provider, size }) => (size > 0 ? provider : [])));
+  const from = givers.size > 0 ? ` from ${plain([...givers].join(', '))}` : '';
+  return `Last delivered: ${record.model.length} characters${from} (${recordHeading(record)})`;
+}
+
+/** Answers `/context providers`. The text is for the user alone. */
+export async function providersMenu({ conversation, log, show }: MenuSetting): Promise<string> {
+  const { projectDir, cli } = conversation.setup;
+  const last = log.after(0).findLast(({ model }) => model !== '');
+  const summary = (inventory: Inventory): string =>
+    [...declaredSections(inventory).map(([title, text]) => `${title}:\n${indent(text)}`), lastDelivery(last)].join(
+      '\n\n',
+    );
+  let closing = '';
+  try {
+    if (!show)
+      return `${summary(await withProject(inventoryOf, projectDir))}\n\nTo change them: ${cli} add, ${cli} remove`;
+    const dialogs = new Dialogs(show);
+    const showLast = (): void => {
+      closing = last ? `${describeRecord(last)}\n\nFor every event: ${cli} log` : NOTHING_YET;
+    };
+    await manageProviders({
+      prompter: dialogs,
+      projectDir,
+      overview(inventory) {
+        closing = summary(inventory);
+        dialogs.warn(closing);
+      },
+      exits: [{ value: showLast, label: 'Show what was last delivered' }],
+    });
+    return [...dialogs.saves, closing].join('\n\n');
+  } catch (error) {
+    return `Prebrief: ${plain(messageOf(error))}\nRun: ${cli} doctor`;
+  }
 }

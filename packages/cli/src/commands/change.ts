@@ -1,0 +1,51 @@
+import type { EventName } from '@prebrief/core';
+import type { Entry, Scope } from '@prebrief/runtime';
+import { effectOf, entryJson } from '../manage/groups.js';
+import { effectLines, fileLines } from '../manage/outcome.js';
+import type { Project } from '../project/project.js';
+import { eventNamed } from './preview.js';
+import { type Consent, indent, isInteractive, say, sayJson } from './terminal.js';
+
+/** The flags that `add` and `remove` share. */
+export interface ChangeOptions extends Consent {
+  on?: string[];
+  scope?: Scope;
+  json?: boolean;
+}
+
+export const eventsIn = ({ on }: ChangeOptions): EventName[] | undefined =>
+  on?.flatMap((word) => word.split(',')).map((word) => eventNamed(word.trim()));
+
+/** Goes on with `--yes`, or if a person agrees. Otherwise it throws `refusal`. */
+export async function needConsent({ yes, json }: ChangeOptions, question: string, refusal: string): Promise<void> {
+  if (yes) return;
+  if (json || !isInteractive()) throw new Error(refusal);
+  const agreed = await (await import('@clack/prompts')).confirm({ message: question });
+  if (agreed !== true) throw new Error('Cancelled. Nothing was written.');
+}
+
+/** Saves the draft, unless this is a dry run, and says what it came to. */
+export function conclude(
+  project: Project,
+  before: readonly Entry[],
+  notes: readonly string[],
+  { json, dryRun }: ChangeOptions,
+): void {
+  const files = project.draft.changes.map(({ label }) => label);
+  if (!dryRun) project.draft.save();
+  if (json) {
+    const { added, removed } = effectOf(before, project.entries());
+    sayJson({
+      added: added.map(entryJson),
+      removed: removed.map(entryJson),
+      files,
+      written: !dryRun && files.length > 0,
+      notes,
+    });
+    return;
+  }
+  if (files.length === 0) say('Your settings already say that. Nothing changed.');
+  else say(...effectLines(project, before), indent(fileLines(project).join('\n')));
+  if (notes.length > 0) say('', ...notes);
+  if (dryRun) say('Nothing was written.');
+}

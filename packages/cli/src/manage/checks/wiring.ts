@@ -1,0 +1,87 @@
+import { readFileSync } from 'node:fs';
+import { BASE_NEEDS, type DeclaredHook, hookNeeds, isCurrentHook, unmet, wiredHooks } from '@prebrief/claude-code';
+import { isDisabled } from '@prebrief/claude-code/envelope';
+import type { Prepared, Scope, SettingsFile } from '@prebrief/runtime';
+import type { Project } from '../../project/project.js';
+import { isReachable, modFiles, type Owner } from '../../project/wiring.js';
+import { objectOr, textOf } from '../fields.js';
+import { orElse, problem, type Verdict } from './verdict.js';
+
+const eventsOf = (hooks: readonly { event: string }[]): string =>
+  [...new Set(hooks.map(({ event }) => event))].join(', ');
+
+export const initFor = ({ cli }: Project, scope: Scope): string =>
+  `Run: ${cli} init --yes${scope === 'user' ? ' --user' : ''}`;
+
+export function modState(project: Project, owner: Owner): 'absent' | 'outdated' | 'current' {
+  const states = modFiles(project, owner).map(({ path, text }) => {
+    try {
+      return readFileSync(path, 'utf8').replaceAll('\r\n', '\n') === text ? 'current' : 'outdated';
+    } catch {
+      return 'absent';
+    }
+  });
+  return new Set(states).size === 1 ? (states[0] ?? 'absent') : 'outdated';
+}
+
+function switchedOff(files: readonly SettingsFile[]): Verdict[] {
+  const hooksOff = files.findLast(({ value }) => value.disableAllHooks !== undefined);
+  const setter = files.findLast(({ value }) => objectOr(value.env).PREBRIEF_DISABLE !== undefined);
+  const env = setter ? { PREBRIEF_DISABLE: textOf(objectOr(setter.value.env).PREBRIEF_DISABLE) } : process.env;
+  return [
+    ...(hooksOff?.value.disableAllHooks === true
+      ? [problem(`${hooksOff.file} turns all hooks off.`, 'Remove "disableAllHooks" from it.')]
+      : []),
+    ...(isDisabled(env)
+      ? [
+          problem(
+            'PREBRIEF_DISABLE is set, so nothing runs.',
+            setter ? `Remove it from "env" in ${setter.file}.` : 'Unset it.',
+          ),
+        ]
+      : []),
+  ];
+}
+
+export function checkWiring(
+  project: Project,
+  files: readonly SettingsFile[],
+  prepared: readonly Prepared[],
+): Verdict[] {
+  const wired = files.flatMap(({ value, scope }) => wiredHooks(value).map((hook) => ({ ...hook, scope })));
+  const findings = switchedOff(files);
+  const isUsers = !wired.some(({ scope }) => scope !== 'user') && prepared.every(({ entry }) => entry.scope === 'user');
+  const init = initFor(project, isUsers && wired.length + prepared.length > 0 ? 'user' : 'project');
+  if (wired.length === 0) return [...findings, problem('Prebrief is not wired into Claude Code here.', init)];
+
+  const missing = unmet([...BASE_NEEDS, ...hookNeeds(prepared)], wired);
+  if (missing.length > 0) findings.push(problem(`Hooks are missing for ${eventsOf(missing)}.`, init));
+
+  // The host runs the same command once, however many files have it.
+  const doubles = (hook: (typeof wired)[number], other: (typeof wired)[number]): boolean =>
+    hook !== other &&
+    hook.event === other.event &&
+    (hook.command === other.command
+      ? hook.scope === other.scope && hook.matcher === other.matcher
+      : !isCurrentHook(hook) && overlap(hook, other));
+  for (const { scope, file } of files) {
+    const own = wired.filter((hook) => hook.scope === scope);
+    const doubled = own.filter((hook) => wired.some((other) => doubles(hook, other)));
+    const outdated = own.filter((hook) => !isCurrentHook(hook) && !doubled.includes(hook));
+    const fix = initFor(project, scope);
+    if (doubled.length > 0)
+      findings.push(problem(`${file} calls Prebrief a second time on ${eventsOf(doubled)}.`, fix));
+    if (outdated.length > 0) findings.push(problem(`${file} has outdated hooks for ${eventsOf(outdated)}.`, fix));
+    if (scope !== 'local' && modState(project, scope) === 'outdated') {
+      findings.push(problem(`The mod beside ${file} is outdated, edited or incomplete.`, fix));
+    }
+  }
+  if (!isReachable(project, 'project')) {
+    const message = "The hooks won't find prebrief: it is neither in the project's node_modules nor on PATH.";
+    findings.push(problem(message, "Install the project's dependencies, or install prebrief globally."));
+  }
+  const places = files.filter(({ scope }) => wired.some((hook) => hook.scope === scope)).map(({ file }) => file);
+  return orElse(findings, `Wired in ${places.join(' and ')}.`);
+}
+
+const overlap = (a: DeclaredHook, b: DeclaredHook): boolean => unmet([a], [b]).length + unmet([b], [a]).length < 2;

@@ -1,0 +1,56 @@
+import type { JsonObject } from '@prebrief/core';
+import { canonical, type Entry, oneLine, type Scope } from '@prebrief/runtime';
+import { fieldsOf, textOf } from './fields.js';
+import { withoutSecrets } from './secrets.js';
+
+/** Entries that differ only in their event. A person thinks of them as one. */
+export interface Group {
+  provider: string;
+  scope: Scope;
+  file: string;
+  enabled: boolean;
+  adopted: boolean;
+  fields: JsonObject;
+  entries: Entry[];
+}
+
+export function groupsOf(entries: readonly Entry[]): Group[] {
+  const groups = new Map<string, Group>();
+  for (const entry of entries) {
+    const { provider, scope, file, adopted } = entry;
+    const about = { provider, scope, file, adopted, enabled: entry.enabled !== false, fields: fieldsOf(entry) };
+    const group = groups.get(canonical(about)) ?? { ...about, entries: [] };
+    group.entries.push(entry);
+    groups.set(canonical(about), group);
+  }
+  return [...groups.values()];
+}
+
+export const eventsText = ({ entries }: Group): string => entries.map(({ event }) => event).join(', ');
+
+export function fieldsText({ fields }: Pick<Group, 'fields'>): string {
+  const pairs = Object.entries(withoutSecrets(fields, process.env));
+  return oneLine(pairs.map(([key, value]) => `${key}=${textOf(value)}`).join(' '), 60);
+}
+
+/** Such as `file path=NOTES.md on SessionStart (project, off)`. */
+export function describeGroup(group: Group): string {
+  const where = `(${group.scope}${group.enabled ? '' : ', off'})`;
+  return [oneLine(group.provider, 80), fieldsText(group), 'on', eventsText(group), where].filter(Boolean).join(' ');
+}
+
+/** What an edit came to, taken from the merged settings, so that an effect on other entries shows too. */
+export function effectOf(before: readonly Entry[], after: readonly Entry[]): { removed: Entry[]; added: Entry[] } {
+  const identity = ({ key, scope, enabled }: Entry): string => `${scope} ${enabled !== false} ${key}`;
+  const missing = (entries: readonly Entry[], from: readonly Entry[]): Entry[] => {
+    const present = new Set(from.map(identity));
+    return entries.filter((entry) => !present.has(identity(entry)));
+  };
+  return { removed: missing(before, after), added: missing(after, before) };
+}
+
+/** An entry as `--json` prints it. */
+export function entryJson(entry: Entry): JsonObject {
+  const { provider, event, scope, file, enabled = true, adopted } = entry;
+  return { provider, event, scope, file, enabled, adopted, options: withoutSecrets(fieldsOf(entry), process.env) };
+}

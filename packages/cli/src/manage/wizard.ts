@@ -1,0 +1,63 @@
+import * as clack from '@clack/prompts';
+import { findProject } from '@prebrief/claude-code';
+import { cliCommand } from '@prebrief/runtime';
+import { bold, indent, withProgress } from '../commands/terminal.js';
+import { cliDir } from '../installation.js';
+import { manageProviders } from './flow.js';
+import { declaredSections, offerSections } from './inventory.js';
+import { Cancelled, Interrupted, type Prompter } from './prompter.js';
+import { previewDraft } from './trial.js';
+
+const CTRL_C = '\x03';
+
+/** Escape goes back and Ctrl-C leaves, though clack reports both alike. */
+async function answer<T>(ask: () => Promise<T | symbol>): Promise<T> {
+  let lastKey: string | undefined;
+  const listen = (key: string | undefined): void => {
+    lastKey = key;
+  };
+  process.stdin.prependListener('keypress', listen);
+  const value = await ask().finally(() => process.stdin.off('keypress', listen));
+  if (typeof value !== 'symbol') return value;
+  throw lastKey === CTRL_C ? new Interrupted() : new Cancelled();
+}
+
+const prompter: Prompter = {
+  async pick(message, choices) {
+    const options = choices.map(({ label, hint }, value) => ({ value, label, hint }));
+    const chosen = choices[await answer<number>(() => clack.select({ message, options }))];
+    if (!chosen) throw new Cancelled();
+    return chosen.value;
+  },
+  async pickSome(message, all, usual) {
+    const options = all.map((value) => ({ value, label: value }));
+    const chosen = await answer<string[]>(() =>
+      clack.multiselect<string>({ message, options, initialValues: [...usual] }),
+    );
+    return all.filter((value) => chosen.includes(value));
+  },
+  type: async (message, initialValue, ifEmpty) =>
+    (await answer<string>(() => clack.text({ message, initialValue, placeholder: `${ifEmpty} (Enter)` }))) ?? '',
+  tell: (title, text) => clack.log.message(`${bold(title)}\n${indent(text)}`),
+  warn: (text) => clack.log.warn(text),
+  saved: (text) => clack.log.success(text),
+  wait: withProgress,
+};
+
+/** Bare `prebrief`, in a terminal. */
+export async function wizard(): Promise<void> {
+  const projectDir = findProject(process.cwd(), process.env);
+  let isFirst = true;
+  clack.intro(`${bold('Prebrief')} in ${projectDir}`);
+  await manageProviders({
+    prompter,
+    projectDir,
+    overview(inventory) {
+      const offers = isFirst ? offerSections(inventory) : [];
+      for (const [title, text] of [...declaredSections(inventory), ...offers]) prompter.tell(title, text);
+      isFirst = false;
+    },
+    preview: (project, added) => previewDraft(prompter, project, added),
+  });
+  clack.outro(`Check the setup with "${cliCommand({ projectDir, cliDir })} doctor", or start Claude Code.`);
+}
