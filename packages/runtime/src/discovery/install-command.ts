@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import type { Json } from '@prebrief/core';
 import { isJsonObject } from '../json.js';
 import { manifestOf } from './manifest.js';
 import { ancestors, folderNames, type Installation, siblingsOf } from './places.js';
@@ -21,35 +22,61 @@ function packageManagerOf(projectDir: string): string {
   return 'npm';
 }
 
+/** The version, path or URL that the project's package.json gives for a package. */
+function specOf(packageName: string, projectDir: string): Json | undefined {
+  const { dependencies, devDependencies } = manifestOf(projectDir) ?? {};
+  return [dependencies, devDependencies].filter(isJsonObject).find((each) => each[packageName])?.[packageName];
+}
+
 /** The package's tarball, where Prebrief itself came from a folder of tarballs that is still there. */
 function tarballOf(packageName: string, { projectDir, cliDir }: Installation): string | undefined {
-  const { dependencies, devDependencies } = manifestOf(projectDir) ?? {};
-  const spec = [dependencies, devDependencies].filter(isJsonObject).find((each) => each.prebrief)?.prebrief;
+  const spec = specOf('prebrief', projectDir);
   const origin = join(cliDir, 'dist', 'packed-to.txt');
   const folders = [
     ...(typeof spec === 'string' && spec.endsWith('.tgz') ? [dirname(spec.replace(/^file:/, ''))] : []),
     ...(existsSync(origin) ? [readFileSync(origin, 'utf8')] : []),
   ].map((folder) => resolve(projectDir, folder));
   const stem = packageName.replace('@', '').replace('/', '-');
-  const isIt = (file: string): boolean => file.replace(/-\d+\.\d+\.\d+.*\.tgz$/, '') === stem;
-  return folders.flatMap((folder) => folderNames(folder).flatMap((file) => (isIt(file) ? join(folder, file) : [])))[0];
+  const isIt = (file: string): boolean => file.replace(/-\d+\.\d+\.\d+.*\.tgz$/, '') === stem && file !== stem;
+  const found = folders.flatMap((dir) => folderNames(dir).flatMap((file) => (isIt(file) ? join(dir, file) : [])));
+  return found.find((file) => file.endsWith(`-${manifestOf(cliDir)?.version}.tgz`)) ?? found.at(-1);
 }
 
-function isGlobal({ projectDir, cliDir }: Installation): boolean {
-  const owner = cliDir.split(/[\\/]node_modules[\\/]/)[0] ?? cliDir;
-  return owner !== cliDir && !ancestors(projectDir).includes(owner);
+/** Of the packages that a name can mean, the one that the project lists or that lies among the tarballs. */
+export const knownPackage = (packageNames: readonly string[], installation: Installation): string | undefined =>
+  packageNames.find((name) => specOf(name, installation.projectDir) ?? tarballOf(name, installation));
+
+/** `npx prebrief` without an install runs a copy that no hook finds, and nothing can be installed beside it. */
+const isTemporary = ({ cliDir }: Installation): boolean => /[\\/](_npx|dlx)[\\/]/.test(cliDir);
+
+/** The folder whose `node_modules` holds this Prebrief, unless that is the project's. */
+function globalFolder(installation: Installation): string | undefined {
+  const { projectDir, cliDir } = installation;
+  const [owner = cliDir] = cliDir.split(/[\\/](?:node_modules|\.pnpm)[\\/]/);
+  return owner === cliDir || ancestors(projectDir).includes(owner) || isTemporary(installation) ? undefined : owner;
 }
 
 /** What the user types to run this Prebrief. */
 export const cliCommand = (installation: Installation): string =>
-  isGlobal(installation) ? 'prebrief' : 'npx prebrief';
+  globalFolder(installation) ? 'prebrief' : 'npx prebrief';
+
+function globalCommand(folder: string, specs: readonly string[]): string[] {
+  if (/[\\/]global[\\/]\d+$/.test(folder)) return ['pnpm', 'add', '--global', ...specs];
+  if (/[\\/]yarn[\\/](data[\\/])?global$/i.test(folder)) return ['yarn', 'global', 'add', ...specs];
+  if (/[\\/]install[\\/]global$/.test(folder)) return ['bun', 'add', '--global', ...specs];
+  if (manifestOf(folder)) return ['npm', 'install', ...specs, '--prefix', folder];
+  const prefix = basename(folder) === 'lib' ? dirname(folder) : folder;
+  const isNodesOwn = prefix === dirname(dirname(process.execPath));
+  return ['npm', 'install', '--global', ...specs, ...(isNodesOwn ? [] : ['--prefix', prefix])];
+}
 
 /** The command, as words, that installs these packages where this Prebrief finds them. */
 export function installCommand(packageNames: readonly string[], installation: Installation): string[] {
   const { projectDir } = installation;
-  const specs = packageNames.map((name) => tarballOf(name, installation) ?? name);
-  if (isGlobal(installation) || !ancestors(projectDir).some(manifestOf))
-    return ['npm', 'install', '--global', ...specs];
+  const names = [...(isTemporary(installation) ? ['prebrief'] : []), ...packageNames];
+  const specs = names.map((name) => tarballOf(name, installation) ?? name);
+  const folder = globalFolder(installation);
+  if (folder) return globalCommand(folder, specs);
   const manager = packageManagerOf(projectDir);
   if (manager === 'npm') return ['npm', 'install', '--save-dev', ...specs];
   const atWorkspaceRoot = manager === 'pnpm' && existsSync(join(projectDir, 'pnpm-workspace.yaml'));

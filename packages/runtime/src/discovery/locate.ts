@@ -9,7 +9,7 @@ import { Fault, messageOf } from '../fault.js';
 import { isJsonObject } from '../json.js';
 import type { Scope } from '../settings/schema.js';
 import { stampOf } from '../stamp.js';
-import { installCommand } from './install-command.js';
+import { installCommand, knownPackage } from './install-command.js';
 import { manifestOf } from './manifest.js';
 import { isPath, packagesFor } from './names.js';
 import { type Installation, installedProviders, packageFolders } from './places.js';
@@ -85,14 +85,15 @@ function mainOf(packageName: string, manifest: JsonObject): string {
 }
 
 function notInstalled(name: string, packages: readonly string[], installation: Installation): Fault {
-  const [first, second] = packages;
+  const known = knownPackage(packages, installation);
+  const [first, second] = known ? [known] : packages;
   if (!first) return new Fault('misconfigured', 'is not a provider name. A path to a file starts with "./".');
   const install = installCommand([first], installation).map(shellWord).join(' ');
   const installed = installedProviders(installation).map((each) => each.name);
   const meant = nearest(name, installed);
   return new Fault(
     'not-installed',
-    `is not installed: found no package ${first}${second ? ` or ${second}` : ''}. ` +
+    `is not installed: found no package ${first}${second ? ` or ${second} (for a third party's provider, install the latter)` : ''}. ` +
       `${meant ? `Did you mean "${meant}"? If not, run` : 'Run'}: ${install}`,
     { package: first, install },
   );
