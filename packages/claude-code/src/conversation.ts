@@ -118,7 +118,7 @@ export class Conversation {
     if (typed.automated) return brief(typed);
     const held = this.#held;
     this.#held = undefined;
-    const choice = held && choiceFor(typed.prompt, held.question);
+    const choice = held && choiceFor(typed.prompt, held);
     const answers = new Map<string, Choice>(choice ? [...held.answers, [held.asker, choice]] : []);
     const payload = choice ? held.payload : (typed.raw ?? {});
     const prompt = textOf(payload.prompt) ?? '';
@@ -139,7 +139,7 @@ export class Conversation {
 
     const user = joinLines(held && !choice ? DROPPED_MESSAGE : '', briefing.user);
     if (briefing.deferred) {
-      this.#held = { ...briefing.deferred, payload, answers };
+      this.#held = { ...briefing.deferred, payload, answers, typed: typed.prompt };
       return { ...briefing, user, decision: 'deny', reason: holdingMessage(briefing.deferred.question) };
     }
     if (choice?.action === 'ABORT' && briefing.decision !== 'deny') {

@@ -4,6 +4,8 @@ import { listChoices } from '@prebrief/runtime';
 /** A prompt that the command door holds back until the user has answered a question about it. */
 export interface HeldPrompt {
   payload: JsonObject;
+  /** What the user last sent. The host leaves it in the input box, so a reply may come after it. */
+  typed: string;
   question: UserInteraction;
   asker: string;
   /** The earlier answers about this prompt, by who asked. */
@@ -19,7 +21,13 @@ const fold = (text: string): string =>
     .toLowerCase();
 
 /** The choice that a reply names, by label or number. */
-export function choiceFor(reply: string, { choices }: UserInteraction): Choice | undefined {
+export function choiceFor(reply: string, held: HeldPrompt): Choice | undefined {
+  const before = held.typed.trim();
+  const after = reply.trimStart().startsWith(before) ? reply.trimStart().slice(before.length) : '';
+  return named(after, held.question) ?? named(reply, held.question);
+}
+
+function named(reply: string, { choices }: UserInteraction): Choice | undefined {
   const typed = fold(reply);
   return (
     choices.find((_, index) => typed === String(index + 1)) ??
@@ -28,7 +36,7 @@ export function choiceFor(reply: string, { choices }: UserInteraction): Choice |
 }
 
 export const holdingMessage = (question: UserInteraction): string =>
-  `${question.prompt}\n${listChoices(question)}\nReply with a number or label to go on with your prompt. Any other reply drops it.`;
+  `${question.prompt}\n${listChoices(question)}\nSend a number or label, alone or after your prompt. Anything else drops the question.`;
 
 export const DROPPED_MESSAGE =
   'Prebrief: that was none of the choices, so the question and its held prompt were dropped.';

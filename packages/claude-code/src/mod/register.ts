@@ -16,6 +16,7 @@ interface Host {
 }
 
 const agents = new Map<unknown, unknown>();
+const agentTypes = new Map<unknown, unknown>();
 let known: ModReply & { session?: string } = {};
 let base: Fields = {};
 let project: string | undefined;
@@ -140,6 +141,10 @@ export function register(on: On): void {
     return reply ? passOn($, event, next, reply) : onEvent($, event, next);
   });
 
+  on('classic.SubagentStart', (_, event, next) => {
+    agentTypes.set(event.agent_id, event.agent_type);
+    return next(event);
+  });
   on('tool.call', async (_, event, next) => {
     agents.set(event.tool_use_id, event.agentId);
     try {
@@ -149,7 +154,8 @@ export function register(on: On): void {
     }
   });
   on('classic.PreToolUse', async ($, event, next) => {
-    const extra = { agent_id: agents.get(event.tool_use_id) };
+    const agent_id = agents.get(event.tool_use_id);
+    const extra = { agent_id, agent_type: agentTypes.get(agent_id) };
     return passOn($, event, next, await consultOnTool($, 'PreToolUse', event, next, extra));
   });
 
