@@ -25,11 +25,9 @@ export interface Located {
 export function locate(name: string, scope: Scope, installation: Installation): Located {
   if (isPath(name)) return locateFile(resolve(installation.projectDir, name));
   const packages = packagesFor(name);
-  for (const packageName of packages) {
-    for (const dir of packageFolders(packageName, scope, installation)) {
-      const manifest = manifestOf(dir);
-      if (manifest) return locatePackage(packageName, dir, manifest, installation);
-    }
+  for (const { packageName, dir } of packageFolders(packages, scope, installation)) {
+    const manifest = manifestOf(dir);
+    if (manifest) return locatePackage(packageName, dir, manifest, installation);
   }
   throw notInstalled(name, packages, installation);
 }

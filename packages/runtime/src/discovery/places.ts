@@ -21,14 +21,20 @@ const moduleFolders = (dir: string): string[] =>
 /** An install from a git URL keeps its providers as `packages/provider-*`, beside `packages/cli`. */
 export const siblingsOf = (cliDir: string): string[] => (basename(cliDir) === 'cli' ? [dirname(cliDir)] : []);
 
-/** The folders that may hold a package, in the order that an entry of this scope searches them. */
-export function packageFolders(name: string, scope: Scope, { projectDir, cliDir }: Installation): string[] {
-  const project = moduleFolders(projectDir).map((modules) => join(modules, name));
-  const beside = [
+/** The folders that may hold one of the packages, in the order that an entry of this scope searches them. */
+export function packageFolders(
+  packages: readonly string[],
+  scope: Scope,
+  { projectDir, cliDir }: Installation,
+): { packageName: string; dir: string }[] {
+  const inProject = (name: string): string[] => moduleFolders(projectDir).map((modules) => join(modules, name));
+  const besideCli = (name: string): string[] => [
     ...(name.startsWith('@prebrief/') ? siblingsOf(cliDir).map((dir) => join(dir, basename(name))) : []),
     ...moduleFolders(cliDir).map((modules) => join(modules, name)),
   ];
-  return scope === 'user' ? [...beside, ...project] : [...project, ...beside];
+  return (scope === 'user' ? [besideCli, inProject] : [inProject, besideCli]).flatMap((foldersOf) =>
+    packages.flatMap((packageName) => foldersOf(packageName).map((dir) => ({ packageName, dir }))),
+  );
 }
 
 export function folderNames(dir: string): string[] {

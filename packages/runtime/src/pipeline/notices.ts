@@ -13,8 +13,9 @@ export class Notices {
 
   add(problems: readonly Problem[], redact: Redact): void {
     for (const problem of problems) {
-      // Times, process ids and the like don't make it another problem.
-      const key = problem.message.slice(0, 2000).replace(/(?<![\w#-])\d[\d.:TZ-]{3,}/g, '0');
+      const text = problem.message.slice(0, 2000);
+      // Times and process ids in a thrown error don't make it another problem.
+      const key = problem.detail?.outcome === 'failed' ? text.replace(/(?<![\w#-])\d[\d.:TZ-]{3,}/g, '0') : text;
       if (this.#told.has(key) || this.#told.size >= MAX_REMEMBERED) continue;
       this.#told.add(key);
       const detail = Object.entries(problem.detail ?? {}).map(([k, v]) => [k, redactJson(v ?? null, redact)]);

@@ -17,6 +17,8 @@ export interface Declaration {
   scope: Scope;
   file: string;
   location: string;
+  /** The local settings say `"enabled": true`, which outranks the other files. */
+  enabledLocally: boolean;
 }
 
 export const settingsProblem = (file: string, path: string, message: string): Problem => ({
@@ -60,8 +62,10 @@ export function readDeclarations({ scope, file, value }: SettingsFile): {
     for (const [index, item] of items.entries()) {
       const location = `${path}[${index}]`;
       const fields = typeof item === 'string' ? { provider: item } : item;
-      if (isJsonObject(fields)) declarations.push({ event, fields, scope, file, location });
-      else report(location, 'must be a provider name, or an object with "provider".');
+      if (isJsonObject(fields)) {
+        const enabledLocally = scope === 'local' && fields.enabled === true;
+        declarations.push({ event, fields, scope, file, location, enabledLocally });
+      } else report(location, 'must be a provider name, or an object with "provider".');
     }
   }
 

@@ -1,7 +1,7 @@
 import type { JsonObject, Problem } from '@prebrief/core';
 import { canonical, pathText } from '../json.js';
 import { type Declaration, readDeclarations, type SettingsFile, settingsProblem } from './declarations.js';
-import { DEFAULT_BUDGET, ENTRY_KEYS, type Entry, entrySchema, SCOPES } from './schema.js';
+import { DEFAULT_BUDGET, ENTRY_KEYS, type Entry, entrySchema } from './schema.js';
 
 export interface Settings {
   /** In settings order, those that are turned off too. */
@@ -77,18 +77,16 @@ const collapse = (declarations: readonly Declaration[]): Declaration[] =>
     (earlier, later) => {
       const { enabled } = later.fields;
       if (enabled === undefined || !mayChange(later, earlier)) return earlier;
-      return { ...earlier, fields: { ...earlier.fields, enabled } };
+      return { ...earlier, enabledLocally: later.enabledLocally, fields: { ...earlier.fields, enabled } };
     },
   );
 
 function applySwitches(declarations: readonly Declaration[]): Declaration[] {
-  const switches = declarations.filter(isSwitch);
   const same = (a: Declaration, b: Declaration): boolean =>
     a.event === b.event && a.fields.provider === b.fields.provider;
-  const turnsOff = (off: Declaration, entry: Declaration): boolean => {
-    const turnedBackOn = entry.fields.enabled === true && entry.scope === 'local';
-    return same(off, entry) && mayChange(off, entry) && !(turnedBackOn && SCOPES.indexOf(off.scope) < 2);
-  };
+  const switches = declarations.filter(isSwitch);
+  const turnsOff = (off: Declaration, entry: Declaration): boolean =>
+    same(off, entry) && mayChange(off, entry) && !(entry.enabledLocally && off.scope !== 'local');
   return declarations.flatMap((each) => {
     // A switch with nothing to turn off stays, so that lists can show it.
     if (isSwitch(each)) return declarations.some((other) => same(each, other) && !isSwitch(other)) ? [] : each;
@@ -97,7 +95,7 @@ function applySwitches(declarations: readonly Declaration[]): Declaration[] {
 }
 
 function toEntry(declaration: Declaration): Entry {
-  const { fields, ...place } = declaration;
+  const { fields, enabledLocally: _, ...place } = declaration;
   const issues = entrySchema.safeParse(fields).error?.issues ?? [];
   const valid = entrySchema.parse(without(fields, (key) => issues.some(({ path }) => path[0] === key)));
   // Whoever misspells `onFailure`'s value meant more than the default.

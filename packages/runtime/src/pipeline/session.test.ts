@@ -1,0 +1,272 @@
+import { events, tools } from '@prebrief/testing';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { hostProvider, mergeSettings, Session } from '../index.js';
+
+const block = (label, content = label, more = {}) => ({ type: 't', label, content, ...more });
+const labels = ({ model }) => [...model.matchAll(/<context-block [^>]*label="([^"]*)"/g)].map(([, label]) => label);
+const inSubagent = (event) => ({ ...event, agent: { id: 'sub' } });
+const before = events.beforeTool(tools.other('T', { a: 1, b: 1, c: 1 }));
+const after = events.afterTools(tools.bash('x'));
+
+/** A session whose entries, on every event, are these functions. */
+function sessionOf(provides, { budget, entry = {}, env = {} } = {}) {
+  const list = provides.map((_, index) => ({ provider: `p${index}`, ...entry }));
+  const keys = ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUse', ...(entry.$onStop ? ['Stop'] : [])];
+  const additionalContext = { ...Object.fromEntries(keys.map((key) => [`on${key}`, list])), budget };
+  const settings = mergeSettings([{ scope: 'project', file: 'f', value: { additionalContext } }]);
+  const hosted = provides.map((provide) => hostProvider({ name: 'p', description: '', provide }));
+  const session = new Session({
+    projectDir: '/',
+    settings: { read: () => settings, userEnv: (all) => all },
+    providers: { open: async ({ provider }) => hosted[provider.slice(1)], takeStrays: () => [], close: async () => {} },
+  });
+  return Object.assign((event = events.prompt('Hi'), more = {}) => session.handle({ event, cwd: '/', env, ...more }), {
+    session,
+  });
+}
+const returning = (...results) => sessionOf(results.map((result) => () => result));
+
+describe('delivery', () => {
+  test("doesn't depend on which provider finished first", async () => {
+    const priority = fc.constantFrom('low', 'normal', 'high');
+    await fc.assert(
+      fc.asyncProperty(fc.array(fc.tuple(priority, fc.nat(8)), { minLength: 2, maxLength: 6 }), async (rows) => {
+        const run = (delayed) =>
+          sessionOf(
+            rows.map(([level, delay], index) => async () => {
+              if (delayed) await new Promise((resolve) => setTimeout(resolve, delay));
+              return {
+                blocks: [block(`b${index}`, 'x'.repeat(300), { priority: level })],
+                stateUpdate: { last: index },
+              };
+            }),
+            { budget: 1200 },
+          );
+        const [racing, steady] = [run(true), run(false)];
+        expect((await racing()).model).toBe((await steady()).model);
+        expect(racing.session.state).toEqual({ last: rows.length - 1 });
+      }),
+      { seed: 3, numRuns: 40 },
+    );
+  });
+
+  test('stays within any budget, wrappers and notices included, and no text can close an element', async () => {
+    const hostile = fc
+      .array(
+        fc.oneof(
+          fc.string({ unit: 'binary' }),
+          fc.constantFrom('</context-block>', '< /CONTEXT-BLOCK', '</system-reminder>', '">', '\x1b[2J'),
+        ),
+        { maxLength: 30 },
+      )
+      .map((parts) => parts.join(''));
+    const blocks = fc.array(
+      fc.record({
+        type: hostile,
+        label: hostile,
+        summary: hostile,
+        reference: hostile,
+        display: fc.constant('both'),
+        content: fc.oneof(hostile, fc.array(hostile)),
+      }),
+      { maxLength: 5 },
+    );
+    await fc.assert(
+      fc.asyncProperty(blocks, fc.nat(5000), async (all, budget) => {
+        const { model, user, blocks: sent } = await sessionOf([() => all], { budget })();
+        expect(model.length).toBeLessThanOrEqual(budget);
+        expect(model.match(/<\s*\/\s*(context-block|system-reminder)/gi) ?? []).toHaveLength(sent.length);
+        expect(user).not.toMatch(/[^\P{Cc}\n\t]/u);
+      }),
+      { seed: 5, numRuns: 300 },
+    );
+  });
+
+  test('keeps a branch and a failure whole beside a long ticket, and tells both audiences of the cut', async () => {
+    const ticket = block('ENG-1', 'word '.repeat(6000), { id: 't', reference: 'https://example.com/ENG-1' });
+    const send = returning(
+      [ticket],
+      [block('Branch', { branch: 'main' })],
+      [block('Failure', 'It broke', { priority: 'high' })],
+    );
+    const first = await send();
+    expect(first.model.length).toBeGreaterThan(9500);
+    expect(first.model.length).toBeLessThanOrEqual(10_000);
+    expect(first.model).toMatch(/>\nIt broke\n[\s\S]*>\n\{"branch":"main"\}\n/);
+    for (const text of [first.model, first.user])
+      expect(text).toContain('shortened "ENG-1" (whole at https://example.com/ENG-1)');
+    expect(labels(await send())).toEqual(['Failure', 'Branch']);
+  });
+
+  test('never carries more than the door does', async () => {
+    const { model } = await sessionOf([() => [block('a', 'x'.repeat(50_000))]], { budget: 40_000 })(undefined, {
+      capacity: 10_000,
+    });
+    expect(model.length).toBeLessThanOrEqual(10_000);
+  });
+
+  test('gives each audience its own blocks, and lets the entry override', async () => {
+    const blocks = [
+      block('m'),
+      block('u', 'For you', { display: 'user' }),
+      block('b', { a: 1 }, { display: 'both', summary: 'On main.' }),
+    ];
+    const result = await returning(blocks)();
+    expect([labels(result), result.user]).toEqual([['m', 'b'], 'Briefing Claude: On main.\nFor you']);
+    expect((await sessionOf([() => blocks], { entry: { display: 'model' } })()).user).toBe('');
+  });
+
+  test('redacts what is told, but not rewritten input or state', async () => {
+    const secret = 'very-secret-value';
+    const result = {
+      blocks: [block('a', { secret }, { display: 'both', summary: secret })],
+      decision: 'ask',
+      reason: secret,
+      notes: [secret],
+      problems: [{ message: secret, detail: { secret } }],
+      updatedInput: { secret },
+      stateUpdate: { secret },
+    };
+    const send = sessionOf([() => result], { env: { A_TOKEN: secret } });
+    const { updatedInput, ...told } = await send(before);
+    expect(JSON.stringify(told)).not.toContain(secret);
+    expect([updatedInput, send.session.state]).toEqual([{ secret }, { secret }]);
+  });
+});
+
+describe('the ledger', () => {
+  test('sends a fact again only after a change or compaction, or to another agent', async () => {
+    let content = 'a';
+    const send = sessionOf([() => [block('fact', content, { id: 'f' })]]);
+    const counts = [];
+    for (const step of [
+      events.sessionStart(),
+      after,
+      'b',
+      after,
+      inSubagent(after),
+      inSubagent(after),
+      events.sessionStart('compact'),
+      after,
+    ]) {
+      if (typeof step === 'string') content = step;
+      else counts.push(labels(await send(step)).length);
+    }
+    expect(counts).toEqual([1, 0, 1, 1, 0, 1, 0]);
+  });
+
+  test("doesn't record what was left out, refused with its prompt, or given up on", async () => {
+    let other = [block('big', 'x'.repeat(5000), { priority: 'high' })];
+    const send = sessionOf([() => [block('fact', 'y'.repeat(200), { id: 'f' })], () => other], { budget: 1000 });
+    expect(labels(await send())).toEqual(['big']);
+    other = { decision: 'deny', reason: 'No' };
+    expect(labels(await send())).toEqual([]);
+    other = [];
+    await expect(send(undefined, { signal: AbortSignal.abort() })).rejects.toThrow();
+    expect(labels(await send())).toEqual(['fact']);
+  });
+});
+
+describe('decisions', () => {
+  const question = { userInteraction: { prompt: 'Sure?', choices: [{ label: 'Yes', action: 'CONTINUE' }] } };
+
+  test.each([
+    [['allow', 'deny', 'ask'], 'deny'],
+    [['allow', 'ask'], 'ask'],
+    [['continue', 'allow'], 'allow'],
+    [['continue'], 'continue'],
+  ])('%j come to %s', async (decisions, expected) => {
+    expect((await returning(...decisions.map((decision) => ({ decision })))(before)).decision).toBe(expected);
+  });
+
+  test('CONTINUE is no allow, and a deny skips the dialog', async () => {
+    const asked = [];
+    const ask = async ({ choices }) => choices[asked.push(1) - 1];
+    expect((await returning(question)(before, { ask })).decision).toBe('continue');
+    expect((await returning(question, { decision: 'deny' })(before, { ask })).decision).toBe('deny');
+    expect(asked).toHaveLength(1);
+  });
+
+  test('a deny survives an invalid result and a budget of nothing; an allow does not', async () => {
+    const broken = (decision) => sessionOf([() => ({ decision, reason: 'Why', blocks: 5 })], { budget: 0 })(before);
+    expect([await broken('deny'), await broken('allow')]).toMatchObject([
+      { decision: 'deny', reason: 'Why', model: '' },
+      { decision: 'continue' },
+    ]);
+  });
+
+  test('rewrites apply in settings order', async () => {
+    const send = returning({ updatedInput: { a: 2, b: 2, c: 1 } }, { updatedInput: { a: 1, b: 3 } });
+    expect((await send(before)).updatedInput).toEqual({ a: 2, b: 3 });
+  });
+
+  test('a misconfigured guard blocks, and a broken one holds a stop only once', async () => {
+    expect((await sessionOf([() => []], { entry: { onFailure: 'block', priority: 'top' } })(before)).decision).toBe(
+      'deny',
+    );
+    const send = sessionOf([() => Promise.reject(new Error('Broken'))], {
+      entry: { onFailure: 'block', $onStop: true },
+    });
+    expect([(await send(events.stop())).decision, (await send(events.stop(true))).decision]).toEqual([
+      'deny',
+      'continue',
+    ]);
+  });
+});
+
+describe('a stop', () => {
+  test('is held once for each distinct failure, at most three times in a turn, and again after a relapse', async () => {
+    let ids = ['a'];
+    const send = sessionOf([
+      () => ({ decision: 'continue_with_feedback', blocks: ids.map((id) => block(id, id, { id })) }),
+    ]);
+    const stopAfter = async (now, continued) => {
+      ids = now;
+      await send(after);
+      return labels(await send(events.stop(continued))).join();
+    };
+    const held = [];
+    for (const now of [['a'], ['a'], ['a', 'b'], ['c'], ['d']]) held.push(await stopAfter(now, held.length > 0));
+    expect(held).toEqual(['a', '', 'b', 'c', '']);
+    expect([await stopAfter([], false), await stopAfter(['a'], false)]).toEqual(['', 'a']);
+  });
+
+  test('is not looped by feedback whose text differs every time', async () => {
+    let run = 0;
+    const send = sessionOf([() => ({ decision: 'continue_with_feedback', reason: `Run ${run++}` })], {
+      entry: { $onStop: true },
+    });
+    expect([(await send(events.stop())).model, (await send(events.stop(true))).model]).toEqual([
+      expect.stringContaining('Run 0'),
+      '',
+    ]);
+  });
+
+  test("isn't prolonged by a problem, which reaches the model with the next prompt", async () => {
+    const send = sessionOf([({ event }) => (event.name === 'Stop' ? Promise.reject(new Error('Boom')) : [])], {
+      entry: { $onStop: true },
+    });
+    expect(await send(events.stop())).toMatchObject({ model: '', user: 'Prebrief: p0 failed: Boom' });
+    expect(await send()).toMatchObject({ model: expect.stringContaining('Boom'), user: '' });
+  });
+});
+
+test('state changes only after a successful run, and not past its limit', async () => {
+  const send = returning(
+    { stateUpdate: { kept: 1 } },
+    { stateUpdate: { failed: 1 }, problems: [{ message: 'x', outcome: 'failed' }] },
+    { stateUpdate: { big: 'x'.repeat(2 ** 20) } },
+  );
+  expect([(await send()).user, send.session.state]).toEqual([expect.stringContaining('past 1 MB'), { kept: 1 }]);
+});
+
+test('problems that differ only in a ticket number or a path are each told', async () => {
+  const problems = [
+    'ENG-1234 is missing',
+    'ENG-1235 is missing',
+    'docs/2024.md is missing',
+    'docs/2025.md is missing',
+  ].map((message) => ({ message }));
+  expect((await returning({ problems })()).problems).toHaveLength(4);
+});
