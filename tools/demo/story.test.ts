@@ -1,0 +1,17 @@
+import { expect, test } from 'vitest';
+import { DOORS } from '../rig/index.js';
+import { PROMPT, playStory } from './story.js';
+
+test.each(DOORS)('the whole story, through the %s door', async (door) => {
+  const { screens, requests } = await playStory(door);
+  expect(screens.start).toContain('Briefing Claude: On branch feature/login, 3 files modified.');
+  expect(screens.question).toContain('useLegacyAuth() is deprecated.');
+  expect(requests).toHaveLength(4);
+  expect(requests[0].text).toContain(`Use useAuth() in place of useLegacyAuth().\n\n${PROMPT}`);
+  expect(requests[1].latest).not.toContain('context-block');
+  expect(requests[2].latest).toMatch(
+    /type="test_failure"[^>]*priority="high">\n.*auth\.test\.js.*signs in with the right password/,
+  );
+  expect(requests[3].latest).not.toContain('type="test_failure"');
+  expect(requests[3].latest + screens.end).toMatch(/pass/);
+});
