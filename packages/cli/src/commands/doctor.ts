@@ -2,8 +2,9 @@ import { plain, redactor } from '@prebrief/runtime';
 import { checkHooks } from '../manage/checks/hooks.js';
 import { checkHost } from '../manage/checks/host.js';
 import { checkProviders, checkSettings } from '../manage/checks/providers.js';
-import type { Verdict } from '../manage/checks/verdict.js';
+import { note, type Verdict } from '../manage/checks/verdict.js';
 import { checkWiring } from '../manage/checks/wiring.js';
+import { objectOr } from '../manage/fields.js';
 import { settingsOnDisk } from '../manage/inventory.js';
 import { type Project, withProject } from '../project/project.js';
 import { bold, green, indent, red, say, sayJson, withProgress, yellow } from './terminal.js';
@@ -16,14 +17,17 @@ const TITLES = {
   hooks: 'Other hooks',
 };
 
+const UNCHECKED = note("Not checked, because a settings file can't be read.", 'Correct it, and run this again.');
+
 async function examine(project: Project): Promise<(Verdict & { area: string })[]> {
   const store = settingsOnDisk(project);
   const prepared = await project.prepare(store.read().entries);
   const [host, providers] = await Promise.all([checkHost(project), checkProviders(project, store, prepared)]);
+  const isReadable = store.read().problems.every(({ detail }) => objectOr(detail).path);
   const areas: Record<keyof typeof TITLES, Verdict[]> = {
     host,
     settings: checkSettings(project, store),
-    wiring: checkWiring(project, store.files, prepared),
+    wiring: isReadable ? checkWiring(project, store.files, prepared) : [UNCHECKED],
     providers,
     hooks: checkHooks(project, store.files, prepared),
   };

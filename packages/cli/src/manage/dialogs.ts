@@ -4,6 +4,12 @@ import { Cancelled, type Choice, type Prompter } from './prompter.js';
 
 const CANCEL = 'Cancel';
 
+/** A dialog holds four rows, so of a longer list it shows three and a way to the rest. */
+function further(choices: readonly Choice<unknown>[]): string {
+  const names = new Set(choices.map(({ label }) => label.split(' ')[0]).filter((name) => /^[a-z@.]/.test(name ?? '')));
+  return choices.length > 4 && names.size > 1 ? `\nPick one, or type its name: ${[...names].join(', ')}` : '';
+}
+
 /** Asks through the host's dialogs. They are all that the person sees, so what is told heads the next one. */
 export class Dialogs implements Prompter {
   /** What was written, for the closing text. */
@@ -18,10 +24,12 @@ export class Dialogs implements Prompter {
     const completing: ShowDialog = async (dialog) => {
       const typed = await this.show(dialog);
       const start = typed?.trim().toLowerCase();
-      const [only, second] = labels.filter((label) => start && label.toLowerCase().startsWith(start));
+      const begun = labels.filter((label) => start && label.toLowerCase().startsWith(start));
+      const named = begun.filter((label) => label.toLowerCase().split(/:? /)[0] === start);
+      const [only, second] = named.length > 0 ? named : begun;
       return only && !second && !dialog.options.some((option) => option === typed) ? only : typed;
     };
-    const chosen = choices[(await choose(completing, this.#headed(question), labels)) ?? -1];
+    const chosen = choices[(await choose(completing, this.#headed(question + further(choices)), labels)) ?? -1];
     if (!chosen) throw new Cancelled();
     return chosen.value;
   }

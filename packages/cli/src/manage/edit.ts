@@ -4,7 +4,7 @@ import type { EventName, JsonObject } from '@prebrief/core';
 import { type Entry, eventKey, type OpenProvider, type Scope, SETTINGS_KEY } from '@prebrief/runtime';
 import { listingOf } from '../catalogue.js';
 import type { Project } from '../project/project.js';
-import { wire, wireLocal } from '../project/wiring.js';
+import { modFiles, wire, wireLocal } from '../project/wiring.js';
 import { change, contentOf, erase, shortest, type Written, writtenEntries } from './declarations.js';
 import { defined, mistakesIn } from './fields.js';
 import type { Group } from './groups.js';
@@ -139,7 +139,7 @@ export async function turnOn(project: Project, group: Group): Promise<void> {
   // What only turns an entry off goes; what also says something stays, and is on.
   const switches = writtenEntries(project).filter((each) => {
     if (!isOff(each) || !group.entries.some(({ event }) => event === each.event)) return false;
-    if (each.fields.id !== undefined) return onlyNames(each) && isAmong(own, each) && echoes.length > 0;
+    if (each.fields.id !== undefined) return each.scope === 'local' && onlyNames(each) && echoes.length > 0;
     return (
       !isAmong(own, each) && (isAmong(echoes, each) || (onlyNames(each) && each.fields.provider === group.provider))
     );
@@ -156,11 +156,17 @@ async function rewire(project: Project, added?: Scope): Promise<void> {
   const isWired = (scope: Scope): boolean => project.files([scope]).some(({ value }) => wiredHooks(value).length > 0);
   const isEdited = (scope: Scope): boolean =>
     project.draft.changes.some(({ path }) => path === project.place(scope).path);
-  const hasLocal =
-    added === 'local' || isWired('local') || isWired('project') || (isWired('user') && isEdited('local'));
+  // Where only the user's settings are wired, the local file takes the hooks that this project's entries need.
+  const isOnUserWiring = isWired('user') && (isEdited('local') || isEdited('project'));
+  const hasLocal = added === 'local' || isWired('local') || isWired('project') || isOnUserWiring;
   for (const owner of ['user', 'project'] as const) {
     const isDue = added === owner || (isEdited(owner) && isWired(owner));
-    if (isDue && realScope(project, owner) === owner) await wire(project, owner);
+    if (!isDue || realScope(project, owner) !== owner) continue;
+    const mod = modFiles(project, owner);
+    const wasDeleted = isWired(owner) && mod.every((file) => project.draft.read(file) === undefined);
+    await wire(project, owner);
+    // Whoever deleted the mod chose the command door. Only `init` brings it back.
+    if (wasDeleted) for (const file of mod) project.draft.write(file, undefined);
   }
   if (hasLocal) await wireLocal(project);
 }

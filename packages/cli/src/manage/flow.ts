@@ -143,7 +143,7 @@ async function round(flow: Flow, project: Project): Promise<boolean> {
   const choice = await prompter.pick<{ action?: Action; exit?: () => void }>('What would you like to do?', [
     { value: { action: add }, label: 'Add a provider' },
     ...(inventory.entries.length > 0
-      ? [{ value: { action: alter }, label: 'Turn off or on, change or remove one' }]
+      ? [{ value: { action: alter }, label: 'Turn on or off, change or remove one' }]
       : []),
     ...exits.map(({ value, label }) => ({ value: { exit: value }, label })),
     { value: {}, label: 'Done' },

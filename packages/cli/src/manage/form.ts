@@ -76,14 +76,18 @@ export async function askFields(
     if (keys.length === 0) return fields;
     if (mistakes.length > 0) prompter.warn(mistakes.join('\n'));
     const shown = withoutSecrets(fields, process.env);
-    const choices = keys.map((key) => {
-      const value = textOf(shown[key] ?? objectOr(properties[key]).default).replace(/^\[\]$/, '');
-      return {
-        value: key,
-        label: oneLine(value ? `${key} = ${value}` : key, 70),
-        hint: explain(objectOr(properties[key])),
-      };
-    });
+    const isBlamed = (key: string): number =>
+      Number(mistakes.some((mistake) => mistake.startsWith(key) || mistake.includes(`"${key}"`)));
+    const choices = keys
+      .toSorted((a, b) => isBlamed(b) - isBlamed(a))
+      .map((key) => {
+        const value = textOf(shown[key] ?? objectOr(properties[key]).default).replace(/^\[\]$/, '');
+        return {
+          value: key,
+          label: oneLine(value ? `${key} = ${value}` : key, 70),
+          hint: explain(objectOr(properties[key])),
+        };
+      });
     const done = mistakes.length === 0 ? [{ value: undefined, label: 'Continue with these' }] : [];
     const key = await prompter.pick<string | undefined>(title, [...done, ...choices]);
     if (key === undefined) return fields;

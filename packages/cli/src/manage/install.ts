@@ -1,5 +1,5 @@
 import { relative, resolve, sep } from 'node:path';
-import { runCommand, shellWord } from '@prebrief/process';
+import { type Completed, runCommand, shellWord } from '@prebrief/process';
 import {
   Fault,
   faultProblem,
@@ -65,9 +65,12 @@ export async function install(project: Project, packages: readonly string[]): Pr
     .split('\n')
     .slice(-12)
     .join('\n');
-  const why = { 'not-started': `${file} was not found.`, 'timed-out': 'It took over eight minutes.' };
+  const why: Partial<Record<Completed['end'], string>> = {
+    'not-started': `${file} was not found.`,
+    'timed-out': 'It took over eight minutes.',
+  };
   throw new Error(
-    `The install failed, and settings were not changed.\n${Reflect.get(why, run.end) ?? output}\n` +
+    `The install failed, and settings were not changed.\n${why[run.end] ?? output}\n` +
       `To try it yourself: ${installLine(project, packages)}`,
   );
 }

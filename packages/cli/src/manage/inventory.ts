@@ -1,4 +1,4 @@
-import { settingsPlaces } from '@prebrief/claude-code';
+import { settingsPlaces, wiredHooks } from '@prebrief/claude-code';
 import {
   type Entry,
   type Fault,
@@ -72,10 +72,16 @@ async function offersOf(project: Project, entries: readonly Entry[]): Promise<Of
 }
 
 export async function inventoryOf(project: Project): Promise<Inventory> {
-  const { entries, problems } = settingsOnDisk(project).read();
+  const store = settingsOnDisk(project);
+  const { entries, problems } = store.read();
   const [prepared, offers] = await Promise.all([project.prepare(entries), offersOf(project, entries)]);
   const faults = new Map(prepared.flatMap(({ entry, fault }) => (fault ? [[entry, fault] as const] : [])));
   const all = [...problems, ...[...faults].map(([entry, fault]) => faultProblem(entry.provider, fault))];
+  if (entries.length > 0 && !store.files.some(({ value }) => wiredHooks(value).length > 0)) {
+    all.push({
+      message: `Prebrief is not wired into Claude Code here, so nothing runs. Run: ${project.cli} init --yes`,
+    });
+  }
   const redact = redactor(process.env);
   return { entries, faults, offers, problems: [...new Set(all.map(({ message }) => plain(redact(message))))] };
 }

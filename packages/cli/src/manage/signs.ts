@@ -46,8 +46,12 @@ function inventoryOf(dir: string): string {
 
 export async function signsOf(dir: string, env: Environment): Promise<Signs> {
   const git = await runCommand({ file: 'git', args: ['remote', '-v'], cwd: dir, env, deadline: Date.now() + 10_000 });
-  const remotes = git.stdout.toString().toLowerCase();
-  const isGitHub = /[\t@/.](github[.-]|ghe\.com)/.test(remotes) || remotes.includes(env.GH_HOST?.toLowerCase() || '\0');
+  const hosts = [...git.stdout.toString().matchAll(/\t(?:\w+:\/\/)?(?:[^@/\s]*@)?([\w.-]+)/g)].map(([, host = '']) =>
+    host.toLowerCase(),
+  );
+  const isGitHub = hosts.some(
+    (host) => /(^|\.)(github[.-]|ghe\.com$)/.test(host) || host === env.GH_HOST?.toLowerCase(),
+  );
   const inventory = inventoryOf(dir);
   const found = (tools: Record<string, RegExp>): string | undefined =>
     Object.entries(tools)

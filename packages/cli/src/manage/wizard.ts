@@ -22,6 +22,25 @@ async function answer<T>(ask: () => Promise<T | symbol>): Promise<T> {
   throw lastKey === CTRL_C ? new Interrupted() : new Cancelled();
 }
 
+/** Breaks long lines at spaces, so that they stay clear of clack's bar. A table's row goes on under its second column. */
+function fit(text: string): string {
+  const width = Math.max(40, process.stdout.columns - 4);
+  return text.replace(/.+/g, (line) => {
+    const hang = ' '.repeat(Math.min(/^ *(\S+ {2,})?/.exec(line)?.[0].length ?? 0, width >> 1));
+    const lines = [];
+    let rest = line;
+    for (
+      let cut = rest.lastIndexOf(' ', width);
+      rest.length > width && cut > hang.length;
+      cut = rest.lastIndexOf(' ', width)
+    ) {
+      lines.push(rest.slice(0, cut));
+      rest = hang + rest.slice(cut).trimStart();
+    }
+    return [...lines, rest].join('\n');
+  });
+}
+
 const prompter: Prompter = {
   async pick(message, choices) {
     const options = choices.map(({ label, hint }, value) => ({ value, label, hint }));
@@ -38,8 +57,8 @@ const prompter: Prompter = {
   },
   type: async (message, initialValue, ifEmpty) =>
     (await answer<string>(() => clack.text({ message, initialValue, placeholder: `${ifEmpty} (Enter)` }))) ?? '',
-  tell: (title, text) => clack.log.message(`${bold(title)}\n${indent(text)}`),
-  warn: (text) => clack.log.warn(text),
+  tell: (title, text) => clack.log.message(`${bold(title)}\n${fit(indent(text))}`),
+  warn: (text) => clack.log.warn(fit(text)),
   saved: (text) => clack.log.success(text),
   wait: withProgress,
 };
