@@ -4,6 +4,7 @@ import type { ProviderEvent } from '@prebrief/core';
 import { createFolder, events, startSession, type TestSession } from '@prebrief/testing';
 import { loadCorpora } from './selection/corpora.js';
 import { builtProvider } from './selection/provider.js';
+import { median } from './timing.js';
 
 /** Medians in milliseconds, through the pipeline in this process. */
 export interface ContextIndexResult {
@@ -17,9 +18,6 @@ export interface ContextIndexResult {
 
 const ROUNDS = 3;
 const FILES_PER_FOLDER = 20;
-
-const median = (times: readonly number[]): number =>
-  times.toSorted((a, b) => a - b)[Math.floor(times.length / 2)] ?? Number.NaN;
 
 /** The directories repeat the real documents of the selection benchmark, and the queries are its prompts. */
 export async function measureContextIndex(): Promise<ContextIndexResult> {

@@ -4,6 +4,7 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { createRepository, events, startSession, tools } from '@prebrief/testing';
 import testRunner from '../../packages/provider-test-runner/src/index.js';
+import { median } from './timing.js';
 
 const TEST_FILES = 200;
 const ROUNDS = 9;
@@ -27,9 +28,6 @@ function generateProject(): Record<string, string | object> {
     ...Object.fromEntries(modules),
   };
 }
-
-const median = (values: readonly number[]): number =>
-  values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 
 /**
  * Medians from an edit that breaks one test to its verdict: through the warm provider, and from a cold

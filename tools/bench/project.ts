@@ -1,0 +1,60 @@
+import { spawnSync } from 'node:child_process';
+import { utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import { createSandbox, type Sandbox, type SandboxSetup } from '../rig/sandbox.js';
+
+export const GIT = ['gitBranch', 'gitUncommittedChanges'];
+export const WITH_INDEX = {
+  onSessionStart: [...GIT, 'contextDirIndex'],
+  onUserPromptSubmit: [...GIT, 'contextDirIndex'],
+};
+
+const TOPICS = [
+  'api',
+  'database',
+  'testing',
+  'deployment',
+  'logging',
+  'security',
+  'frontend',
+  'billing',
+  'search',
+  'email',
+];
+
+/** A repository of `count` files with 8 changed, and ten context documents. */
+export async function benchProject(setup: SandboxSetup, count = 1000): Promise<Sandbox> {
+  const names = Array.from({ length: count }, (_, index) => `src/part${index % (count / 25)}/file${index}.js`);
+  const documents = TOPICS.map((topic) => [
+    `.claude/context/${topic}/context.md`,
+    `# ${topic}\nKeywords: ${topic}\n\n${`How ${topic} is done here.\n`.repeat(100)}`,
+  ]);
+  const files = Object.fromEntries([...names.map((name) => [name, `export const name = '${name}';\n`]), ...documents]);
+  const sandbox = await createSandbox({ ...setup, files: { ...files, ...setup.files } });
+  // Git reads a file whole while its time is as recent as the index's, which is not how a checkout at rest behaves.
+  const earlier = new Date(Date.now() - 60_000);
+  for (const name of sandbox.repo.git('ls-files').split('\n')) utimesSync(join(sandbox.dir, name), earlier, earlier);
+  sandbox.repo.git('update-index', '--refresh');
+  sandbox.write(Object.fromEntries(names.slice(0, 8).map((name) => [name, '// changed\n'])));
+  return sandbox;
+}
+
+/** Runs a hook as the host would, checks its output, and gives the time it took. */
+export function timeHook(
+  sandbox: Sandbox,
+  [file = '', ...args]: readonly string[],
+  payload: object,
+  expected = /^/,
+): number {
+  const input = JSON.stringify({ session_id: 'bench', transcript_path: '/dev/null', cwd: sandbox.dir, ...payload });
+  const env = { ...sandbox.env, CLAUDE_PROJECT_DIR: sandbox.dir };
+  const start = performance.now();
+  const { status, stdout, stderr } = spawnSync(file, args, { cwd: sandbox.dir, env, input, encoding: 'utf8' });
+  const elapsed = performance.now() - start;
+  if (status !== 0 || !expected.test(stdout))
+    throw new Error(`${[file, ...args].join(' ')} gave ${status}: ${stdout}${stderr}`);
+  return elapsed;
+}
+
+export const PROMPT = { hook_event_name: 'UserPromptSubmit', prompt: 'Carry on' };
+export const NODE = ['node', '-e', '0'];

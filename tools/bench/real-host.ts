@@ -1,0 +1,90 @@
+import { join } from 'node:path';
+import { startHost } from '../rig/host.js';
+import { use } from '../rig/model.js';
+import type { SandboxSetup } from '../rig/sandbox.js';
+import { buildPeers } from './peers.js';
+import { benchProject, GIT, WITH_INDEX } from './project.js';
+import { type Row, ratioRow } from './rows.js';
+import { interleave } from './timing.js';
+
+const hooked = (event: string, command: string): SandboxSetup => ({
+  settings: { hooks: { [event]: [{ hooks: [{ type: 'command', command }] }] } },
+});
+
+/** From sending a prompt to its arrival at the model. */
+async function promptTime(setup: SandboxSetup, expected: RegExp): Promise<() => Promise<number>> {
+  const host = await startHost(await benchProject(setup));
+  await host.prompt('Start');
+  if (!expected.test(host.requests[0]?.text ?? '')) throw new Error(`The first request lacks ${expected}.`);
+  return async () => {
+    const start = performance.now();
+    await host.prompt('Carry on');
+    return (host.requests.at(-1)?.at ?? Number.NaN) - start;
+  };
+}
+
+export async function promptThroughMod(): Promise<Row[]> {
+  const peers = buildPeers((await benchProject({})).home, true);
+  const measures: Record<string, () => Promise<number>> = {
+    bare: await promptTime({}, /Start/),
+    mod: await promptTime({ door: 'mod', context: { onUserPromptSubmit: GIT } }, /git_uncommitted_changes/),
+  };
+  for (const [name, file] of Object.entries(peers))
+    measures[name] = await promptTime(hooked('UserPromptSubmit', `node ${file}`), /## feature\/login/);
+  const time = await interleave(80, measures);
+  const fastest = Math.min(...Object.keys(peers).map(time));
+  return [
+    ratioRow(
+      'Mod: time added to a prompt by both git providers ÷ the fastest npm peer',
+      time('mod') - time('bare'),
+      fastest - time('bare'),
+      0.5,
+    ),
+  ];
+}
+
+/** From the request that asks for a tool to the one that carries its result. */
+async function toolTime(setup: SandboxSetup): Promise<() => Promise<number>> {
+  const sandbox = await benchProject(setup);
+  const read = (index: number) => [
+    use('Read', { file_path: join(sandbox.dir, `src/part${index % 40}/file${index}.js`) }),
+  ];
+  const host = await startHost(sandbox, { script: (_, index) => (index % 2 === 0 ? read(index + 8) : undefined) });
+  return async () => {
+    await host.prompt('Read on');
+    const [asked, answered] = host.requests.slice(-2);
+    if (!asked || !answered?.latest.includes('export const')) throw new Error('The tool did not run.');
+    return answered.at - asked.at;
+  };
+}
+
+export async function toolCallThroughMod(): Promise<Row[]> {
+  const time = await interleave(150, {
+    bare: await toolTime({}),
+    mod: await toolTime({ door: 'mod' }),
+    node: await toolTime(hooked('PreToolUse', 'node -e 0')),
+  });
+  return [
+    ratioRow(
+      'Mod: time added to a tool call that nobody listens to ÷ a `node -e 0` hook',
+      time('mod') - time('bare'),
+      time('node') - time('bare'),
+      0.15,
+    ),
+  ];
+}
+
+export async function quietPrompts(): Promise<Row[]> {
+  const host = await startHost(await benchProject({ door: 'mod', context: WITH_INDEX }));
+  const added = (): number =>
+    host.requests
+      .at(-1)
+      ?.text.match(/<context-block[\s\S]*?<\/context-block>/g)
+      ?.join('').length ?? 0;
+  await host.prompt('Start');
+  const first = added();
+  if (first === 0) throw new Error('The first prompt was not briefed.');
+  for (let prompt = 0; prompt < 50; prompt++) await host.prompt(`Carry on with step ${prompt}`);
+  const measure = 'Characters added by 50 prompts in an unchanged repository, after the first';
+  return [{ measure, result: String(added() - first), target: '0', met: added() === first }];
+}

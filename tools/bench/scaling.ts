@@ -1,0 +1,39 @@
+import { benchProject, GIT, timeHook } from './project.js';
+import { type Row, ratioRow } from './rows.js';
+import { openSession } from './socket.js';
+import { interleave, timed } from './timing.js';
+
+type Measure = () => Promise<number>;
+
+async function tenfold(what: string, base: number, make: (size: number) => Promise<Measure>): Promise<Row> {
+  const time = await interleave(15, { small: await make(base), large: await make(base * 10) });
+  return ratioRow(`Ten times the ${what}`, time('large'), time('small'), 10);
+}
+
+async function prompts(context: object, files?: number): Promise<Measure> {
+  const send = openSession(await benchProject({ context }, files));
+  return () => timed(() => send('UserPromptSubmit', { prompt: 'Carry on' }));
+}
+
+async function payloads(bytes: number): Promise<Measure> {
+  const sandbox = await benchProject({
+    context: { onPreToolUse: [{ provider: 'guardrail', pattern: 'END$', warn: 'Seen' }] },
+  });
+  const tool_input = { file_path: 'a.txt', content: `${'Some text, line by line.\n'.repeat(bytes / 25)}END` };
+  return async () =>
+    timeHook(sandbox, [sandbox.bin, 'hook'], { hook_event_name: 'PreToolUse', tool_name: 'Write', tool_input }, /Seen/);
+}
+
+export async function scaling(): Promise<Row[]> {
+  const notes = (count: number) =>
+    Array.from({ length: count }, (_, index) => ({ provider: 'file', text: `Note ${index}` }));
+  return [
+    await tenfold('files (10,000), a prompt at the socket', 1000, (files) =>
+      prompts({ onUserPromptSubmit: GIT }, files),
+    ),
+    await tenfold('entries (100), a prompt at the socket', 10, (count) =>
+      prompts({ onUserPromptSubmit: notes(count) }),
+    ),
+    await tenfold('payload (5 MB), through the command door', 500_000, payloads),
+  ];
+}
