@@ -1,0 +1,34 @@
+import { join } from 'node:path';
+import { createFolder } from '@prebrief/testing';
+import { expect, onTestFinished, test } from 'vitest';
+import { installCommand, knownPackage } from './install-command.js';
+
+const BOTH = ['@prebrief/provider-on-call', 'prebrief-provider-on-call'];
+
+function layout(cli, files = {}) {
+  const { dir, remove } = createFolder({ [`${cli}/package.json`]: { version: '1.2.0' }, ...files });
+  onTestFinished(remove);
+  return { projectDir: join(dir, 'app'), cliDir: join(dir, cli) };
+}
+
+test.each([
+  ['.config/yarn/global', 'yarn global add x'],
+  ['.bun/install/global', 'bun add --global x'],
+  ['pnpm/global/5/.pnpm/prebrief@1.2.0', 'pnpm add --global x'],
+])('a Prebrief in %s advises %s', (folder, command) => {
+  expect(installCommand(['x'], layout(`${folder}/node_modules/prebrief`)).join(' ')).toBe(command);
+});
+
+test("of several tarballs it takes the one of Prebrief's own version", () => {
+  const installation = layout('app/node_modules/prebrief', {
+    'app/package.json': { devDependencies: { prebrief: 'file:../packs/prebrief-1.2.0.tgz' } },
+    ...Object.fromEntries(['1.1.0', '1.2.0', '1.3.0'].map((version) => [`packs/x-${version}.tgz`, ''])),
+  });
+  expect(installCommand(['x'], installation).at(-1)).toMatch(/packs.x-1\.2\.0\.tgz$/);
+});
+
+test("a name means a third party's package where the project lists that one", () => {
+  const files = { 'app/package.json': { devDependencies: { 'prebrief-provider-on-call': '^1.0.0' } } };
+  expect(knownPackage(BOTH, layout('app/node_modules/prebrief', files))).toBe('prebrief-provider-on-call');
+  expect(knownPackage(BOTH, layout('app/node_modules/prebrief'))).toBeUndefined();
+});
