@@ -79,3 +79,10 @@ export const CATALOGUE: readonly Listing[] = [
 ];
 
 export const listingOf = (name: string): Listing | undefined => CATALOGUE.find((listing) => listing.name === name);
+
+/** For the examples of `--help`. */
+export const EXAMPLE = {
+  name: 'testRunner',
+  withOptions: 'ticketInfo --set source=jira projects=ENG,OPS',
+  onOneEvent: 'gitBranch --on UserPromptSubmit',
+};

@@ -1,5 +1,6 @@
 import { messageOf, plain, SCOPES } from '@prebrief/runtime';
 import { Command, Option } from 'commander';
+import { EXAMPLE, HOOK_RUNNER } from './catalogue.js';
 import { add } from './commands/add.js';
 import { adopt } from './commands/adopt.js';
 import { doctor } from './commands/doctor.js';
@@ -28,7 +29,7 @@ const program = new Command('prebrief')
   .addHelpText('after', '\nWithout a command, a wizard lists, adds, changes and removes providers.')
   .addHelpText(
     'after',
-    examples('prebrief init --yes', 'prebrief add testRunner', 'prebrief preview SessionStart', 'prebrief doctor'),
+    examples('prebrief init --yes', `prebrief add ${EXAMPLE.name}`, 'prebrief preview SessionStart', 'prebrief doctor'),
   );
 
 program
@@ -43,7 +44,7 @@ program
 program
   .command('add')
   .description('declare a provider or change its options, and wire what it needs')
-  .argument('<provider>', 'a name such as testRunner, a package, or a path that starts with ./')
+  .argument('<provider>', `a name such as ${EXAMPLE.name}, a package, or a path that starts with ./`)
   .option('--on <event...>', 'the events to run on (default: its usual ones)')
   .option('--set <key=value...>', 'options, or keys such as matcher and priority; "key=" unsets one')
   .addOption(scope('the settings file (default: project)'))
@@ -53,8 +54,8 @@ program
   .addHelpText(
     'after',
     examples(
-      'prebrief add testRunner --yes',
-      'prebrief add ticketInfo --set source=jira projects=ENG,OPS',
+      `prebrief add ${EXAMPLE.name} --yes`,
+      `prebrief add ${EXAMPLE.withOptions}`,
       'prebrief add script --on PreToolUse --set command=./guard.sh matcher=Bash --scope local',
     ),
   )
@@ -72,7 +73,7 @@ program
   .option('--json', 'print JSON')
   .addHelpText(
     'after',
-    examples('prebrief remove gitBranch --on UserPromptSubmit', 'prebrief remove script --where command=./guard.sh'),
+    examples(`prebrief remove ${EXAMPLE.onOneEvent}`, `prebrief remove ${HOOK_RUNNER} --where command=./guard.sh`),
   )
   .action(remove);
 
