@@ -244,7 +244,9 @@ describe('/context providers', () => {
     await answer(/Who is it for/, '1');
     await answer(/Save\?/, '1');
     await answer(/Saved[\s\S]*What would you like/, '3');
-    await terminal.until(/The model gets[\s\S]*type="git_branch"/);
+    const closing = await terminal.until(/The model gets[\s\S]*type="git_branch"/);
+    expect(closing).toContain('+ file text=Deploys freeze on Fridays');
+    expect(closing).not.toContain('```');
     expect(settingsOf(sandbox).additionalContext.onUserPromptSubmit).toEqual([
       { provider: 'file', text: 'Deploys freeze on Fridays' },
     ]);
@@ -276,7 +278,7 @@ describe('/context providers', () => {
     expect(settingsOf(sandbox, 'settings.local.json')).toEqual({});
     await answer(/Save\?/, '1');
     await answer(/No provider yet[\s\S]*What would you like/, KEYS.escape);
-    await terminal.until(/prebrief: Saved/);
+    await terminal.until(/prebrief: Providers\n +Saved/);
     expect(settingsOf(sandbox).additionalContext).toBeUndefined();
 
     await terminal.submit('/context');

@@ -17,6 +17,12 @@ export interface MenuSetting {
 
 const NOTHING_YET = 'Nothing was delivered in this session yet.';
 
+/** The host shows a command's text as Markdown, which would turn a "+" into a bullet and eat a glob's stars. */
+function verbatim(text: string): string {
+  const fence = '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3));
+  return `${fence}\n${text}\n${fence}`;
+}
+
 function lastDelivery(record: EventRecord | undefined): string {
   if (!record) return NOTHING_YET;
   const givers = new Set(record.runs.flatMap(({ provider, size }) => (size > 0 ? provider : [])));
@@ -49,7 +55,7 @@ export async function providersMenu({ conversation, log, show }: MenuSetting): P
       },
       exits: [{ value: showLast, label: 'Show what was last delivered' }],
     });
-    return [...dialogs.saves, closing].join('\n\n');
+    return `Providers\n${verbatim([...dialogs.saves, closing].join('\n\n'))}`;
   } catch (error) {
     return `Prebrief: ${plain(messageOf(error))}\nRun: ${cli} doctor`;
   }
