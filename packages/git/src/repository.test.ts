@@ -198,3 +198,10 @@ test('commits keep the starting point, and a checkout of other work moves it', a
   repo.commit('On top');
   expect(await git.startingPoint(opened, start)).toBe(repo.git('rev-parse', 'HEAD~'));
 });
+
+test('an untracked node_modules folder is one entry, beside the files of other new folders', async () => {
+  const repo = repository();
+  repo.write({ 'node_modules/a/index.js': '', 'node_modules/b/index.js': '', 'new/x.js': '', 'new/y.js': '' });
+  const { files } = await git.readStatus(await open(repo.dir));
+  expect(files.map(({ path }) => path).sort()).toEqual(['new/x.js', 'new/y.js', 'node_modules/']);
+});

@@ -48,12 +48,15 @@ const MOST_PATHSPECS = 100;
 export async function readStatus(repository: Repository): Promise<Status> {
   // `--untracked-files=all` would override `status.showUntrackedFiles=no`, and so walk the home of a dotfiles user.
   const status = parseStatus(await repository.read('status', '--porcelain=v2', '-z', '--branch', '--no-ahead-behind'));
-  const untracked = status.files.flatMap(({ path, untracked }) => (untracked ? `:(literal)${path}` : []));
+  // Installed packages that nobody has ignored yet are one entry, not thousands of changes.
+  const isListed = ({ path, untracked }: FileStatus): boolean => !untracked || /(^|\/)node_modules\/$/.test(path);
+  const untracked = status.files.flatMap((file) => (isListed(file) ? [] : `:(literal)${file.path}`));
   if (!untracked.some((path) => path.endsWith('/'))) return status;
   const within = untracked.length > MOST_PATHSPECS ? [] : untracked;
-  const names = await repository.read('ls-files', '-z', '--others', '--exclude-standard', '--', ...within);
+  const excluded = ['--exclude-standard', '--exclude=node_modules/'];
+  const names = await repository.read('ls-files', '-z', '--others', ...excluded, '--', ...within);
   const others = names.split('\0').flatMap((path): FileStatus | [] => (path ? { path, untracked: true } : []));
-  return { ...status, files: [...status.files.filter(({ untracked }) => !untracked), ...others] };
+  return { ...status, files: [...status.files.filter(isListed), ...others] };
 }
 
 export function parseStatus(output: string): Status {

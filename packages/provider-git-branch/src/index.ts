@@ -10,7 +10,16 @@ const RANGE = 'Expected a whole number from 0 to 50';
 export default defineProvider({
   name: 'gitBranch',
   description: 'The branch, its upstream, recent commits and any merge or rebase in progress.',
-  events: ['SessionStart', 'UserPromptSubmit', 'SubagentStart', 'PostToolUse'],
+  events: [
+    'SessionStart',
+    'UserPromptSubmit',
+    'SubagentStart',
+    'PostToolUse',
+    'PostToolUseFailure',
+    'PreToolUse',
+    'SubagentStop',
+    'Stop',
+  ],
   options: z.strictObject({
     commits: z
       ._default(z.int(RANGE).check(z.minimum(0, RANGE), z.maximum(50, RANGE)), 5)

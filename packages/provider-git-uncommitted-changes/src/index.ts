@@ -13,7 +13,16 @@ function wholeNumber(least: number, most: number): z.ZodMiniInt {
 export default defineProvider({
   name: 'gitUncommittedChanges',
   description: 'Staged, unstaged, untracked and conflicted files.',
-  events: ['SessionStart', 'UserPromptSubmit', 'SubagentStart', 'PostToolUse'],
+  events: [
+    'SessionStart',
+    'UserPromptSubmit',
+    'SubagentStart',
+    'PostToolUse',
+    'PostToolUseFailure',
+    'PreToolUse',
+    'SubagentStop',
+    'Stop',
+  ],
   options: z.strictObject({
     maxFiles: z._default(wholeNumber(0, 1000), 20).check(z.describe('How many files to name. All are counted.')),
     diff: z
