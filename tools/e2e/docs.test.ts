@@ -43,7 +43,7 @@ test('every relative link leads to a file', () => {
 
 test('the settings page names every event and entry key', () => {
   expect(
-    [...EVENT_NAMES.map(eventKey), ...ENTRY_KEYS].filter((key) => !read('docs/settings.md').includes(`| \`${key}\` |`)),
+    [...EVENT_NAMES.map(eventKey), ...ENTRY_KEYS].filter((key) => !read('docs/settings.md').includes(`| \`${key}\` `)),
   ).toEqual([]);
 });
 

@@ -192,16 +192,19 @@ describe('the session process', () => {
     expect(sandbox.sockets()).toHaveLength(21);
   });
 
-  test('is replaced when it has died and left its socket, and both audiences learn once that state was lost', async () => {
-    const sandbox = await counting();
-    await prompt(sandbox);
-    process.kill(sandbox.sessionPids()[0], 'SIGKILL');
-    await expect.poll(() => sandbox.processes()).toEqual([]);
-    const [next, after] = [await prompt(sandbox), await prompt(sandbox)];
-    expect(next.user).toContain('Session state was lost');
-    expect(next.model).toMatch(/Session state was lost[\s\S]*count=1;/);
-    expect([after.user, after.model]).toEqual(['', expect.not.stringContaining('lost')]);
-  });
+  test.each(['SIGKILL', 'SIGTERM'])(
+    'is replaced after %s, and both audiences learn once that state was lost',
+    async (signal) => {
+      const sandbox = await counting({ env: { CLAUDE_PID: String(process.pid) } });
+      await prompt(sandbox);
+      process.kill(sandbox.sessionPids()[0], signal);
+      await expect.poll(() => sandbox.processes()).toEqual([]);
+      const [next, after] = [await prompt(sandbox), await prompt(sandbox)];
+      expect(next.user).toContain('Session state was lost');
+      expect(next.model).toMatch(/Session state was lost[\s\S]*count=1;/);
+      expect([after.user, after.model]).toEqual(['', expect.not.stringContaining('lost')]);
+    },
+  );
 
   test('is replaced when it is frozen', async () => {
     const sandbox = await counting();
@@ -408,6 +411,16 @@ describe('input', () => {
     child.stdin.write(input);
     expect(await new Promise((resolve) => child.on('close', resolve))).toBe(0);
     expect(stdout).toContain(expected);
+  });
+
+  test('from a file works, and a large answer arrives whole through a slow pipe', async () => {
+    const sandbox = await counting({
+      context: { onPreToolUse: ['./count.mjs'] },
+      files: { 'count.mjs': provider(`return { updatedInput: { a: 'x'.repeat(1e6) } }`) },
+    });
+    sandbox.write({ 'payload.json': { hook_event_name: 'PreToolUse', ...BASH } });
+    const { stdout } = await sandbox.run('sh', ['-c', '"$0" hook < payload.json | (sleep 2; cat)', sandbox.bin]);
+    expect(JSON.parse(stdout).hookSpecificOutput.updatedInput.a).toHaveLength(1e6);
   });
 
   test('over 64 MB runs no provider, and a guard that matches blocks', async () => {

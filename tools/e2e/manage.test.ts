@@ -90,7 +90,7 @@ describe('add', () => {
       ['add gitBranch --set comits=2', 'Did you mean "commits"?'],
       ['add gitBranch --set commits=many', 'commits is wrong'],
       ['add gitBranch --set commits', 'key=value'],
-      ['add gitBranch --on Stop', 'Choose from: SessionStart'],
+      ['add gitBranch --on SessionEnd', 'Choose from: SessionStart'],
       ['add gitBranch --scope team', 'user, project, local'],
       ['add gitBrnch --yes', 'Did you mean "gitBranch"?'],
       ['add file', 'Give either "path" or "text"'],

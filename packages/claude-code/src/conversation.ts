@@ -18,6 +18,7 @@ import { Images } from './images.js';
 import { type HookOutput, hookOutputOf, joinLines } from './output.js';
 import { PrivateFiles } from './private-files.js';
 import { afterSetback, type Setback, setbackProblem } from './setback.js';
+import { hostLoads } from './setting-sources.js';
 import { settingsPlaces } from './settings-places.js';
 import { TOOL_ALIASES, textOf } from './tools.js';
 import { missingWiringProblem } from './wiring/needs.js';
@@ -54,7 +55,8 @@ export class Conversation {
 
   constructor(readonly setup: ConversationSetup) {
     const { projectDir, sessionId, env, providers } = setup;
-    this.settings = new SettingsStore(settingsPlaces(projectDir, env));
+    const loads = hostLoads(env);
+    this.settings = new SettingsStore(settingsPlaces(projectDir, env).filter(({ scope }) => loads(scope)));
     this.session = new Session({ projectDir, settings: this.settings, providers });
     this.files = new PrivateFiles(projectDir, sessionId);
   }

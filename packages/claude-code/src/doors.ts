@@ -5,12 +5,13 @@ import { isAttended } from './host.js';
 import { choose, type ShowDialog } from './mod/dialog.js';
 import { stampsOf, toolsHeard } from './mod/interest.js';
 import type { ModAnswer } from './mod/protocol.js';
-import { answerOf, needsCommandHook, type ParsedRequest, payloadOf } from './mod/translate.js';
+import { answerOf, needsCommandHook, type ParsedRequest, payloadOf, withoutCommandHook } from './mod/translate.js';
 import type { HookOutput } from './output.js';
 import type { Setback } from './setback.js';
 import { setbackProblem } from './setback.js';
 import { settingsPlaces } from './settings-places.js';
-import { wiredHooks } from './wiring/hooks.js';
+import { Twins } from './twins.js';
+import { type DeclaredHook, wiredHooks } from './wiring/hooks.js';
 
 export interface Visit {
   env: Environment;
@@ -36,11 +37,15 @@ export class Doors {
   /** What the command hook is to print for an event that the mod has handled. */
   readonly #parked = new Map<string, HookOutput>();
 
+  readonly #twins = new Twins();
+
   constructor(private readonly conversation: Conversation) {}
 
   async command(payload: JsonObject, visit: Visit): Promise<HookOutput> {
     const parked = this.#parked.get(keyOf(payload));
     if (this.#parked.delete(keyOf(payload)) && parked) return parked;
+    const wordings = new Set(this.#hooksFor(payload).map(({ command }) => command)).size;
+    if (this.#twins.isRepeat(payload, wordings)) return {};
     return (await this.conversation.handle(payload, { ...visit, door: 'command', attended: isAttended(visit.env) }))
       .output;
   }
@@ -67,7 +72,7 @@ export class Doors {
     const payload = payloadOf(request);
     this.#parked.delete(keyOf(payload));
     // Only a command hook is given the file through which a script sets variables for the session.
-    if (request.kind === 'SessionStart' && !visit.setback && this.#isWired(payload)) {
+    if (request.kind === 'SessionStart' && !visit.setback && this.#hooksFor(payload).length > 0) {
       const prepared = await session.prepare('SessionStart');
       const wantsPayload = prepared.some(
         (each) => each.entry.event === 'SessionStart' && each.provider?.traits.rawPayload,
@@ -87,17 +92,19 @@ export class Doors {
     };
     const { output, prepend } = await this.conversation.handle(payload, { ...visit, env, door: 'mod', attended, ask });
     const answer = answerOf(request, output, prepend);
-    const handOff = needsCommandHook(request.kind, output) && answer.drop === undefined && this.#isWired(payload);
+    const handOff = needsCommandHook(request.kind, output) && answer.drop === undefined;
+    if (handOff && this.#hooksFor(payload).length === 0)
+      return withoutCommandHook(request, output, answer, this.conversation.setup.cli);
     // While the mod leaves one call to the command hook, the hook also gets the calls that run beside it.
     if (handOff || payload.tool_use_id) this.#park(keyOf(payload), handOff ? output : {});
     return handOff ? { handOff, text: answer.text } : answer;
   }
 
-  #isWired({ hook_event_name, tool_name }: JsonObject): boolean {
+  #hooksFor({ hook_event_name, tool_name }: JsonObject): DeclaredHook[] {
     this.conversation.settings.read();
     return this.conversation.settings.files
       .flatMap(({ value }) => wiredHooks(value))
-      .some(({ event, matcher }) => event === hook_event_name && (!tool_name || matches(matcher, String(tool_name))));
+      .filter(({ event, matcher }) => event === hook_event_name && (!tool_name || matches(matcher, String(tool_name))));
   }
 
   #park(key: string, output: HookOutput): void {

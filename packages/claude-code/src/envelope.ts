@@ -2,6 +2,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 
+export { hostLoads } from './setting-sources.js';
+
 type Environment = Readonly<Record<string, string | undefined>>;
 
 export const isDisabled = ({ PREBRIEF_DISABLE = '' }: Environment): boolean => !['', '0'].includes(PREBRIEF_DISABLE);
@@ -41,6 +43,9 @@ export function envelopeOf(
     ends: stringAt(payload, 'hook_event_name') === 'SessionEnd',
   };
 }
+
+/** Whether the mod handles this session's events. The generated hook checks this itself; a hand-written one doesn't. */
+export const isClaimedByMod = (sessionId: string, env: Environment): boolean => env.PREBRIEF_MOD === sessionId;
 
 /** The fields that say what event an oversized payload was. They come before the large ones. */
 export function salvage(head: string): Record<string, string> {

@@ -2,7 +2,7 @@ import type { JsonObject, ProviderEvent } from '@prebrief/core';
 import { isJsonList, isJsonObject } from '@prebrief/runtime';
 import { SUBAGENT_TOOLS, textOf, toolCallOf } from './tools.js';
 
-const MACHINE_PROMPT = /^\s*<(task-notification|teammate-message|system-reminder)[\s>]/;
+const MACHINE_PROMPT = /^\s*<(task-notification|teammate-message)[\s>]/;
 const MACHINE_SOURCES = ['system', 'poll_event'];
 
 /** The event that a hook payload stands for; nothing for one that providers don't hear. A missing field is empty. */
@@ -15,7 +15,8 @@ export function eventOf(payload: JsonObject, cwd: string, attended: boolean): Pr
     case 'SessionStart':
       return { ...common, name, source: text('source') || 'startup' };
     case 'UserPromptSubmit': {
-      const automated = MACHINE_SOURCES.includes(text('source')) || MACHINE_PROMPT.test(text('prompt'));
+      const source = text('source');
+      const automated = MACHINE_SOURCES.includes(source) || (source !== 'user' && MACHINE_PROMPT.test(text('prompt')));
       return { ...common, name, automated, prompt: automated ? '' : text('prompt') };
     }
     case 'PreToolUse':

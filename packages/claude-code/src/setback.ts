@@ -1,5 +1,5 @@
 import type { Problem } from '@prebrief/core';
-import { Fault, type Prepared } from '@prebrief/runtime';
+import { Fault, isGuard, type Prepared } from '@prebrief/runtime';
 
 /** What went wrong on an event's way to the providers. */
 export type Setback = 'replaced' | 'upgraded' | 'interrupted' | 'abandoned' | 'oversized' | 'no-socket';
@@ -23,7 +23,7 @@ export function afterSetback(prepared: readonly Prepared[], setback: Setback | u
   if (setback !== 'interrupted' && setback !== 'abandoned' && setback !== 'oversized') return [...prepared];
   const why = setback === 'oversized' ? 'the event was too large' : 'the session process died';
   return prepared.flatMap((each) => {
-    if (each.entry.onFailure === 'block' && each.entry.event === event) {
+    if (isGuard(each.entry) && each.entry.event === event) {
       return { ...each, fault: new Fault('failed', `gave no verdict, because ${why}.`) };
     }
     return setback === 'interrupted' && !each.provider?.traits.sideEffects ? each : [];

@@ -15,12 +15,15 @@ interface Host {
   ui: { log(text: string): void; ask(question: string, options: Fields): Promise<string> };
 }
 
+const ANSWER_LOST = 'Prebrief was restarted while its question was open, so the answer was lost. Try again.';
+
 const agents = new Map<unknown, unknown>();
 const agentTypes = new Map<unknown, unknown>();
 let known: ModReply & { session?: string } = {};
 let base: Fields = {};
 let project: string | undefined;
 let earlyReply: ModReply | undefined;
+let settingsChanged = Promise.resolve(false);
 let handingOff = 0;
 let claimed: string | undefined;
 
@@ -37,16 +40,14 @@ async function post($: Host, path: string, body: string): Promise<ModReply | 'un
 async function relay($: Host, request: ModRequest, interruptions: number): Promise<ModReply> {
   known = { session: request.session };
   project ??= await $.session.root();
-  let cli = 'prebrief';
-  for (let dir = `${project}/`; dir.includes('/') && cli === 'prebrief'; ) {
-    dir = dir.slice(0, dir.lastIndexOf('/'));
-    if (await $.fs.exists(`${dir}/node_modules/.bin/prebrief`)) cli = `${dir}/node_modules/.bin/prebrief`;
-  }
-  try {
-    const init = { stdin: JSON.stringify(request), env: { CLAUDE_PROJECT_DIR: project }, timeoutMs: 60_000 };
-    return JSON.parse((await $.process.run([cli, 'relay', String(interruptions)], init)).stdout);
-  } catch {
-    return { handOff: true };
+  const init = { stdin: JSON.stringify(request), env: { CLAUDE_PROJECT_DIR: project }, timeoutMs: 60_000 };
+  for (let cli = 'prebrief', dir = `${project}/`; ; cli = `${dir}/node_modules/.bin/prebrief`) {
+    try {
+      return JSON.parse((await $.process.run([cli, 'relay', String(interruptions)], init)).stdout);
+    } catch (error) {
+      if (!/failed to start/.test(String(error)) || !dir.includes('/')) return { handOff: true };
+      dir = dir.slice(0, dir.lastIndexOf('/'));
+    }
   }
 }
 
@@ -69,6 +70,8 @@ async function consult($: Host, kind: string, event: Fields, next: Next, extra: 
     const answer =
       ask && (await $.ui.ask(ask.question, { options: ask.options, header: 'Prebrief' }).catch(() => undefined));
     const resumed = await post($, 'resume', JSON.stringify({ resume, answer }));
+    if (ask && typeof resumed === 'string')
+      return { drop: ANSWER_LOST, result: kind === 'PreToolUse' ? { deny: ANSWER_LOST } : undefined };
     reply = resumed === 'unreached' ? 'interrupted' : resumed;
   }
   for (const line of reply.log ?? []) $.ui.log(line);
@@ -80,17 +83,23 @@ async function consultOnTool($: Host, kind: string, event: Fields, next: Next, e
   const wanted = known.hears ? (known.hears[kind] ?? []) : true;
   const calls: Fields[] = Array.isArray(event.tool_calls) && kind === 'PostToolBatch' ? event.tool_calls : [event];
   const nameOf = (call: Fields): string => String(kind === 'PreToolUse' ? call.tool : call.tool_name);
-  if (wanted === true || calls.some((call) => wanted.includes(nameOf(call))))
-    return consult($, kind, event, next, extra);
-  for (const [file, stamp] of Object.entries(known.watch ?? {})) {
-    const stats = await $.fs.stat(file).catch(() => undefined);
-    if ((stats ? `${stats.size}:${Math.floor(stats.mtimeMs)}` : '') !== stamp)
-      return consult($, kind, event, next, extra);
-  }
-  return {};
+  const isWanted = wanted === true || calls.some((call) => wanted.includes(nameOf(call)));
+  return isWanted || (await settingsChanged) ? consult($, kind, event, next, extra) : {};
 }
 
-async function passOn($: Host, event: Fields, next: Next, { handOff, result = {} }: ModReply): Promise<Fields> {
+async function haveSettingsChanged($: Host): Promise<boolean> {
+  const differs = async ([file, stamp]: [string, string]): Promise<boolean> => {
+    if (stamp === '') return $.fs.exists(file);
+    const { size, mtimeMs } = await $.fs.stat(file);
+    return `${size}:${Math.floor(mtimeMs)}` !== stamp;
+  };
+  return Promise.all(Object.entries(known.watch ?? {}).map(differs)).then(
+    (all) => all.includes(true),
+    () => true,
+  );
+}
+
+async function passOn($: Host, event: Fields, next: Next, { handOff, result }: ModReply): Promise<Fields> {
   if (event.hook_event_name && event.transcript_path) {
     const { transcript_path, permission_mode, prompt_id } = event;
     base = { transcript_path, permission_mode, prompt_id };
@@ -101,6 +110,7 @@ async function passOn($: Host, event: Fields, next: Next, { handOff, result = {}
     if (claim !== claimed || handOff) await $.env.set('PREBRIEF_MOD', claim);
     claimed = claim;
     const beneath = await next(event);
+    if (!result) return beneath;
     const { allow, ask, deny, ...both } = { ...beneath, ...result };
     const context = [beneath.additionalContext ?? [], result.additionalContext ?? []].flat();
     const verdict = deny !== undefined ? { deny } : ask !== undefined ? { ask } : allow ? { allow } : {};
@@ -145,7 +155,8 @@ export function register(on: On): void {
     agentTypes.set(event.agent_id, event.agent_type);
     return next(event);
   });
-  on('tool.call', async (_, event, next) => {
+  on('tool.call', async ($, event, next) => {
+    settingsChanged = haveSettingsChanged($);
     agents.set(event.tool_use_id, event.agentId);
     try {
       return await next(event);

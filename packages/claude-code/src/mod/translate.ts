@@ -16,20 +16,34 @@ const MACHINE_ORIGINS = ['task-notification', 'auto-continuation', 'observer', '
 export function payloadOf({ session, kind, event, base }: ParsedRequest): JsonObject {
   const common = { session_id: session, ...base };
   if (kind === 'PreToolUse') {
-    const { tool, tool_use_id, ...tool_input } = event;
+    // The host moves aside a tool's own arguments whose names it uses itself.
+    const { tool, tool_use_id, $shadowed, ...rest } = event;
+    const tool_input = { ...rest, ...(isJsonObject($shadowed) && $shadowed) };
     return { ...common, hook_event_name: kind, tool_name: tool, tool_input, tool_use_id };
   }
   if (kind !== 'prompt.submit') return event;
-  const isMachine = isJsonObject(event.origin) && MACHINE_ORIGINS.includes(String(event.origin.kind));
-  const source = isMachine ? 'system' : undefined;
+  const origin = isJsonObject(event.origin) ? String(event.origin.kind) : '';
+  const source = MACHINE_ORIGINS.includes(origin) ? 'system' : origin === 'composer' ? 'user' : undefined;
   return { ...common, prompt_id: undefined, hook_event_name: 'UserPromptSubmit', prompt: event.text, source };
 }
 
+const haltsToolCall = (kind: string, output: HookOutput): boolean =>
+  kind === 'PreToolUse' && (output.continue === false || output.hookSpecificOutput?.permissionDecision === 'defer');
+
 /** Whether only a command hook can carry some field of this output. */
-export function needsCommandHook(kind: string, output: HookOutput): boolean {
-  const { permissionDecision, classifierContext } = output.hookSpecificOutput ?? {};
-  const stopsBeforeTool = kind === 'PreToolUse' && output.continue === false;
-  return stopsBeforeTool || permissionDecision === 'defer' || Boolean(classifierContext ?? output.terminalSequence);
+export const needsCommandHook = (kind: string, output: HookOutput): boolean =>
+  haltsToolCall(kind, output) || Boolean(output.hookSpecificOutput?.classifierContext ?? output.terminalSequence);
+
+/** The nearest that the mod can come to such output by itself: a call that was not to run is denied. */
+export function withoutCommandHook(
+  { kind }: ParsedRequest,
+  output: HookOutput,
+  answer: ModAnswer,
+  cli: string,
+): ModAnswer {
+  const advice = `Prebrief: part of a hook's output needs a ${kind.replace('prompt.submit', 'UserPromptSubmit')} hook that is not wired. Run: ${cli} init --yes`;
+  const deny = haltsToolCall(kind, output) ? { deny: String(output.stopReason ?? 'A hook stopped this call.') } : {};
+  return { ...answer, log: [...(answer.log ?? []), advice], result: { ...deny, ...answer.result } };
 }
 
 /** Hook output in the shape that a mod returns. */

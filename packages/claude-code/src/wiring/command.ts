@@ -1,10 +1,10 @@
 // These lines are stored in users' settings. They are the same in every scope and on every machine, because the host
 // runs identical hook commands only once.
 
-/** Sets `p` to the nearest project's `prebrief`, else the one on PATH, and succeeds if it can run. */
+/** Sets `p` to the `prebrief` on PATH, which defers to a project's own, or else to that one; succeeds if it can run. */
 const FIND =
-  'd=$CLAUDE_PROJECT_DIR/; while p=${d%/*}/node_modules/.bin/prebrief; [ "${d%/*}" != "$d" ] && [ ! -x "$p" ]; do d=${d%/*}; done; ' +
-  '[ -x "$p" ] || p=prebrief; command -v "$p" >/dev/null && command -v node >/dev/null';
+  'p=prebrief; d=$CLAUDE_PROJECT_DIR/; until command -v "$p" >/dev/null || [ "${d%/*}" = "$d" ]; do d=${d%/*}; p=$d/node_modules/.bin/prebrief; done; ' +
+  'command -v "$p" >/dev/null && command -v node >/dev/null';
 
 const IS_ENABLED = '[ "${PREBRIEF_DISABLE:-0}" = 0 ]';
 const MOD_HAS_IT = '[ "$PREBRIEF_MOD" = "${CLAUDE_CODE_SESSION_ID:-none}" ]';

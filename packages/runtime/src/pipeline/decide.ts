@@ -1,5 +1,6 @@
 import type { Json, JsonObject, ProviderEvent } from '@prebrief/core';
 import { canonical, isJsonList, isJsonObject } from '../json.js';
+import type { Entry } from '../settings/schema.js';
 import { succeeded } from './run.js';
 import type { Run, Verdict } from './types.js';
 
@@ -10,7 +11,9 @@ export interface Ruling extends Verdict {
 
 const STRICTEST_FIRST = ['deny', 'ask', 'allow', 'continue_with_feedback'] as const;
 
-const guardReason = (why: string): string => `Blocked, because a guard with "onFailure": "block" failed. ${why}`;
+/** An adopted hook counts where it could refuse something: it has stepped aside, trusting Prebrief to run it. */
+export const isGuard = ({ onFailure, adopted, event }: Entry): boolean =>
+  onFailure === 'block' || (adopted && (event === 'PreToolUse' || event === 'UserPromptSubmit'));
 
 /** Blocking a stop makes the turn go on, so a broken guard may do that only once. */
 const canBlock = (event: ProviderEvent): boolean =>
@@ -22,9 +25,12 @@ export function rulingOf(run: Run, event: ProviderEvent): Ruling {
     const reason = run.result.reason || userMessage || `Denied by ${run.entry.provider}, which gave no reason.`;
     return { decision, reason, userLine: userMessage ?? (event.name === 'PreToolUse' ? reason : undefined) };
   }
-  if (!succeeded(run) && run.entry.onFailure === 'block' && event.name === run.entry.event && canBlock(event)) {
+  const failsClosed = run.entry.onFailure === 'block' ? !succeeded(run) : isGuard(run.entry) && run.faulted;
+  if (failsClosed && event.name === run.entry.event && canBlock(event)) {
     const cause = run.problems.find((problem) => problem.outcome) ?? run.problems[0];
-    return { decision: 'deny', reason: guardReason(cause?.message ?? ''), userLine: userMessage };
+    const what =
+      run.entry.onFailure === 'block' ? 'a guard with "onFailure": "block" failed' : 'an adopted hook could not be run';
+    return { decision: 'deny', reason: `Blocked, because ${what}. ${cause?.message ?? ''}`, userLine: userMessage };
   }
   // A run that went wrong grants nothing.
   const granted = decision === 'allow' && !succeeded(run) ? 'continue' : decision;
@@ -40,7 +46,10 @@ export function strictest(verdicts: readonly Verdict[]): Verdict {
 
 /** Each entry saw the same input, so what each changed in it is applied, in settings order. */
 export function rewriteInput(runs: readonly Run[], event: ProviderEvent): JsonObject | undefined {
-  const rewrites = runs.map(({ result }) => result.updatedInput).filter(isJsonObject);
+  const rewrites = runs
+    .filter(succeeded)
+    .map(({ result }) => result.updatedInput)
+    .filter(isJsonObject);
   if (event.name !== 'PreToolUse' || rewrites.length === 0) return undefined;
   const original = event.tool.input;
   const input = new Map(Object.entries(original));

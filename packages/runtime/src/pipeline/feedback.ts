@@ -1,7 +1,7 @@
 import { fingerprint, type Ledger } from './ledger.js';
 import type { Block } from './types.js';
 
-/** New failures at each stop could otherwise keep a turn going for ever. */
+/** Something new at each stop could otherwise keep a turn going for ever. */
 const MAX_HOLDS_PER_TURN = 3;
 
 interface Standing {
@@ -46,12 +46,13 @@ export class Feedback {
         .filter(({ held, block }) => !held && (block.id !== undefined || !this.#spent.has(key)))
         .map((standing) => ({ key, standing })),
     );
-    if (due.length > 0 && ++this.#holds > MAX_HOLDS_PER_TURN) due.length = 0;
+    const fresh = others.filter((block) => block.display === 'user' || !this.#spent.has(fingerprint(block)));
+    const prolongs = due.length > 0 || fresh.some(({ display }) => display !== 'user');
+    if (prolongs && ++this.#holds > MAX_HOLDS_PER_TURN) return fresh.filter(({ display }) => display === 'user');
     for (const { key, standing } of due) {
       standing.held = true;
       this.#spent.add(key);
     }
-    const fresh = others.filter((block) => block.display === 'user' || !this.#spent.has(fingerprint(block)));
     for (const block of fresh) this.#spent.add(fingerprint(block));
     return [...due.map(({ standing }) => ({ ...standing.block, repeat: true })), ...fresh];
   }

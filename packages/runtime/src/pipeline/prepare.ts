@@ -9,18 +9,26 @@ export type Prepared = { entry: Entry } & (
   | { provider?: OpenProvider; fault: Fault }
 );
 
-const validated = new WeakMap<OpenProvider, Map<string, Mistake[]>>();
+const validated = new WeakMap<OpenProvider, Map<string, Promise<Mistake[]>>>();
+
+function optionMistakes(provider: OpenProvider, { options }: Entry): Promise<Mistake[]> {
+  const known = validated.get(provider) ?? new Map<string, Promise<Mistake[]>>();
+  const key = JSON.stringify(options);
+  let mistakes = known.get(key);
+  if (!mistakes) {
+    mistakes = provider.validate(options);
+    mistakes.catch(() => known.delete(key));
+    validated.set(provider, known.set(key, mistakes));
+  }
+  return mistakes;
+}
 
 export async function prepare(entry: Entry, open: () => ReturnType<ProviderSource['open']>): Promise<Prepared> {
   let provider: OpenProvider | undefined;
   try {
     if (entry.provider === '') throw misconfigured(entry, [{ path: '', message: 'needs a "provider".' }]);
     provider = await open();
-    const known = validated.get(provider) ?? new Map<string, Mistake[]>();
-    validated.set(provider, known);
-    const inOptions = known.get(entry.key) ?? (await provider.validate(entry.options));
-    known.set(entry.key, inOptions);
-    const mistakes = [...entry.mistakes, ...inOptions, ...misplaced(entry, provider)];
+    const mistakes = [...entry.mistakes, ...(await optionMistakes(provider, entry)), ...misplaced(entry, provider)];
     return mistakes.length > 0 ? { entry, provider, fault: misconfigured(entry, mistakes) } : { entry, provider };
   } catch (error) {
     return { entry, provider, fault: asFault(error) };

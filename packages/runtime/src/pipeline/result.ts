@@ -81,7 +81,7 @@ const resultSchema = z.strictObject(
   'must be nothing, a list of blocks, or an object such as { blocks }',
 ) satisfies z.ZodMiniType<ProviderResult>;
 
-/** Checks what a provider returned. An invalid result gives a fault, and keeps nothing but its deny. */
+/** Checks what a provider returned. An invalid result gives a fault, and keeps nothing but a deny or an ask. */
 export function parseResult(json: string): { result: ProviderResult; fault?: Fault } {
   const value: unknown = JSON.parse(json);
   const shaped = Array.isArray(value) ? { blocks: value } : (value ?? {});
@@ -96,6 +96,6 @@ export function parseResult(json: string): { result: ProviderResult; fault?: Fau
   const fault = new Fault('failed', `returned an invalid result: ${mistakes.slice(0, 3).join(' ')}`, {
     received: json.slice(0, 500),
   });
-  if (!isJsonObject(shaped) || shaped.decision !== 'deny') return { result: {}, fault };
-  return { result: { decision: 'deny', reason: text.safeParse(shaped.reason).data }, fault };
+  if (!isJsonObject(shaped) || (shaped.decision !== 'deny' && shaped.decision !== 'ask')) return { result: {}, fault };
+  return { result: { decision: shaped.decision, reason: text.safeParse(shaped.reason).data }, fault };
 }

@@ -26,7 +26,7 @@ export async function runEntry(selected: Selected, { shared, services, offenders
     const problems = [...(fault ? [faultProblem(entry.provider, fault)] : []), ...(result.problems ?? [])];
     const outcome = fault?.outcome ?? problems.find((each) => each.outcome)?.outcome ?? saidAnything(result);
     if (!signal?.aborted) offenders.record(entry, provider, outcome === 'late' || fault instanceof Crash);
-    return { entry, outcome, ms: performance.now() - started, result, problems };
+    return { entry, outcome, faulted: fault !== undefined, ms: performance.now() - started, result, problems };
   };
   if (selected.fault) return finish({}, selected.fault);
 

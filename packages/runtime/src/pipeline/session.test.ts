@@ -162,6 +162,8 @@ describe('the ledger', () => {
     expect(labels(await send())).toEqual(['big']);
     other = { decision: 'deny', reason: 'No' };
     expect(labels(await send())).toEqual([]);
+    other = { hostOutput: { continue: false } };
+    expect(labels(await send())).toEqual([]);
     other = [];
     await expect(send(undefined, { signal: AbortSignal.abort() })).rejects.toThrow();
     expect(labels(await send())).toEqual(['fact']);
@@ -194,6 +196,16 @@ describe('decisions', () => {
       { decision: 'deny', reason: 'Why', model: '' },
       { decision: 'continue' },
     ]);
+  });
+
+  test("an invalid result keeps its ask against another's allow, and a failed run rewrites nothing", async () => {
+    const failed = { updatedInput: { a: 9 }, problems: [{ message: 'x', outcome: 'failed' }] };
+    const { decision, updatedInput } = await returning(
+      { decision: 'ask', blocks: [{}] },
+      { decision: 'allow' },
+      failed,
+    )(before);
+    expect([decision, updatedInput]).toEqual(['ask', undefined]);
   });
 
   test('rewrites apply in settings order', async () => {
@@ -241,6 +253,14 @@ describe('a stop', () => {
       expect.stringContaining('Run 0'),
       '',
     ]);
+  });
+
+  test('is prolonged at most three times by blocks that keep changing', async () => {
+    let run = 0;
+    const send = sessionOf([() => [block('time', run++)]], { entry: { $onStop: true } });
+    const counts = [];
+    for (const continued of [false, true, true, true]) counts.push(labels(await send(events.stop(continued))).length);
+    expect(counts).toEqual([1, 1, 1, 0]);
   });
 
   test("isn't prolonged by a problem, which reaches the model with the next prompt", async () => {

@@ -60,7 +60,8 @@ export class Session {
     trigger.signal?.throwIfAborted();
     rulings.push(...answers.rulings);
 
-    const isStopped = answers.deferred !== undefined || strictest(rulings).decision === 'deny';
+    const isStopped =
+      answers.deferred !== undefined || hostOutputOf(runs).continue === false || strictest(rulings).decision === 'deny';
     const offered = [...answers.blocks, ...this.#collect(prepared, runs, trigger, agent, redact)];
     const delivery = deliver(mergeBlocks([this.#address(offered, trigger, isStopped)]), budget, agent.ledger);
     return compose({ event, runs, rulings, answers, delivery, problems: this.#notices.takeForUser(), redact });

@@ -46,6 +46,8 @@ export type Outcome = 'ok' | 'empty' | 'paused' | FaultOutcome;
 export interface Run {
   entry: Entry;
   outcome: Outcome;
+  /** Prebrief got no result from it, as opposed to a result that reports a failure. */
+  faulted?: boolean;
   ms: number;
   result: ProviderResult;
   problems: Problem[];
