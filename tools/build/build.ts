@@ -47,6 +47,8 @@ async function bundle({ dir, folder }: WorkspacePackage): Promise<void> {
       entryPoints: sources(/\.bin\.ts$/).map((file) => ({ in: file, out: basename(file, '.bin.ts') })),
       outdir,
       format: 'cjs',
+      define: { 'import.meta.url': '__fileUrl' },
+      inject: [join(root, 'tools/build/file-url.ts')],
       outExtension: { '.js': '.cjs' },
     }),
   ]);

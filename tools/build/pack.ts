@@ -4,7 +4,7 @@ import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PACKED_TO, publishedPackages, root } from './workspace.js';
 
-const packs = process.env.PACKS_DIR ?? join(root, 'dist', 'packs');
+const packs = join(root, 'dist', 'packs');
 rmSync(packs, { recursive: true, force: true });
 mkdirSync(packs, { recursive: true });
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { createFolder, type Folder } from '@prebrief/testing';
 import { root } from '../build/workspace.js';
 
-export const packsDir = process.env.PACKS_DIR ?? join(root, 'dist', 'packs');
+export const packsDir = join(root, 'dist', 'packs');
 
 /** The tarballs whose names match. */
 export function tarballs(pattern = /./): string[] {

@@ -113,13 +113,15 @@ export class Sandbox {
     );
     return rows.flatMap((row) => {
       const [, pid, command = ''] = /^\s*(\d+) (.*)$/.exec(row) ?? [];
-      const isOurs = command.includes('.entry.js') && [this.dir, this.home.dir].some((dir) => command.includes(dir));
+      const isOurs =
+        /(session|worker)\.cjs|\.entry\.js/.test(command) &&
+        [this.dir, this.home.dir].some((dir) => command.includes(dir));
       return isOurs ? { pid: Number(pid), command } : [];
     });
   }
 
   sessionPids(): number[] {
-    return this.processes().flatMap(({ pid, command }) => (command.includes('session.entry.js') ? pid : []));
+    return this.processes().flatMap(({ pid, command }) => (command.includes('session.cjs') ? pid : []));
   }
 
   sockets(): string[] {

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { spawnWorker } from '@prebrief/runtime/spawn';
@@ -7,5 +6,5 @@ import { spawnWorker } from '@prebrief/runtime/spawn';
 export const cliDir = join(fileURLToPath(import.meta.url), '../..');
 export const dist = join(cliDir, 'dist');
 
-export const startWorker = (projectDir: string): ReturnType<typeof spawnWorker> =>
-  spawnWorker(join(dist, 'worker.entry.js'), existsSync(projectDir) ? projectDir : cliDir);
+export const startWorker = (projectDir: string, isShared: boolean): ReturnType<typeof spawnWorker> =>
+  spawnWorker(join(dist, 'worker.cjs'), projectDir, isShared);

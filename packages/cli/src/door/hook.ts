@@ -1,8 +1,9 @@
 import { join } from 'node:path';
-import { envelopeOf, isDisabled, messageOutput, salvage } from '@prebrief/claude-code/envelope';
+import { envelopeOf, isClaimedByMod, isDisabled, messageOutput, salvage } from '@prebrief/claude-code/envelope';
 import { deliver } from './deliver.js';
 import { type Response, request } from './request.js';
 import { readInput } from './stdin.js';
+import { printAndExit } from './stdout.js';
 
 const EXAMPLE = '{"session_id":"s1","cwd":".","hook_event_name":"SessionStart"}';
 
@@ -10,7 +11,7 @@ const EXAMPLE = '{"session_id":"s1","cwd":".","hook_event_name":"SessionStart"}'
 export async function hook(dist: string): Promise<void> {
   if (isDisabled(process.env)) return;
   const output = await answer(dist).catch((error) => messageOutput(`${error}. Run: prebrief doctor`));
-  if (output.trim() !== '{}') process.stdout.on('error', () => {}).write(`${output.trim()}\n`);
+  printAndExit(output.trim() === '{}' ? '' : `${output.trim()}\n`);
 }
 
 async function answer(dist: string): Promise<string> {
@@ -23,6 +24,7 @@ async function answer(dist: string): Promise<string> {
   const payload = input.kind === 'object' ? input.value : salvage(input.head);
   const text = input.kind === 'object' ? input.text : JSON.stringify(payload);
   const target = { dist, ...envelopeOf(payload, process.env) };
+  if (isClaimedByMod(target.sessionId, process.env)) return '{}';
   const delivered = await deliver(
     target,
     'hook',

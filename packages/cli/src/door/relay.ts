@@ -1,14 +1,13 @@
 import { envelopeOf } from '@prebrief/claude-code/envelope';
 import { deliver } from './deliver.js';
 import { readInput } from './stdin.js';
+import { printAndExit } from './stdout.js';
 
 /**
  * Carries a request of the mod when the mod can't use the socket: the first, a very large one, or one after a failure.
  * `interruptions` counts how often the session process died while working on it.
  */
 export async function relay(dist: string, interruptions: number): Promise<void> {
-  // The mod runs this command directly, so the parent is the host.
-  process.env.CLAUDE_PID = String(process.ppid);
   const input = await readInput();
   let reply: object = { handOff: true };
   if (input.kind === 'object') {
@@ -17,5 +16,5 @@ export async function relay(dist: string, interruptions: number): Promise<void> 
     const delivered = await deliver(target, 'relay', input.text, setback);
     if (delivered.socket !== undefined) reply = { ...JSON.parse(delivered.body), socket: delivered.socket };
   }
-  process.stdout.write(JSON.stringify(reply));
+  printAndExit(JSON.stringify(reply));
 }

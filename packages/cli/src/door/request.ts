@@ -1,4 +1,5 @@
 import { connect } from 'node:net';
+import { chunksTo } from './chunks.js';
 
 /** The process answers at least every few seconds, if only to say that it is still working. */
 const SILENCE_MS = 15_000;
@@ -14,31 +15,23 @@ export type Response =
 export function request(socketPath: string, path: string, body: string): Promise<Response> {
   return new Promise((resolve) => {
     const chunks: Buffer[] = [];
-    let [connected, silent] = [false, false];
-    let code: string | undefined;
-    const socket = connect(socketPath, () => {
+    let connected = false;
+    const receive = (chunk: Buffer): void => {
+      chunks.push(chunk);
+      // Every reply is one line of JSON, so its end needn't be waited for.
+      const text = chunk.at(-1) === 10 ? Buffer.concat(chunks).toString() : '';
+      if (!text.endsWith('}\n')) return;
+      resolve({ kind: 'answered', status: Number(text.slice(9, 12)), body: text.slice(text.indexOf('\r\n\r\n') + 4) });
+    };
+    const socket = connect({ path: socketPath, ...chunksTo(receive) }, () => {
       connected = true;
       socket.write(`POST /${path} HTTP/1.0\r\nContent-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`);
     });
     socket.setTimeout(SILENCE_MS, () => {
-      silent = true;
+      resolve({ kind: 'interrupted', silent: true });
       socket.destroy();
     });
-    socket.on('data', (chunk) => chunks.push(chunk));
-    socket.on('error', (error: NodeJS.ErrnoException) => {
-      code = error.code;
-    });
-    socket.on('close', () => {
-      const text = Buffer.concat(chunks).toString();
-      // Every reply is one line of JSON, so a reply without its line end was cut off.
-      const isWhole = text.endsWith('}\n');
-      if (isWhole)
-        resolve({
-          kind: 'answered',
-          status: Number(text.slice(9, 12)),
-          body: text.slice(text.indexOf('\r\n\r\n') + 4),
-        });
-      else resolve(connected ? { kind: 'interrupted', silent } : { kind: 'unreached', code });
-    });
+    socket.on('error', ({ code }: NodeJS.ErrnoException) => connected || resolve({ kind: 'unreached', code }));
+    socket.on('close', () => resolve({ kind: 'interrupted', silent: false }));
   });
 }

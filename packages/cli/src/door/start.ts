@@ -58,9 +58,10 @@ export async function start({ socket, lock }: Address, target: Target): Promise<
   }
 }
 
-async function launch(socket: string, { dist, sessionId, projectDir }: Target): Promise<boolean> {
-  const { spawn } = await import('node:child_process');
-  const args = ['--max-semi-space-size=1', join(dist, 'session.entry.js'), socket, projectDir, sessionId];
+function launch(socket: string, { dist, sessionId, projectDir }: Target): Promise<boolean> {
+  // Only a session's first event needs it, and `import()` would start the whole module loader.
+  const { spawn }: typeof import('node:child_process') = require('node:child_process');
+  const args = [join(dist, 'session.cjs'), socket, projectDir, sessionId];
   const cwd = existsSync(projectDir) ? projectDir : undefined;
   const child = spawn(process.execPath, args, {
     cwd,

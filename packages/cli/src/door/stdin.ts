@@ -1,3 +1,6 @@
+import { Socket } from 'node:net';
+import { chunksTo } from './chunks.js';
+
 const MAX_BYTES = 64 * 1024 * 1024;
 const WAIT_MS = 5000;
 
@@ -20,27 +23,38 @@ function parse(chunks: readonly Buffer[]): Input {
   }
 }
 
+function openStdin(receive: (chunk: Buffer) => void): NodeJS.EventEmitter {
+  try {
+    return new Socket({ fd: 0, readable: true, writable: false, ...chunksTo(receive) });
+  } catch {
+    // A file or a terminal.
+    return process.stdin.on('data', receive);
+  }
+}
+
 /** Reads one JSON object. It needn't be followed by the end of input, and waiting for it has a limit. */
 export function readInput(): Promise<Input> {
   return new Promise((resolve) => {
     const chunks: Buffer[] = [];
     let size = 0;
+    let isRead = false;
     const finish = (input: Input): void => {
-      clearTimeout(timer);
-      process.stdin.destroy();
+      isRead = true;
       resolve(input);
     };
-    const conclude = (): void =>
+    const conclude = (): void => {
+      if (isRead) return;
       finish(size > MAX_BYTES ? { kind: 'oversized', head: Buffer.concat(chunks, 16_384).toString() } : parse(chunks));
+    };
     const timer = setTimeout(() => setImmediate(conclude), WAIT_MS);
-    process.stdin.on('end', conclude).on('error', conclude);
-    process.stdin.on('data', (chunk: Buffer) => {
+    const stdin = openStdin((chunk) => {
       size += chunk.length;
       if (size > MAX_BYTES) return;
-      timer.refresh();
       // A small payload comes whole, so trying it saves waiting for the end. A large one is parsed only once.
       const input = chunks.push(chunk) === 1 ? parse(chunks) : undefined;
       if (input?.kind === 'object') finish(input);
+      else timer.refresh();
     });
+    stdin.on('end', conclude).on('error', conclude);
   });
 }

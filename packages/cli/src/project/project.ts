@@ -26,7 +26,7 @@ export class Project {
 
   constructor(readonly dir = findProject(process.cwd(), process.env)) {
     this.installation = { projectDir: dir, cliDir };
-    this.providers = new ProviderPool(this.installation, () => startWorker(dir));
+    this.providers = new ProviderPool(this.installation, (isShared) => startWorker(dir, isShared));
     this.cli = cliCommand(this.installation);
   }
 

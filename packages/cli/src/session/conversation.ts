@@ -11,6 +11,6 @@ interface Setup extends Pick<Conversation['setup'], 'projectDir' | 'sessionId' |
 /** A conversation whose providers run in child processes. */
 export function openConversation({ spare, ...setup }: Setup): Conversation {
   const installation = { projectDir: setup.projectDir, cliDir };
-  const providers = new ProviderPool(installation, () => startWorker(setup.projectDir), spare);
+  const providers = new ProviderPool(installation, (isShared) => startWorker(setup.projectDir, isShared), spare);
   return new Conversation({ ...setup, providers, env: process.env, cli: cliCommand(installation) });
 }

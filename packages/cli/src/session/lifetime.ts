@@ -41,6 +41,12 @@ export class Lifetime {
     await this.cleanUp().finally(() => process.exit());
   }
 
+  /** While the host lives, the socket is left behind: it tells the next event that state was lost. */
+  onSignal(): void {
+    if ([...this.#hosts].some(isAlive)) process.exit();
+    void this.end();
+  }
+
   #isOver(): boolean {
     if (this.#identity !== this.#socketIdentity()) return true;
     if (this.#hosts.size > 0) return ![...this.#hosts].some(isAlive);

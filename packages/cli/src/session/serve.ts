@@ -4,7 +4,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import { type DoorName, Doors, hostPidOf, hostVersionOf } from '@prebrief/claude-code';
 import { messageOutput } from '@prebrief/claude-code/envelope';
 import type { JsonObject } from '@prebrief/core';
-import { manifestOf, messageOf, within } from '@prebrief/runtime';
+import { keepHeapLean, manifestOf, messageOf, within } from '@prebrief/runtime';
 import { type Cover, STATUS_OTHER_VERSION } from '../door/deliver.js';
 import { cliDir } from '../installation.js';
 import { openConversation } from './conversation.js';
@@ -121,12 +121,15 @@ export function serve({ socket, ...setup }: Setup): void {
       () => conversation.close(),
     );
     lifetime.touch(hostPidOf(process.env));
-    for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => lifetime.end());
+    for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => lifetime.onSignal());
     try {
       writeSync(1, 'listening');
     } catch {
       // The door that started this process has gone; the next one finds the socket.
     }
-    void conversation.session.prepare();
+    // Nothing here runs long enough to repay the optimizing compiler's memory.
+    keepHeapLean('--no-opt');
   });
+  // Providers load while the door connects.
+  void conversation.session.prepare();
 }

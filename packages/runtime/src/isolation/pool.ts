@@ -10,6 +10,7 @@ import type { OpenProvider, ProviderSource } from './contract.js';
 import { ProviderProcess } from './provider-process.js';
 
 const LOAD_MS = 8000;
+const SPARE_MS = 5000;
 /** How long a provider may keep a shared process busy before the others move out. */
 const SHARED_PATIENCE_MS = 1000;
 
@@ -32,16 +33,19 @@ export class ProviderPool implements ProviderSource {
   readonly #strays: { provider: string; fault: Fault }[] = [];
   readonly #processes = new Set<ProviderProcess>();
   #shared: ProviderProcess | undefined;
-  #spare: ProviderProcess | undefined;
   #closed = false;
 
   constructor(
     private readonly installation: Installation,
-    private readonly spawn: () => ChildProcess,
-    /** A process that is already starting, for the first provider that needs one. */
+    private readonly spawn: (isShared: boolean) => ChildProcess,
+    /** A shared process that is already starting. */
     spare?: ChildProcess,
   ) {
-    this.#spare = spare && this.#adopt(spare);
+    if (!spare) return;
+    const shared = this.#adopt(spare);
+    this.#shared = shared;
+    const isUsed = (): boolean => [...this.#slots.values()].some((slot) => slot.process === shared);
+    setTimeout(() => isUsed() || shared.end('was not needed.'), SPARE_MS).unref();
   }
 
   async open({ provider, scope }: Pick<Entry, 'provider' | 'scope'>, retry: boolean): Promise<OpenProvider> {
@@ -114,17 +118,15 @@ export class ProviderPool implements ProviderSource {
 
   #processFor(slot: Slot): ProviderProcess {
     if (slot.process?.alive) return slot.process;
-    if (slot.sharesProcess && !this.#shared?.alive) this.#shared = this.#start();
-    slot.process = (slot.sharesProcess && this.#shared) || this.#start();
+    if (slot.sharesProcess && !this.#shared?.alive) this.#shared = this.#start(true);
+    slot.process = (slot.sharesProcess && this.#shared) || this.#start(false);
     return slot.process;
   }
 
-  #start(): ProviderProcess {
+  #start(isShared: boolean): ProviderProcess {
     if (this.#closed) throw new Fault('failed', 'was not run, because the session has ended.');
     for (const each of this.#processes) if (!each.alive) this.#processes.delete(each);
-    const spare = this.#spare;
-    this.#spare = undefined;
-    return spare?.alive ? spare : this.#adopt(this.spawn());
+    return this.#adopt(this.spawn(isShared));
   }
 
   #adopt(child: ChildProcess): ProviderProcess {

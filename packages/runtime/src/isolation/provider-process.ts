@@ -89,7 +89,7 @@ export class ProviderProcess {
 
   #describeExit(code: number | null, signal: string | null): string {
     if (/heap out of memory|Allocation failed|invalid size error/i.test(this.#stderr)) {
-      return 'ran out of memory (the limit is 1 GB).';
+      return 'ran out of memory.';
     }
     return signal ? `was killed by ${signal}.` : `ended its process with exit code ${code}.`;
   }

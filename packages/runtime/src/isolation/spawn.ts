@@ -1,7 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-
-/** A small young generation keeps a long-lived process's memory flat. */
-export const LEAN_HEAP = '--max-semi-space-size=2';
+import { existsSync } from 'node:fs';
 
 /**
  * A spinning provider never notices that its parent was killed. So a shell waits beside it on a pipe from the parent,
@@ -9,8 +7,10 @@ export const LEAN_HEAP = '--max-semi-space-size=2';
  */
 const TETHER = '(read _ <&4; kill -9 0) 2>&- 3<&- & exec "$@" 4<&-';
 
-export function spawnWorker(entry: string, cwd: string): ChildProcess {
-  const args = [LEAN_HEAP, '--max-old-space-size=1024', entry];
+/** Any V8 flag voids the code cache of Node's own modules and doubles the start, so a shared process has none. */
+export function spawnWorker(entry: string, projectDir: string, isShared: boolean): ChildProcess {
+  const cwd = existsSync(projectDir) ? projectDir : undefined;
+  const args = isShared ? [entry] : ['--max-old-space-size=1024', entry];
   if (process.platform === 'win32') {
     return spawn(process.execPath, args, { cwd, stdio: ['ignore', 'ignore', 'pipe', 'ipc'], windowsHide: true });
   }

@@ -1,5 +1,6 @@
 import type { JsonObject } from '@prebrief/core';
 import { messageOf } from '../fault.js';
+import { keepHeapLean } from '../lean-heap.js';
 import { Channel, type Message } from './channel.js';
 import type { CheckCall, ProvideCall, Services } from './contract.js';
 import { type HostedProvider, hostProvider } from './host.js';
@@ -49,6 +50,8 @@ function workerMethods(servicesFor: (run: number) => Services) {
 export function serveProviders(): void {
   const send = process.send?.bind(process);
   if (!send) throw new Error('This file is started by Prebrief, not by hand.');
+  // A process of its own is started with flags, and may have heavy work to do.
+  if (process.execArgv.length === 0) keepHeapLean();
   // Providers and what they fork get neither our channel nor our V8 flags.
   process.send = undefined;
   process.execArgv = [];

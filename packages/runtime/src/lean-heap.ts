@@ -1,0 +1,10 @@
+const AFTER_START_MS = 500;
+
+/**
+ * Has V8 collect early and keep its young generation small, which saves a long-lived process about 20 MB. Setting a flag
+ * slows the loading of Node's own modules, so it waits until the start is over.
+ */
+export function keepHeapLean(moreFlags = ''): void {
+  const flags = `--optimize-for-size --semi-space-growth-factor=1 ${moreFlags}`;
+  setTimeout(async () => (await import('node:v8')).setFlagsFromString(flags), AFTER_START_MS).unref();
+}
