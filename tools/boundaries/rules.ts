@@ -1,8 +1,9 @@
-const PLAIN = ['pattern', 'process', 'text'];
+const PLAIN = ['paths', 'pattern', 'process', 'text'];
 
 /** The folders of packages/ that each may import. Tests may also import `testing`, and files of tools/. */
 const MAY_IMPORT: Record<string, readonly string[]> = {
   core: [],
+  paths: [],
   pattern: [],
   process: [],
   text: [],

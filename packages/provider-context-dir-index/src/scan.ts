@@ -1,5 +1,6 @@
 import { type Dirent, readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
-import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { relative, resolve, sep } from 'node:path';
+import { isInside, slashed } from '@prebrief/paths';
 import { isPauseDue, pause } from './pace.js';
 
 /** A configured directory. */
@@ -29,13 +30,6 @@ export interface Scan {
 
 const MARKDOWN = /\.mdc?$/i;
 const FOREIGN = new Set(['node_modules', '.git']);
-
-export function isInside(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
-}
-
-export const withSlashes = (path: string): string => path.replaceAll(sep, '/');
 
 export const causeOf = (error: unknown): string =>
   error instanceof Error ? String('code' in error ? error.code : error.message) : String(error);
@@ -127,7 +121,7 @@ function findRoots(projectDir: string, project: string, dirs: readonly string[])
     try {
       const real = realpathSync.native(path);
       const isInProject = isInside(projectDir, path);
-      const shown = withSlashes(isInProject ? relative(projectDir, path) : path);
+      const shown = slashed(isInProject ? relative(projectDir, path) : path);
       if (!statSync(real).isDirectory()) refuse('is not a folder');
       else if (isInProject && !isInside(project, real)) refuse(`is a link to ${real}, outside the project`);
       else roots.push({ shown: shown && `${shown}/`, real });

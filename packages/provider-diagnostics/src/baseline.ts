@@ -7,9 +7,9 @@ import {
   startingPoint,
   takeSnapshot,
 } from '@prebrief/git';
+import { portable } from '@prebrief/paths';
 import { bytesOf, type Contents, contentsOf } from './contents.js';
 import type { Edit } from './job.js';
-import { portable } from './paths.js';
 
 /** What is kept in memory of the files that were already uncommitted when the turn began. */
 const MOST_KEPT_FILES = 2000;

@@ -1,7 +1,7 @@
 import { dirname, resolve } from 'node:path';
+import { ancestors, isInside } from '@prebrief/paths';
 import type TypeScript from 'typescript';
 import type { Diagnostic } from './job.js';
-import { isInside, upwards } from './paths.js';
 import type { Project } from './projects.js';
 
 /** Text that stands in for files on disk. `undefined` hides the file. */
@@ -104,7 +104,7 @@ export class Compiler {
     const { sys } = this.#ts;
     const present = [...overlay.keys()].filter((file) => overlay.get(file) !== undefined);
     const deleted = present.filter((file) => !sys.fileExists(file));
-    const folders = new Set(deleted.flatMap((file) => upwards(dirname(file))));
+    const folders = new Set(deleted.flatMap((file) => ancestors(dirname(file))));
     const isHidden = (file: string): boolean => overlay.has(resolve(file)) && overlay.get(resolve(file)) === undefined;
     return {
       ...sys,

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { ContextBlock } from '@prebrief/core';
-import { portable } from './paths.js';
+import { portable } from '@prebrief/paths';
 import type { Introduced } from './workspace.js';
 
 const MOST_FILES = 8;

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { ancestors } from '@prebrief/paths';
 import { bytesOf, contentsOf, linesOf } from './contents.js';
-import { upwards } from './paths.js';
 import { installed, type Output, type Program } from './program.js';
 import { type ReportReader, readBiome, readEslint, readOxlint, readRuff } from './reports.js';
 
@@ -57,7 +57,7 @@ export const LINTERS: Record<'eslint' | 'biome' | 'oxlint' | 'ruff', Linter> = {
     program: (dirs) => {
       const binary = process.platform === 'win32' ? join('Scripts', 'ruff.exe') : join('bin', 'ruff');
       const own = dirs
-        .flatMap((dir) => upwards(dir))
+        .flatMap((dir) => ancestors(dir))
         .flatMap((dir) => ['.venv', 'venv'].map((venv) => join(dir, venv, binary)));
       return { tool: 'ruff', file: own.find((file) => existsSync(file)) ?? 'ruff', args: [] };
     },
@@ -69,7 +69,7 @@ export const LINTERS: Record<'eslint' | 'biome' | 'oxlint' | 'ruff', Linter> = {
 
 /** The nearest folder, from `dir` up to `root`, that has the linter's configuration, or else mentions it. */
 export function configuredAt({ configs, mention }: Linter, dir: string, root: string): string | undefined {
-  const folders = upwards(dir, root);
+  const folders = ancestors(dir, root);
   const mentions = (folder: string): boolean =>
     !!mention && linesOf(bytesOf(contentsOf(join(folder, mention.file)))).some((line) => mention.line.test(line));
   return folders.find((folder) => configs.some((name) => existsSync(join(folder, name)))) ?? folders.find(mentions);

@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { copyFile, mkdir, mkdtemp, readdir, realpath, rm, stat, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join, parse, relative } from 'node:path';
+import { ancestors, isInside } from '@prebrief/paths';
 import { LARGEST_FILE } from './contents.js';
 import type { Diagnostic, Edit } from './job.js';
-import { isInside, upwards } from './paths.js';
 
 /** No linter needs these, and a command that runs git must not reach the real index. */
 const LEFT_OUT = /^\.(git$|env)/;
@@ -23,7 +23,7 @@ export async function findInMirror(
   const disk = parse(root).root;
   const mirrored = (path: string): string => join(top, relative(disk, path));
   try {
-    const folders = new Set([dir, ...edits.map(({ file }) => dirname(file))].flatMap((each) => upwards(each, root)));
+    const folders = new Set([dir, ...edits.map(({ file }) => dirname(file))].flatMap((each) => ancestors(each, root)));
     const taken = new Set([...folders, ...edits.map(({ file }) => file)]);
     for (const folder of folders) {
       await mkdir(mirrored(folder), { recursive: true });
@@ -31,7 +31,7 @@ export async function findInMirror(
       const paths = names.flatMap((name) => (LEFT_OUT.test(name) ? [] : join(folder, name)));
       for (const path of paths) if (!taken.has(path)) await reflect(path, mirrored(path));
     }
-    for (const above of upwards(root).slice(1))
+    for (const above of ancestors(root).slice(1))
       await reflect(join(above, 'node_modules'), join(mirrored(above), 'node_modules'));
     for (const { file, before } of edits) if (before) await writeFile(mirrored(file), before);
 

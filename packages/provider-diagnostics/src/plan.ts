@@ -1,4 +1,5 @@
 import { basename, dirname } from 'node:path';
+import { portable } from '@prebrief/paths';
 import { throughShell } from '@prebrief/process';
 import { decodeText } from '@prebrief/text';
 import type { CompilerThreads } from './compiler-threads.js';
@@ -7,7 +8,6 @@ import { configuredAt, LINTERS, type Linter } from './linters.js';
 import { findInMirror } from './mirror.js';
 import { checkNatively, nativeProjects } from './native-compiler.js';
 import { type Options, TOOLS } from './options.js';
-import { portable } from './paths.js';
 import { installed, run, verdict } from './program.js';
 import { configsAbove } from './projects.js';
 import { readLines } from './reports.js';

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import type { CheckContext, Finding } from '@prebrief/core';
 import { openRepository } from '@prebrief/git';
+import { realPath } from '@prebrief/paths';
 import { configuredAt, LINTERS } from './linters.js';
 import { type Options, TOOLS } from './options.js';
-import { realPath } from './paths.js';
 import { chosenTools } from './plan.js';
 import { installed, run } from './program.js';
 import { configsAbove } from './projects.js';

@@ -1,11 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
+import { ancestors, realPath } from '@prebrief/paths';
 import { runCommand } from '@prebrief/process';
 import { decodeText } from '@prebrief/text';
 import * as z from 'zod';
 import { type Diagnostic, type Limits, TimedOut } from './job.js';
-import { realPath, upwards } from './paths.js';
 import { jsonIn } from './reports.js';
 
 export interface Program {
@@ -29,7 +29,7 @@ export function installed(
   tool: string,
   dirs: readonly string[],
 ): Program & { dir: string; major: number } {
-  const candidates = dirs.flatMap((each) => upwards(each)).map((each) => join(each, 'node_modules', name));
+  const candidates = dirs.flatMap((each) => ancestors(each)).map((each) => join(each, 'node_modules', name));
   const dir = candidates.find((each) => existsSync(join(each, 'package.json')));
   const found = dir ? manifest.safeParse(jsonIn(readFileSync(join(dir, 'package.json'), 'utf8'))).data : undefined;
   const bin = found?.bin[tool];

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { upwards } from './paths.js';
+import { ancestors } from '@prebrief/paths';
 
 /** What a tsconfig lists, as absolute paths. */
 export interface Project {
@@ -9,7 +9,7 @@ export interface Project {
 }
 
 export const configsAbove = (file: string, root: string): string[] =>
-  upwards(dirname(file), root)
+  ancestors(dirname(file), root)
     .map((dir) => join(dir, 'tsconfig.json'))
     .filter((config) => existsSync(config));
 

@@ -1,11 +1,11 @@
 import { join, relative } from 'node:path';
 import type { ProviderContext, ProviderEvent, ProviderResult } from '@prebrief/core';
 import { openRepository, type Repository } from '@prebrief/git';
+import { isInside, realPath } from '@prebrief/paths';
 import { Baseline } from './baseline.js';
 import type { CompilerThreads } from './compiler-threads.js';
 import { feedbackOn, recovery, type Told } from './feedback.js';
 import type { Options } from './options.js';
-import { isInside, realPath } from './paths.js';
 import { type Introduced, type Verdict, Workspace } from './workspace.js';
 
 type Context = ProviderContext<Options>;

@@ -2,7 +2,8 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ToolCall } from '@prebrief/core';
 import { changedSince, openRepository, type Place, type Snapshot, takeSnapshot } from '@prebrief/git';
-import { realPath, stampOf } from './paths.js';
+import { realPath } from '@prebrief/paths';
+import { stampOf } from './paths.js';
 
 /** File times come from a coarser clock than Date.now(). */
 const CLOCK_SLACK_MS = 20;

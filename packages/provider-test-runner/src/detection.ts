@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { stampOf, upFrom } from './paths.js';
+import { ancestors } from '@prebrief/paths';
+import { stampOf } from './paths.js';
 import { goSuite } from './runners/go.js';
 import { jestSuite } from './runners/jest.js';
 import { readManifest } from './runners/manifest.js';
@@ -46,7 +47,7 @@ function javascriptSuite(dir: string): Suite | undefined {
 /** The nearest suite for files of a language in `start`, looking no higher than `top`. Any language fits data files. */
 export async function findSuite(start: string, top: string, language?: LanguageName): Promise<Suite | undefined> {
   const fits = (name: LanguageName): boolean => !language || language === name;
-  const dirs = upFrom(start, top);
+  const dirs = ancestors(start, top);
   for (const dir of dirs) {
     const suite = fits('JavaScript') ? javascriptSuite(dir) : undefined;
     if (suite) return suite;

@@ -1,7 +1,7 @@
 import type { CheckContext, Finding } from '@prebrief/core';
+import { realPath } from '@prebrief/paths';
 import { glob } from 'tinyglobby';
 import type { Options } from './options.js';
-import { realPath } from './paths.js';
 import { noRunner, planRuns, planWholeRun } from './plan.js';
 
 const SIGNS = ['**/{package.json,go.mod,pyproject.toml,conftest.py,test_*.py}'];

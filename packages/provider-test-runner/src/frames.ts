@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { isInside, slashed, stampOf } from './paths.js';
+import { isInside, slashed } from '@prebrief/paths';
+import { stampOf } from './paths.js';
 import { LONGEST_LINE, linesOf } from './reports/output.js';
 
 const MOST_LINES = 400;

@@ -1,24 +1,7 @@
-import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { readFileSync, statSync } from 'node:fs';
+import { relative } from 'node:path';
+import { isInside, slashed } from '@prebrief/paths';
 import { decodeText } from '@prebrief/text';
-
-export const slashed = (path: string): string => path.replaceAll(sep, '/');
-
-export function isInside(dir: string, path: string): boolean {
-  const way = relative(dir, path);
-  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
-}
-
-/** `dir` and the folders above it, as far as `top` or the root. */
-export function upFrom(dir: string, top?: string): string[] {
-  return dir === top || dirname(dir) === dir ? [dir] : [dir, ...upFrom(dirname(dir), top)];
-}
-
-/** Runners name files by their real paths. A deleted file has one too. */
-export function realPath(path: string): string {
-  if (existsSync(path)) return realpathSync.native(path);
-  return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
-}
 
 /** Differs whenever the file was written. Empty if it is not a file. */
 export function stampOf(file: string): string {

@@ -1,9 +1,9 @@
 import { dirname, relative } from 'node:path';
 import type { CheckContext, Finding } from '@prebrief/core';
+import { slashed } from '@prebrief/paths';
 import picomatch from 'picomatch';
 import { findSuite, languageOf } from './detection.js';
 import type { Options } from './options.js';
-import { slashed } from './paths.js';
 import { commandSuite } from './runners/command.js';
 import type { Suite } from './runners/runner.js';
 import { territoryOf } from './territory.js';

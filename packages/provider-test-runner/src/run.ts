@@ -1,11 +1,12 @@
 import type { ContextBlock, Finding, ProviderContext } from '@prebrief/core';
 import { changedSince, openRepository, takeSnapshot } from '@prebrief/git';
+import { realPath } from '@prebrief/paths';
 import { count, listOf, noTestsBlock, olderBlock, recoveryBlock, timeoutBlock } from './blocks.js';
 import { MAIN } from './changes.js';
 import { isSettings, languageOf } from './detection.js';
 import { describeFailure } from './failure.js';
 import type { Options } from './options.js';
-import { realPath, shownPath, stampOf } from './paths.js';
+import { shownPath, stampOf } from './paths.js';
 import { planRuns, planWholeRun, type Task } from './plan.js';
 import type { Job } from './runners/runner.js';
 import { isFirstTime, type Session } from './session.js';

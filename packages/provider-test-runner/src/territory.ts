@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { CheckContext } from '@prebrief/core';
 import { openRepository } from '@prebrief/git';
-import { isInside, realPath, upFrom } from './paths.js';
+import { ancestors, isInside, realPath } from '@prebrief/paths';
 
 export interface Territory {
   /** The highest folder in which a runner is looked for. */
@@ -11,7 +11,7 @@ export interface Territory {
   home: string;
 }
 
-const checkoutOf = (dir: string): string | undefined => upFrom(dir).find((each) => existsSync(join(each, '.git')));
+const checkoutOf = (dir: string): string | undefined => ancestors(dir).find((each) => existsSync(join(each, '.git')));
 
 /** Where `dir` belongs. Nothing outside the project and its worktrees: running tests runs a folder's code. */
 export async function territoryOf(dir: string, context: CheckContext): Promise<Territory | undefined> {

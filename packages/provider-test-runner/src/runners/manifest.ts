@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import type { Finding } from '@prebrief/core';
+import { ancestors } from '@prebrief/paths';
 import * as z from 'zod';
-import { readText, stampOf, upFrom } from '../paths.js';
+import { readText, stampOf } from '../paths.js';
 import { parseJson } from '../reports/report.js';
 
 const texts = z.record(z.string(), z.string()).catch({});
@@ -21,7 +22,7 @@ export const readManifest = (dir: string): Manifest =>
 
 /** The folder of the project's own copy of a package. A global one never counts. */
 export function installed(name: string, dir: string): string | undefined {
-  const places = upFrom(dir).map((each) => join(each, 'node_modules', name));
+  const places = ancestors(dir).map((each) => join(each, 'node_modules', name));
   return places.find((place) => stampOf(join(place, 'package.json')));
 }
 

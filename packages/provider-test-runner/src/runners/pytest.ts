@@ -1,6 +1,7 @@
 import { delimiter, join } from 'node:path';
 import type { Finding } from '@prebrief/core';
-import { pathArgument, readText, stampOf, upFrom } from '../paths.js';
+import { ancestors } from '@prebrief/paths';
+import { pathArgument, readText, stampOf } from '../paths.js';
 import { parseJunit } from '../reports/junit.js';
 import { relatedPythonTests } from '../selection/python.js';
 import { conclude, execute, type Job, NO_TESTS, type Ran, type Suite, withScratch } from './runner.js';
@@ -54,7 +55,7 @@ export function pytestSuite(dir: string, top: string): Suite {
 /** A virtual environment has the project's dependencies, so no other pytest may stand in for its own. */
 function launchers(dir: string, top: string, env: Job['env']): string[][] {
   const environments = [
-    ...upFrom(dir, top).flatMap((each) => [join(each, '.venv'), join(each, 'venv')]),
+    ...ancestors(dir, top).flatMap((each) => [join(each, '.venv'), join(each, 'venv')]),
     env.VIRTUAL_ENV,
   ];
   const python = environments

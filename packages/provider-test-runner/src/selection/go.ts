@@ -1,5 +1,6 @@
 import { dirname, join, posix, relative } from 'node:path';
-import { readText, realPath, slashed, upFrom } from '../paths.js';
+import { ancestors, realPath, slashed } from '@prebrief/paths';
+import { readText } from '../paths.js';
 import type { Changed } from '../runners/runner.js';
 
 interface GoPackage {
@@ -38,7 +39,7 @@ export function relatedPackages(root: string, packages: readonly GoPackage[], ch
   // Test data and embedded files belong to the nearest package above them.
   const ownerOf = (file: string): string => {
     const isCode = file.endsWith('.go') && !slashed(file).includes('/testdata/');
-    const dir = isCode ? undefined : upFrom(dirname(file), root).find((each) => dirs.has(each));
+    const dir = isCode ? undefined : ancestors(dirname(file), root).find((each) => dirs.has(each));
     return posix.join(module, slashed(relative(root, dir ?? dirname(file))));
   };
   const touched = new Set(changed.map(ownerOf));

@@ -1,5 +1,6 @@
 import { basename, dirname, join, relative, sep } from 'node:path';
-import { isInside, readText } from '../paths.js';
+import { isInside } from '@prebrief/paths';
+import { readText } from '../paths.js';
 import type { Changed } from '../runners/runner.js';
 import { affectedBy, type Language, listSources } from './importers.js';
 

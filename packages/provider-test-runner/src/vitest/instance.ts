@@ -1,7 +1,7 @@
 import { pathToFileURL } from 'node:url';
+import { slashed } from '@prebrief/paths';
 import picomatch from 'picomatch';
 import type * as VitestApi from 'vitest/node';
-import { slashed } from '../paths.js';
 import { readVitestRun } from '../reports/vitest.js';
 import type { Changed } from '../runners/runner.js';
 import { readLayout } from './layout.js';

@@ -1,7 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { ancestors } from '@prebrief/paths';
 import { glob } from 'tinyglobby';
-import { stampOf, upFrom } from '../paths.js';
+import { stampOf } from '../paths.js';
 
 const SETTINGS =
   /^(?:package(?:-lock)?\.json|yarn\.lock|pnpm-.*\.yaml|bun\.lockb?|[jt]sconfig.*\.json|\.env.*|\.babelrc.*|.*\.(?:config|workspace|projects)\.\w+)$/;
@@ -22,7 +23,7 @@ export async function readLayout(roots: readonly string[], configFiles: readonly
     roots.map((cwd) => glob('**', { cwd, absolute: true, ignore: NOT_IMPORTED, followSymbolicLinks: false })),
   );
   const files = listings.flat().sort();
-  const above = [...new Set(roots.flatMap((root) => upFrom(root)))].flatMap(filesIn);
+  const above = [...new Set(roots.flatMap((root) => ancestors(root)))].flatMap(filesIn);
   const nested = files.filter((file) => /\/(?:package|[jt]sconfig[^/]*)\.json$/.test(file));
   return [...files, ...[...configFiles, ...above, ...nested].map((file) => `${file} ${stampOf(file)}`)].join('\n');
 }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
+import { slashed } from '@prebrief/paths';
 import type { TestProject, Vitest } from 'vitest/node';
-import { slashed, stampOf } from '../paths.js';
+import { stampOf } from '../paths.js';
 
 /** Who imports whom, as Vite resolves it. Unlike `vitest related`, it gets past a file that doesn't compile. */
 export class ModuleGraph {

@@ -1,9 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Json } from '@prebrief/core';
+import { ancestors } from '@prebrief/paths';
 import { isJsonObject } from '../json.js';
 import { manifestOf } from './manifest.js';
-import { ancestors, folderNames, type Installation, siblingsOf } from './places.js';
+import { folderNames, type Installation, siblingsOf } from './places.js';
 
 const LOCKFILES = {
   'pnpm-lock.yaml': 'pnpm',

@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { ancestors } from '@prebrief/paths';
 import type { Scope } from '../settings/schema.js';
 import { manifestOf } from './manifest.js';
 import { providerNameOf } from './names.js';
@@ -9,10 +10,6 @@ export interface Installation {
   projectDir: string;
   /** The folder of the `prebrief` package. */
   cliDir: string;
-}
-
-export function ancestors(dir: string): string[] {
-  return dirname(dir) === dir ? [dir] : [dir, ...ancestors(dirname(dir))];
 }
 
 const moduleFolders = (dir: string): string[] =>

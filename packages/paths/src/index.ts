@@ -7,8 +7,8 @@ export function isInside(dir: string, path: string): boolean {
 }
 
 /** `dir` and the folders above it, nearest first, up to `top` or else the top of the disk. */
-export function upwards(dir: string, top?: string): string[] {
-  return dir === top || dirname(dir) === dir ? [dir] : [dir, ...upwards(dirname(dir), top)];
+export function ancestors(dir: string, top?: string): string[] {
+  return dir === top || dirname(dir) === dir ? [dir] : [dir, ...ancestors(dirname(dir), top)];
 }
 
 /** Also for a path that doesn't exist. */
@@ -17,4 +17,6 @@ export function realPath(path: string): string {
   return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
 }
 
-export const portable = (from: string, path: string): string => relative(from, path).split(sep).join('/');
+export const slashed = (path: string): string => path.replaceAll(sep, '/');
+
+export const portable = (from: string, path: string): string => slashed(relative(from, path));
