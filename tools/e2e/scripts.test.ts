@@ -132,6 +132,15 @@ describe.each(DOORS)('through the %s door', (door) => {
     expect(host.requests).toHaveLength(3);
   });
 
+  test('a script at the end of the session finishes after the host has gone, and then nothing is left', async () => {
+    const sandbox = await withHook('SessionEnd', '#!/bin/sh\nsleep 6; touch finished');
+    const host = await startHost(sandbox);
+    await host.prompt('Go');
+    await host.end();
+    await expect.poll(() => sandbox.has('finished')).toBe(true);
+    await expect.poll(() => [...sandbox.processes(), ...sandbox.sockets()]).toEqual([]);
+  });
+
   test('a field that a mod cannot return still works, and the script runs once', async () => {
     const sandbox = await withHook(
       'PreToolUse',

@@ -92,7 +92,8 @@ export class Doors {
     };
     const { output, prepend } = await this.conversation.handle(payload, { ...visit, env, door: 'mod', attended, ask });
     const answer = answerOf(request, output, prepend);
-    const handOff = needsCommandHook(request.kind, output) && answer.drop === undefined;
+    const handOff =
+      needsCommandHook(request.kind, output) && request.kind !== 'SessionEnd' && answer.drop === undefined;
     if (handOff && this.#hooksFor(payload).length === 0)
       return withoutCommandHook(request, output, answer, this.conversation.setup.cli);
     // While the mod leaves one call to the command hook, the hook also gets the calls that run beside it.

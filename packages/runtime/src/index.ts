@@ -2,7 +2,7 @@ export { within } from './deadline.js';
 export { cliCommand, installCommand, localCopyOf } from './discovery/install-command.js';
 export { manifestOf } from './discovery/manifest.js';
 export { isPath, packagesFor, providerNameOf } from './discovery/names.js';
-export { ancestors, folderNames, type Installation, installedProviders } from './discovery/places.js';
+export { folderNames, type Installation, installedProviders } from './discovery/places.js';
 export { codeOf, Fault, messageOf } from './fault.js';
 export type { OpenProvider, ProviderSource, Traits } from './isolation/contract.js';
 export { hostProvider } from './isolation/host.js';

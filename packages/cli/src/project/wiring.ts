@@ -10,7 +10,8 @@ import {
   withRestored,
   withWiring,
 } from '@prebrief/claude-code';
-import { ancestors, type Scope } from '@prebrief/runtime';
+import { ancestors } from '@prebrief/paths';
+import type { Scope } from '@prebrief/runtime';
 import type { Change } from './draft.js';
 import type { Project } from './project.js';
 

@@ -1,16 +1,10 @@
 import type { ModDialog, ShowDialog } from '@prebrief/claude-code';
+import type { Caller } from './http.js';
 
 /** Well under the time that a door waits in silence. */
 const HEARTBEAT_MS = 4000;
 /** A door that was told to ask again and doesn't has gone. */
 const ABANDONED_MS = 20_000;
-
-/** An open HTTP request. */
-export interface Caller {
-  reply(body: object): void;
-  /** Called if the door hangs up before the reply. */
-  onGone(listener: () => void): void;
-}
 
 type Work = (tools: { signal: AbortSignal; show: ShowDialog }) => Promise<object>;
 

@@ -9,6 +9,7 @@ const IDLE_MS = 10 * 60_000;
 export class Lifetime {
   readonly #hosts = new Set<number>();
   readonly #identity: string | undefined;
+  readonly #check: NodeJS.Timeout;
   #lastEvent = Date.now();
   #ending = false;
 
@@ -18,7 +19,7 @@ export class Lifetime {
     private readonly cleanUp: () => Promise<void>,
   ) {
     this.#identity = this.#socketIdentity();
-    setInterval(() => this.#isOver() && this.end(), CHECK_MS);
+    this.#check = setInterval(() => this.#isOver() && this.end(), CHECK_MS);
   }
 
   get ending(): boolean {
@@ -39,6 +40,12 @@ export class Lifetime {
     // The reply that is being written goes out first.
     await Promise.all([draining, sleep(20)]);
     await this.cleanUp().finally(() => process.exit());
+  }
+
+  /** Lets the session's last event finish, even if the host doesn't wait for it. */
+  endAfter(lastEvent: Promise<void>): void {
+    clearInterval(this.#check);
+    void lastEvent.then(() => this.end());
   }
 
   /** While the host lives, the socket is left behind: it tells the next event that state was lost. */

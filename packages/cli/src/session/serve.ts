@@ -1,15 +1,14 @@
 import type { ChildProcess } from 'node:child_process';
 import { writeSync } from 'node:fs';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { type DoorName, Doors, hostPidOf, hostVersionOf } from '@prebrief/claude-code';
-import { messageOutput } from '@prebrief/claude-code/envelope';
 import type { JsonObject } from '@prebrief/core';
 import { keepHeapLean, manifestOf, messageOf, within } from '@prebrief/runtime';
 import { type Cover, STATUS_OTHER_VERSION } from '../door/deliver.js';
 import { cliDir } from '../installation.js';
 import { openConversation } from './conversation.js';
 import { EventLog } from './event-log.js';
-import { type Caller, Exchanges } from './exchanges.js';
+import { Exchanges } from './exchanges.js';
+import { type Caller, createJsonServer } from './http.js';
 import { Lifetime } from './lifetime.js';
 
 /** What `status` answers. */
@@ -48,28 +47,27 @@ export function serve({ socket, ...setup }: Setup): void {
 
   function event(door: DoorName, cover: Cover, body: JsonObject, caller: Caller): void {
     lifetime.touch(hostPidOf(cover.env));
+    const ends = (door === 'mod' ? body.kind : body.hook_event_name) === 'SessionEnd';
     const work = exchanges.begin(caller, async ({ signal, show }) => {
-      const ends = (door === 'mod' ? body.kind : body.hook_event_name) === 'SessionEnd';
-      // The host waits only briefly for the end of a session; its providers may still finish.
-      const visit = { ...cover, signal: ends ? undefined : signal };
       const manage = async (attended: boolean): Promise<string> =>
         (await import('../manage/menu.js')).providersMenu({ conversation, log, show: attended ? show : undefined });
-      try {
-        const answer = await (door === 'mod'
-          ? doors.mod(body, { ...visit, show, manage })
-          : doors.command(body, visit));
-        if (ends && !('handOff' in answer)) void lifetime.end();
-        return answer;
-      } catch (error) {
-        const message = `an event could not be handled: ${messageOf(error)}. Run: prebrief doctor`;
-        return door === 'mod' ? { log: [`Prebrief: ${message}`] } : JSON.parse(messageOutput(message));
-      }
+      // The host waits only briefly for the end of a session; its providers may still finish.
+      const visit = { ...cover, signal: ends ? undefined : signal, show, manage };
+      const handle = (setback = cover.setback): Promise<object> => doors[door](body, { ...visit, setback });
+      return handle()
+        .catch((error) => {
+          if (signal.aborted) return {};
+          conversation.session.report({ message: `An internal error occurred: ${messageOf(error)}` });
+          return handle('broken');
+        })
+        .catch(() => ({}));
     });
+    if (ends) lifetime.endAfter(work);
     underWay.add(work);
     void work.finally(() => underWay.delete(work));
   }
 
-  function route(path: string, text: string, caller: Caller, fail: (status: number) => void): void {
+  function route(path: string, text: string, caller: Caller): void {
     const isCovered = path === '/hook' || path === '/relay';
     const split = isCovered ? text.indexOf('\n') : -1;
     const body: JsonObject = JSON.parse(text.slice(split + 1) || '{}');
@@ -78,43 +76,20 @@ export function serve({ socket, ...setup }: Setup): void {
       // After an upgrade the mod's request is refused, and its relay meets the new version's door.
       const isOutdated = isCovered ? cover.version !== version : (installedVersion() ?? version) !== version;
       if (isOutdated && isCovered) void lifetime.end(within(DRAIN_MS, Promise.all(underWay), () => {}));
-      if (isOutdated || lifetime.ending) fail(STATUS_OTHER_VERSION);
+      if (isOutdated || lifetime.ending) caller.reply({}, STATUS_OTHER_VERSION);
       else event(path === '/hook' ? 'command' : 'mod', cover, body, caller);
     } else if (path === '/resume') {
-      if (!exchanges.resume(String(body.resume), caller, body.answer?.toString())) fail(404);
+      if (!exchanges.resume(String(body.resume), caller, body.answer?.toString())) caller.reply({}, 404);
     } else if (path === '/log') caller.reply({ records: log.after(Number(body.after ?? 0)) });
     else if (path === '/status') {
       const latest = log.after(0).at(-1);
       const { sessionId, projectDir } = setup;
       const about = { pid: process.pid, version, sessionId, projectDir, hostVersion: hostVersionOf(process.env) };
       caller.reply({ ...about, door: latest?.door, lastEventAt: latest?.time } satisfies SessionStatus);
-    } else fail(404);
+    } else caller.reply({}, 404);
   }
 
-  function receive(request: IncomingMessage, response: ServerResponse): void {
-    const chunks: Buffer[] = [];
-    const send = (status: number, body: object): void =>
-      void response.writeHead(status).end(`${JSON.stringify(body)}\n`);
-    const caller: Caller = {
-      reply: (body) => send(200, body),
-      onGone: (listener) => response.on('close', () => response.writableEnded || listener()),
-    };
-    request.on('data', (chunk: Buffer) => chunks.push(chunk));
-    request.on('end', () => {
-      try {
-        route(request.url ?? '', Buffer.concat(chunks).toString(), caller, (status) => send(status, {}));
-      } catch {
-        send(400, {});
-      }
-    });
-  }
-
-  // An idle connection stays open: the mod could not tell its closing from a crash.
-  const server = createServer(
-    { keepAliveTimeout: 0, requestTimeout: 0, headersTimeout: 0, connectionsCheckingInterval: 2 ** 30 },
-    receive,
-  );
-  server.listen(socket, () => {
+  createJsonServer(route).listen(socket, () => {
     lifetime = new Lifetime(
       socket,
       () => exchanges.busy,

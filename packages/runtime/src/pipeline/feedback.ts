@@ -26,7 +26,8 @@ export class Feedback {
     const before = new Map(this.#standing.get(entryKey)?.map((each) => [each.identity, each]));
     const now = blocks.map((block) => {
       const identity = block.id ?? fingerprint(block);
-      return { block, identity, held: before.get(identity)?.held ?? false };
+      // Feedback without an id is new each time that it is given.
+      return { block, identity, held: block.id !== undefined && (before.get(identity)?.held ?? false) };
     });
     for (const { identity } of now) before.delete(identity);
     for (const { block } of before.values()) this.ledger.forget(block);

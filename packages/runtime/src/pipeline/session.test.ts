@@ -244,6 +244,16 @@ describe('a stop', () => {
     expect([await stopAfter([], false), await stopAfter(['a'], false)]).toEqual(['', 'a']);
   });
 
+  test('is held again in a later turn in which the same feedback was given again', async () => {
+    const send = returning({ decision: 'continue_with_feedback', reason: 'Broken' });
+    const held = [];
+    for (const continued of [false, true, false]) {
+      await send(after);
+      held.push((await send(events.stop(continued))).model.includes('Broken'));
+    }
+    expect(held).toEqual([true, false, true]);
+  });
+
   test('is not looped by feedback whose text differs every time', async () => {
     let run = 0;
     const send = sessionOf([() => ({ decision: 'continue_with_feedback', reason: `Run ${run++}` })], {

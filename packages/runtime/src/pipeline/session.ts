@@ -4,19 +4,19 @@ import type { OpenProvider, ProviderSource } from '../isolation/contract.js';
 import type { Entry } from '../settings/schema.js';
 import type { SettingsSource } from '../settings/store.js';
 import { type Agent, Agents } from './agents.js';
-import { blocksOf } from './blocks.js';
 import { compose } from './compose.js';
 import { hostOutputOf, rulingOf, strictest } from './decide.js';
 import { deliver } from './deliver.js';
 import { Notices } from './notices.js';
 import { Offenders } from './offenders.js';
+import { collectBlocks, deliverable } from './offer.js';
 import { faultProblem, type Prepared, prepare } from './prepare.js';
 import { type Answers, Questions } from './questions.js';
 import { type Redact, redactor } from './redact.js';
 import { runEntry, succeeded } from './run.js';
 import { select } from './select.js';
 import { State } from './state.js';
-import type { Block, Briefing, Run, Trigger } from './types.js';
+import type { Briefing, Run, Trigger } from './types.js';
 
 export interface SessionSetup {
   projectDir: string;
@@ -62,8 +62,9 @@ export class Session {
 
     const isStopped =
       answers.deferred !== undefined || hostOutputOf(runs).continue === false || strictest(rulings).decision === 'deny';
-    const offered = [...answers.blocks, ...this.#collect(prepared, runs, trigger, agent, redact)];
-    const delivery = deliver(mergeBlocks([this.#address(offered, trigger, isStopped)]), budget, agent.ledger);
+    const blocks = [...answers.blocks, ...collectBlocks(prepared, runs, trigger, agent.feedback, redact)];
+    const merged = mergeBlocks([deliverable(blocks, event, isStopped, this.#notices)]);
+    const delivery = deliver(merged, budget, agent.ledger);
     return compose({ event, runs, rulings, answers, delivery, problems: this.#notices.takeForUser(), redact });
   }
 
@@ -138,36 +139,5 @@ export class Session {
       ...this.setup.providers.takeStrays().map(({ provider, fault }) => faultProblem(provider, fault)),
     ];
     this.#notices.add(problems, redact);
-  }
-
-  /** The runs' blocks in settings order. At a stop, feedback comes from what stands and was not yet held for. */
-  #collect(
-    prepared: readonly Prepared[],
-    runs: readonly Run[],
-    trigger: Trigger,
-    agent: Agent,
-    redact: Redact,
-  ): Block[] {
-    const { event } = trigger;
-    const isStop = 'continued' in event;
-    const blocks = runs.flatMap((run) => {
-      const all = blocksOf(run, (image) => trigger.placeImage?.(image, hostOutputOf(runs)), redact);
-      const stands = (block: Block): boolean =>
-        run.result.decision === 'continue_with_feedback' && block.display !== 'user' && !block.transient;
-      if (succeeded(run) || all.some(stands)) agent.feedback.replace(run.entry.key, all.filter(stands));
-      return isStop ? all.filter((block) => !stands(block)) : all;
-    });
-    const entryKeys = prepared.map(({ entry }) => entry.key);
-    return isStop ? agent.feedback.atStop(event.continued, entryKeys, blocks) : blocks;
-  }
-
-  /** Keeps from the model what can't reach it now, and adds waiting problems where they prolong nothing. */
-  #address(blocks: readonly Block[], { event }: Trigger, isStopped: boolean): Block[] {
-    const opensRequest = event.name === 'UserPromptSubmit' || event.name === 'SubagentStart';
-    if (event.name === 'SessionEnd' || (isStopped && opensRequest)) {
-      return blocks.filter(({ display }) => display === 'user');
-    }
-    const endsTurn = 'continued' in event && !isStopped && blocks.every(({ display }) => display === 'user');
-    return endsTurn || event.name === 'SubagentStart' ? [...blocks] : [...blocks, ...this.#notices.blocksForModel()];
   }
 }

@@ -3,6 +3,7 @@ import {
   type DeclaredHook,
   declaredHooks,
   isAdopted,
+  lintHook,
   originalCommand,
   wiredHooks,
 } from '@prebrief/claude-code';
@@ -10,7 +11,6 @@ import type { Finding } from '@prebrief/core';
 import { isJsonList, oneLine, type Prepared, type SettingsFile } from '@prebrief/runtime';
 import type { Project } from '../../project/project.js';
 import { objectOr } from '../fields.js';
-import { lintHook } from './hook-lint.js';
 import { orElse, problem, type Verdict } from './verdict.js';
 
 /** An adopted hook steps aside whenever Prebrief is there, so without a working entry nothing runs it. */

@@ -1,11 +1,11 @@
 import { accessSync, constants, existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import type { DeclaredHook } from '@prebrief/claude-code';
 import type { Finding, Json } from '@prebrief/core';
 import { shellWord } from '@prebrief/process/shell';
 import { isJsonList, matcherNames } from '@prebrief/runtime';
 import { nearest } from '@prebrief/text';
+import type { DeclaredHook } from './hooks.js';
 
 const TOOLS = (
   'Agent AskUserQuestion Bash Edit ExitPlanMode Glob Grep LS LSP Monitor MultiEdit NotebookEdit NotebookRead ' +

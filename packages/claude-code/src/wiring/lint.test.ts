@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { shellWord } from '@prebrief/process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { lintHook, lintMatcher, scriptOf } from './hook-lint.js';
+import { lintHook, lintMatcher, scriptOf } from './lint.js';
 
 const pathOf = (command, handler = {}) => scriptOf({ command, handler }, '/my project')?.path;
 
