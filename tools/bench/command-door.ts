@@ -16,7 +16,7 @@ export async function warmDoor(): Promise<Row[]> {
       measure: async () => timeHook(git, ['node', file], PROMPT, withGit ? /file7\.js/ : undefined),
     })),
   );
-  const time = await interleave<string>(80, {
+  const time = await interleave<string>(200, {
     node: async () => timeHook(git, NODE, PROMPT),
     bash: async () => timeHook(git, ['bash', '-c', 'git status --porcelain --branch'], PROMPT, /file7\.js/),
     idle: async () => timeHook(idle, [idle.bin, 'hook'], PROMPT, SILENT),
@@ -34,7 +34,7 @@ export async function warmDoor(): Promise<Row[]> {
 export async function firstEvent(): Promise<Row[]> {
   const sandbox = await benchProject({ context: WITH_INDEX });
   const door = [sandbox.bin, 'hook'];
-  const time = await interleave(25, {
+  const time = await interleave(40, {
     node: async () => timeHook(sandbox, NODE, PROMPT),
     async first() {
       const start = { hook_event_name: 'SessionStart', source: 'startup' };
