@@ -2,6 +2,7 @@ import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { createSandbox, DOORS, openHost, runHost, startHost, use } from '../rig/index.js';
+import { createIsolatedSandbox } from '../rig/isolated.js';
 
 const SETTINGS = '.claude/settings.json';
 const script = (command, more = {}) => ({ provider: 'script', command, ...more });
@@ -124,4 +125,20 @@ test('a prompt that a person typed is guarded however it starts', async () => {
   ]) {
     expect((await sandbox.hook('UserPromptSubmit', fields)).output.decision).toBe('block');
   }
+});
+
+test('a matcher that misspells a tool is told by add, by doctor and at the start', async () => {
+  const sandbox = await createIsolatedSandbox({});
+  const added = await sandbox.prebrief([
+    'add',
+    'guardrail',
+    '--on',
+    'PreToolUse',
+    '--set',
+    'matcher=bash',
+    'pattern=x',
+    'deny=No',
+  ]);
+  const told = [added.stdout, (await sandbox.prebrief(['doctor'])).stdout, (await sandbox.hook('SessionStart')).user];
+  expect(told).toEqual(told.map(() => expect.stringContaining('Write "Bash".')));
 });

@@ -52,6 +52,17 @@ describe('init', () => {
     expect([sandbox.read(SETTINGS), sandbox.has('.claude/skills')]).toEqual([original, false]);
   });
 
+  test('wires the folder that has the install, when that is below the root of the repository', async () => {
+    const sandbox = await createSandbox();
+    await sandbox.run('sh', ['-c', 'mkdir web && mv node_modules package.json web']);
+    const cwd = join(sandbox.dir, 'web');
+    const { stdout } = await sandbox.run(join(cwd, 'node_modules/.bin/prebrief'), ['init', '--yes'], { cwd });
+    expect([sandbox.has(`web/${SETTINGS}`), stdout]).toEqual([
+      true,
+      expect.stringContaining(`start Claude Code in ${cwd}`),
+    ]);
+  });
+
   test('keeps a symbolic link and the mode of its file', async () => {
     const sandbox = await createSandbox({ files: { 'real.json': '{}' } });
     mkdirSync(join(sandbox.dir, '.claude'));

@@ -21,6 +21,7 @@ import { afterSetback, type Setback, setbackProblem } from './setback.js';
 import { hostLoads } from './setting-sources.js';
 import { settingsPlaces } from './settings-places.js';
 import { TOOL_ALIASES, textOf } from './tools.js';
+import { matcherFindings } from './wiring/lint.js';
 import { missingWiringProblem } from './wiring/needs.js';
 
 export type DoorName = 'mod' | 'command';
@@ -72,7 +73,7 @@ export class Conversation {
 
     const hookName = String(payload.hook_event_name);
     const prepared = await this.session.prepare(event.name);
-    if (door === 'command') this.#checkWiring(event, prepared);
+    if (event.name === 'SessionStart' || event.name === 'UserPromptSubmit') this.#checkSetup(prepared, door);
     const env = { ...arrival.env, CLAUDE_PROJECT_DIR: arrival.env.CLAUDE_PROJECT_DIR ?? this.setup.projectDir };
     const images = new Images(payload, this.files);
     const brief: Brief = async (each, extra) => {
@@ -109,9 +110,10 @@ export class Conversation {
     this.files.remove();
   }
 
-  #checkWiring({ name }: ProviderEvent, prepared: readonly Prepared[]): void {
-    if (name !== 'SessionStart' && name !== 'UserPromptSubmit') return;
-    const problem = missingWiringProblem(prepared, this.settings.files, this.setup.cli);
+  #checkSetup(prepared: readonly Prepared[], door: DoorName): void {
+    for (const { message, fix } of matcherFindings(this.settings.read().entries))
+      this.session.report({ message: `${message} ${fix}` });
+    const problem = door === 'command' && missingWiringProblem(prepared, this.settings.files, this.setup.cli);
     if (problem) this.session.report(problem);
   }
 

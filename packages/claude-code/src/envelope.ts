@@ -16,11 +16,11 @@ export function realPath(path: string): string {
   }
 }
 
-/** The nearest folder with project settings, not above the repository's root; else that root; else `start`. */
+/** The nearest folder with project settings or Prebrief installed, not above the repository's root; else that root; else `start`. */
 export function findProject(start: string, env: Environment): string {
   const home = realPath(env.HOME ?? env.USERPROFILE ?? '/');
   for (let dir = realPath(start); dir !== home && dirname(dir) !== dir; dir = dirname(dir)) {
-    const marks = ['.claude/settings.json', '.claude/settings.local.json', '.git'];
+    const marks = ['.claude/settings.json', '.claude/settings.local.json', 'node_modules/.bin/prebrief', '.git'];
     if (marks.some((mark) => existsSync(join(dir, mark)))) return dir;
   }
   return realPath(start);

@@ -12,6 +12,6 @@ export { settingsPlace, settingsPlaces } from './settings-places.js';
 export { adoptedEntryPath, isAdopted, originalCommand, withAdopted, withRestored } from './wiring/adopt.js';
 export { type DeclaredHook, declaredHooks, wiredHooks } from './wiring/hooks.js';
 export { appendAt, type JsonPath, removeAt, setAt } from './wiring/json-edit.js';
-export { lintHook } from './wiring/lint.js';
+export { lintHook, matcherFindings } from './wiring/lint.js';
 export { BASE_NEEDS, hookNeeds, type Need, unmet } from './wiring/needs.js';
 export { isCurrentHook, withWiring } from './wiring/wire.js';

@@ -8,6 +8,8 @@ export interface Listing {
   description: string;
   /** Where it is declared when the user doesn't say. */
   events: readonly EventName[];
+  /** Where instead, for an entry that has one of these options. */
+  eventsWith?: Readonly<Record<string, readonly EventName[]>>;
   /** `init` proposes it where nothing is declared. */
   isDefault?: boolean;
   /** It is suggested to a project that has one of these. */
@@ -69,7 +71,12 @@ export const CATALOGUE: readonly Listing[] = [
     suits: ['github'],
     credentials: GITHUB,
   },
-  { name: 'file', description: 'A file or a fixed text.', events: ['SessionStart'] },
+  {
+    name: 'file',
+    description: 'A file or a fixed text.',
+    events: ['SessionStart'],
+    eventsWith: { pattern: ['UserPromptSubmit'] },
+  },
   {
     name: 'guardrail',
     description: 'Asks, warns or denies when a pattern matches.',

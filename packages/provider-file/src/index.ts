@@ -14,7 +14,7 @@ export default defineProvider({
     const { path, text = '', pattern } = options;
     if (pattern) {
       if (!('prompt' in event)) {
-        const message = `${event.name} has no prompt for "pattern" to match. Remove it, or use onUserPromptSubmit.`;
+        const message = `${event.name} has no prompt for a file entry's "pattern". Remove it, or use onUserPromptSubmit.`;
         return { problems: [{ message, outcome: 'misconfigured' }] };
       }
       if (!event.prompt || findMatches(new RegExp(pattern, 'i'), event.prompt).length === 0) return;

@@ -28,7 +28,7 @@ export default defineProvider({
   check: checkRepository,
   async provide(context) {
     const repository = await openRepository(context);
-    if (!repository) return [];
+    if (!repository) return { notes: [`${context.cwd} is not in a git repository.`] };
     const history = await currentHistory(repository, context.options.commits);
     const operation = readOperation(repository.gitDir, history.inReftable);
     const { branch, sha, upstream, distance, defaultBranch, commits } = history;

@@ -36,7 +36,7 @@ export default defineProvider({
   async provide(context) {
     const { options, event, projectDir } = context;
     const repository = await openRepository(context);
-    if (!repository) return [];
+    if (!repository) return { notes: [`${context.cwd} is not in a git repository.`] };
     const status = await readStatus(repository);
     const { files } = status;
     const blocks: ContextBlock[] = [

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { Finding, Json } from '@prebrief/core';
 import { shellWord } from '@prebrief/process/shell';
-import { isJsonList, matcherNames } from '@prebrief/runtime';
+import { type Entry, isJsonList, matcherNames } from '@prebrief/runtime';
 import { nearest } from '@prebrief/text';
 import type { DeclaredHook } from './hooks.js';
 
@@ -96,3 +96,11 @@ export const lintHook = (hook: DeclaredHook, matcher: Json | undefined, projectD
   ...lintTimeout(hook.handler.timeout),
   ...lintMatcher(hook.event, matcher),
 ];
+
+/** Entries whose matcher is most likely a slip, and would leave a guard silently off. */
+export const matcherFindings = (entries: readonly Entry[]): Finding[] =>
+  entries
+    .filter(({ event, enabled }) => event.includes('Tool') && enabled !== false)
+    .flatMap(({ event, matcher, file, location }) =>
+      lintMatcher(event, matcher).map(({ message, fix }) => ({ message: `${file}: ${location}: ${message}`, fix })),
+    );

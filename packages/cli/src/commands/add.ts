@@ -1,3 +1,4 @@
+import { messageOf } from '@prebrief/runtime';
 import { addEntries, realScope } from '../manage/edit.js';
 import { entryProperties, objectOr, parseAssignments } from '../manage/fields.js';
 import { effectOf } from '../manage/groups.js';
@@ -30,7 +31,11 @@ export function add(typed: string, options: ChangeOptions & { set?: string[] }):
     const provider = await withProgress('Loading', openProvider(project, name, scope));
     const properties = { ...objectOr((await provider.optionsSchema())?.properties), ...entryProperties() };
     const fields = parseAssignments(set, properties);
-    await withProgress('Wiring', addEntries(project, { provider, scope, events, fields }));
+    await withProgress('Wiring', addEntries(project, { provider, scope, events, fields })).catch((error) => {
+      throw set.length === 0 && /options:/.test(messageOf(error))
+        ? new Error(`${messageOf(error)}\nGive options with --set key=value.`)
+        : error;
+    });
 
     const after = project.entries();
     const off = after.filter(

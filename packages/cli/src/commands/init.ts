@@ -51,7 +51,7 @@ export function init(options: Consent & { user?: boolean }): Promise<void> {
       owner === 'user'
         ? 'There is nothing to commit.'
         : `Commit .claude/settings.json and .claude/${MOD_FOLDER}/ to share this with your team.`,
-      `Next: start Claude Code, or see the briefing now with: ${project.cli} preview SessionStart`,
+      `Next: start Claude Code${owner === 'user' ? '' : ` in ${project.dir}`}, or see the briefing now with: ${project.cli} preview SessionStart`,
     );
   });
 }

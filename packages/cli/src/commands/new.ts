@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { findProject } from '@prebrief/claude-code';
 import { codeOf, folderNames, localCopyOf, manifestOf, packagesFor, providerNameOf } from '@prebrief/runtime';
+import { listingOf } from '../catalogue.js';
 import { cliDir } from '../installation.js';
 import { type Names, templates } from './new-templates.js';
 import { bold, indent, say, withProgress } from './terminal.js';
@@ -52,6 +53,8 @@ function namesOf(given: string): Names {
       `"${given}" can't name a provider. Use letters, digits and hyphens, as in onCall, on-call or @acme/onCall, and a scope of your own.`,
     );
   }
+  if (listingOf(provider))
+    throw new Error(`"${provider}" is one of Prebrief's own providers. Choose another name, or add your scope.`);
   if (packageName.length > 214) throw new Error('That name is too long: npm allows 214 characters. Shorten it.');
   const folder = packageName.replace(/^@.*\//, '');
   return { packageName, provider, folder, words: folder.split('-').slice(2) };

@@ -28,6 +28,6 @@ export function describeReport({ user, model, decision, reason, runs, omissions 
     ...section(`The model gets${model ? ` (${model.length} characters)` : ''}`, model),
     ...(decision === 'continue' ? [] : section('Decision', reason ? `${decision}: ${reason}` : decision)),
     ...(cuts.length > 0 ? section('Cut or skipped', cuts.join('\n')) : []),
-    ...(runs.length > 0 ? [bold(header), ...providers] : ['No entry listens to this event.']),
+    ...(runs.length > 0 ? [bold(header), ...providers] : ['No entry listens to this event, or no matcher fits it.']),
   ].join('\n');
 }

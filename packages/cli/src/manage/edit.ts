@@ -27,8 +27,11 @@ export interface Addition {
 export const realScope = (project: Project, scope: Scope): Scope =>
   project.place(scope).path === project.place('user').path ? 'user' : scope;
 
-export const usualEvents = ({ name, traits }: Named): readonly EventName[] =>
-  listingOf(name)?.events ?? [traits.events?.[0] ?? 'SessionStart'];
+export function usualEvents({ name, traits }: Named, fields: JsonObject = {}): readonly EventName[] {
+  const listing = listingOf(name);
+  const [, special] = Object.entries(listing?.eventsWith ?? {}).find(([key]) => fields[key] !== undefined) ?? [];
+  return special ?? listing?.events ?? [traits.events?.[0] ?? 'SessionStart'];
+}
 
 export const isOf = (name: string, { fields }: Written): boolean =>
   usualName(String(fields.provider)) === usualName(name);
@@ -56,7 +59,7 @@ export async function addEntries(project: Project, { provider, scope, events, fi
     if (each.scope !== scope || !isOf(provider.name, each) || each.fields.id !== fields.id) return false;
     return isSingle || fields.id !== undefined || contentOf({ ...each.fields, provider: provider.name }) === content;
   });
-  const targets = events ?? (existing.length > 0 ? existing.map(({ event }) => event) : usualEvents(provider));
+  const targets = events ?? (existing.length > 0 ? existing.map(({ event }) => event) : usualEvents(provider, fields));
   for (const event of new Set(targets)) {
     const [old, second] = existing.filter((each) => each.event === event);
     if (second && isSingle) {

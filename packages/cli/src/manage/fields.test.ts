@@ -38,7 +38,7 @@ test('a value survives being shown and typed back', () => {
 
 test('a word that is no assignment is refused without being repeated', () => {
   expect(() => parseAssignments(['a=1', 'hunter2'], {})).toThrow(
-    /^Setting 2 is not of the form key=value(?!.*hunter2)/,
+    /^Word 2 after the flag is not of the form key=value(?!.*hunter2)/,
   );
   expect(() => parseAssignments(['provider=other'], {})).toThrow('reserved');
 });

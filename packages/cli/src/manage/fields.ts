@@ -82,7 +82,10 @@ export function parseAssignments(words: readonly string[], properties: JsonObjec
     const split = word.indexOf('=');
     const key = word.slice(0, Math.max(split, 0)).trim();
     // The word itself may be a token.
-    if (!key) throw new Error(`Setting ${index + 1} is not of the form key=value. Write it as in: priority=high`);
+    if (!key)
+      throw new Error(
+        `Word ${index + 1} after the flag is not of the form key=value. Write it with "=" and no spaces, as in: priority=high`,
+      );
     if (key === 'provider' || key.startsWith('$')) throw new Error(`"${key}" is reserved. Leave it out.`);
     return [key, parseValue(word.slice(split + 1), properties[key])];
   });

@@ -1,4 +1,4 @@
-import { MOD_FOLDER } from '@prebrief/claude-code';
+import { MOD_FOLDER, matcherFindings } from '@prebrief/claude-code';
 import type { Entry } from '@prebrief/runtime';
 import { listingOf } from '../catalogue.js';
 import { describeChange } from '../commands/terminal.js';
@@ -12,7 +12,7 @@ import { WHERE_TOKENS_GO } from './secrets.js';
 export function effectLines(project: Project, before: readonly Entry[]): string[] {
   const { removed, added } = effectOf(before, project.entries());
   const note = (adopted: boolean): string =>
-    adopted && !added.some((entry) => entry.adopted) ? '; its plain hook is back' : '';
+    adopted && !added.some((entry) => entry.adopted) ? '; its plain hook takes over' : '';
   return [
     ...groupsOf(removed).map((group) => `- ${describeGroup(group)}${note(group.adopted)}`),
     ...groupsOf(added).map((group) => `+ ${describeGroup(group)}`),
@@ -36,6 +36,8 @@ export function adviceFor(project: Project, added: readonly Entry[]): string[] {
     ? 'Your user settings apply to all projects. For that, install prebrief and the provider globally.'
     : "The hooks won't find prebrief. Install it in this project, or globally.";
   return [
+    ...matcherFindings(added).map(({ message, fix }) => `Warning: ${message} ${fix}`),
+    ...(added.some(({ scope }) => scope === 'local') ? ['Keep .claude/settings.local.json out of git.'] : []),
     ...(lines.length > 0 ? [WHERE_TOKENS_GO, ...new Set(lines.map((line) => `  ${line}`))] : []),
     ...(added.length === 0 || isReachable(project, isForUser ? 'user' : 'project') ? [] : [unreachable]),
   ];

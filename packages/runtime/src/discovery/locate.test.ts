@@ -42,3 +42,11 @@ test("a project can't stand in for the user's provider with a package of the oth
   };
   expect(locate('x', 'user', installation).file).toContain('global');
 });
+
+test('a path to a package folder means its entry point', () => {
+  const folder = createFolder({ 'mine/package.json': { exports: './dist/main.js' } });
+  onTestFinished(folder.remove);
+  expect(locate('./mine', 'project', { projectDir: folder.dir, cliDir: folder.dir }).file).toBe(
+    join(folder.dir, 'mine/dist/main.js'),
+  );
+});

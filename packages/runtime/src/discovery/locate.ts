@@ -23,7 +23,11 @@ export interface Located {
 }
 
 export function locate(name: string, scope: Scope, installation: Installation): Located {
-  if (isPath(name)) return locateFile(resolve(installation.projectDir, name));
+  if (isPath(name)) {
+    const path = resolve(installation.projectDir, name);
+    const manifest = manifestOf(path);
+    return manifest ? locatePackage(String(manifest.name ?? name), path, manifest, installation) : locateFile(path);
+  }
   const packages = packagesFor(name);
   for (const { packageName, dir } of packageFolders(packages, scope, installation)) {
     const manifest = manifestOf(dir);

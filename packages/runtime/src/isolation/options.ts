@@ -42,6 +42,10 @@ export async function describeMistakes(schema: OptionsSchema<unknown>, options: 
     }
     const isMissing = /^Invalid input: expected \w+, received undefined$/.test(issue.message);
     const detail = issue.message.replace(/^Invalid (input|option): /, '').replace(/[^.?!]$/, '$&.');
-    return { path: pathText(path), message: isMissing ? 'is required.' : `is wrong: ${detail}` };
+    const isAbsent = path.length === 1 && options[String(path[0])] === undefined;
+    return {
+      path: pathText(path),
+      message: isMissing ? 'is required.' : `is ${isAbsent ? 'missing' : 'wrong'}: ${detail}`,
+    };
   });
 }

@@ -41,10 +41,15 @@ export function readDeclarations({ scope, file, value }: SettingsFile): {
   const report = (path: string, message: string): void => void problems.push(settingsProblem(file, path, message));
 
   const section = value[SETTINGS_KEY];
+  for (const key of Object.keys(value)) {
+    const isMisspelt = key !== SETTINGS_KEY && key.length > 12 && /^\s*ad/i.test(key) && nearest(key, [SETTINGS_KEY]);
+    if (isMisspelt) report(key, unknownKey(key, [SETTINGS_KEY]));
+  }
+  if (isJsonObject(value.hooks) && SETTINGS_KEY in value.hooks) {
+    report(`hooks.${SETTINGS_KEY}`, 'is in the wrong place. Move it to the top level, beside "hooks".');
+  }
   if (!isJsonObject(section)) {
-    const misspelt = Object.keys(value).find((key) => /^additional[-_ ]?contexts?$/i.test(key.trim()));
     if (section !== undefined) report(SETTINGS_KEY, 'must be an object with keys such as "onSessionStart".');
-    else if (misspelt) report(misspelt, unknownKey(misspelt, [SETTINGS_KEY]));
     return { declarations, problems };
   }
 

@@ -130,3 +130,13 @@ test('any JSON merges without throwing, and a guard among it is kept', () => {
     { seed: 7, numRuns: 300 },
   );
 });
+
+test.each([
+  [{ additionalContex: {} }, [/Did you mean "additionalContext"/]],
+  [{ additional_context: {}, additionalContext: {} }, [/Did you mean "additionalContext"/]],
+  [{ hooks: { additionalContext: {} } }, [/Move it to the top level/]],
+  [{ additionalDirectories: [], advisorModel: '', context: 1 }, []],
+])('the top level %j draws %s', (value, expected) => {
+  const { problems } = mergeSettings([{ scope: 'project', file: 'f', value }]);
+  expect(problems.map(({ message }) => message)).toEqual(expected.map((pattern) => expect.stringMatching(pattern)));
+});

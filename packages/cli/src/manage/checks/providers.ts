@@ -1,3 +1,4 @@
+import { matcherFindings } from '@prebrief/claude-code';
 import { faultProblem, messageOf, type Prepared, type SettingsStore, within } from '@prebrief/runtime';
 import type { Project } from '../../project/project.js';
 import { fieldsOf, objectOr } from '../fields.js';
@@ -31,6 +32,7 @@ export function checkSettings(project: Project, store: SettingsStore): Verdict[]
       );
     }
   }
+  findings.push(...matcherFindings(entries).map(({ message, fix }) => problem(message, fix)));
   if (entries.length + problems.length === 0)
     return [...findings, note('No provider is declared.', `Run: ${project.cli}`)];
   return orElse(findings, `${entries.length} ${entries.length === 1 ? 'entry' : 'entries'}, all readable.`);

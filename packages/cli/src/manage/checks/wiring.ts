@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { BASE_NEEDS, type DeclaredHook, hookNeeds, isCurrentHook, unmet, wiredHooks } from '@prebrief/claude-code';
-import { isDisabled } from '@prebrief/claude-code/envelope';
+import { isDisabled, realPath } from '@prebrief/claude-code/envelope';
 import type { Prepared, Scope, SettingsFile } from '@prebrief/runtime';
 import type { Project } from '../../project/project.js';
 import { isReachable, modFiles, type Owner } from '../../project/wiring.js';
 import { objectOr, textOf } from '../fields.js';
-import { orElse, problem, type Verdict } from './verdict.js';
+import { note, orElse, problem, type Verdict } from './verdict.js';
 
 const eventsOf = (hooks: readonly { event: string }[]): string =>
   [...new Set(hooks.map(({ event }) => event))].join(', ');
@@ -79,6 +79,14 @@ export function checkWiring(
   if (!isReachable(project, 'project')) {
     const message = "The hooks won't find prebrief: it is neither in the project's node_modules nor on PATH.";
     findings.push(problem(message, "Install the project's dependencies, or install prebrief globally."));
+  }
+  if (realPath(process.cwd()) !== project.dir) {
+    findings.push(
+      note(
+        "Claude Code doesn't read the project's settings when it is started in this subfolder.",
+        `Start it in ${project.dir}.`,
+      ),
+    );
   }
   const places = files.filter(({ scope }) => wired.some((hook) => hook.scope === scope)).map(({ file }) => file);
   return orElse(findings, `Wired in ${places.join(' and ')}.`);
