@@ -1,10 +1,12 @@
 import type { ChildProcess } from 'node:child_process';
 import { writeSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { type DoorName, Doors, hostPidOf, hostVersionOf } from '@prebrief/claude-code';
 import type { JsonObject } from '@prebrief/core';
 import { keepHeapLean, manifestOf, messageOf, within } from '@prebrief/runtime';
 import { type Cover, STATUS_OTHER_VERSION } from '../door/deliver.js';
-import { cliDir } from '../installation.js';
+import { cliDir, dist } from '../installation.js';
 import { openConversation } from './conversation.js';
 import { EventLog } from './event-log.js';
 import { Exchanges } from './exchanges.js';
@@ -35,6 +37,10 @@ const DRAIN_MS = 10_000;
 
 const installedVersion = (): string | undefined => manifestOf(cliDir)?.version?.toString();
 
+/** A bundle of its own: it is as large as all the rest, and most sessions never open it. */
+const loadMenu = (): Promise<typeof import('../menu.entry.js')> =>
+  import(pathToFileURL(join(dist, 'menu.entry.js')).href);
+
 /** The main function of the session process. */
 export function serve({ socket, ...setup }: Setup): void {
   const log = new EventLog();
@@ -50,7 +56,7 @@ export function serve({ socket, ...setup }: Setup): void {
     const ends = (door === 'mod' ? body.kind : body.hook_event_name) === 'SessionEnd';
     const work = exchanges.begin(caller, async ({ signal, show }) => {
       const manage = async (attended: boolean): Promise<string> =>
-        (await import('../manage/menu.js')).providersMenu({ conversation, log, show: attended ? show : undefined });
+        (await loadMenu()).providersMenu({ conversation, log, show: attended ? show : undefined });
       // The host waits only briefly for the end of a session; its providers may still finish.
       const visit = { ...cover, signal: ends ? undefined : signal, show, manage };
       const handle = (setback = cover.setback): Promise<object> => doors[door](body, { ...visit, setback });

@@ -1,0 +1,1 @@
+export { providersMenu } from './manage/menu.js';
