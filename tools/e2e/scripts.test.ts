@@ -50,6 +50,17 @@ describe.each(DOORS)('through the %s door', (door) => {
     expect(host.requests.map(({ latest }) => latest.includes('Broken'))).toEqual([false, true, false]);
   });
 
+  test('a script sees the permission mode of the moment', async () => {
+    const context = { onUserPromptSubmit: [script('./hook.sh')], onPreToolUse: [script('./hook.sh')] };
+    const sandbox = await createSandbox({ door, context, files: { 'hook.sh': '#!/bin/sh\n(cat; echo) >> payloads' } });
+    const host = await startHost(sandbox, { script: [undefined, bash('true')] });
+    await host.prompt('One');
+    host.setPermissionMode('plan');
+    await host.prompt('Two');
+    const payloads = sandbox.read('payloads').trim().split(/\n+/);
+    expect(payloads.map((line) => JSON.parse(line).permission_mode)).toEqual(['acceptEdits', 'plan', 'plan']);
+  });
+
   test('a time stored before a call is read after it, also across compaction, and never reaches the disk', async () => {
     const files = {
       'before.sh': `#!/bin/sh\necho "{\\"update_session_state\\":{\\"started\\":\\"at-$(date +%s)\\"},\\"increment_session_state\\":{\\"calls\\":1}}"`,

@@ -13,7 +13,7 @@ export interface HostSetup {
   env?: Record<string, string>;
   cwd?: string;
   /** The folder of tools/pinned that holds the host. Default: `host`. */
-  version?: 'host' | 'oldest-host';
+  version?: 'host' | 'first-mod-host' | 'oldest-host';
 }
 
 /** Everything needed to start the pinned Claude Code in a sandbox, against a scripted model. */
@@ -74,6 +74,8 @@ export interface Headless {
   prompt(text: string): Promise<HostEvent | undefined>;
   /** Does what the Escape key does. */
   interrupt(): void;
+  /** Does what Shift+Tab does. */
+  setPermissionMode(mode: string): void;
   /** Ends the input, and resolves when the host has exited. */
   end(): Promise<void>;
 }
@@ -118,6 +120,8 @@ export async function startHost(sandbox: Sandbox, setup: HostSetup = {}): Promis
         send({ type: 'user', message: { role: 'user', content } });
       }),
     interrupt: () => send({ type: 'control_request', request_id: 'interrupt', request: { subtype: 'interrupt' } }),
+    setPermissionMode: (mode) =>
+      send({ type: 'control_request', request_id: mode, request: { subtype: 'set_permission_mode', mode } }),
     async end() {
       child.stdin.end();
       const code = await closed;

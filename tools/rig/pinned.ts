@@ -21,7 +21,11 @@ export function pinned(name: string): string {
   try {
     for (const file of ['package.json', 'package-lock.json']) cpSync(join(dir, file), join(staging, file));
     console.error(`Installing tools/pinned/${name} (once)…`);
-    execFileSync('npm', ['ci', '--ignore-scripts', '--no-audit', '--no-fund', '--prefix', staging], { cwd: staging });
+    execFileSync(
+      'npm',
+      ['ci', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error', '--prefix', staging],
+      { cwd: staging },
+    );
     writeFileSync(stampOf(join(staging, 'node_modules')), lock);
     if (!isCurrent()) {
       rmSync(modules, { recursive: true, force: true });

@@ -11,6 +11,14 @@ export interface ModRequest {
   attended: boolean;
 }
 
+/** Asks again for a reply that wasn't ready. */
+export interface ModResumption {
+  session: string;
+  resume: string;
+  /** What the user chose in the dialog. */
+  answer?: string;
+}
+
 export interface ModAnswer {
   /** Lines for the user. */
   log?: string[];

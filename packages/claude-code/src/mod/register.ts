@@ -1,5 +1,5 @@
 // This file becomes the generated mod. It runs inside the host, with no Node and no imports.
-import type { ModReply, ModRequest } from './protocol.js';
+import type { ModReply, ModRequest, ModResumption } from './protocol.js';
 
 type Fields = Record<string, unknown>;
 type Next = ((event: Fields) => Promise<Fields>) & { signal: AbortSignal };
@@ -12,6 +12,7 @@ interface Host {
   http: { fetch(url: string, init: Fields): Promise<{ ok: boolean; text: string }> };
   process: { run(argv: string[], init: Fields): Promise<{ stdout: string }> };
   session: Record<'id' | 'cwd' | 'root', () => Promise<string>> & { surfaces(): Promise<string[]> };
+  state: { get(ref: { plugin: string; key: string }): Promise<{ value?: unknown }> };
   ui: { log(text: string): void; ask(question: string, options: Fields): Promise<string> };
 }
 
@@ -37,8 +38,7 @@ async function post($: Host, path: string, body: string): Promise<ModReply | 'un
   }
 }
 
-async function relay($: Host, request: ModRequest, interruptions: number): Promise<ModReply> {
-  known = { session: request.session };
+async function relay($: Host, request: ModRequest | ModResumption, interruptions: number): Promise<ModReply> {
   project ??= await $.session.root();
   const init = { stdin: JSON.stringify(request), env: { CLAUDE_PROJECT_DIR: project }, timeoutMs: 60_000 };
   for (let cli = 'prebrief', dir = `${project}/`; ; cli = `${dir}/node_modules/.bin/prebrief`) {
@@ -51,28 +51,47 @@ async function relay($: Host, request: ModRequest, interruptions: number): Promi
   }
 }
 
+async function followUp($: Host, path: string, request: ModRequest | ModResumption): Promise<ModReply | undefined> {
+  const posted = await post($, path, JSON.stringify(request));
+  if (posted !== 'unreached') return posted === 'interrupted' ? undefined : posted;
+  const relayed = await relay($, request, 0);
+  return relayed.socket ? relayed : undefined;
+}
+
+async function permissionMode($: Host): Promise<unknown> {
+  try {
+    return (await $.state.get({ plugin: 'engine', key: 'mode' })).value ?? base.permission_mode;
+  } catch {
+    return base.permission_mode;
+  }
+}
+
 async function consult($: Host, kind: string, event: Fields, next: Next, extra: Fields = {}): Promise<ModReply> {
   if (!['', '0'].includes((await $.env.get('PREBRIEF_DISABLE')) ?? '')) return { handOff: true };
   const session = event.hook_event_name === kind ? String(event.session_id) : await $.session.id();
   const attended = (await $.session.surfaces()).length > 0 || (await $.env.get('CLAUDE_CODE_ENTRYPOINT')) === 'cli';
-  const request = { session, kind, event, attended, base: { ...base, cwd: await $.session.cwd(), ...extra } };
+  const current = { cwd: await $.session.cwd(), permission_mode: await permissionMode($) };
+  const request = { session, kind, event, attended, base: { ...base, ...current, ...extra } };
   const body = JSON.stringify(request);
   let reply = known.session === session && known.socket && body.length < 4e6 ? await post($, 'mod', body) : 'unreached';
   for (let interruptions = 0; ; ) {
     if (next.signal.aborted) {
-      await post($, 'mod', JSON.stringify({ ...request, kind: 'undelivered', event: {} }));
+      if (known.socket) await followUp($, 'mod', { ...request, kind: 'undelivered', event: {} });
       return {};
     }
-    if (typeof reply === 'string') reply = await relay($, request, reply === 'interrupted' ? ++interruptions : 0);
+    if (typeof reply === 'string') {
+      known = { session };
+      reply = await relay($, request, reply === 'interrupted' ? ++interruptions : 0);
+    }
     const { resume, ask, socket = known.socket, hears = known.hears, watch = known.watch } = reply;
     known = { session, socket, hears, watch };
     if (!resume) break;
     const answer =
       ask && (await $.ui.ask(ask.question, { options: ask.options, header: 'Prebrief' }).catch(() => undefined));
-    const resumed = await post($, 'resume', JSON.stringify({ resume, answer }));
-    if (ask && typeof resumed === 'string')
+    const resumed = await followUp($, 'resume', { session, resume, answer });
+    if (ask && !resumed)
       return { drop: ANSWER_LOST, result: kind === 'PreToolUse' ? { deny: ANSWER_LOST } : undefined };
-    reply = resumed === 'unreached' ? 'interrupted' : resumed;
+    reply = resumed ?? 'interrupted';
   }
   for (const line of reply.log ?? []) $.ui.log(line);
   return reply;

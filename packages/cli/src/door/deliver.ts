@@ -52,3 +52,12 @@ export async function deliver(
   }
   return cover;
 }
+
+/** Goes on with work that the session's process has begun. A new process would know nothing of it, so none is started. */
+export async function resume({ sessionId, projectDir }: Target, text: string): Promise<Delivered> {
+  for (const { socket } of addressesOf(sessionId, projectDir, process.env)) {
+    const response = await request(socket, 'resume', text);
+    if (response.kind === 'answered' && response.status === 200) return { socket, body: response.body };
+  }
+  return {};
+}

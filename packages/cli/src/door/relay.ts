@@ -1,11 +1,12 @@
 import { envelopeOf } from '@prebrief/claude-code/envelope';
-import { deliver } from './deliver.js';
+import { deliver, resume } from './deliver.js';
 import { readInput } from './stdin.js';
 import { printAndExit } from './stdout.js';
 
 /**
- * Carries a request of the mod when the mod can't use the socket: the first, a very large one, or one after a failure.
- * `interruptions` counts how often the session process died while working on it.
+ * Carries a request of the mod when the mod can't use the socket: the first, a very large one, one after a failure,
+ * or all where the host lets no mod make requests. `interruptions` counts how often the session process died while
+ * working on it.
  */
 export async function relay(dist: string, interruptions: number): Promise<void> {
   const input = await readInput();
@@ -13,7 +14,9 @@ export async function relay(dist: string, interruptions: number): Promise<void> 
   if (input.kind === 'object') {
     const target = { dist, ...envelopeOf({ session_id: Reflect.get(input.value, 'session') }, process.env) };
     const setback = interruptions > 1 ? 'abandoned' : interruptions > 0 ? 'interrupted' : undefined;
-    const delivered = await deliver(target, 'relay', input.text, setback);
+    const delivered = await ('resume' in input.value
+      ? resume(target, input.text)
+      : deliver(target, 'relay', input.text, setback));
     if (delivered.socket !== undefined) reply = { ...JSON.parse(delivered.body), socket: delivered.socket };
   }
   printAndExit(JSON.stringify(reply));
