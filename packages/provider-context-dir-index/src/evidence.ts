@@ -1,6 +1,7 @@
 import type { Profile } from './profile.js';
 import type { Query, Word } from './query.js';
-import { hashOf, weightOf } from './words.js';
+import { rarityOf, type Spread, spreadOf } from './spread.js';
+import { weightOf } from './words.js';
 
 /** Signs that a document fits a prompt, each on a scale that holds for any size of directory. */
 export interface Evidence {
@@ -10,10 +11,16 @@ export interface Evidence {
   ownership: number;
   /** How completely the prompt says one of its names. */
   name: number;
+  /** How much of the prompt its first lines cover. */
+  opening: number;
+  /** How typical of it the prompt's second most typical word is. One such word may be meant in another sense. */
+  support: number;
   /** The logarithm of its share of all documents' scores: 0 when it stands alone. */
   lead: number;
   /** The part of the prompt that no document knows. */
   foreign: number;
+  /** The logarithm of how many such words there are. A long prompt brings names of its own, and is no less apt. */
+  strangers: number;
   /** The logarithm of the number of documents, since more of them make more chance matches. */
   crowd: number;
 }
@@ -30,26 +37,18 @@ export interface Match {
   isThin: boolean;
 }
 
-/** Where one term occurs. */
-interface Spread {
-  hash: number;
-  counts: Float32Array;
-  total: number;
-  /** From 0.15 for a term that is everywhere to 1. */
-  rarity: number;
-}
-
 const SHORTLIST = 24;
 /** The weights know nothing of directories much smaller or larger than those they were fitted on. */
 const CROWD = { least: 8, most: 128 };
 const TYPICAL_PASSAGE = 60;
+/** Added to a document's length, so that not every word of a very short one looks typical of it. */
+const LENGTH_PADDING = 200;
 /** Fewer uses than a heading counts for. */
 const IN_PASSING = 3;
 
 const sum = <T>(items: readonly T[], value: (item: T) => number): number =>
   items.reduce((total, item) => total + value(item), 0);
 const saturate = (count: number, half: number): number => count / (count + half);
-const rarityOf = (found: number, among: number): number => Math.log((among + 1) / (found || 1)) / Math.log(among + 1);
 
 type Named = ReadonlyMap<string, ReadonlySet<number>>;
 
@@ -115,6 +114,7 @@ export class Search {
     const scale = Math.sqrt(1 + sum(words, ({ term }) => weightOf(term) * this.#spread(term).rarity));
     const unknown = words.filter(({ senses }) => senses.every(({ term }) => this.#spread(term).total === 0));
     const foreign = sum(unknown, ({ term }) => weightOf(term)) / (0.5 + sum(words, ({ term }) => weightOf(term)));
+    const strangers = Math.log1p(unknown.filter(({ term }) => weightOf(term) === 1).length);
 
     const examined = [...shortlist].map((at) => {
       const passages = this.#passages(at);
@@ -133,8 +133,11 @@ export class Search {
           passage: best / scale,
           ownership: sum(ownerships, Number) / scale,
           name: this.#name(at) / scale,
+          opening: this.#opening(at) / scale,
+          support: words.map((word) => this.#typicality(word, at)).sort((a, b) => b - a)[1] ?? 0,
           lead: Math.log(odds / allOdds),
           foreign,
+          strangers,
           crowd: Math.log(Math.min(Math.max(this.profiles.length, CROWD.least), CROWD.most)),
         },
       };
@@ -142,25 +145,7 @@ export class Search {
   }
 
   #spread(term: string): Spread {
-    const known = this.#spreads.get(term);
-    if (known) return known;
-    const hash = hashOf(term);
-    const counts = new Float32Array(this.profiles.length);
-    const found = { documents: 0, passages: 0, total: 0 };
-
-    const add = (_: number, count: number): void => {
-      found.passages++;
-      found.total += count;
-    };
-    this.profiles.forEach(({ postings }, at) => {
-      const before = found.total;
-      postings.each(hash, add);
-      counts[at] = found.total - before;
-      if (found.total > before) found.documents++;
-    });
-    // By documents alone, a few long ones that mention everything would make every term look common.
-    const rarity = (rarityOf(found.documents, this.profiles.length) + rarityOf(found.passages, this.#passageCount)) / 2;
-    const spread = { hash, counts, total: found.total, rarity: 0.1 + 0.9 * rarity };
+    const spread = this.#spreads.get(term) ?? spreadOf(term, this.profiles, this.#passageCount);
     this.#spreads.set(term, spread);
     return spread;
   }
@@ -195,6 +180,26 @@ export class Search {
       ...senses.map(({ term, closeness }) => {
         const { counts, total } = this.#spread(term);
         return (closeness * weightOf(term) * (counts[at] ?? 0)) / (total + 2);
+      }),
+    );
+  }
+
+  #opening(at: number): number {
+    return sum(this.query.words, ({ term }) => {
+      const { hash, rarity } = this.#spread(term);
+      return this.profiles[at]?.opening.includes(hash) ? weightOf(term) * rarity : 0;
+    });
+  }
+
+  /** The logarithm of how much denser a word is in this document than in the others, less where it has few uses. */
+  #typicality({ senses }: Word, at: number): number {
+    const length = (this.profiles[at]?.length ?? 0) + LENGTH_PADDING;
+    return Math.max(
+      ...senses.map(({ term, closeness }) => {
+        const { counts, total } = this.#spread(term);
+        const count = counts[at] ?? 0;
+        const elsewhere = (total - count + 1) / (this.#averageLength * this.profiles.length);
+        return closeness * weightOf(term) * Math.max(0, Math.log(count / length / elsewhere)) * saturate(count, 3);
       }),
     );
   }

@@ -151,6 +151,17 @@ describe('on a prompt', () => {
     expect(await named(yes)).toEqual(['.claude/context/one.md']);
   });
 
+  test.each([
+    ['no-default-value.md', 'why does no-default-value complain about Header.jsx', 'there is no default value yet'],
+    ['TaskList.md', 'the task_list broke on the staging cluster', 'list each task'],
+    ['build-ignore.md', 'write a .buildignore for the fixtures', 'ignore the build'],
+  ])('the file name %s is found in %j and not in %j', async (name, yes, no) => {
+    const others = many(40, (at) => [`${at}.md`, 'By default, each task in the list ignores the value of a build.']);
+    const { named } = open(inContext({ ...others, [name]: 'Text.' }));
+    expect(await named(no)).toEqual([]);
+    expect(await named(yes)).toEqual([`.claude/context/${name}`]);
+  });
+
   test('a keyword or folder name finds its file in a crowd, and in a long prompt', async () => {
     const crowd = many(200, (at) => [`notes/${at}.md`, `# Note ${at}\nThe ledger and the search are mentioned here.`]);
     const { named } = open(inContext({ ...crowd, 'a.md': 'Keywords: ledger', 'search/context.md': 'Use Meili.' }));

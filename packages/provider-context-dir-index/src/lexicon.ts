@@ -75,7 +75,7 @@ export const SUBJECTS = `
   kubernetes k8s < pod helm kubectl
   docker < dockerfile container
   serverless < lambda
-  ci < pipeline jenkins circleci
+  ci < pipeline jenkins circleci github workflow gitlab travis
   git < commit branch rebase merge squash pr
   api < endpoint graphql openapi swagger
   route router routing < url endpoint redirect
@@ -105,7 +105,7 @@ export const SUBJECTS = `
   browser < chrome firefox safari spa
   tls ssl https < certificate
   certificate cert
-  asynchronous async
+  asynchronous async < await promise callback
   synchronous sync
   repository repo
   production prod
@@ -117,4 +117,62 @@ export const SUBJECTS = `
   redact mask censor
   abort cancel
   architecture < layer monorepo microservice
+  secret credential < token password apikey vault
+  documentation doc < readme jsdoc docstring adr comment
+  naming < rename camelcase pascalcase kebab snake
+  format formatting formatter < indent indentation prettier whitespace semicolon
+  install installation < download cdn setup
+  keyboard shortcut keybinding hotkey < ctrl cmd keystroke
+  notification notify < alert ping toast
+  privacy < gdpr pii consent
+  troubleshoot troubleshooting debug debugging < hang stuck breakpoint
+  contribute contributing contribution < fork upstream
+  concurrency parallel concurrent < thread race deadlock mutex
+  retry < backoff reconnect
+  timeout < hang deadline
+  pagination paginate paging < cursor offset
+  compression compress < gzip brotli deflate zstd
+  encryption encrypt crypto < decrypt aes cipher
+  hash hashing < sha256 md5 bcrypt checksum digest
+  upload < multipart attachment
+  schedule scheduling scheduler < cron nightly hourly
+  cli < flag argv terminal
+  type typing < generic interface mypy
+  state store < redux zustand reducer
+  form < input textarea dropdown checkbox
+  responsive < mobile viewport breakpoint resize tablet
+  layout < flexbox grid gap spacing align
+  font typography < typeface bold italic
+  color colour < hex rgb palette red green blue grey gray
+  theme theming < dark palette
+  audio sound < music mp3 volume voiceover microphone
+  video < mp4 webm playback
+  caption subtitle < srt vtt
+  date datetime < timezone utc timestamp
+  proxy < nginx socks
+  storage persistence persist < localstorage indexeddb s3
+  event < listener emit click subscribe
+  mock mocking < stub spy fake
+  refactor refactoring < duplicate simplify
+  review < reviewer approve
+  license licence < mit gpl copyright
+  plugin addon extension
+  cycle circular cyclic
+  deprecate deprecated deprecation < obsolete legacy
+  csharp dotnet < cs nuget linq
+  rust < rs cargo
+  java < maven gradle spring
+  ruby < rb rails gem
+  react < jsx tsx usestate useeffect
+  directory folder dir
+  delete remove
+  maximum max
+  minimum min
+  message msg
+  initialize initialization init
+  application app
+  package pkg
+  variable var
+  attribute attr
+  property prop
 `;

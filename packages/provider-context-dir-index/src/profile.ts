@@ -16,7 +16,7 @@ export interface Passage {
 
 /** A name that the author gave to the subject on purpose. */
 export interface Label {
-  kind: 'keyword' | 'folder';
+  kind: 'keyword' | 'folder' | 'file name';
   text: string;
   words: string[];
   compound: string;
@@ -27,6 +27,8 @@ export interface Profile {
   /** The terms of its file name, its title, each folder and each keyword. */
   names: string[][];
   labels: Label[];
+  /** The hashes of its first terms outside code, where a document says what it is about. */
+  opening: number[];
   passages: Passage[];
   postings: Postings;
   length: number;
@@ -34,7 +36,10 @@ export interface Profile {
 
 const COUNT_BY_KIND = { heading: 3, prose: 1, code: 0.5 };
 const PASSAGE_TERMS = 150;
+const OPENING_TERMS = 60;
 const LINK_TARGETS = /\]\([^)\s]{0,300}\)|https?:\/\/\S+/g;
+/** As in `no-cycle` or `MockAgent`: a prompt doesn't spell such a name by chance. */
+const SEVERAL_WORDS = /[a-z\d][-_][a-z\d]|[a-z][A-Z]/;
 const layout = new Set(LAYOUT.flatMap(termsOf));
 
 export async function profileOf(name: string, head: Head, text: string): Promise<Profile> {
@@ -58,6 +63,7 @@ export async function profileOf(name: string, head: Head, text: string): Promise
   const short = labels.filter(({ kind, text }) => kind === 'folder' || !/\s/.test(text)).map(({ text }) => text);
   const names = [ownName, head.title ?? '', ...short].map((text) => [...new Set(termsIn(text))]);
   const about = [...names.flat(), ...termsIn([head.description, ...head.keywords].join(' '))];
+  if (SEVERAL_WORDS.test(ownName)) labels.push(label('file name', ownName));
   return { names: names.filter((terms) => terms.length > 0), labels, ...(await readPassages(text, about)) };
 }
 
@@ -65,6 +71,7 @@ async function readPassages(text: string, about: readonly string[]): Promise<Omi
   let passage: Passage = { heading: '', level: 0, line: 1, length: 0 };
   const passages = [passage];
   const entries: number[] = [];
+  const opening: number[] = [];
   let counts = new Map(about.map((term) => [hashOf(term), 1]));
   const close = (): void => {
     for (const [hash, count] of counts) entries.push(Postings.entry(hash, passages.length - 1, count));
@@ -83,13 +90,14 @@ async function readPassages(text: string, about: readonly string[]): Promise<Omi
     for (const token of tokensOf(line.text.slice(0, 20_000).replace(LINK_TARGETS, ' '))) {
       for (const hash of hashesOf(token)) {
         counts.set(hash, (counts.get(hash) ?? 0) + COUNT_BY_KIND[line.kind]);
+        if (line.kind !== 'code' && opening.length < OPENING_TERMS) opening.push(hash);
         passage.length += Math.min(1, COUNT_BY_KIND[line.kind]);
       }
     }
   }
   close();
   const length = passages.reduce((sum, each) => sum + each.length, 0);
-  return { passages, postings: new Postings(entries), length };
+  return { opening, passages, postings: new Postings(entries), length };
 }
 
 /** V8 keeps a whole text in memory for as long as any slice of it lives. */

@@ -17,7 +17,7 @@ export interface Word {
 
 export interface Query {
   words: Word[];
-  /** Whether the prompt has the label's words in a row. */
+  /** Whether the prompt has the label's words in a row; those of a file name, joined into one. */
   mentions(label: Label): boolean;
 }
 
@@ -66,7 +66,9 @@ function mentionsIn(written: string, plain: string): Query['mentions'] {
   const single = new Set([...phraseOf(plain), ...tokensOf(plain).map(compoundOf)]);
   const first = new Set(literal);
   const sequence = ` ${literal.join(' ')} `;
-  return ({ text, words, compound }) => {
+  const joined = new Set(written.match(/\w{1,80}(?:-\w{1,80}){0,9}/g)?.map(compoundOf));
+  return ({ kind, text, words, compound }) => {
+    if (kind === 'file name') return joined.has(compound);
     const [word = ''] = words;
     if (words.length > 1) {
       return (first.has(word) && sequence.includes(` ${words.join(' ')} `)) || single.has(compound);

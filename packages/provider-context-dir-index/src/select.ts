@@ -6,7 +6,7 @@ import { type Query, readQuery } from './query.js';
 
 export interface Candidate extends Omit<Match, 'at'> {
   document: Document;
-  /** The keywords and folder names by which the prompt asks for it. */
+  /** The keywords, folder names and file name by which the prompt asks for it. */
   labels: Label[];
 }
 
@@ -15,20 +15,35 @@ export interface Rated extends Candidate {
   fit: number;
 }
 
+export const SIGNS = [
+  'passage',
+  'ownership',
+  'name',
+  'opening',
+  'support',
+  'lead',
+  'foreign',
+  'strangers',
+  'crowd',
+] as const;
+
 export type Weights = Record<keyof Evidence | 'base', number>;
 
 /** A logistic regression on labelled prompts. `tools/bench/selection/fit.ts` prints them. */
-const WEIGHTS: Weights = {
-  base: -1.48,
-  passage: 5.64,
-  ownership: 1.89,
-  name: 3.27,
-  lead: 0.3,
-  foreign: -1.48,
-  crowd: -0.57,
+export const WEIGHTS: Weights = {
+  base: -1.53,
+  passage: 3.79,
+  ownership: 1.5,
+  name: 2.42,
+  opening: 1.32,
+  support: 0.55,
+  lead: 0.34,
+  foreign: -2.77,
+  strangers: 0.45,
+  crowd: -0.45,
 };
 const MOST_PICKS = 3;
-const LEAST_FIT = 0.35;
+const LEAST_FIT = 0.31;
 /** Beside a document with this many times its odds, one only shares some words, unless the prompt names it. */
 const OUTCLASSED = 5;
 
@@ -89,8 +104,7 @@ export function choose(candidates: readonly Candidate[], weights = WEIGHTS): { p
   };
 }
 
-function fitOf({ passage, ownership, name, lead, foreign, crowd }: Evidence, weights: Weights): number {
-  const pro = passage * weights.passage + ownership * weights.ownership + name * weights.name;
-  const contra = lead * weights.lead + foreign * weights.foreign + crowd * weights.crowd;
-  return 1 / (1 + Math.exp(-(weights.base + pro + contra)));
+function fitOf(evidence: Evidence, weights: Weights): number {
+  const logit = SIGNS.reduce((total, sign) => total + evidence[sign] * weights[sign], weights.base);
+  return 1 / (1 + Math.exp(-logit));
 }

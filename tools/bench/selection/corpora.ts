@@ -7,7 +7,7 @@ import * as z from 'zod';
 export type Role = 'tuned on' | 'held out';
 
 const SETS: Record<Role, string[]> = {
-  'tuned on': ['open', 'tuning', 'tuning-2', 'long-tasks'],
+  'tuned on': ['open', 'tuning', 'tuning-2', 'tuning-3', 'blind', 'long-tasks'],
   'held out': ['held-out'],
 };
 const CACHE = fileURLToPath(new URL('../../../node_modules/.cache/prebrief-selection', import.meta.url));

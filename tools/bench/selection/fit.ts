@@ -4,6 +4,8 @@ import {
   type Candidate,
   choose,
   findCandidates,
+  SIGNS,
+  WEIGHTS,
   type Weights,
 } from '../../../packages/provider-context-dir-index/src/select.js';
 import { type Case, loadCorpora } from './corpora.js';
@@ -11,7 +13,7 @@ import { type Answer, qualityOf } from './quality.js';
 
 type Example = Case & { corpus: string; candidates: Candidate[] };
 
-const NAMES = ['base', 'passage', 'ownership', 'name', 'lead', 'foreign', 'crowd'] as const;
+const NAMES = ['base', ...SIGNS] as const;
 const RIDGE = 0.3;
 
 /** Logistic regression by coordinate descent. A false pick where nothing is needed counts double. */
@@ -24,7 +26,8 @@ function fit(examples: readonly Example[]): Weights {
       logit: 0,
     })),
   );
-  const weights = { base: 0, passage: 0, ownership: 0, name: 0, lead: 0, foreign: 0, crowd: 0 };
+  const weights = { ...WEIGHTS };
+  for (const name of NAMES) weights[name] = 0;
   for (let round = 0; round < 300; round++) {
     for (const name of NAMES) {
       let slope = -RIDGE * weights[name];
