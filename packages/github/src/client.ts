@@ -8,14 +8,17 @@ import type { RepositoryName } from './remote.js';
 import type { Run } from './site.js';
 import type { Headers } from './transport.js';
 
-type Request = (rest: Octokit['rest']) => Promise<{ data: unknown }>;
+type Request<Reply> = (rest: Octokit['rest']) => Promise<{ data: Reply }>;
 
 export interface GitHub {
   host: Host;
   hasToken: boolean;
   howToSignIn: string;
-  /** The validated reply to one of Octokit's requests. Anything else throws a `Failure`. */
-  ask<T>(schema: z.ZodType<T>, request: Request): Promise<T>;
+  /**
+   * The validated reply to one of Octokit's requests. Anything else throws a `Failure`. The types make the schema take
+   * every shape that GitHub's API description allows.
+   */
+  ask<T, Reply>(schema: z.ZodType<T, Reply>, request: Request<NoInfer<Reply>>): Promise<T>;
   /** The failure for something that isn't there, such as `acme/app#12`. */
   missing(what: string): Failure;
 }

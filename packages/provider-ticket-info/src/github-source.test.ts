@@ -47,7 +47,7 @@ it('gives an issue with its relations and latest comments', async () => {
     subIssues: ['acme/app#13'],
     fields: {
       type: { name: 'Bug' },
-      labels: [{ name: 'auth' }],
+      labels: [{ name: 'auth' }, { id: 7 }],
       assignees: [{ login: 'dev' }],
       parent_issue_url: `${github.env.GITHUB_API_URL}/repos/acme/app/issues/1`,
     },
