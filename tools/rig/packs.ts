@@ -2,9 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { createFolder, type Folder } from '@prebrief/testing';
-import { root } from '../build/workspace.js';
-
-export const packsDir = join(root, 'dist', 'packs');
+import { packsDir } from '../build/workspace.js';
 
 /** The tarballs whose names match. */
 export function tarballs(pattern = /./): string[] {

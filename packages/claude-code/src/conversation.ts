@@ -111,7 +111,7 @@ export class Conversation {
   }
 
   #checkSetup(prepared: readonly Prepared[], door: DoorName): void {
-    for (const { message, fix } of matcherFindings(this.settings.read().entries))
+    for (const { message, fix } of matcherFindings(prepared.map(({ entry }) => entry)))
       this.session.report({ message: `${message} ${fix}` });
     const problem = door === 'command' && missingWiringProblem(prepared, this.settings.files, this.setup.cli);
     if (problem) this.session.report(problem);

@@ -95,7 +95,7 @@ export class Doors {
     const handOff =
       needsCommandHook(request.kind, output) && request.kind !== 'SessionEnd' && answer.drop === undefined;
     if (handOff && this.#hooksFor(payload).length === 0)
-      return withoutCommandHook(request, output, answer, this.conversation.setup.cli);
+      return withoutCommandHook(String(payload.hook_event_name), output, answer, this.conversation.setup.cli);
     // While the mod leaves one call to the command hook, the hook also gets the calls that run beside it.
     if (handOff || payload.tool_use_id) this.#park(keyOf(payload), handOff ? output : {});
     return handOff ? { handOff, text: answer.text } : answer;

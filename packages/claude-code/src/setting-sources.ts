@@ -1,4 +1,6 @@
 import { readFileSync } from 'node:fs';
+import type { Environment } from '@prebrief/runtime';
+import { hostPidOf } from './host.js';
 
 /** The scopes that a command line tells the host to load, or nothing if it loads all. */
 export function sourcesIn(args: readonly string[]): string[] | undefined {
@@ -8,11 +10,13 @@ export function sourcesIn(args: readonly string[]): string[] | undefined {
   return (flags[index]?.split('=')[1] ?? flags[index + 1] ?? '').split(',').map((source) => source.trim());
 }
 
-function argumentsOf(pid: string): string[] {
+function argumentsOf(pid: number): string[] {
   try {
     if (process.platform === 'linux') return readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0');
     const { execFileSync }: typeof import('node:child_process') = require('node:child_process');
-    return execFileSync('/bin/ps', ['-ww', '-o', 'args=', '-p', pid], { encoding: 'utf8' }).trim().split(' ');
+    return execFileSync('/bin/ps', ['-ww', '-o', 'args=', '-p', String(pid)], { encoding: 'utf8' })
+      .trim()
+      .split(' ');
   } catch {
     return [];
   }
@@ -22,9 +26,8 @@ function argumentsOf(pid: string): string[] {
  * Whether the host loads a scope's settings. It can be told not to, as for someone else's checkout, and then that
  * checkout must not run code through Prebrief either. Only the host's command line says so.
  */
-export function hostLoads({
-  CLAUDE_PID = '',
-}: Readonly<Record<string, string | undefined>>): (scope: string) => boolean {
-  const sources = /^\d+$/.test(CLAUDE_PID) ? sourcesIn(argumentsOf(CLAUDE_PID)) : undefined;
+export function hostLoads(env: Environment): (scope: string) => boolean {
+  const pid = hostPidOf(env);
+  const sources = pid ? sourcesIn(argumentsOf(pid)) : undefined;
   return (scope) => sources?.includes(scope) ?? true;
 }

@@ -1,6 +1,6 @@
 export { type Head, readHead, type Upstream } from './branch.js';
-export { checkRepository } from './check.js';
 export type { Place } from './client.js';
+export { checkRepository, GIT_EVENTS, notInRepository } from './provider.js';
 export { startingPoint } from './reflog.js';
 export { type Remote, readRemotes } from './remotes.js';
 export { openRepository, type Repository } from './repository.js';

@@ -17,7 +17,7 @@ const open = (cwd, more = {}) => git.openRepository({ cwd, env: { ...env, ...mor
 
 test('exports little', () => {
   expect(Object.keys(git).sort().join(' ')).toBe(
-    'changedBetween changedSince checkRepository emptyTree openRepository readHead readRemotes readStatus startingPoint takeSnapshot',
+    'GIT_EVENTS changedBetween changedSince checkRepository emptyTree notInRepository openRepository readHead readRemotes readStatus startingPoint takeSnapshot',
   );
 });
 

@@ -1,5 +1,5 @@
 import { defineProvider } from '@prebrief/core';
-import { checkRepository, openRepository } from '@prebrief/git';
+import { checkRepository, GIT_EVENTS, notInRepository, openRepository } from '@prebrief/git';
 import * as z from 'zod/mini';
 import { currentHistory } from './cache.js';
 import type { History } from './history.js';
@@ -10,16 +10,7 @@ const RANGE = 'Expected a whole number from 0 to 50';
 export default defineProvider({
   name: 'gitBranch',
   description: 'The branch, its upstream, recent commits and any merge or rebase in progress.',
-  events: [
-    'SessionStart',
-    'UserPromptSubmit',
-    'SubagentStart',
-    'PostToolUse',
-    'PostToolUseFailure',
-    'PreToolUse',
-    'SubagentStop',
-    'Stop',
-  ],
+  events: GIT_EVENTS,
   options: z.strictObject({
     commits: z
       ._default(z.int(RANGE).check(z.minimum(0, RANGE), z.maximum(50, RANGE)), 5)
@@ -28,7 +19,7 @@ export default defineProvider({
   check: checkRepository,
   async provide(context) {
     const repository = await openRepository(context);
-    if (!repository) return { notes: [`${context.cwd} is not in a git repository.`] };
+    if (!repository) return { notes: [notInRepository(context.cwd)] };
     const history = await currentHistory(repository, context.options.commits);
     const operation = readOperation(repository.gitDir, history.inReftable);
     const { branch, sha, upstream, distance, defaultBranch, commits } = history;

@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { type ContextBlock, defineProvider } from '@prebrief/core';
-import { checkRepository, openRepository, readStatus } from '@prebrief/git';
+import { checkRepository, GIT_EVENTS, notInRepository, openRepository, readStatus } from '@prebrief/git';
 import * as z from 'zod/mini';
 import { readDiff } from './diff.js';
 import { describeChanges, mostTelling, summarise } from './listing.js';
@@ -13,16 +13,7 @@ function wholeNumber(least: number, most: number): z.ZodMiniInt {
 export default defineProvider({
   name: 'gitUncommittedChanges',
   description: 'Staged, unstaged, untracked and conflicted files.',
-  events: [
-    'SessionStart',
-    'UserPromptSubmit',
-    'SubagentStart',
-    'PostToolUse',
-    'PostToolUseFailure',
-    'PreToolUse',
-    'SubagentStop',
-    'Stop',
-  ],
+  events: GIT_EVENTS,
   options: z.strictObject({
     maxFiles: z._default(wholeNumber(0, 1000), 20).check(z.describe('How many files to name. All are counted.')),
     diff: z
@@ -36,7 +27,7 @@ export default defineProvider({
   async provide(context) {
     const { options, event, projectDir } = context;
     const repository = await openRepository(context);
-    if (!repository) return { notes: [`${context.cwd} is not in a git repository.`] };
+    if (!repository) return { notes: [notInRepository(context.cwd)] };
     const status = await readStatus(repository);
     const { files } = status;
     const blocks: ContextBlock[] = [

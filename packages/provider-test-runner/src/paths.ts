@@ -1,6 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
-import { relative } from 'node:path';
-import { isInside, slashed } from '@prebrief/paths';
+import { isInside, portable } from '@prebrief/paths';
 import { decodeText } from '@prebrief/text';
 
 /** Differs whenever the file was written. Empty if it is not a file. */
@@ -18,7 +17,7 @@ export const readText = (file: string): string => (stampOf(file) ? decodeText(re
 
 /** A path as the agent would write it. */
 export const shownPath = (cwd: string, path: string): string =>
-  isInside(cwd, path) ? slashed(relative(cwd, path)) || '.' : path;
+  isInside(cwd, path) ? portable(cwd, path) || '.' : path;
 
 /** An argument that no program takes for an option. */
-export const pathArgument = (cwd: string, path: string): string => `./${slashed(relative(cwd, path))}`;
+export const pathArgument = (cwd: string, path: string): string => `./${portable(cwd, path)}`;

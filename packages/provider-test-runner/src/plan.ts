@@ -1,6 +1,6 @@
-import { dirname, relative } from 'node:path';
+import { dirname } from 'node:path';
 import type { CheckContext, Finding } from '@prebrief/core';
-import { slashed } from '@prebrief/paths';
+import { portable } from '@prebrief/paths';
 import picomatch from 'picomatch';
 import { findSuite, languageOf } from './detection.js';
 import type { Options } from './options.js';
@@ -39,7 +39,7 @@ export async function planRuns(
   const suites = new Map<string, Suite | undefined>();
   for (const file of files) {
     const territory = await territoryOf(dirname(file), context);
-    if (!territory || !startsRun(slashed(relative(territory.home, file)), options.files)) continue;
+    if (!territory || !startsRun(portable(territory.home, file), options.files)) continue;
     const { top, home } = territory;
     const language = languageOf(file);
     const place = `${language}\0${dirname(file)}`;

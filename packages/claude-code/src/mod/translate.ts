@@ -35,14 +35,11 @@ export const needsCommandHook = (kind: string, output: HookOutput): boolean =>
   haltsToolCall(kind, output) || Boolean(output.hookSpecificOutput?.classifierContext ?? output.terminalSequence);
 
 /** The nearest that the mod can come to such output by itself: a call that was not to run is denied. */
-export function withoutCommandHook(
-  { kind }: ParsedRequest,
-  output: HookOutput,
-  answer: ModAnswer,
-  cli: string,
-): ModAnswer {
-  const advice = `Prebrief: part of a hook's output needs a ${kind.replace('prompt.submit', 'UserPromptSubmit')} hook that is not wired. Run: ${cli} init --yes`;
-  const deny = haltsToolCall(kind, output) ? { deny: String(output.stopReason ?? 'A hook stopped this call.') } : {};
+export function withoutCommandHook(hookName: string, output: HookOutput, answer: ModAnswer, cli: string): ModAnswer {
+  const advice = `Prebrief: part of a hook's output needs a ${hookName} hook that is not wired. Run: ${cli} init --yes`;
+  const deny = haltsToolCall(hookName, output)
+    ? { deny: String(output.stopReason ?? 'A hook stopped this call.') }
+    : {};
   return { ...answer, log: [...(answer.log ?? []), advice], result: { ...deny, ...answer.result } };
 }
 

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { hostLoads, realPath } from '@prebrief/claude-code/envelope';
+import { ancestors } from '@prebrief/paths';
 
 /** From the registry or a tarball, and from a git URL. */
 const LAYOUTS = ['prebrief/dist/prebrief.cjs', 'prebrief-workspace/packages/cli/dist/prebrief.cjs'];
@@ -10,7 +11,7 @@ const LAYOUTS = ['prebrief/dist/prebrief.cjs', 'prebrief-workspace/packages/cli/
  * trusted code can tell whether the host trusts the project.
  */
 export function projectInstall(self: string, env: NodeJS.ProcessEnv): string | undefined {
-  for (let dir = env.CLAUDE_PROJECT_DIR; dir; dir = dirname(dir) === dir ? undefined : dirname(dir)) {
+  for (const dir of env.CLAUDE_PROJECT_DIR ? ancestors(env.CLAUDE_PROJECT_DIR) : []) {
     const modules = join(dir, 'node_modules');
     const found = LAYOUTS.map((layout) => join(modules, layout)).find(existsSync);
     if (found) return realPath(found) !== self && hostLoads(env)('project') ? found : undefined;

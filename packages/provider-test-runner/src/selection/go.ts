@@ -1,5 +1,5 @@
-import { dirname, join, posix, relative } from 'node:path';
-import { ancestors, realPath, slashed } from '@prebrief/paths';
+import { dirname, join, posix } from 'node:path';
+import { ancestors, portable, realPath, slashed } from '@prebrief/paths';
 import { readText } from '../paths.js';
 import type { Changed } from '../runners/runner.js';
 
@@ -40,7 +40,7 @@ export function relatedPackages(root: string, packages: readonly GoPackage[], ch
   const ownerOf = (file: string): string => {
     const isCode = file.endsWith('.go') && !slashed(file).includes('/testdata/');
     const dir = isCode ? undefined : ancestors(dirname(file), root).find((each) => dirs.has(each));
-    return posix.join(module, slashed(relative(root, dir ?? dirname(file))));
+    return posix.join(module, portable(root, dir ?? dirname(file)));
   };
   const touched = new Set(changed.map(ownerOf));
   const edited = new Set(changed.filter((file) => !file.endsWith('_test.go')).map(ownerOf));
