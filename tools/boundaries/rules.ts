@@ -1,19 +1,13 @@
-const PLAIN = ['paths', 'pattern', 'process', 'text'];
-
 /** The folders of packages/ that each may import. Tests may also import `testing`, and files of tools/. */
 const MAY_IMPORT: Record<string, readonly string[]> = {
   core: [],
-  paths: [],
-  pattern: [],
-  process: [],
-  text: [],
-  git: ['core', ...PLAIN],
-  github: ['core', 'git', ...PLAIN],
-  provider: ['core', 'git', 'github', ...PLAIN],
-  runtime: ['core', ...PLAIN],
+  kit: ['core'],
+  github: ['core', 'kit'],
+  provider: ['core', 'github', 'kit'],
+  runtime: ['core', 'kit'],
   testing: ['core', 'runtime'],
-  'claude-code': ['core', 'runtime', ...PLAIN],
-  cli: ['core', 'runtime', 'claude-code', ...PLAIN],
+  'claude-code': ['core', 'runtime', 'kit'],
+  cli: ['core', 'runtime', 'claude-code', 'kit'],
 };
 
 /** It does no I/O, so it imports neither Node's modules nor libraries. */

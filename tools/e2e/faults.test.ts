@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { chmodSync, chownSync, mkdirSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { isAlive } from '@prebrief/process';
+import { isAlive } from '@prebrief/kit/process';
 import { describe, expect, test } from 'vitest';
 import { createSandbox, DOORS, occurrences, runHost, startHost, use } from '../rig/index.js';
 

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { shellWord } from '@prebrief/process';
+import { shellWord } from '@prebrief/kit/process';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { publishedPackages } from '../build/workspace.js';
 import { addPnpm, advisedCommand, copyOfRepository, downloadEnv, sh } from '../rig/consumer.js';

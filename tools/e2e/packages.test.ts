@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { shellWord } from '@prebrief/process';
+import { shellWord } from '@prebrief/kit/process';
 import { publint } from 'publint';
 import ts from 'typescript';
 import { describe, expect, test } from 'vitest';

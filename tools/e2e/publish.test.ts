@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { shellWord } from '@prebrief/process';
+import { shellWord } from '@prebrief/kit/process';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { publishedPackages, root, workspacePackages } from '../build/workspace.js';
 import { addPnpm, advisedCommand, borrowModules, copyOfRepository, downloadEnv, sh } from '../rig/consumer.js';

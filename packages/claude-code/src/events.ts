@@ -9,7 +9,8 @@ const MACHINE_SOURCES = ['system', 'poll_event'];
 export function eventOf(payload: JsonObject, cwd: string, attended: boolean): ProviderEvent | undefined {
   const text = (key: string): string => textOf(payload[key]) ?? '';
   const agent = text('agent_id') ? { id: text('agent_id'), type: textOf(payload.agent_type) } : undefined;
-  const common = { sessionId: text('session_id'), agent, attended, raw: payload };
+  const planning = payload.permission_mode === 'plan' || undefined;
+  const common = { sessionId: text('session_id'), agent, attended, planning, raw: payload };
   const name = payload.hook_event_name;
   switch (name) {
     case 'SessionStart':

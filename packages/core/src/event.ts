@@ -25,6 +25,10 @@ interface Common {
   agent?: { id: string; type?: string };
   /** Whether a person is there to answer a question. */
   attended: boolean;
+  /** The agent is only planning, and may change nothing. Default: `false`. */
+  planning?: boolean;
+  /** Under `prebrief check`, the commit that the edits are measured from. Absent in a session. */
+  base?: string;
   /** The host's own payload, for a provider that sets `rawPayload`. */
   raw?: JsonObject;
 }

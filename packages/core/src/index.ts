@@ -5,4 +5,13 @@ export type { Json, JsonObject } from './json.js';
 export { mergeBlocks } from './merge.js';
 export type { CheckContext, Finding, OptionsSchema, Provider, ProviderContext, SessionState } from './provider.js';
 export { defineProvider } from './provider.js';
-export type { Attachment, Choice, Decision, Problem, ProviderResult, UserInteraction } from './result.js';
+export type {
+  Attachment,
+  Choice,
+  Decision,
+  Failure,
+  Problem,
+  ProviderResult,
+  UserInteraction,
+  Verdict,
+} from './result.js';

@@ -81,6 +81,8 @@ export interface Provider<Options = unknown> {
   toolKinds?: readonly ('read' | 'write' | 'command')[];
   /** An entry on the key's event also runs on the listed ones, such as `{ PostToolUse: ['Stop'] }`. Default: none. */
   companions?: { readonly [Declared in EventName]?: readonly EventName[] };
+  /** Also run around prompts, tool calls and stops, as `trackEdits` of `@prebrief/kit` needs. Default: `false`. */
+  tracksEdits?: boolean;
   /** Get the host's own payload as `event.raw`. Default: `false`. */
   rawPayload?: boolean;
   /** It must not run twice for one event, not even after the session process died midway. Default: `false`. */

@@ -40,6 +40,30 @@ export interface Problem {
   outcome?: 'failed' | 'late' | 'misconfigured';
 }
 
+/** A test or a finding that is red after the edits. */
+export interface Failure {
+  /** One line that names it, such as `cart.test.js > adds` or `src/cart.ts:7 TS2322`. */
+  name: string;
+  /** Only a `new` one is the edits' doing. A `flaky` one both passes and fails on the same content. */
+  age: 'new' | 'older' | 'unknown' | 'flaky';
+  /** What went wrong. Default: none. */
+  message?: string;
+}
+
+/** One check's answer to "what did the edits of this turn break?". */
+export interface Verdict {
+  /** `passed` means that the check ran and nothing new broke. */
+  outcome: 'passed' | 'failed' | 'not-checked';
+  /** A few words for the receipt, such as `41 tests pass`. For `not-checked`, the reason. */
+  summary: string;
+  /** For `not-checked`: the next step, as a sentence. Default: none. */
+  fix?: string;
+  /** Absolute paths of the changed files that it answers for. */
+  files: readonly string[];
+  /** Default: none. */
+  failures?: readonly Failure[];
+}
+
 /** Every field is optional, and all of it is plain JSON. */
 export interface ProviderResult {
   blocks?: readonly ContextBlock[];
@@ -57,6 +81,8 @@ export interface ProviderResult {
   /** Shallow-merged into the session state after a successful run. */
   stateUpdate?: JsonObject;
   problems?: readonly Problem[];
+  /** At a stop: what was checked in this turn. They make the user's receipt and the result of `prebrief check`. */
+  verdicts?: readonly Verdict[];
   /** Explanations that only `prebrief preview` and `prebrief log` show. */
   notes?: readonly string[];
   /** Fields of the host's own hook output that have no name above, passed through. */

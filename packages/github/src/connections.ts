@@ -24,7 +24,7 @@ export class Connections {
   /** The token that `gh auth login` stored for exactly this host. */
   loginAt(host: string, { userEnv }: Environments, { deadline, signal }: Run): Promise<string | undefined> {
     return this.logins.get(host, async () => {
-      const { runCommand } = await import('@prebrief/process');
+      const { runCommand } = await import('@prebrief/kit/process');
       const { exitCode, stdout } = await runCommand({
         file: 'gh',
         args: ['auth', 'token', '--hostname', host],

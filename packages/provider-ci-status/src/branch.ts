@@ -1,5 +1,5 @@
-import { openRepository, type Place, type Repository, readHead, readRemotes } from '@prebrief/git';
 import { type RepositoryName, rankRemotes } from '@prebrief/github';
+import { openRepository, type Place, type Repository, readHead, readRemotes } from '@prebrief/kit/git';
 
 export interface Checkout {
   repository: Repository;

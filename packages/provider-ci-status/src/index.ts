@@ -1,6 +1,6 @@
 import { defineProvider } from '@prebrief/core';
-import { openRepository, readRemotes } from '@prebrief/git';
 import { beforeDeadline, checkGitHub, rankRemotes } from '@prebrief/github';
+import { openRepository, readRemotes } from '@prebrief/kit/git';
 import * as z from 'zod';
 import { statusBlock } from './block.js';
 import { readCheckout, relationTo } from './branch.js';

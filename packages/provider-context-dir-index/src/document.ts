@@ -1,5 +1,5 @@
 import { closeSync, openSync, readSync, type Stats } from 'node:fs';
-import { decodeText } from '@prebrief/text';
+import { decodeText } from '@prebrief/kit/text';
 import { type Head, readHead } from './markdown.js';
 import type { Profile } from './profile.js';
 import { causeOf, changeTime, type FoundFile } from './scan.js';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isInside, portable } from '@prebrief/paths';
+import { isInside, portable } from '@prebrief/kit/paths';
 import picomatch from 'picomatch/posix.js';
 
 const compiled = new WeakMap<readonly string[], ((path: string) => boolean)[]>();

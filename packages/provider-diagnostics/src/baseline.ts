@@ -6,8 +6,8 @@ import {
   type Snapshot,
   startingPoint,
   takeSnapshot,
-} from '@prebrief/git';
-import { portable } from '@prebrief/paths';
+} from '@prebrief/kit/git';
+import { portable } from '@prebrief/kit/paths';
 import { bytesOf, type Contents, contentsOf } from './contents.js';
 import type { Edit } from './job.js';
 

@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path';
-import { ancestors, isInside } from '@prebrief/paths';
+import { ancestors, isInside } from '@prebrief/kit/paths';
 import type TypeScript from 'typescript';
 import type { Diagnostic } from './job.js';
 import type { Project } from './projects.js';

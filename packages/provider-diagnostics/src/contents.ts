@@ -1,5 +1,5 @@
 import { lstatSync, readFileSync } from 'node:fs';
-import { decodeText } from '@prebrief/text';
+import { decodeText } from '@prebrief/kit/text';
 
 export const LARGEST_FILE = 4 * 1024 * 1024;
 

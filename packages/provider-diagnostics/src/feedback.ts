@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { ContextBlock } from '@prebrief/core';
-import { portable } from '@prebrief/paths';
+import { portable } from '@prebrief/kit/paths';
 import type { Introduced } from './workspace.js';
 
 const MOST_FILES = 8;

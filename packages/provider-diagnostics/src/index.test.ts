@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isAlive } from '@prebrief/process';
+import { isAlive } from '@prebrief/kit/process';
 import { checkContract, createFolder, createRepository, events, startSession, tools } from '@prebrief/testing';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { pinned } from '../../../tools/rig/pinned.js';

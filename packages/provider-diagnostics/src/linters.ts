@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { ancestors } from '@prebrief/paths';
+import { ancestors } from '@prebrief/kit/paths';
 import { bytesOf, contentsOf, linesOf } from './contents.js';
 import { installed, type Output, type Program } from './program.js';
 import { type ReportReader, readBiome, readEslint, readOxlint, readRuff } from './reports.js';

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { copyFile, mkdir, mkdtemp, readdir, realpath, rm, stat, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join, parse, relative } from 'node:path';
-import { ancestors, isInside } from '@prebrief/paths';
+import { ancestors, isInside } from '@prebrief/kit/paths';
 import { LARGEST_FILE } from './contents.js';
 import type { Diagnostic, Edit } from './job.js';
 

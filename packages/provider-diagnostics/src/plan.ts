@@ -1,7 +1,7 @@
 import { basename, dirname } from 'node:path';
-import { portable } from '@prebrief/paths';
-import { throughShell } from '@prebrief/process';
-import { decodeText } from '@prebrief/text';
+import { portable } from '@prebrief/kit/paths';
+import { throughShell } from '@prebrief/kit/process';
+import { decodeText } from '@prebrief/kit/text';
 import type { CompilerThreads } from './compiler-threads.js';
 import type { Diagnostic, Edit, Job, Limits } from './job.js';
 import { configuredAt, LINTERS, type Linter } from './linters.js';

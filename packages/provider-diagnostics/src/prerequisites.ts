@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { CheckContext, Finding } from '@prebrief/core';
-import { openRepository } from '@prebrief/git';
-import { realPath } from '@prebrief/paths';
+import { openRepository } from '@prebrief/kit/git';
+import { realPath } from '@prebrief/kit/paths';
 import { configuredAt, LINTERS } from './linters.js';
 import { type Options, TOOLS } from './options.js';
 import { chosenTools } from './plan.js';

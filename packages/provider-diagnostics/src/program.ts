@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { ancestors, realPath } from '@prebrief/paths';
-import { runCommand } from '@prebrief/process';
-import { decodeText } from '@prebrief/text';
+import { ancestors, realPath } from '@prebrief/kit/paths';
+import { runCommand } from '@prebrief/kit/process';
+import { decodeText } from '@prebrief/kit/text';
 import * as z from 'zod';
 import { type Diagnostic, type Limits, TimedOut } from './job.js';
 import { jsonIn } from './reports.js';

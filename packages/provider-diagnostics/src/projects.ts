@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { ancestors } from '@prebrief/paths';
+import { ancestors } from '@prebrief/kit/paths';
 
 /** What a tsconfig lists, as absolute paths. */
 export interface Project {

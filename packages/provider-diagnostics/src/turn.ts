@@ -1,7 +1,7 @@
 import { join, relative } from 'node:path';
 import type { ProviderContext, ProviderEvent, ProviderResult } from '@prebrief/core';
-import { openRepository, type Repository } from '@prebrief/git';
-import { isInside, realPath } from '@prebrief/paths';
+import { openRepository, type Repository } from '@prebrief/kit/git';
+import { isInside, realPath } from '@prebrief/kit/paths';
 import { Baseline } from './baseline.js';
 import type { CompilerThreads } from './compiler-threads.js';
 import { feedbackOn, recovery, type Told } from './feedback.js';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Problem } from '@prebrief/core';
-import type { Repository } from '@prebrief/git';
+import type { Repository } from '@prebrief/kit/git';
 import { type Baseline, MOST_CHANGED_FILES } from './baseline.js';
 import { introduced, type Located } from './introduced.js';
 import { type Diagnostic, type Edit, type Job, type Limits, TimedOut } from './job.js';

@@ -1,4 +1,4 @@
-import { patternMistake } from '@prebrief/pattern';
+import { patternMistake } from '@prebrief/kit/text';
 import * as z from 'zod';
 
 export const options = z

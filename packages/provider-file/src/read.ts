@@ -2,7 +2,7 @@ import { readFile, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { CheckContext, Finding } from '@prebrief/core';
-import { decodeText } from '@prebrief/text';
+import { decodeText } from '@prebrief/kit/text';
 
 const LARGEST_MB = 10;
 

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Repository } from '@prebrief/git';
+import type { Repository } from '@prebrief/kit/git';
 import { type History, readHistory } from './history.js';
 
 const known = new Map<string, { history: History; stamp: string }>();

@@ -1,4 +1,4 @@
-import { type Head, type Repository, readHead } from '@prebrief/git';
+import { type Head, type Repository, readHead } from '@prebrief/kit/git';
 import { readReftable } from './operation.js';
 
 export interface History extends Head {

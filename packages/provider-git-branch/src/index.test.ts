@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { openRepository } from '@prebrief/git';
+import { openRepository } from '@prebrief/kit/git';
 import { checkContract, createFolder, createRepository, events, runProvider, startSession } from '@prebrief/testing';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';

@@ -1,5 +1,5 @@
 import { defineProvider } from '@prebrief/core';
-import { checkRepository, GIT_EVENTS, notInRepository, openRepository } from '@prebrief/git';
+import { checkRepository, GIT_EVENTS, notInRepository, openRepository } from '@prebrief/kit/git';
 import * as z from 'zod/mini';
 import { currentHistory } from './cache.js';
 import type { History } from './history.js';

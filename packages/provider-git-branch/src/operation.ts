@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Repository } from '@prebrief/git';
+import type { Repository } from '@prebrief/kit/git';
 
 export type Operation = {
   name: 'rebase' | 'am' | 'merge' | 'cherry-pick' | 'revert' | 'bisect';

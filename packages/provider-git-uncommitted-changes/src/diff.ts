@@ -1,6 +1,6 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { emptyTree, type Repository, type Status } from '@prebrief/git';
+import { emptyTree, type Repository, type Status } from '@prebrief/kit/git';
 
 const NOTE_ROOM = 70;
 const MOST_FILES = 100;

@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { type ContextBlock, defineProvider } from '@prebrief/core';
-import { checkRepository, GIT_EVENTS, notInRepository, openRepository, readStatus } from '@prebrief/git';
+import { checkRepository, GIT_EVENTS, notInRepository, openRepository, readStatus } from '@prebrief/kit/git';
 import * as z from 'zod/mini';
 import { readDiff } from './diff.js';
 import { describeChanges, mostTelling, summarise } from './listing.js';

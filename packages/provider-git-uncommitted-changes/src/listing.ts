@@ -1,5 +1,5 @@
 import type { JsonObject } from '@prebrief/core';
-import type { FileStatus } from '@prebrief/git';
+import type { FileStatus } from '@prebrief/kit/git';
 
 /** The `limit` files that matter most: conflicts, then tracked files, then untracked ones outside crowded folders. */
 export function mostTelling(files: readonly FileStatus[], limit: number): FileStatus[] {

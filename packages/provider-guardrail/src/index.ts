@@ -1,5 +1,5 @@
 import { defineProvider } from '@prebrief/core';
-import { findMatches } from '@prebrief/pattern';
+import { findMatches } from '@prebrief/kit/text';
 import { options } from './options.js';
 import { subjectsOf } from './subjects.js';
 

@@ -1,4 +1,4 @@
-import { patternMistake } from '@prebrief/pattern';
+import { patternMistake } from '@prebrief/kit/text';
 import * as z from 'zod';
 
 const words = z.string('Give the text as a string.').regex(/\S/, 'This text is empty. Write one, or remove the key.');

@@ -1,5 +1,5 @@
 import type { JsonObject } from '@prebrief/core';
-import { nearest } from '@prebrief/text';
+import { nearest } from '@prebrief/kit/text';
 import type * as z from 'zod';
 import { type Flaws, invalid, oneLine } from './flaws.js';
 

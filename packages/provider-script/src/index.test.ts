@@ -1,6 +1,6 @@
 import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { isAlive } from '@prebrief/process';
+import { isAlive } from '@prebrief/kit/process';
 import { checkContract, createFolder, events, runProvider, startSession, tools } from '@prebrief/testing';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import script from './index.js';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, resolve, sep } from 'node:path';
 import type { CheckContext } from '@prebrief/core';
-import { shellWord, throughShell } from '@prebrief/process';
+import { shellWord, throughShell } from '@prebrief/kit/process';
 import type { Options } from './options.js';
 
 export interface ScriptFile {

@@ -1,6 +1,6 @@
 import { accessSync, closeSync, constants, openSync, readSync, statSync } from 'node:fs';
 import type { Finding } from '@prebrief/core';
-import { shellWord } from '@prebrief/process';
+import { shellWord } from '@prebrief/kit/process';
 import type { ScriptFile } from './launch.js';
 
 /** Why the script's file can't be run, if it can't. */

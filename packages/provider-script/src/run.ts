@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import type { ProviderContext } from '@prebrief/core';
-import { type Completed, runCommand } from '@prebrief/process';
-import { decodeText } from '@prebrief/text';
+import { type Completed, runCommand } from '@prebrief/kit/process';
+import { decodeText } from '@prebrief/kit/text';
 import { type Flaws, oneLine } from './flaws.js';
 import { planLaunch } from './launch.js';
 import { findObstacle } from './obstacle.js';

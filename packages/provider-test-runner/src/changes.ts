@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ToolCall } from '@prebrief/core';
-import { changedSince, openRepository, type Place, type Snapshot, takeSnapshot } from '@prebrief/git';
-import { realPath } from '@prebrief/paths';
+import { changedSince, openRepository, type Place, type Snapshot, takeSnapshot } from '@prebrief/kit/git';
+import { realPath } from '@prebrief/kit/paths';
 import { stampOf } from './paths.js';
 
 /** File times come from a coarser clock than Date.now(). */

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { ancestors } from '@prebrief/paths';
+import { ancestors } from '@prebrief/kit/paths';
 import { stampOf } from './paths.js';
 import { goSuite } from './runners/go.js';
 import { jestSuite } from './runners/jest.js';

@@ -1,5 +1,5 @@
 import type { CheckContext, Finding } from '@prebrief/core';
-import { realPath } from '@prebrief/paths';
+import { realPath } from '@prebrief/kit/paths';
 import { glob } from 'tinyglobby';
 import type { Options } from './options.js';
 import { noRunner, planRuns, planWholeRun } from './plan.js';

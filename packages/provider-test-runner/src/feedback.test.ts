@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { isAlive } from '@prebrief/process';
+import { isAlive } from '@prebrief/kit/process';
 import { checkContract, createFolder, events, tools } from '@prebrief/testing';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { add, failuresOf, NODE_PROJECT, nodeTest, typesOf, workshop } from '../fixtures/workshop.js';

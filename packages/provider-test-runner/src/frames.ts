@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { isInside, slashed } from '@prebrief/paths';
+import { isInside, slashed } from '@prebrief/kit/paths';
 import { stampOf } from './paths.js';
 import { LONGEST_LINE, linesOf } from './reports/output.js';
 

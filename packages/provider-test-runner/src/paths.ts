@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
-import { isInside, portable } from '@prebrief/paths';
-import { decodeText } from '@prebrief/text';
+import { isInside, portable } from '@prebrief/kit/paths';
+import { decodeText } from '@prebrief/kit/text';
 
 /** Differs whenever the file was written. Empty if it is not a file. */
 export function stampOf(file: string): string {

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import type { CheckContext, Finding } from '@prebrief/core';
-import { portable } from '@prebrief/paths';
+import { portable } from '@prebrief/kit/paths';
 import picomatch from 'picomatch';
 import { findSuite, languageOf } from './detection.js';
 import type { Options } from './options.js';

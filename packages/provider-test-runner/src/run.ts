@@ -1,6 +1,6 @@
 import type { ContextBlock, Finding, ProviderContext } from '@prebrief/core';
-import { changedSince, openRepository, takeSnapshot } from '@prebrief/git';
-import { realPath } from '@prebrief/paths';
+import { changedSince, openRepository, takeSnapshot } from '@prebrief/kit/git';
+import { realPath } from '@prebrief/kit/paths';
 import { count, listOf, noTestsBlock, olderBlock, recoveryBlock, timeoutBlock } from './blocks.js';
 import { MAIN } from './changes.js';
 import { isSettings, languageOf } from './detection.js';

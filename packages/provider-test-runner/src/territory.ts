@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { CheckContext } from '@prebrief/core';
-import { openRepository } from '@prebrief/git';
-import { ancestors, isInside, realPath } from '@prebrief/paths';
+import { openRepository } from '@prebrief/kit/git';
+import { ancestors, isInside, realPath } from '@prebrief/kit/paths';
 
 export interface Territory {
   /** The highest folder in which a runner is looked for. */

@@ -1,5 +1,4 @@
 import type { CheckContext, Finding, ProviderContext, ProviderResult } from '@prebrief/core';
-import { openRepository, type Place, readRemotes } from '@prebrief/git';
 import {
   type Access,
   checkGitHub,
@@ -10,6 +9,7 @@ import {
   type RepositoryName,
   rankRemotes,
 } from '@prebrief/github';
+import { openRepository, type Place, readRemotes } from '@prebrief/kit/git';
 import { brief } from './briefing.js';
 import type { Reference } from './github-references.js';
 import { fetchGitHubTicket } from './github-ticket.js';

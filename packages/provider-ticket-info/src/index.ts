@@ -7,7 +7,7 @@ import { optionsSchema, usesJira } from './options.js';
 async function haystackOf(context: ProviderContext): Promise<Haystack> {
   const { event } = context;
   if (event.name !== 'SessionStart') return { text: 'prompt' in event ? event.prompt : '', isBranch: false };
-  const { openRepository, readHead } = await import('@prebrief/git');
+  const { openRepository, readHead } = await import('@prebrief/kit/git');
   const repository = await openRepository(context);
   return { text: (repository && (await readHead(repository)).branch) ?? '', isBranch: true };
 }

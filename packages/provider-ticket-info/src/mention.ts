@@ -1,4 +1,4 @@
-import { findMatches } from '@prebrief/pattern';
+import { findMatches } from '@prebrief/kit/text';
 
 /** Text in which to look for tickets. */
 export interface Haystack {

@@ -1,4 +1,4 @@
-import { patternMistake } from '@prebrief/pattern';
+import { patternMistake } from '@prebrief/kit/text';
 import * as z from 'zod';
 
 const JIRA_ONLY = ['projects', 'fields', 'baseUrl'] as const;

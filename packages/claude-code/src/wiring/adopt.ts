@@ -1,5 +1,5 @@
 import type { EventName, JsonObject } from '@prebrief/core';
-import { patternMistake } from '@prebrief/pattern';
+import { patternMistake } from '@prebrief/kit/text';
 import {
   EVENT_NAMES,
   eventKey,

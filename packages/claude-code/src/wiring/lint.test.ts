@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { shellWord } from '@prebrief/process';
+import { shellWord } from '@prebrief/kit/process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { lintHook, lintMatcher, scriptOf } from './lint.js';

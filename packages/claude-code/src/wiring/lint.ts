@@ -2,9 +2,9 @@ import { accessSync, constants, existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { Finding, Json } from '@prebrief/core';
-import { shellWord } from '@prebrief/process/shell';
+import { shellWord } from '@prebrief/kit/process';
+import { nearest } from '@prebrief/kit/text';
 import { type Entry, isJsonList, matcherNames } from '@prebrief/runtime';
-import { nearest } from '@prebrief/text';
 import type { DeclaredHook } from './hooks.js';
 
 const TOOLS = (

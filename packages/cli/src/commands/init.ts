@@ -1,5 +1,5 @@
 import { appendAt, MOD_FOLDER } from '@prebrief/claude-code';
-import { shellWord } from '@prebrief/process/shell';
+import { shellWord } from '@prebrief/kit/process';
 import {
   eventKey,
   faultProblem,

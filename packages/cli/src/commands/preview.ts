@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { findProject, type Sample, samplePayloads } from '@prebrief/claude-code';
 import type { EventName, UserInteraction } from '@prebrief/core';
+import { nearest } from '@prebrief/kit/text';
 import { EVENT_NAMES, listChoices, strictest } from '@prebrief/runtime';
-import { nearest } from '@prebrief/text';
 import { openConversation } from '../session/conversation.js';
 import { EventLog, type EventRecord, type Report } from '../session/event-log.js';
 import { describeReport } from './report.js';

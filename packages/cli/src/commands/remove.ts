@@ -1,4 +1,4 @@
-import { nearest } from '@prebrief/text';
+import { nearest } from '@prebrief/kit/text';
 import { contentOf, type Written, writtenEntries } from '../manage/declarations.js';
 import { isOf, realScope, removeEntries } from '../manage/edit.js';
 import { parseAssignments, textOf } from '../manage/fields.js';

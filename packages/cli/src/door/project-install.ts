@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { hostLoads, realPath } from '@prebrief/claude-code/envelope';
-import { ancestors } from '@prebrief/paths';
+import { ancestors } from '@prebrief/kit/paths';
 
 /** From the registry or a tarball, and from a git URL. */
 const LAYOUTS = ['prebrief/dist/prebrief.cjs', 'prebrief-workspace/packages/cli/dist/prebrief.cjs'];

@@ -1,5 +1,6 @@
 import { relative, resolve, sep } from 'node:path';
-import { type Completed, runCommand, shellWord } from '@prebrief/process';
+import { type Completed, runCommand, shellWord } from '@prebrief/kit/process';
+import { nearest } from '@prebrief/kit/text';
 import {
   Fault,
   faultProblem,
@@ -10,7 +11,6 @@ import {
   redactor,
   type Scope,
 } from '@prebrief/runtime';
-import { nearest } from '@prebrief/text';
 import { CATALOGUE } from '../catalogue.js';
 import type { Project } from '../project/project.js';
 import type { Named } from './edit.js';

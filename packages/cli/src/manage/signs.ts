@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { runCommand } from '@prebrief/process';
+import { runCommand } from '@prebrief/kit/process';
+import { decodeText } from '@prebrief/kit/text';
 import { type Environment, folderNames, isJsonObject, manifestOf } from '@prebrief/runtime';
-import { decodeText } from '@prebrief/text';
 
 /** What a project has, each as the words that follow "found". */
 export type Signs = Partial<Record<'repository' | 'github' | 'jira' | 'tests' | 'linter' | 'documents', string>>;

@@ -10,7 +10,7 @@ import {
   withRestored,
   withWiring,
 } from '@prebrief/claude-code';
-import { ancestors } from '@prebrief/paths';
+import { ancestors } from '@prebrief/kit/paths';
 import type { Scope } from '@prebrief/runtime';
 import type { Change } from './draft.js';
 import type { Project } from './project.js';

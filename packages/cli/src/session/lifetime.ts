@@ -1,6 +1,6 @@
 import { lstatSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isAlive } from '@prebrief/process/tree';
+import { isAlive } from '@prebrief/kit/process';
 
 const CHECK_MS = 1000;
 const IDLE_MS = 10 * 60_000;

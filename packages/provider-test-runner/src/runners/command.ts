@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { throughShell } from '@prebrief/process';
+import { throughShell } from '@prebrief/kit/process';
 import { glob } from 'tinyglobby';
 import type { Options } from '../options.js';
 import { pathArgument, readText, stampOf } from '../paths.js';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Finding } from '@prebrief/core';
-import { ancestors } from '@prebrief/paths';
+import { ancestors } from '@prebrief/kit/paths';
 import * as z from 'zod';
 import { readText, stampOf } from '../paths.js';
 import { parseJson } from '../reports/report.js';

@@ -1,6 +1,6 @@
 import { delimiter, join } from 'node:path';
 import type { Finding } from '@prebrief/core';
-import { ancestors } from '@prebrief/paths';
+import { ancestors } from '@prebrief/kit/paths';
 import { pathArgument, readText, stampOf } from '../paths.js';
 import { parseJunit } from '../reports/junit.js';
 import { relatedPythonTests } from '../selection/python.js';

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
-import { isAlive } from '@prebrief/process';
+import { isAlive } from '@prebrief/kit/process';
 import { events } from '@prebrief/testing';
 import fc from 'fast-check';
 import { expect, it, onTestFinished } from 'vitest';

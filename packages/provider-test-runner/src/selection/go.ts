@@ -1,5 +1,5 @@
 import { dirname, join, posix } from 'node:path';
-import { ancestors, portable, realPath, slashed } from '@prebrief/paths';
+import { ancestors, portable, realPath, slashed } from '@prebrief/kit/paths';
 import { readText } from '../paths.js';
 import type { Changed } from '../runners/runner.js';
 

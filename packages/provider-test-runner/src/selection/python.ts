@@ -1,5 +1,5 @@
 import { basename, dirname, join, relative, sep } from 'node:path';
-import { isInside } from '@prebrief/paths';
+import { isInside } from '@prebrief/kit/paths';
 import { readText } from '../paths.js';
 import type { Changed } from '../runners/runner.js';
 import { affectedBy, type Language, listSources } from './importers.js';

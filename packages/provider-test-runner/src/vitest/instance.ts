@@ -1,5 +1,5 @@
 import { pathToFileURL } from 'node:url';
-import { slashed } from '@prebrief/paths';
+import { slashed } from '@prebrief/kit/paths';
 import picomatch from 'picomatch';
 import type * as VitestApi from 'vitest/node';
 import { readVitestRun } from '../reports/vitest.js';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { slashed } from '@prebrief/paths';
+import { slashed } from '@prebrief/kit/paths';
 import type { TestProject, Vitest } from 'vitest/node';
 import { stampOf } from '../paths.js';
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { endTree } from '@prebrief/process';
+import { endTree } from '@prebrief/kit/process';
 import { execa } from 'execa';
 import { WARM_VITEST } from '../entries.js';
 import type { Job } from '../runners/runner.js';

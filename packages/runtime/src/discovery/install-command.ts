@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Json } from '@prebrief/core';
-import { ancestors } from '@prebrief/paths';
+import { ancestors } from '@prebrief/kit/paths';
 import { isJsonObject } from '../json.js';
 import { manifestOf } from './manifest.js';
 import { folderNames, type Installation, siblingsOf } from './places.js';

@@ -1,8 +1,8 @@
 import { readFileSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type { JsonObject } from '@prebrief/core';
-import { shellWord } from '@prebrief/process/shell';
-import { nearest } from '@prebrief/text';
+import { shellWord } from '@prebrief/kit/process';
+import { nearest } from '@prebrief/kit/text';
 import { exports as resolveExports } from 'resolve.exports';
 import satisfies from 'semver/functions/satisfies.js';
 import { Fault, messageOf } from '../fault.js';

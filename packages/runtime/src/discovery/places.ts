@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { ancestors } from '@prebrief/paths';
+import { ancestors } from '@prebrief/kit/paths';
 import type { Scope } from '../settings/schema.js';
 import { manifestOf } from './manifest.js';
 import { providerNameOf } from './names.js';

@@ -11,7 +11,8 @@ export interface HostedProvider extends OpenProvider {
 
 /** Runs a provider in this process. */
 export function hostProvider(provider: Provider): HostedProvider {
-  const { name, description, events, timeoutMs, batch, toolKinds, companions, rawPayload, sideEffects } = provider;
+  const { name, description, events, timeoutMs, batch, toolKinds, companions, tracksEdits, rawPayload, sideEffects } =
+    provider;
   const schema = provider.options;
   const kept = new Map<string, Promise<unknown>>();
   const releases: (() => Promise<void>)[] = [];
@@ -38,7 +39,18 @@ export function hostProvider(provider: Provider): HostedProvider {
   };
 
   return {
-    traits: { name, description, events, timeoutMs, batch, toolKinds, companions, rawPayload, sideEffects },
+    traits: {
+      name,
+      description,
+      events,
+      timeoutMs,
+      batch,
+      toolKinds,
+      companions,
+      tracksEdits,
+      rawPayload,
+      sideEffects,
+    },
     async validate(options) {
       if (!schema || !(await schema['~standard'].validate(options)).issues) return [];
       return (await import('./options.js')).describeMistakes(schema, options);

@@ -1,5 +1,5 @@
 import type { ChildProcess } from 'node:child_process';
-import { endTree } from '@prebrief/process/tree';
+import { endTree } from '@prebrief/kit/process';
 import { within } from '../deadline.js';
 import { Crash, Fault } from '../fault.js';
 import { Channel, type Message } from './channel.js';

@@ -1,4 +1,4 @@
-import { findMatches } from '@prebrief/pattern';
+import { findMatches } from '@prebrief/kit/text';
 
 const matchesAll = (matcher: string): boolean => matcher === '' || matcher === '*';
 

@@ -54,6 +54,20 @@ const attachment = z.discriminatedUnion(
   'must be "text" or "image"',
 );
 
+const verdict = z.object({
+  outcome: z.enum(['passed', 'failed', 'not-checked'], 'must be passed, failed or not-checked'),
+  summary: text,
+  fix: z.optional(text),
+  files: z.array(text, 'must be a list'),
+  failures: list(
+    z.object({
+      name: text,
+      age: z.enum(['new', 'older', 'unknown', 'flaky'], 'must be new, older, unknown or flaky'),
+      message: z.optional(text),
+    }),
+  ),
+});
+
 const DECISIONS = ['continue', 'continue_with_feedback', 'allow', 'ask', 'deny'] as const;
 
 const resultSchema = z.strictObject(
@@ -75,6 +89,7 @@ const resultSchema = z.strictObject(
         outcome: z.optional(z.enum(['failed', 'late', 'misconfigured'])),
       }),
     ),
+    verdicts: list(verdict),
     notes: list(text),
     hostOutput: z.optional(object),
   },

@@ -14,15 +14,27 @@ export interface Subscription {
   batch: boolean;
   matcher?: string;
   toolKinds?: Traits['toolKinds'];
+  /** The entry also works without it, so wiring that lacks it is no problem. */
+  optional?: boolean;
 }
+
+/** What `tracksEdits` adds. With these, the user's edits can be told from the agent's, and a subagent's from both. */
+const AROUND_EDITS: readonly Subscription[] = [
+  { event: 'UserPromptSubmit', batch: false },
+  { event: 'PreToolUse', batch: false, toolKinds: ['write', 'command'], optional: true },
+  { event: 'PostToolUse', batch: true, optional: true },
+  { event: 'Stop', batch: false, optional: true },
+  { event: 'SubagentStop', batch: false, optional: true },
+];
 
 export function subscriptionsOf(entry: Entry, traits?: Traits): Subscription[] {
   const events = new Set([entry.event, ...(traits?.companions?.[entry.event] ?? [])]);
-  return [...events].map((event) => {
+  const asked = [...events].map((event) => {
     const matcher = event === entry.event ? entry.matcher : undefined;
     const batch = event === 'PostToolUse' && traits?.batch === true;
     return { event, batch, matcher, toolKinds: matcher === undefined ? traits?.toolKinds : undefined };
   });
+  return [...asked, ...(traits?.tracksEdits ? AROUND_EDITS.filter(({ event }) => !events.has(event)) : [])];
 }
 
 /** The entries that hear this event, each with the event as it should see it. */

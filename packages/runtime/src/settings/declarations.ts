@@ -1,5 +1,5 @@
 import type { EventName, Json, JsonObject, Problem } from '@prebrief/core';
-import { nearest } from '@prebrief/text';
+import { nearest } from '@prebrief/kit/text';
 import { isJsonList, isJsonObject } from '../json.js';
 import { budgetSchema, EVENT_NAMES, eventKey, type Scope, SETTINGS_KEY } from './schema.js';
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type { JsonObject, Problem } from '@prebrief/core';
-import { decodeText } from '@prebrief/text';
+import { decodeText } from '@prebrief/kit/text';
 import { messageOf } from '../fault.js';
 import { isJsonObject } from '../json.js';
 import { stampOf } from '../stamp.js';

@@ -1,5 +1,5 @@
 import { FIRST_WITH_MODS, hostVersionOf, isOlder, OLDEST_TESTED } from '@prebrief/claude-code';
-import { runCommand } from '@prebrief/process';
+import { runCommand } from '@prebrief/kit/process';
 import { versionAt } from '../../door/deliver.js';
 import { dist } from '../../installation.js';
 import type { Project } from '../../project/project.js';

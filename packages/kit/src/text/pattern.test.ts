@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import * as pattern from './index.js';
+import * as pattern from './pattern.js';
 
 const { findMatches, patternMistake } = pattern;
 

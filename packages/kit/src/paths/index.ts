@@ -1,4 +1,4 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 
 export function isInside(dir: string, path: string): boolean {
@@ -20,3 +20,13 @@ export function realPath(path: string): string {
 export const slashed = (path: string): string => path.replaceAll(sep, '/');
 
 export const portable = (from: string, path: string): string => slashed(relative(from, path));
+
+/** Differs whenever the file was written. Empty if it is not a file. */
+export function stampOf(file: string): string {
+  try {
+    const stats = statSync(file, { bigint: true, throwIfNoEntry: false });
+    return stats?.isFile() ? `${stats.ino} ${stats.size} ${stats.mtimeNs} ${stats.ctimeNs}` : '';
+  } catch {
+    return '';
+  }
+}

@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import type { Readable } from 'node:stream';
 import { execa } from 'execa';
 import { endTree } from './tree.js';
 
@@ -16,6 +15,8 @@ export interface Command {
   signal?: AbortSignal;
   /** Bytes per stream after which it is ended. Default: 32 MiB. */
   maxBytes?: number;
+  /** Takes the output as it comes, in place of `stdout` and `stderr`. No `maxBytes` applies. Default: none. */
+  onOutput?(chunk: Buffer, stream: 'stdout' | 'stderr'): void;
 }
 
 export interface Completed {
@@ -48,17 +49,18 @@ export async function runCommand(command: Command): Promise<Completed> {
     end = why;
     if (child.pid) endTree(child.pid, `PREBRIEF_RUN=${run}`);
   };
-  const collect = (stream: Readable): Buffer[] => {
+  const collect = (stream: 'stdout' | 'stderr'): Buffer[] => {
     const chunks: Buffer[] = [];
     let size = 0;
-    stream.on('data', (chunk: Buffer) => {
+    child[stream].on('data', (chunk: Buffer) => {
+      if (command.onOutput) return command.onOutput(chunk, stream);
       size += chunk.length;
       if (size > maxBytes) stop('too-much-output');
       else chunks.push(chunk);
     });
     return chunks;
   };
-  const [stdout, stderr] = [collect(child.stdout), collect(child.stderr)];
+  const [stdout, stderr] = [collect('stdout'), collect('stderr')];
 
   const giveUp = (): void => stop('timed-out');
   let timer = setTimeout(giveUp, Math.max(0, deadline - Date.now()));

@@ -5,7 +5,17 @@ import { createClient, type Place, says } from './client.js';
 /** Commands that never write. `diff` is absent because it refreshes the index: use `diff-index` or `diff-tree`. */
 type ReadingCommand =
   | [
-      'diff-index' | 'diff-tree' | 'for-each-ref' | 'log' | 'ls-files' | 'rev-list' | 'rev-parse' | 'status',
+      (
+        | 'diff-index'
+        | 'diff-tree'
+        | 'for-each-ref'
+        | 'log'
+        | 'ls-files'
+        | 'ls-tree'
+        | 'rev-list'
+        | 'rev-parse'
+        | 'status'
+      ),
       ...string[],
     ]
   | ['symbolic-ref', 'HEAD']
@@ -25,7 +35,7 @@ interface Location {
 export interface Repository extends Location {
   /** Runs git in `root` and returns its untrimmed output. */
   read(...command: ReadingCommand): Promise<string>;
-  /** The bytes of `path` in a commit (default `HEAD`), or nothing if it has no such file. */
+  /** The bytes of `path` in a commit (default `HEAD`) as a checkout would write them, or nothing if it has no such file. */
   fileAt(path: string, commit?: string): Promise<Buffer | undefined>;
 }
 
@@ -41,7 +51,7 @@ export async function openRepository(place: Place): Promise<Repository | undefin
     read: async (...command) => client().raw(command),
     async fileAt(path, commit = 'HEAD') {
       try {
-        return await client().binaryCatFile(['blob', `${commit}:${path}`]);
+        return await client().binaryCatFile(['--filters', `${commit}:${path}`]);
       } catch (error) {
         if (says(error, /does not exist|but not in|invalid object name 'HEAD'|not a valid object name|bad file/i))
           return;

@@ -1,5 +1,6 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
+import { changedBetween } from './commits.js';
 import type { Repository } from './repository.js';
 import { readStatus } from './status.js';
 
@@ -41,17 +42,4 @@ export async function changedSince(
     .filter((path) => before.dirty.get(path) !== (snapshot.dirty.get(path) ?? stampOf(repository.root, path)))
     .map((path) => join(repository.root, path));
   return { files: files.sort(), snapshot };
-}
-
-/** What stands for HEAD in a comparison before the first commit. Its hash depends on the repository's format. */
-export async function emptyTree(repository: Repository): Promise<string> {
-  return (await repository.read('hash-object', '-t', 'tree', '/dev/null')).trim();
-}
-
-/** The paths, relative to the root, that differ between two commits. */
-export async function changedBetween(repository: Repository, from?: string, to?: string): Promise<string[]> {
-  if (from === to) return [];
-  const trees = [from ?? (await emptyTree(repository)), to ?? (await emptyTree(repository))];
-  const names = await repository.read('diff-tree', '-r', '-z', '--name-only', '--no-renames', ...trees, '--');
-  return names.split('\0').filter(Boolean);
 }

@@ -1,0 +1,195 @@
+import { existsSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import type { ProviderContext, ProviderEvent, ToolCall } from '@prebrief/core';
+import type { Place } from '../git/client.js';
+import { openRepository, type Repository } from '../git/repository.js';
+import { ancestors, isInside, realPath } from '../paths/index.js';
+import { Account } from './account.js';
+import { Copies } from './copy.js';
+import { type EditedTree, viewOf } from './view.js';
+
+/** The id under which the main conversation stands beside its subagents. */
+export const MAIN_AGENT = '';
+
+/** From one prompt of the user's to the next. What was there before the prompt is old, whoever wrote it. */
+export interface Turn {
+  /** Differs from turn to turn. */
+  id: number;
+  /** The trees that this event's agent answers for. The main conversation answers for its subagents too. */
+  trees: readonly EditedTree[];
+  /** Says that these edits were checked. Edits that were not, as after an interruption, go on into the next turn. */
+  markChecked(): void;
+}
+
+/** Calls that have begun, and whose end was not yet seen. */
+interface Pending {
+  calls: ToolCall[];
+  startedAt: number;
+}
+
+/** An MCP tool may write files too, and nothing says which. */
+const writesAnything = ({ kind, name }: ToolCall): boolean => kind === 'command' || name.startsWith('mcp__');
+const filesOf = (calls: readonly ToolCall[]): string[] =>
+  calls.flatMap(({ kind, files }) => (kind === 'read' ? [] : files.map(realPath)));
+const stampOf = (trees: readonly EditedTree[]): string =>
+  trees.flatMap(({ edits }) => edits.map(({ file, stamp }) => `${file} ${stamp}`)).join('\n');
+
+class Tracker {
+  readonly copies = new Copies();
+  #id = 0;
+  #accounts = new Map<string, { account: Account; home: string }>();
+  #pending = new Map<string, Pending>();
+  /** Agents with a command that goes on after its call. */
+  #inBackground = new Set<string>();
+  #heardAt = Number.POSITIVE_INFINITY;
+  #hasStopped = false;
+  #checked = '';
+  #queue: Promise<unknown> = Promise.resolve();
+
+  /** Each entry of a provider brings the same event, so hearing one twice changes nothing. */
+  hear(context: ProviderContext): Promise<Turn> {
+    const turn = this.#queue.then(() => this.#hear(context));
+    this.#queue = turn.catch(() => undefined);
+    return turn;
+  }
+
+  async #hear(context: ProviderContext): Promise<Turn> {
+    const { event } = context;
+    const agent = event.agent?.id ?? MAIN_AGENT;
+    for (const [root, { account }] of this.#accounts) {
+      if (!existsSync(root)) this.#accounts.delete(root);
+      else if (account.repository) account.repository = await openRepository({ ...context, cwd: root });
+    }
+    if (event.name === 'UserPromptSubmit' && !event.automated) await this.#startTurn();
+    const here = await this.#open([context.projectDir, context.cwd], context);
+
+    if (event.base) await this.#claimAll(here, event.base);
+    else if (event.name === 'UserPromptSubmit') for (const account of here) await account.begin(agent);
+    else if (event.name === 'PreToolUse') await this.#before(event.tool, agent, context);
+    else if (event.name === 'PostToolUse') await this.#after(event.tools, agent, context);
+    else if (event.name === 'Stop' || event.name === 'SubagentStop') await this.#stop(event, agent, context);
+    this.#heardAt = Date.now();
+
+    const all = await this.#views();
+    const isOwn = ({ edits, root }: EditedTree): boolean =>
+      edits.some(({ agents }) => agents.has(agent)) || here.some((account) => account.root === root);
+    const markChecked = (): void => {
+      this.#checked = stampOf(all);
+    };
+    return { id: this.#id, trees: all.filter(isOwn), markChecked };
+  }
+
+  async #startTurn(): Promise<void> {
+    this.#pending.clear();
+    const stamp = this.#hasStopped ? '' : stampOf(await this.#views());
+    if (stamp && stamp !== this.#checked) return;
+    this.#id++;
+    this.#accounts.clear();
+    this.#inBackground.clear();
+    this.#hasStopped = false;
+  }
+
+  async #claimAll(accounts: readonly Account[], base: string): Promise<void> {
+    if (this.#checked !== '' || (await accounts[0]?.edits())?.size) return;
+    await accounts[0]?.claimAllSince(base, MAIN_AGENT);
+  }
+
+  async #before(call: ToolCall, agent: string, context: ProviderContext): Promise<void> {
+    const files = filesOf([call]);
+    await this.#open(files.map(dirname), context);
+    const pending = this.#pending.get(agent) ?? { calls: [], startedAt: Date.now() };
+    this.#pending.set(agent, pending);
+    if (writesAnything(call) && !pending.calls.some(writesAnything) && !this.#inBackground.has(agent)) {
+      // The writes before it in this reply are done, and must be booked before the tree is noted anew.
+      for (const { account } of this.#accounts.values()) {
+        const written = filesOf(pending.calls).filter((file) => this.#accountOf(file) === account);
+        await account.end(agent, { files: written, anything: false, startedAt: pending.startedAt });
+      }
+    }
+    for (const file of files) if (!filesOf(pending.calls).includes(file)) this.#accountOf(file)?.beforeWrite(file);
+    pending.calls.push(call);
+  }
+
+  async #after(done: readonly ToolCall[], agent: string, context: ProviderContext): Promise<void> {
+    const { calls: begun = [], startedAt = this.#heardAt } = this.#pending.get(agent) ?? {};
+    const calls = [...begun, ...done];
+    const files = filesOf(calls);
+    if (calls.some(({ kind, input }) => kind === 'command' && input.run_in_background)) this.#inBackground.add(agent);
+    const anything = !context.event.planning && (calls.some(writesAnything) || this.#inBackground.has(agent));
+    if (anything || files.length > 0) {
+      await this.#open(files.map(dirname), context);
+      for (const { account } of this.#accounts.values()) {
+        await account.end(agent, {
+          files: files.filter((file) => this.#accountOf(file) === account),
+          anything,
+          startedAt,
+        });
+      }
+      this.#hasStopped = false;
+    }
+    this.#pending.delete(agent);
+  }
+
+  async #stop(event: ProviderEvent, agent: string, context: ProviderContext): Promise<void> {
+    const isEnd = event.name === 'Stop';
+    const agents = isEnd ? new Set([agent, ...this.#pending.keys(), ...this.#inBackground]) : [agent];
+    for (const each of agents) await this.#after([], each, context);
+    // The user may have undone an edit meanwhile.
+    for (const { account } of this.#accounts.values()) await account.begin(agent);
+    if (isEnd) this.#hasStopped = true;
+  }
+
+  #views(): Promise<EditedTree[]> {
+    return Promise.all(
+      [...this.#accounts.values()].map(({ account, home }) => viewOf(account, home, this.#id, this.copies)),
+    );
+  }
+
+  /** The innermost tree that holds a file. */
+  #accountOf(file: string): Account | undefined {
+    const root = ancestors(dirname(file)).find((dir) => this.#accounts.has(dir) || existsSync(join(dir, '.git')));
+    return this.#accounts.get(root ?? '')?.account;
+  }
+
+  /**
+   * The trees of these folders: the project's, its worktrees, and repositories inside it. Any other is left alone,
+   * because checking a folder runs code that nobody has trusted.
+   */
+  async #open(dirs: readonly string[], context: ProviderContext): Promise<Account[]> {
+    const projectDir = realPath(context.projectDir);
+    const repositoryOf = (dir: string): Promise<Repository | undefined> =>
+      openRepository({ ...context, cwd: ancestors(dir).find(existsSync) ?? dir });
+    const own = await repositoryOf(projectDir);
+    const opened = new Set<Account>();
+    for (const dir of new Set(dirs.map(realPath))) {
+      const repository = await repositoryOf(dir);
+      const root = repository?.root ?? projectDir;
+      const isTwin = own && repository?.commonDir === own.commonDir;
+      if (!isTwin && !(isInside(projectDir, dir) && isInside(projectDir, root))) continue;
+      const home = isTwin ? join(root, relative(own.root, projectDir)) : root;
+      const known = this.#accounts.get(root) ?? { account: new Account(root, repository), home };
+      this.#accounts.set(root, known);
+      opened.add(known.account);
+    }
+    return [...opened];
+  }
+}
+
+/** What the turn has changed so far. Call it on every event of a provider that sets `tracksEdits`. */
+export async function trackEdits(context: ProviderContext): Promise<Turn> {
+  const tracker = await context.keep(
+    '@prebrief/kit/edits',
+    () => new Tracker(),
+    ({ copies }) => copies.remove(),
+  );
+  return tracker.hear(context);
+}
+
+/** The absolute paths of the files that differ from a commit, untracked ones included. */
+export async function changedFiles(place: Place, commit: string): Promise<string[]> {
+  const repository = await openRepository(place);
+  if (!repository) return [];
+  const account = new Account(repository.root, repository);
+  await account.claimAllSince(commit, MAIN_AGENT);
+  return [...(await account.edits()).keys()];
+}
