@@ -6,7 +6,7 @@ export { FIRST_WITH_MODS, hostPidOf, hostVersionOf, isOlder, OLDEST_TESTED } fro
 export { choose, type ShowDialog } from './mod/dialog.js';
 export { MOD_FILES, MOD_FOLDER } from './mod/files.js';
 export type { ModDialog } from './mod/protocol.js';
-export { type Sample, samplePayloads } from './sample.js';
+export { editPayloads, type Sample, type SampleEdit, samplePayloads } from './sample.js';
 export type { Setback } from './setback.js';
 export { settingsPlace, settingsPlaces } from './settings-places.js';
 export { adoptedEntryPath, isAdopted, originalCommand, withAdopted, withRestored } from './wiring/adopt.js';

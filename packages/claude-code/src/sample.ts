@@ -11,6 +11,32 @@ export interface Sample {
   tool?: string;
 }
 
+/** A change of one file, made up from a difference. */
+export interface SampleEdit {
+  file: string;
+  /** Absent for a new file. */
+  removed?: string;
+  added: string;
+}
+
+/** The payloads of a reply that made these edits: one for each, and last the batch. */
+export function editPayloads(cwd: string, edits: readonly SampleEdit[]): JsonObject[] {
+  const common = { session_id: 'preview', transcript_path: '', cwd };
+  const calls = edits.map(({ file, removed, added }, index) => ({
+    tool_name: removed === undefined ? 'Write' : 'Edit',
+    tool_input: {
+      file_path: file,
+      ...(removed === undefined ? { content: added } : { old_string: removed, new_string: added }),
+    },
+    tool_use_id: `preview-${index}`,
+    tool_response: { filePath: file },
+  }));
+  return [
+    ...calls.map((call) => ({ ...common, hook_event_name: 'PostToolUse', ...call })),
+    { ...common, hook_event_name: 'PostToolBatch', tool_calls: calls },
+  ];
+}
+
 /** The payloads that the host would send for a made-up event. */
 export function samplePayloads(event: EventName, { cwd, prompt = '', file, command = '', tool }: Sample): JsonObject[] {
   const common = { session_id: 'preview', transcript_path: '', cwd, hook_event_name: event };

@@ -3,6 +3,7 @@ import { Command, Option } from 'commander';
 import { EXAMPLE, HOOK_RUNNER } from './catalogue.js';
 import { add } from './commands/add.js';
 import { adopt } from './commands/adopt.js';
+import { check, EXIT_CODES } from './commands/check.js';
 import { doctor } from './commands/doctor.js';
 import { init } from './commands/init.js';
 import { list } from './commands/list.js';
@@ -101,6 +102,15 @@ program
     ),
   )
   .action(preview);
+
+program
+  .command('check')
+  .description('say what the changes broke; exit with 1 if something did, and with 2 if it could not check')
+  .option('--base <ref>', 'compare with where HEAD branched off this commit (default: HEAD)')
+  .option('--json', 'print JSON')
+  .exitOverride(({ exitCode }) => process.exit(exitCode && EXIT_CODES['not-checked']))
+  .addHelpText('after', examples('prebrief check', 'prebrief check --base origin/main --json'))
+  .action(check);
 
 program
   .command('log')

@@ -14,6 +14,7 @@ export { isGuard, mergeHostOutput, strictest } from './pipeline/decide.js';
 export { matcherNames, matcherPattern, matches } from './pipeline/matcher.js';
 export { faultProblem, type Prepared, prepare } from './pipeline/prepare.js';
 export { listChoices } from './pipeline/questions.js';
+export { receiptOf } from './pipeline/receipt.js';
 export { redactor } from './pipeline/redact.js';
 export { renderBlock } from './pipeline/render-model.js';
 export { oneLine, plain } from './pipeline/render-user.js';

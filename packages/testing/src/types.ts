@@ -6,6 +6,7 @@ import type {
   Problem,
   StampedBlock,
   UserInteraction,
+  Verdict,
 } from '@prebrief/core';
 
 export interface TestSetup {
@@ -30,7 +31,7 @@ export interface TestResult {
   outcome: 'ok' | 'empty' | 'failed' | 'late' | 'misconfigured' | 'not-installed' | 'skipped';
   /** The text that the model gets. */
   model: string;
-  /** The text that the user sees. */
+  /** The text that the user sees. At a stop that ends the turn, it starts with the receipt. */
   user: string;
   /** The blocks delivered to either, after the ledger and the budget. */
   blocks: StampedBlock[];
@@ -45,6 +46,8 @@ export interface TestResult {
   hostOutput: JsonObject;
   /** Problems that are new in this session. */
   problems: Problem[];
+  /** What the provider says that it checked. */
+  verdicts: Verdict[];
   notes: string[];
   /** The session state afterwards. */
   state: JsonObject;

@@ -7,6 +7,8 @@ import { wiredHooks } from './hooks.js';
 export interface Need {
   event: string;
   matcher: string;
+  /** It is wired, but entries also work without it. */
+  optional?: boolean;
 }
 
 const always = (event: string): Need => ({ event, matcher: '' });
@@ -24,7 +26,9 @@ function needsOf({ event, batch, matcher, toolKinds }: Subscription): Need[] {
 }
 
 export const hookNeeds = (prepared: readonly Prepared[]): Need[] =>
-  prepared.flatMap(({ entry, provider }) => subscriptionsOf(entry, provider?.traits)).flatMap(needsOf);
+  prepared
+    .flatMap(({ entry, provider }) => subscriptionsOf(entry, provider?.traits))
+    .flatMap((subscription) => needsOf(subscription).map((need) => ({ ...need, optional: subscription.optional })));
 
 /** The fewest hook groups that meet the needs: per event, one for all, or one list of names and each pattern. */
 export function consolidate(needs: readonly Need[]): Need[] {
@@ -56,7 +60,9 @@ export function missingWiringProblem(
   cli: string,
 ): Problem | undefined {
   const wired = files.flatMap(({ value }) => wiredHooks(value));
-  const events = [...new Set(unmet(hookNeeds(prepared), wired).map(({ event }) => event))];
+  const events = [
+    ...new Set(unmet(hookNeeds(prepared), wired).flatMap(({ event, optional }) => (optional ? [] : event))),
+  ];
   if (wired.length === 0 || events.length === 0) return undefined;
   const command = `${cli} init --yes${prepared.every(({ entry }) => entry.scope === 'user') ? ' --user' : ''}`;
   return {

@@ -41,7 +41,13 @@ export async function wire(project: Project, owner: Owner): Promise<void> {
 /** What only this person's entries need stays out of the shared file. */
 export async function wireLocal(project: Project): Promise<void> {
   const wired = project.files(['user', 'project']).flatMap(({ value }) => wiredHooks(value));
-  const needs = unmet([...BASE_NEEDS, ...hookNeeds(await project.prepare())], wired);
+  const isShared = (scope: Scope): boolean =>
+    scope !== 'local' && project.files([scope]).some(({ value }) => wiredHooks(value).length > 0);
+  // An optional hook waits for the next `init` of the file whose entry wants it.
+  const wanted = (await project.prepare()).flatMap((each) =>
+    hookNeeds([each]).filter(({ optional }) => !optional || !isShared(each.entry.scope)),
+  );
+  const needs = unmet([...BASE_NEEDS, ...wanted], wired);
   project.edit('local', (text) => withWiring(text, needs));
 }
 

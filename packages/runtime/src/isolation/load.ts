@@ -19,6 +19,7 @@ export function providerMistakes(value: unknown): string[] {
     optional('events', isList, 'a list of event names'),
     optional('toolKinds', isList, 'a list'),
     optional('companions', (map) => map !== null && Object.values(Object(map)).every(isList), 'lists by event name'),
+    optional('tracksEdits', (flag) => typeof flag === 'boolean', 'true or false'),
     optional('timeoutMs', (ms) => typeof ms === 'number' && ms > 0, 'a positive number'),
   ].filter((mistake) => mistake !== false);
 }

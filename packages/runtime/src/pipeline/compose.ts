@@ -1,4 +1,4 @@
-import type { Problem, ProviderEvent, StampedBlock } from '@prebrief/core';
+import type { Problem, ProviderEvent, StampedBlock, Verdict } from '@prebrief/core';
 import { hostOutputOf, type Ruling, rewriteInput, strictest } from './decide.js';
 import type { Delivery } from './deliver.js';
 import type { Answers } from './questions.js';
@@ -14,15 +14,19 @@ interface Parts {
   answers: Answers;
   delivery: Delivery;
   problems: Problem[];
+  verdicts: Verdict[];
+  receipt: string;
   redact: Redact;
 }
 
 const MAX_TEXT = 9000;
 
 /** Puts the steps' results together. */
-export function compose({ event, runs, rulings, answers, delivery, problems, redact }: Parts): Briefing {
+export function compose(parts: Parts): Briefing {
+  const { event, runs, rulings, answers, delivery, problems, verdicts, receipt, redact } = parts;
   const { decision, reason } = strictest(rulings);
   const userLines = [
+    ...(receipt ? [receipt] : []),
     ...renderForUser(delivery.blocks),
     ...rulings.flatMap(({ userLine }) => (userLine ? plain(redact(userLine), MAX_TEXT) : [])),
     ...(delivery.notice ? [delivery.notice] : []),
@@ -41,6 +45,7 @@ export function compose({ event, runs, rulings, answers, delivery, problems, red
     updatedInput: rewriteInput(runs, event),
     hostOutput: typeof stopReason === 'string' ? { ...hostOutput, stopReason: plain(redact(stopReason)) } : hostOutput,
     problems,
+    verdicts,
     runs: runs.map((run) => reportOf(run, redact)),
     omissions: delivery.omissions,
   };

@@ -2,9 +2,9 @@ import type { Json, JsonObject, ProviderEvent } from '@prebrief/core';
 import { canonical, isJsonList, isJsonObject } from '../json.js';
 import type { Entry } from '../settings/schema.js';
 import { succeeded } from './run.js';
-import type { Run, Verdict } from './types.js';
+import type { Decided, Run } from './types.js';
 
-export interface Ruling extends Verdict {
+export interface Ruling extends Decided {
   /** What the user is told, if the host doesn't show the reason itself. */
   userLine?: string;
 }
@@ -37,10 +37,10 @@ export function rulingOf(run: Run, event: ProviderEvent): Ruling {
   return { decision: granted, reason: run.result.reason, userLine: userMessage };
 }
 
-export function strictest(verdicts: readonly Verdict[]): Verdict {
-  const decision = STRICTEST_FIRST.find((each) => verdicts.some((verdict) => verdict.decision === each));
+export function strictest(all: readonly Decided[]): Decided {
+  const decision = STRICTEST_FIRST.find((each) => all.some((one) => one.decision === each));
   if (!decision) return { decision: 'continue' };
-  const reasons = verdicts.flatMap((verdict) => (verdict.decision === decision && verdict.reason) || []);
+  const reasons = all.flatMap((one) => (one.decision === decision && one.reason) || []);
   return { decision, reason: [...new Set(reasons)].join('\n') || undefined };
 }
 

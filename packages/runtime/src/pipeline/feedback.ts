@@ -1,4 +1,5 @@
 import { fingerprint, type Ledger } from './ledger.js';
+import { listWithin, oneLine } from './render-user.js';
 import type { Block } from './types.js';
 
 /** Something new at each stop could otherwise keep a turn going for ever. */
@@ -35,6 +36,13 @@ export class Feedback {
     else this.#standing.delete(entryKey);
   }
 
+  /** All that stands, for a conversation that may have lost it. */
+  again(entryKeys: readonly string[]): Block[] {
+    const blocks = entryKeys.flatMap((key) => this.#standing.get(key) ?? []).map(({ block }) => block);
+    for (const block of blocks) this.ledger.forget(block);
+    return blocks;
+  }
+
   /** What reaches the model at a stop, and so prolongs the turn: standing feedback and `others`, each once. */
   atStop(continued: boolean, entryKeys: readonly string[], others: readonly Block[]): Block[] {
     if (!continued) {
@@ -55,6 +63,31 @@ export class Feedback {
       this.#spent.add(key);
     }
     for (const block of fresh) this.#spent.add(fingerprint(block));
-    return [...due.map(({ standing }) => ({ ...standing.block, repeat: true })), ...fresh];
+    const blocks = due.map(({ standing }) => standing.block);
+    // Of equal blocks from several entries, the ledger has only the first.
+    const held = new Set(blocks.filter((block) => this.ledger.holds(block)).map(fingerprint));
+    const known = blocks.filter((block) => held.has(fingerprint(block)));
+    const unknown = blocks.filter((block) => !known.includes(block)).map((block) => ({ ...block, repeat: true }));
+    return [...(known.length > 0 ? [reminderOf(known)] : []), ...unknown, ...fresh];
   }
+}
+
+/** Names feedback that the model already has in full. */
+function reminderOf(blocks: readonly Block[]): Block {
+  const namesOf = (some: readonly Block[]): string[] =>
+    some.map(({ summary, label }) => oneLine(summary ?? label, 160));
+  const shown = blocks.filter(({ display }) => display === 'both');
+  return {
+    owner: 'prebrief',
+    source: listWithin(
+      blocks.map(({ source }) => source),
+      100,
+    ),
+    type: 'feedback_reminder',
+    label: 'Still unresolved',
+    priority: 'high',
+    display: shown.length > 0 ? 'both' : 'model',
+    summary: `still unresolved: ${listWithin(namesOf(shown.length > 0 ? shown : blocks), 160)}`,
+    content: `Reported earlier, and still unresolved. Fix it, or tell the user why it stays:\n- ${listWithin(namesOf(blocks), 600, '\n- ')}`,
+  };
 }

@@ -18,15 +18,20 @@ export function collectBlocks(
 ): Block[] {
   const { event } = trigger;
   const isStop = 'continued' in event;
+  const trackers = new Set(prepared.flatMap(({ entry, provider }) => (provider?.traits.tracksEdits ? entry : [])));
   const blocks = runs.flatMap((run) => {
     const all = blocksOf(run, (image) => trigger.placeImage?.(image, hostOutputOf(runs)), redact);
     const stands = (block: Block): boolean =>
       run.result.decision === 'continue_with_feedback' && block.display !== 'user' && !block.transient;
-    if (succeeded(run) || all.some(stands)) feedback.replace(run.entry.key, all.filter(stands));
+    // Such a run only notes the tree before a call, so its silence says nothing of the feedback.
+    const isBookkeeping = event.name === 'PreToolUse' && trackers.has(run.entry) && run.entry.event !== event.name;
+    if ((succeeded(run) && !isBookkeeping) || all.some(stands)) feedback.replace(run.entry.key, all.filter(stands));
     return isStop ? all.filter((block) => !stands(block)) : all;
   });
   const entryKeys = prepared.map(({ entry }) => entry.key);
-  return isStop ? feedback.atStop(event.continued, entryKeys, blocks) : blocks;
+  if (isStop) return feedback.atStop(event.continued, entryKeys, blocks);
+  const isReopened = event.name === 'SessionStart' && ['compact', 'resume'].includes(event.source);
+  return isReopened ? [...blocks, ...feedback.again(entryKeys)] : blocks;
 }
 
 /** Keeps from the model what can't reach it now, and adds waiting problems where they prolong nothing. */

@@ -11,6 +11,14 @@ export function plain(text: string, limit = Number.POSITIVE_INFINITY): string {
 
 export const oneLine = (text: string, limit: number): string => plain(text, limit).replace(/\s*\n\s*/g, ' ');
 
+/** Each item once, and past `room` characters only how many more there are. */
+export function listWithin(items: readonly string[], room: number, separator = ', '): string {
+  const all = [...new Set(items)];
+  let count = 1;
+  while (count < all.length && all.slice(0, count + 1).join(separator).length <= room) count++;
+  return [...all.slice(0, count), ...(count < all.length ? [`and ${all.length - count} more`] : [])].join(separator);
+}
+
 const isShownWhole = ({ summary, content, display }: StampedBlock): boolean =>
   summary === undefined && (display === 'user' || typeof content === 'string');
 
@@ -26,7 +34,7 @@ export function renderForUser(blocks: readonly StampedBlock[]): string[] {
     .filter((block) => !briefed.includes(block))
     .map((block) => (block.summary === undefined ? wholeText(block) : oneLine(block.summary, 500)));
   return [
-    ...(summaries.length > 0 ? [`Briefing Claude: ${summaries.join(', ')}`.replace(/[^!?…]$/u, '$&.')] : []),
+    ...(summaries.length > 0 ? [`Briefing Claude: ${listWithin(summaries, 240)}`.replace(/[^!?…]$/u, '$&.')] : []),
     ...rest,
   ];
 }

@@ -236,7 +236,7 @@ describe('a stop', () => {
     const stopAfter = async (now, continued) => {
       ids = now;
       await send(after);
-      return labels(await send(events.stop(continued))).join();
+      return [...(await send(events.stop(continued))).model.matchAll(/^- (.*)/gm)].map(([, name]) => name).join();
     };
     const held = [];
     for (const now of [['a'], ['a'], ['a', 'b'], ['c'], ['d']]) held.push(await stopAfter(now, held.length > 0));

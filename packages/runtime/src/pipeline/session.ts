@@ -12,6 +12,7 @@ import { Offenders } from './offenders.js';
 import { collectBlocks, deliverable } from './offer.js';
 import { faultProblem, type Prepared, prepare } from './prepare.js';
 import { type Answers, Questions } from './questions.js';
+import { Receipts, verdictsOf } from './receipt.js';
 import { type Redact, redactor } from './redact.js';
 import { runEntry, succeeded } from './run.js';
 import { select } from './select.js';
@@ -33,6 +34,7 @@ export class Session {
   readonly #notices = new Notices();
   readonly #offenders = new Offenders();
   readonly #questions = new Questions();
+  readonly #receipts = new Receipts();
   readonly #reported: Problem[] = [];
 
   constructor(private readonly setup: SessionSetup) {}
@@ -45,6 +47,7 @@ export class Session {
   async handle(trigger: Trigger, entries?: readonly Prepared[]): Promise<Briefing> {
     const { event } = trigger;
     const agent = this.#agents.audienceOf(event);
+    this.#receipts.hear(event);
     const redact = redactor(trigger.env);
     const budget = Math.min(this.setup.settings.read().budget, trigger.capacity ?? Number.POSITIVE_INFINITY);
     const prepared = entries ?? (await this.prepare(event.name));
@@ -65,7 +68,13 @@ export class Session {
     const blocks = [...answers.blocks, ...collectBlocks(prepared, runs, trigger, agent.feedback, redact)];
     const merged = mergeBlocks([deliverable(blocks, event, isStopped, this.#notices)]);
     const delivery = deliver(merged, budget, agent.ledger);
-    return compose({ event, runs, rulings, answers, delivery, problems: this.#notices.takeForUser(), redact });
+
+    const verdicts = runs.flatMap((run) => verdictsOf(run, redact));
+    const goesOn = hostOutputOf(runs).continue !== false && (isStopped || delivery.model !== '');
+    const endsTurn = event.name === 'Stop' && !event.agent && !goesOn;
+    const receipt = endsTurn ? this.#receipts.issue(verdicts, prepared, runs) : '';
+    const problems = this.#notices.takeForUser();
+    return compose({ event, runs, rulings, answers, delivery, problems, verdicts, receipt, redact });
   }
 
   /**

@@ -9,6 +9,7 @@ import type {
   ProviderResult,
   StampedBlock,
   UserInteraction,
+  Verdict,
 } from '@prebrief/core';
 import type { FaultOutcome } from '../fault.js';
 import type { Entry } from '../settings/schema.js';
@@ -83,13 +84,13 @@ export interface Omission {
   reference?: string;
 }
 
-export interface Verdict {
+export interface Decided {
   decision: Decision;
   reason?: string;
 }
 
 /** All that one event comes to. */
-export interface Briefing extends Verdict {
+export interface Briefing extends Decided {
   model: string;
   user: string;
   blocks: StampedBlock[];
@@ -101,6 +102,8 @@ export interface Briefing extends Verdict {
   hostOutput: JsonObject;
   /** Those that the user hears of for the first time. */
   problems: Problem[];
+  /** What the runs say that they checked, redacted. */
+  verdicts: Verdict[];
   runs: RunReport[];
   omissions: Omission[];
 }

@@ -55,7 +55,13 @@ export function checkWiring(
   if (wired.length === 0) return [...findings, problem('Prebrief is not wired into Claude Code here.', init)];
 
   const missing = unmet([...BASE_NEEDS, ...hookNeeds(prepared)], wired);
-  if (missing.length > 0) findings.push(problem(`Hooks are missing for ${eventsOf(missing)}.`, init));
+  const required = missing.filter(({ optional }) => !optional);
+  if (required.length > 0) findings.push(problem(`Hooks are missing for ${eventsOf(required)}.`, init));
+  else if (missing.length > 0) {
+    findings.push(
+      note(`With hooks for ${eventsOf(missing)}, your own edits are told from the agent's more exactly.`, init),
+    );
+  }
 
   // The host runs the same command once, however many files have it.
   const doubles = (hook: (typeof wired)[number], other: (typeof wired)[number]): boolean =>

@@ -1,0 +1,71 @@
+import { existsSync } from 'node:fs';
+import { editPayloads, eventOf, type SampleEdit, samplePayloads } from '@prebrief/claude-code';
+import type { JsonObject } from '@prebrief/core';
+import { type Briefing, MAX_TIMEOUT_MS, type Prepared, Session, type SettingsStore } from '@prebrief/runtime';
+import { objectOr } from '../manage/fields.js';
+import type { Project } from '../project/project.js';
+
+/** No model reads the result, so nothing need be cut for one. */
+const BUDGET = 100_000_000;
+/** Either tool could have made a change. */
+const EDIT_TOOLS = { Edit: 'Write', Write: 'Edit' };
+
+export interface Replay {
+  project: Project;
+  settings: SettingsStore;
+  /** The project's folder, or its place in a copy. */
+  dir: string;
+  base: string;
+  edits: readonly SampleEdit[];
+}
+
+/** What one entry said to each event that it heard. */
+export interface Replayed {
+  prepared: Prepared;
+  briefings: Briefing[];
+}
+
+/** A person or a build waits for a check, and can wait longer than an agent's turn should. */
+function forCheck(prepared: Prepared): Prepared {
+  const { entry, provider } = prepared;
+  // There are no subagents here: the edits are all the main conversation's.
+  const isMoved = entry.event === 'SubagentStop' && provider?.traits.tracksEdits;
+  const moved = isMoved ? { event: 'Stop' as const, matcher: undefined } : {};
+  return { ...prepared, entry: { ...entry, ...moved, timeoutMs: entry.timeoutMs ?? MAX_TIMEOUT_MS } };
+}
+
+/** Sends the entries a turn in which an agent made these edits and stopped. */
+export async function replay(entries: readonly Prepared[], setup: Replay): Promise<Replayed[]> {
+  const { project, settings, dir: cwd, base, edits } = setup;
+  const session = new Session({
+    projectDir: cwd,
+    providers: project.providers,
+    settings: { read: () => ({ entries: [], problems: [], budget: BUDGET }), userEnv: (env) => settings.userEnv(env) },
+  });
+  const fromSettings = settings.files.flatMap(({ value }) => Object.entries(objectOr(value.env)));
+  const env = {
+    ...process.env,
+    ...Object.fromEntries(fromSettings.map(([name, value]) => [name, String(value)])),
+    CLAUDE_PROJECT_DIR: cwd,
+  };
+  const replayed = entries.map((each): Replayed => ({ prepared: forCheck(each), briefings: [] }));
+  const send = async (payload: JsonObject, to = replayed): Promise<void> => {
+    const event = eventOf(payload, cwd, false);
+    const batch = event?.name === 'PostToolUse' ? payload.hook_event_name === 'PostToolBatch' : undefined;
+    // An entry that hears single calls expects to find the file.
+    if (!event || (batch === false && 'tool' in event && !event.tool.files.every(existsSync))) return;
+    const trigger = { event: { ...event, base }, cwd, env, batch, aliases: EDIT_TOOLS };
+    await Promise.all(
+      to.map(async ({ prepared, briefings }) => {
+        const briefing = await session.handle(trigger, [prepared]);
+        if (briefing.runs.length > 0) briefings.push(briefing);
+      }),
+    );
+  };
+
+  for (const payload of editPayloads(cwd, edits)) await send(payload);
+  const onSubagents = replayed.filter(({ prepared }) => prepared.entry.event === 'SubagentStop');
+  for (const payload of samplePayloads('SubagentStop', { cwd })) await send(payload, onSubagents);
+  for (const payload of samplePayloads('Stop', { cwd })) await send(payload);
+  return replayed;
+}

@@ -1,0 +1,54 @@
+import type { Failure } from '@prebrief/core';
+import { messageOf, oneLine, plain, receiptOf, redactor } from '@prebrief/runtime';
+import { leaveGitHook } from '../check/changes.js';
+import { notChecked, outcomeOf } from '../check/judge.js';
+import { type Checked, checkChanges } from '../check/run.js';
+import { withProject } from '../project/project.js';
+import { bold, dim, indent, say, sayJson, withProgress } from './terminal.js';
+
+export const EXIT_CODES = { passed: 0, failed: 1, 'not-checked': 2 };
+
+const HEADINGS: Record<Failure['age'], string> = {
+  new: 'Broken by these changes',
+  unknown: 'Failing, but it is not known since when. Run these on the base to find out',
+  flaky: 'Flaky',
+  older: 'Already failing before',
+};
+
+function describe({ base, files, verdicts, skipped }: Checked): string[] {
+  const section = (title: string, items: readonly string[]): string[] =>
+    items.length > 0 ? [bold(`${title}:`), indent(plain([...new Set(items)].join('\n'))), ''] : [];
+  const failures = verdicts.flatMap((each) => each.failures ?? []);
+  const failuresOf = (wanted: string): string[] =>
+    failures
+      .filter(({ age }) => age === wanted)
+      .map(({ name, age, message }) =>
+        [oneLine(name, 1000), ...(message && age !== 'older' ? [indent(message)] : [])].join('\n'),
+      );
+  const unchecked = verdicts.filter(({ outcome }) => outcome === 'not-checked');
+  const checked = verdicts.filter((each) => !unchecked.includes(each));
+  const idle =
+    files.length === 0 ? `Nothing differs from ${base?.slice(0, 12)}.` : 'No check covers the changed files.';
+  return [
+    ...Object.entries(HEADINGS).flatMap(([age, title]) => section(title, failuresOf(age))),
+    ...skipped.map((line) => dim(`Not run: ${plain(line)}.`)),
+    ...(checked.length > 0 ? [receiptOf(checked)] : []),
+    ...unchecked.map(({ summary, fix }) => plain(`Not checked: ${summary}${fix ? `\n${indent(fix)}` : ''}`)),
+    ...(verdicts.length === 0 ? [idle] : []),
+  ];
+}
+
+export async function check({ base, json }: { base?: string; json?: boolean }): Promise<void> {
+  leaveGitHook();
+  // Whatever ends this early has checked nothing.
+  process.exitCode = EXIT_CODES['not-checked'];
+  const checking = withProject((project) => checkChanges(project, base)).catch((error): Checked => {
+    const verdict = { provider: 'prebrief', ...notChecked(redactor(process.env)(messageOf(error))) };
+    return { files: [], skipped: [], verdicts: [verdict] };
+  });
+  const checked = await withProgress('Checking', checking);
+  const outcome = outcomeOf(checked.verdicts);
+  process.exitCode = EXIT_CODES[outcome];
+  if (json) sayJson({ outcome, ...checked });
+  else say(...describe(checked));
+}

@@ -1,0 +1,128 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { createSandbox } from '../rig/index.js';
+
+/** Each line of a changed .txt file that starts with an age is a failure of that age. */
+const CHECKER = `import { readFileSync, existsSync } from 'node:fs';
+import { basename } from 'node:path';
+export default {
+  name: 'lines', description: 'd', batch: true, tracksEdits: true, timeoutMs: 1,
+  async provide({ event, keep, env, deadline }) {
+    const files = await keep('files', () => []);
+    if (event.name === 'PostToolUse') files.push(...event.tools.flatMap((tool) => tool.files));
+    if (event.name !== 'Stop') return;
+    const lines = files.filter((f) => f.endsWith('.txt') && existsSync(f)).flatMap((f) => readFileSync(f, 'utf8').split('\\n'));
+    if (lines.includes('crash')) process.exit(3);
+    const failures = lines.flatMap((name) => /^(new|older|unknown|flaky)/.exec(name)?.slice(1).map((age) => ({ name, age })) ?? []);
+    const outcome = failures.some(({ age }) => age === 'new') ? 'failed' : 'passed';
+    const leaked = Object.keys(env).concat(Object.keys(process.env)).filter((name) => /^GIT_(DIR|INDEX|AUTHOR)/.test(name));
+    const summary = [...files.map((file) => basename(file)), ...leaked].join(' ');
+    const absent = lines.includes('absent') ? [{ outcome: 'not-checked', summary: 'no tool', fix: 'Install it.', files }] : [];
+    return { verdicts: [{ outcome, summary, files, failures }, ...absent] };
+  },
+};`;
+
+const withChecker = () =>
+  createSandbox({
+    context: { budget: 0, onPostToolUse: ['./lines.mjs'] },
+    files: { 'lines.mjs': CHECKER, 'a.txt': '', 'sub/b.txt': '' },
+  });
+
+const check = async (sandbox, args = [], options = {}) => {
+  const { code, stdout, stderr } = await sandbox.prebrief(['check', ...args], options);
+  return [code, stdout + stderr];
+};
+const like = (code, pattern) => [code, expect.stringMatching(pattern)];
+
+test('the exit code follows the verdicts, and each failure is named', async () => {
+  const sandbox = await withChecker();
+  expect(await check(sandbox)).toEqual(like(0, /^Nothing differs from/));
+  for (const [text, code, pattern] of [
+    ['older one\nflaky two', 0, /Flaky:\n {2}flaky two\n\nAlready failing before:\n {2}older one\n\nChecked 1 file/],
+    ['unknown one', 2, /not known since when.*\n {2}unknown one/],
+    ['absent', 2, /Not checked: no tool\n {2}Install it\./],
+    ['crash', 2, /Not checked: .*exit code 3/],
+    ['new one\nnew two\nunknown three\nabsent', 1, /^Broken by these changes:\n {2}new one\n {2}new two\n/],
+  ]) {
+    sandbox.write({ 'a.txt': text });
+    expect(await check(sandbox, [], { cwd: join(sandbox.dir, 'sub') })).toEqual(like(code, pattern));
+  }
+  expect(JSON.parse((await check(sandbox, ['--json']))[1])).toMatchObject({
+    outcome: 'failed',
+    base: sandbox.repo.git('rev-parse', 'HEAD'),
+    files: [join(sandbox.dir, 'a.txt')],
+    verdicts: [{ provider: './lines.mjs', outcome: 'failed' }, { outcome: 'not-checked' }],
+  });
+});
+
+test("--base counts this branch's changes and not the newer ones of others, in a worktree too", async () => {
+  const sandbox = await withChecker();
+  const { git, commit } = sandbox.repo;
+  const tree = join(sandbox.home.dir, 'tree');
+  git('worktree', 'add', '--quiet', '-b', 'mine', tree);
+  commit('Theirs', { 'a.txt': 'new of theirs' });
+  sandbox.home.write({ 'tree/c.txt': 'fine' });
+  git('-C', tree, 'add', '.');
+  git('-C', tree, 'commit', '-m', 'Mine');
+  rmSync(join(tree, 'sub/b.txt'));
+  expect(await check(sandbox, ['--base', 'feature/login'], { cwd: tree })).toEqual([
+    0,
+    'Checked 2 files: c.txt b.txt\n',
+  ]);
+});
+
+test("as a pre-commit hook it stops a bad commit, also the first, and passes none of git's variables on", async () => {
+  const sandbox = await withChecker();
+  sandbox.repo.git('checkout', '--orphan', 'first');
+  sandbox.write({ '.git/hooks/pre-commit': `#!/bin/sh\nexec ${sandbox.bin} check\n`, 'a.txt': 'new one' });
+  const commit = () => sandbox.run('git', ['commit', '--all', '--message', 'Try']);
+  expect(await commit()).toMatchObject({ code: 1, stderr: expect.stringContaining('new one') });
+  sandbox.write({ 'a.txt': 'fine' });
+  expect(await commit()).toMatchObject({ code: 0, stderr: expect.stringMatching(/^Checked 6 files: .* b\.txt\n$/) });
+});
+
+test('scripts and providers without verdicts are heard, and write nothing', async () => {
+  const lint = `#!/bin/sh
+file=$(sed 's/.*"file_path":"\\([^"]*\\)".*/\\1/')
+grep -q bad "$file" && { echo "$file is bad" >&2; exit 2; }
+echo formatted > "$file"; touch "$CLAUDE_PROJECT_DIR/left"`;
+  const words = `export default { name: 'words', description: 'd', provide: ({ event }) =>
+    event.tool.newText.includes('TODO') ? { decision: 'continue_with_feedback', reason: 'A TODO was added' } : undefined };`;
+  const sandbox = await createSandbox({
+    context: {
+      onPostToolUse: [{ provider: 'script', command: './lint.sh', matcher: 'Edit' }, './words.mjs'],
+      onStop: [{ provider: 'script', command: 'touch "$HOME/notified"', $adopted: true }],
+    },
+    files: { 'lint.sh': lint, 'words.mjs': words, 'a.txt': 'TODO\n' },
+  });
+  sandbox.write({ 'a.txt': 'TODO\nfine\n' });
+  expect(await check(sandbox)).toEqual(like(0, /^Not run: .*onStop\[0\] is an adopted hook.*\nChecked 1 file/));
+  expect([sandbox.read('a.txt'), sandbox.repo.git('status', '--short')]).toEqual(['TODO\nfine\n', 'M a.txt']);
+  expect((await sandbox.run('ls', [sandbox.home.dir])).stdout).not.toMatch(/notified|copy/);
+
+  sandbox.write({ 'b.txt': 'bad TODO' });
+  const [code, output] = await check(sandbox);
+  expect([code, output]).toEqual(like(1, /A TODO was added/));
+  expect(output).toContain(`${sandbox.dir}/b.txt is bad`);
+});
+
+test('what keeps it from checking is exit code 2, with the next step', async () => {
+  const sandbox = await withChecker();
+  sandbox.write({ 'a.txt': 'fine' });
+  expect(await check(sandbox, ['--base', 'nope'])).toEqual(like(2, /"nope" is no commit.*git fetch/));
+  expect(await check(sandbox, ['--bsae'])).toEqual(like(2, /--help/));
+  expect((await check(sandbox, ['--help']))[0]).toBe(0);
+  for (const [settings, pattern] of [
+    [{}, /no entry .* gives feedback.*\n.*prebrief add/],
+    [{ additionalContext: { onPostToolUse: [{ provider: './lines.mjs', priority: 'top' }] } }, /priority must be/],
+    [{ additionalContext: { onPostToolUse: [{ provider: 'script', command: 'true', matcher: 'Bash' }] } }, /no entry/],
+    [{ additionalContext: { onStop: [{ provider: 'script', command: 'sleep 60', timeoutMs: 200 }] } }, /timeoutMs/],
+    ['{', /can't be read/],
+  ]) {
+    sandbox.write({ '.claude/settings.json': settings });
+    expect(await check(sandbox)).toEqual(like(2, pattern));
+  }
+  rmSync(join(sandbox.dir, '.git'), { recursive: true });
+  expect(await check(sandbox)).toEqual(like(2, /in no git repository.*git init/));
+});

@@ -1,0 +1,51 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { createSandbox, DOORS, occurrences, startHost, use } from '../rig/index.js';
+
+/** Its verdict's summary is what it heard in the turn. */
+const TRACKER = `export default {
+  name: 'tracker', description: 'd', batch: true, tracksEdits: true,
+  async provide({ event, keep }) {
+    const heard = await keep('heard', () => new Set());
+    if (event.name === 'UserPromptSubmit') heard.clear();
+    const tools = (event.tools ?? [event.tool]).map((tool) => tool?.name).join('+');
+    heard.add(event.name + (tools && ':' + tools) + (event.planning ? '?' : ''));
+    const blocks = [{ id: 'f', type: 't', label: 'l', summary: 'One fails', content: 'The trace ' + process.pid }];
+    const verdicts = [{ outcome: 'failed', summary: [...heard].join(' '), files: ['/a'] }];
+    return event.name === 'PreToolUse' ? undefined : { decision: 'continue_with_feedback', blocks, verdicts };
+  },
+};`;
+const setup = { context: { onPostToolUse: ['./tracker.mjs'] }, files: { 'tracker.mjs': TRACKER } };
+
+test.each(DOORS)('through the %s, a tracker of two scopes hears all, and its failure is told once', async (door) => {
+  const sandbox = await createSandbox({ ...setup, door });
+  const onPostToolUse = [{ provider: join(sandbox.dir, 'tracker.mjs'), timeoutMs: 60_000 }];
+  sandbox.home.write({ '.claude/settings.json': { additionalContext: { onPostToolUse } } });
+  const replies = [[use('Bash', { command: 'exit 3' })], [], [], [use('Bash', { command: 'ls' })]];
+  const host = await startHost(sandbox, {
+    script: (_, index) => (replies[index]?.length ? replies[index] : undefined),
+  });
+  await host.prompt('Go');
+  const { text } = host.requests.at(-1);
+  expect(['The trace', '- One fails', 'Checked'].map((part) => occurrences(text, part))).toEqual([1, 1, 0]);
+  host.setPermissionMode('plan');
+  await host.prompt('Plan');
+  await host.end();
+  expect(host.user().match(/Checked.*/g)).toEqual([
+    'Checked 1 file: UserPromptSubmit PreToolUse:Bash PostToolUse:Bash Stop',
+    'Checked 1 file: UserPromptSubmit? PreToolUse:Bash? PostToolUse:Bash? Stop?',
+  ]);
+});
+
+test('wiring without the optional hooks is no problem, and init adds them', async () => {
+  const sandbox = await createSandbox({ ...setup, door: 'command' });
+  const { hooks, ...rest } = JSON.parse(sandbox.read('.claude/settings.json'));
+  const { PreToolUse, ...older } = hooks;
+  expect(PreToolUse[0].matcher).toMatch(/Bash.*Edit/);
+  sandbox.write({ '.claude/settings.json': { ...rest, hooks: older } });
+  expect((await sandbox.hook('SessionStart')).user).toBe('');
+  const { checks } = JSON.parse((await sandbox.prebrief(['doctor', '--json'])).stdout);
+  expect(checks.filter(({ area }) => area === 'wiring').map(({ level }) => level)).toEqual(['ok', 'note']);
+  await sandbox.prebrief(['add', 'gitBranch', '--scope', 'user']);
+  expect(sandbox.has('.claude/settings.local.json')).toBe(false);
+});
