@@ -29,20 +29,10 @@ export interface AgentSession {
 /** The built `testRunner` with its default options, in Prebrief's real pipeline. */
 export async function openSession(cwd: string, env: Record<string, string | undefined>): Promise<AgentSession> {
   const { default: provider }: { default: Provider } = await import(BUILT.href);
-  let verdicts: readonly Verdict[] = [];
-  const watched: Provider = {
-    ...provider,
-    async provide(context) {
-      const result = await provider.provide(context);
-      if (context.event.name === 'Stop' && result && 'verdicts' in result) verdicts = result.verdicts ?? [];
-      return result;
-    },
-  };
-  const session = startSession(watched, { cwd, env, on: ['PostToolUse'] });
+  const session = startSession(provider, { cwd, env, on: ['PostToolUse'] });
   await session.send(events.sessionStart());
 
   async function play([first, ...more]: readonly [Step, ...Step[]]): Promise<Ending> {
-    verdicts = [];
     const results = [await session.send(events.prompt('Make the change.'))];
     for (const { call, run } of [first, ...more]) {
       results.push(await session.send(events.beforeTool(call)));
@@ -52,7 +42,7 @@ export async function openSession(cwd: string, env: Record<string, string | unde
     const stop = await session.send(events.stop());
     const said = [...results, stop].flatMap(({ model, user, notes }) => [model, user, ...notes]).filter(Boolean);
     // At a stop, anything said to the model sends it back to work.
-    return { verdicts, held: stop.decision === 'deny' || stop.model !== '', said: said.join('\n') };
+    return { verdicts: stop.verdicts, held: stop.decision === 'deny' || stop.model !== '', said: said.join('\n') };
   }
 
   return {
