@@ -5,7 +5,7 @@ export const WHOLE = '(as a whole)';
 
 const all = (output: string, pattern: RegExp): string[] => [...output.matchAll(pattern)].map((match) => match[1] ?? '');
 
-/** Node and Mocha don't name a test's file, so two tests can have one name. */
+/** Two tests can have one name: Node and Mocha leave out the file, and pytest's subtests need not differ. */
 const numbered = (names: readonly string[]): string[] =>
   names.map((name, index) => {
     const earlier = names.slice(0, index).filter((other) => other === name).length;
@@ -43,9 +43,12 @@ function mocha(output: string): string[] {
 }
 
 const pytest = (output: string): string[] =>
-  all(output.split(/^=+ short test summary info =+$/m)[1] ?? '', /^((?:FAILED |ERROR |SUBFAILED).+?)(?: - .*)?$/gm)
-    .map((line) => line.replace(/^(FAILED|ERROR) /, ''))
-    .map((name) => (name.includes('::') ? name : `${name} ${WHOLE}`));
+  numbered(
+    all(
+      output.split(/^=+ short test summary info =+$/m)[1] ?? '',
+      /^((?:FAILED |ERROR |SUBFAILED).+?)(?: - .*)?$/gm,
+    ).map((line) => line.replace(/^(FAILED|ERROR) /, '')),
+  ).map((name) => (name.includes('::') ? name : `${name} ${WHOLE}`));
 
 function go(output: string): string[] {
   return output.split(/(?<=^(?:FAIL|ok *)\t.*\n)/m).flatMap((section) => {
