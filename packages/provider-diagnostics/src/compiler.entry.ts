@@ -1,17 +1,11 @@
 import { createRequire } from 'node:module';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
-import { Compiler, type Overlay } from './compiler.js';
-import { affectedProjects } from './projects.js';
+import { Compiler, type Overlay, type Setup } from './typescript/compiler.js';
 
-export interface Request {
-  root: string;
-  files: readonly string[];
-  overlay: Overlay;
-}
+export type Request = { setup: Setup } & ({ vue: boolean } | { overlay: Overlay });
 
 const compiler = new Compiler(createRequire(import.meta.url)(workerData));
 
-parentPort?.on('message', async ({ root, files, overlay, reply }: Request & { reply: MessagePort }) => {
-  const configs = await affectedProjects(files, root, (config) => compiler.describe(config));
-  reply.postMessage(configs.flatMap((config) => compiler.check(config, overlay)));
+parentPort?.on('message', ({ reply, setup, ...request }: Request & { reply: MessagePort }) => {
+  reply.postMessage('vue' in request ? compiler.describe(setup, request.vue) : compiler.check(setup, request.overlay));
 });

@@ -1,22 +1,19 @@
-import { lstatSync, readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { decodeText } from '@prebrief/kit/text';
 
-export const LARGEST_FILE = 4 * 1024 * 1024;
+const LARGEST_FILE = 16 * 1024 * 1024;
 
-/** A file's bytes; `absent`; or `unusable` for a folder, a link, and a file that is too large or can't be read. */
-export type Contents = Buffer | 'absent' | 'unusable';
-
-export function contentsOf(file: string): Contents {
+/** Nothing for a file that is missing, too large or can't be read. */
+export function bytesOf(file: string): Buffer | undefined {
   try {
-    const stats = lstatSync(file, { throwIfNoEntry: false });
-    if (!stats) return 'absent';
-    return stats.isFile() && stats.size <= LARGEST_FILE ? readFileSync(file) : 'unusable';
+    const stats = statSync(file, { throwIfNoEntry: false });
+    return stats?.isFile() && stats.size <= LARGEST_FILE ? readFileSync(file) : undefined;
   } catch {
-    return 'unusable';
+    return undefined;
   }
 }
 
-export const bytesOf = (contents: Contents): Buffer | undefined => (Buffer.isBuffer(contents) ? contents : undefined);
+export const textOf = (file: string): string => decodeText(bytesOf(file) ?? Buffer.alloc(0));
 
 export const linesOf = (bytes?: Buffer): string[] =>
   bytes

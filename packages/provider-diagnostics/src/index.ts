@@ -1,8 +1,36 @@
-import { defineProvider } from '@prebrief/core';
-import { CompilerThreads } from './compiler-threads.js';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { defineProvider, type ProviderContext } from '@prebrief/core';
+import { MAIN_AGENT, trackEdits } from '@prebrief/kit/edits';
+import { realPath } from '@prebrief/kit/paths';
+import { Briefing } from './briefing.js';
+import { Imports } from './imports.js';
+import { Judge } from './judge.js';
 import { options } from './options.js';
 import { checkTools } from './prerequisites.js';
-import { Turn } from './turn.js';
+import { Review, type Shared } from './review.js';
+import { CompilerThreads } from './typescript/threads.js';
+import { verdictsOf } from './verdicts.js';
+
+interface EntryTurn {
+  id: number;
+  review: Review;
+  /** By agent. */
+  briefings: Map<string, Briefing>;
+}
+
+function sharedOf({ keep }: Pick<ProviderContext, 'keep'>): Promise<Shared> {
+  const create = () => {
+    // Named like the copies of a tree, it is removed with them if this process is killed.
+    const scratch = mkdtempSync(join(tmpdir(), `prebrief-copy-${process.pid}-caches-`));
+    return { scratch, judge: new Judge(scratch), imports: new Imports(), threads: new CompilerThreads() };
+  };
+  return keep('shared', create, async ({ scratch, threads }) => {
+    await threads.close();
+    rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
+  });
+}
 
 export default defineProvider({
   name: 'diagnostics',
@@ -11,22 +39,31 @@ export default defineProvider({
   options,
   timeoutMs: 60_000,
   batch: true,
-  toolKinds: ['write', 'command'],
-  companions: {
-    PostToolUse: ['UserPromptSubmit', 'PreToolUse', 'Stop', 'SubagentStop'],
-    Stop: ['UserPromptSubmit', 'PreToolUse'],
-    SubagentStop: ['UserPromptSubmit', 'PreToolUse'],
-  },
+  tracksEdits: true,
+  companions: { PostToolUse: ['Stop', 'SubagentStop'] },
   check: checkTools,
   async provide(context) {
-    const { event, declaredOn, keep } = context;
-    const threads = await keep(
-      'threads',
-      () => new CompilerThreads(),
-      (each) => each.close(),
-    );
-    const entry = await keep(JSON.stringify([declaredOn, context.options]), () => ({ turn: new Turn(threads) }));
-    if (event.name === 'UserPromptSubmit' && !event.automated) entry.turn = new Turn(threads);
-    return entry.turn.handle(context);
+    const { event, declaredOn, keep, signal } = context;
+    const [turn, shared] = [await trackEdits(context), await sharedOf(context)];
+    shared.judge.hear(turn.id, event.name === 'PostToolUse');
+    const entry = await keep<{ turn?: EntryTurn }>(JSON.stringify([declaredOn, context.options]), () => ({}));
+    if (entry.turn?.id !== turn.id) entry.turn = { id: turn.id, review: new Review(shared), briefings: new Map() };
+    const { review, briefings } = entry.turn;
+    const agent = event.agent?.id ?? MAIN_AGENT;
+    const briefing = briefings.get(agent) ?? new Briefing(turn.id);
+    briefings.set(agent, briefing);
+
+    const stopping = event.name === 'Stop' || event.name === 'SubagentStop';
+    const isOwnEvent = event.name === declaredOn || (stopping && declaredOn === 'PostToolUse');
+    // Under `prebrief check`, the stop follows at once.
+    if (!isOwnEvent || (event.base && !stopping)) return briefing.standing(context.options);
+
+    const judgements = (
+      await Promise.all(turn.trees.map((tree) => review.check(tree, agent, stopping, context)))
+    ).flat();
+    if (signal.aborted) return briefing.standing(context.options);
+    if (!judgements.some(({ gap }) => gap?.how === 'late')) turn.markChecked();
+    const verdicts = event.name === 'Stop' ? verdictsOf(judgements, realPath(context.projectDir)) : [];
+    return { ...briefing.answer(judgements, stopping, context), ...(verdicts.length > 0 && { verdicts }) };
   },
 });

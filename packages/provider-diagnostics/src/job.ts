@@ -1,4 +1,11 @@
 import type { CheckContext } from '@prebrief/core';
+import type { Edit, EditedTree } from '@prebrief/kit/edits';
+import type { Imports } from './imports.js';
+import type { Options } from './options.js';
+import type { CompilerThreads } from './typescript/threads.js';
+
+export type Kind = 'types' | 'lint';
+export type Limits = Pick<CheckContext, 'env' | 'signal' | 'deadline'>;
 
 export interface Diagnostic {
   /** Absolute, or in a report, relative to where the tool ran. */
@@ -8,28 +15,96 @@ export interface Diagnostic {
   severity: 'error' | 'warning';
   rule?: string;
   message: string;
+  /** Default: the first kind of its job. */
+  kind?: Kind;
+  /** The command with which the tool fixes it. */
+  fix?: string;
+  /** A file or folder in which the tool misses other findings while this one stands, as after a syntax error. */
+  hides?: string;
 }
 
-/** A changed file. A side is absent when the file didn't or doesn't exist. */
-export interface Edit {
-  file: string;
-  before?: Buffer;
-  after?: Buffer;
-}
-
-export type Limits = Pick<CheckContext, 'env' | 'signal' | 'deadline'>;
-
-/** One tool with one configuration, and the edits that concern it. Both functions throw if the tool gives no verdict. */
-export interface Job {
-  tool: string;
-  dir: string;
-  edits: readonly Edit[];
-  findNow(limits: Limits): Promise<Diagnostic[]>;
-  findBefore(limits: Limits): Promise<Diagnostic[]>;
-}
-
-export class TimedOut extends Error {
-  constructor(tool: string) {
-    super(`${tool} did not finish in time. Raise "timeoutMs" of the diagnostics entry, or narrow its "tools".`);
+/** Why a check was not made, or not in full. */
+export class NotChecked extends Error {
+  constructor(
+    /** A few words, for the receipt. */
+    readonly reason: string,
+    readonly fix: string,
+    /** `refused`: the tool ran and printed no report. `partial`: it ran, and could not reach everything. */
+    readonly how: 'unavailable' | 'refused' | 'late' | 'partial' = 'unavailable',
+    /** What the tool printed. */
+    readonly said = '',
+  ) {
+    super(`${reason}. ${fix}${said && ` It said: ${said}`}`);
   }
 }
+
+export const timedOut = (tool: string): NotChecked =>
+  new NotChecked(
+    `${tool} did not finish in time`,
+    'Raise "timeoutMs" of the diagnostics entry, or narrow its "tools".',
+    'late',
+  );
+
+export const asNotChecked = (error: unknown): NotChecked =>
+  error instanceof NotChecked
+    ? error
+    : new NotChecked(error instanceof Error ? error.message : String(error), "Run the project's own check.");
+
+export interface Report {
+  found: Diagnostic[];
+  /** What the run could not judge. Without a new finding, the job is then not checked. */
+  gap?: NotChecked;
+  /** The project keeps all of the files from this tool, so it has no verdict to give. */
+  idle?: boolean;
+}
+
+/** Where a tool runs: the working tree, or a copy of it. */
+export interface Place {
+  content: 'current' | 'earlier';
+  isCopy: boolean;
+  limits: Limits;
+  /** Where a path of the tree is here. */
+  pathOf(path: string): string;
+  /** A text with paths of this place, as it would read in the tree. */
+  inTree(text: string): string;
+  /** A path outside the tree that is this place's own until the session ends. */
+  cache(name: string): string;
+  /** Like `cache`, but in a copy it starts with the files of `dir` that `keeps` admits. */
+  cacheFrom(dir: string, keeps: (path: string) => boolean): Promise<string>;
+  /** Runs something that writes: in a copy with the same content. */
+  aside<T>(use: (place: Place) => Promise<T>): Promise<T>;
+}
+
+/** One tool with one configuration. */
+export interface Job {
+  tool: string;
+  kinds: readonly [Kind, ...Kind[]];
+  /** Jobs with the same key do the same run. */
+  key: string;
+  /** The edits that it answers for. */
+  edits: readonly Edit[];
+  /** An edited configuration file, which is to blame if the tool ran before and no longer does. */
+  editedConfig?: string;
+  /** Paths are those of the tree. For the earlier content, `now` is what the current one gave. Throws `NotChecked`. */
+  find(place: Place, now?: Report): Promise<Report>;
+  /** A way to the earlier findings that needs no copy, where there is one. */
+  recall?(limits: Limits, now?: Report): Promise<Report | undefined>;
+}
+
+/** What jobs are planned from. */
+export interface Scene {
+  tree: EditedTree;
+  /** The tree's edits that the entry's `extensions` admit. */
+  edits: readonly Edit[];
+  /** The tree's files that git doesn't ignore. */
+  files: readonly string[];
+  options: Options;
+  /** The turn has come to a stop, so slower and wider runs are due. */
+  thorough: boolean;
+  limits: Limits;
+  imports: Imports;
+  threads: CompilerThreads;
+}
+
+/** A job that only says why there is none. */
+export const impossible = (job: Omit<Job, 'find'>, why: unknown): Job => ({ ...job, find: () => Promise.reject(why) });

@@ -1,6 +1,20 @@
 import * as z from 'zod';
 
-export const TOOLS = ['eslint', 'biome', 'oxlint', 'tsc', 'ruff'] as const;
+export const TOOLS = [
+  'eslint',
+  'biome',
+  'oxlint',
+  'tsc',
+  'vue-tsc',
+  'ruff',
+  'mypy',
+  'pyright',
+  'cargo-check',
+  'clippy',
+  'go-vet',
+] as const;
+
+export type ToolName = (typeof TOOLS)[number];
 
 export const options = z.strictObject({
   tools: z
@@ -16,6 +30,14 @@ export const options = z.strictObject({
     .default([])
     .describe('Check only files with these endings, such as `.sh`. Empty: all that a tool knows.'),
   severity: z.enum(['warning', 'error']).default('warning').describe('The mildest findings to report.'),
+  ignoreRules: z
+    .array(z.string().min(1))
+    .default([])
+    .describe('Rules never to report, such as `no-console` or `TS6133`. A `*` stands for any text.'),
+  hold: z.boolean().default(true).describe('Whether a new finding holds the end of the turn.'),
 });
 
 export type Options = z.output<typeof options>;
+
+export const chosenTools = ({ tools, command }: Options): readonly ToolName[] =>
+  tools.length > 0 || command ? [...new Set(tools)] : TOOLS;

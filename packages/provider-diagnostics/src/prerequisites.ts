@@ -1,42 +1,60 @@
-import { join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type { CheckContext, Finding } from '@prebrief/core';
 import { openRepository } from '@prebrief/kit/git';
-import { realPath } from '@prebrief/kit/paths';
-import { configuredAt, LINTERS } from './linters.js';
-import { type Options, TOOLS } from './options.js';
-import { chosenTools } from './plan.js';
-import { installed, run } from './program.js';
-import { configsAbove } from './projects.js';
+import { ancestors, realPath } from '@prebrief/kit/paths';
+import { configuredAt, scriptedAt } from './checker.js';
+import { asNotChecked } from './job.js';
+import { chosenTools, type Options, TOOLS, type ToolName } from './options.js';
+import { chosenCheckers } from './plan.js';
+import { nodeProgram, type Program, run } from './program.js';
+import { STARTS } from './typescript/projects.js';
+
+const VERSION: Partial<Record<ToolName, string[]>> = { 'go-vet': ['version'], clippy: ['clippy', '--version'] };
 
 /** Starts each tool that the project has configured, anywhere in a monorepo, for its version. */
 export async function checkTools(context: CheckContext<Options>): Promise<Finding[]> {
   const { options, env, signal, deadline } = context;
+  const limits = { env, signal, deadline };
   const projectDir = realPath(context.projectDir);
   const repository = await openRepository({ ...context, cwd: projectDir });
   const root = repository?.root ?? projectDir;
-  const manifests = (await repository?.read('ls-files', '-z', '*package.json', '*tsconfig.json', '*.toml')) ?? '';
-  const dirs = [
-    ...new Set([projectDir, ...manifests.split('\0').flatMap((file) => (file ? join(root, file, '..') : []))]),
+  const listing = await repository?.read('ls-files', '-z', '*package.json', '*tsconfig.json', '*.toml', '*go.mod');
+  const manifests = listing?.split('\0').flatMap((file) => (file ? join(root, file) : [])) ?? [];
+  const dirs = [...new Set([projectDir, ...manifests.map(dirname)])];
+
+  const checkers = await chosenCheckers(options, root, manifests, limits);
+  const candidates: { name: ToolName; isUsed(dir: string): unknown; program(dir: string): Program }[] = [
+    {
+      name: 'tsc',
+      isUsed: (dir) => ancestors(dir, root).some((each) => existsSync(join(each, 'tsconfig.json'))),
+      program: (dir) => nodeProgram('typescript', 'tsc', dir, env),
+    },
+    {
+      name: 'vue-tsc',
+      isUsed: (dir) => scriptedAt(STARTS, dir).some(({ words }) => words[0] === 'vue-tsc'),
+      program: (dir) => nodeProgram('vue-tsc', 'vue-tsc', dir, env),
+    },
+    ...checkers.map((checker) => ({
+      name: checker.name,
+      isUsed: (dir: string) => configuredAt(checker, dir, root) ?? scriptedAt(checker, dir)[0],
+      program: (dir: string) => checker.program(dir, { root }, env),
+    })),
   ];
 
   const findings: Finding[] = [];
   let anyConfigured = false;
-  for (const tool of chosenTools(options)) {
-    const isConfigured = (dir: string): unknown =>
-      tool === 'tsc' ? configsAbove(join(dir, 'any.ts'), root)[0] : configuredAt(LINTERS[tool], dir, root);
-    const dir = dirs.find(isConfigured) ?? (options.tools.includes(tool) ? projectDir : undefined);
+  for (const { name, isUsed, program } of candidates.filter((each) => chosenTools(options).includes(each.name))) {
+    const dir = dirs.find(isUsed) ?? (options.tools.includes(name) ? projectDir : undefined);
     if (!dir) continue;
     anyConfigured = true;
     try {
-      const program = tool === 'tsc' ? installed('typescript', 'tsc', [dir]) : LINTERS[tool].program([dir]);
-      const { exitCode } = await run(program, ['--version'], dir, { env, signal, deadline });
+      const { exitCode } = await run(program(dir), VERSION[name] ?? ['--version'], dir, limits);
       if (exitCode !== 0)
-        findings.push({ message: `\`${tool} --version\` fails in ${dir}.`, fix: `Install ${tool} again.` });
+        findings.push({ message: `${name} does not start in ${dir}.`, fix: `Install ${name} again.` });
     } catch (error) {
-      const [message = '', ...fix] = (error instanceof Error ? error.message : String(error)).split(
-        /(?<=\.) (?=[A-Z])/,
-      );
-      findings.push({ message, fix: fix.join(' ') });
+      const { reason, fix } = asNotChecked(error);
+      findings.push({ message: `${reason}.`, fix });
     }
   }
   if (anyConfigured || options.command || context.scope === 'user') return findings;

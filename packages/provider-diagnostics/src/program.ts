@@ -1,12 +1,11 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { delimiter, join, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { ancestors, realPath } from '@prebrief/kit/paths';
+import { realPath } from '@prebrief/kit/paths';
 import { runCommand } from '@prebrief/kit/process';
 import { decodeText } from '@prebrief/kit/text';
-import * as z from 'zod';
-import { type Diagnostic, type Limits, TimedOut } from './job.js';
-import { jsonIn } from './reports.js';
+import { type Diagnostic, type Limits, NotChecked, type Place, timedOut } from './job.js';
+import { installedAt, manifestIn } from './manifest.js';
 
 export interface Program {
   /** What messages call it. */
@@ -16,27 +15,25 @@ export interface Program {
 }
 
 export interface Output {
+  tool: string;
+  cwd: string;
   exitCode: number;
   stdout: string;
   stderr: string;
 }
 
-const manifest = z.object({ version: z.string(), bin: z.record(z.string(), z.string()) });
+export const onPath = (name: string, { PATH = '' }: Limits['env']): boolean =>
+  PATH.split(delimiter).some((dir) => ['', '.exe', '.cmd'].some((ending) => existsSync(join(dir, name + ending))));
 
-/** The project's own copy of a package, as Node would find it from the first of `dirs` that has one. */
-export function installed(
-  name: string,
-  tool: string,
-  dirs: readonly string[],
-): Program & { dir: string; major: number } {
-  const candidates = dirs.flatMap((each) => ancestors(each)).map((each) => join(each, 'node_modules', name));
-  const dir = candidates.find((each) => existsSync(join(each, 'package.json')));
-  const found = dir ? manifest.safeParse(jsonIn(readFileSync(join(dir, 'package.json'), 'utf8'))).data : undefined;
-  const bin = found?.bin[tool];
-  if (dir && bin)
-    return { tool, file: process.execPath, args: [join(dir, bin)], dir, major: Number.parseInt(found.version, 10) };
-  throw new Error(
-    `${tool} is not installed for ${dirs[0]}. Run \`npm install --save-dev ${name}\`, or leave it out of "tools".`,
+/** A package's program, found as a script in `dir` would find it. */
+export function nodeProgram(name: string, tool: string, dir: string, env: Limits['env']): Program {
+  const home = installedAt(name, dir);
+  const bin = home && manifestIn(home).bin[tool];
+  if (bin) return { tool, file: process.execPath, args: [join(home, bin)] };
+  if (onPath(tool, env)) return { tool, file: tool, args: [] };
+  throw new NotChecked(
+    `${tool} is not installed`,
+    `Install the dependencies in ${dir} (\`npm install --save-dev ${name}\` adds it), or leave it out of "tools".`,
   );
 }
 
@@ -52,30 +49,40 @@ export async function run(
     cwd,
     ...limits,
   });
-  if (end === 'timed-out') throw new TimedOut(tool);
-  if (end === 'too-much-output') throw new Error(`${tool} printed more than 32 MiB. Make it ignore generated files.`);
-  if (end === 'not-started')
-    throw new Error(`${tool} could not be started (${errorCode}). Install it, or leave it out of "tools".`);
-  if (exitCode === undefined) throw new Error(`${tool} was ended by ${signal}. Run it in ${cwd} to see why.`);
+  if (end === 'timed-out') throw timedOut(tool);
+  if (end === 'too-much-output') throw new NotChecked(`${tool} printed over 32 MiB`, 'Make it ignore generated files.');
+  if (end === 'not-started') {
+    const reason = errorCode === 'ENOENT' ? 'is not installed' : `could not be started (${errorCode})`;
+    throw new NotChecked(`${tool} ${reason}`, 'Install it, or leave it out of "tools".');
+  }
+  if (exitCode === undefined) throw new NotChecked(`${tool} was ended by ${signal}`, `Run it in ${cwd} to see why.`);
   const text = (bytes: Buffer): string => stripVTControlCharacters(decodeText(bytes));
-  return { exitCode, stdout: text(streams.stdout), stderr: text(streams.stderr) };
+  return { tool, cwd, exitCode, stdout: text(streams.stdout), stderr: text(streams.stderr) };
 }
 
-/** The findings with real paths. A tool that prints no report, or fails without a finding, has given no verdict. */
-export function verdict(tool: string, output: Output, cwd: string, found: Diagnostic[] | undefined): Diagnostic[] {
-  if (!found || (found.length === 0 && output.exitCode !== 0)) {
-    const said = `${output.stderr}\n${output.stdout}`
-      .slice(0, 5000)
-      .replace(/^ +at .*/gm, '')
-      .replace(/[\s━]+/g, ' ')
-      .trim()
-      .slice(0, 400);
-    throw new Error(
-      `${tool} gave no report (exit code ${output.exitCode}). Run it in ${cwd} to see why.${said && ` It said: ${said}`}`,
-    );
-  }
-  const paths = new Map(
-    [...new Set(found.map(({ file }) => file))].map((file) => [file, realPath(resolve(cwd, file))]),
-  );
-  return found.map((each) => ({ ...each, file: paths.get(each.file) ?? each.file }));
+export function noReport({ tool, cwd, exitCode, stdout, stderr }: Output, { inTree }: Place): NotChecked {
+  const said = inTree(`${stderr}\n${stdout}`.slice(0, 5000))
+    .replace(/^ +at .*/gm, '')
+    .replace(/[\s━]+/g, ' ')
+    .trim()
+    .slice(0, 400);
+  const reason = `${tool} gave no report (exit code ${exitCode})`;
+  return new NotChecked(reason, `Run it in ${inTree(cwd)} to see why.`, 'refused', said);
+}
+
+/** The findings with the tree's real paths. A tool that prints no report, or fails without a finding, has given none. */
+export function findingsOf(output: Output, found: Diagnostic[] | undefined, place: Place): Diagnostic[] {
+  if (!found || (found.length === 0 && output.exitCode !== 0)) throw noReport(output, place);
+  const paths = new Map<string, string>();
+  const inTree = (file: string): string => {
+    const path = paths.get(file) ?? place.inTree(realPath(resolve(output.cwd, file)));
+    paths.set(file, path);
+    return path;
+  };
+  return found.map((each) => ({
+    ...each,
+    file: inTree(each.file),
+    hides: each.hides && inTree(each.hides),
+    message: place.inTree(each.message),
+  }));
 }

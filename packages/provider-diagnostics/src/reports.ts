@@ -28,6 +28,8 @@ const eslintReport = z.array(
         message: z.string(),
         line: z.number().nullish(),
         column: z.number().nullish(),
+        fatal: z.boolean().optional(),
+        fix: z.unknown().optional(),
       }),
     ),
   }),
@@ -38,13 +40,15 @@ export const readEslint: ReportReader = (text) =>
     messages
       // A warning without a place says that the file is ignored.
       .filter(({ ruleId, severity, line }) => ruleId || line || severity === 2)
-      .map(({ ruleId, severity, message, line, column }) => ({
+      .map(({ ruleId, severity, message, line, column, fatal, fix }) => ({
         file: filePath,
         line: line || 1,
         column: column ?? undefined,
         severity: severity === 2 ? 'error' : 'warning',
         rule: ruleId ?? undefined,
         message,
+        fix: fix ? 'eslint --fix' : undefined,
+        hides: fatal ? filePath : undefined,
       })),
   );
 
@@ -68,6 +72,7 @@ export const readOxlint: ReportReader = (text) =>
     severity: severity === 'error' ? 'error' : 'warning',
     rule: code,
     message,
+    hides: code ? undefined : filename,
   }));
 
 const ruffReport = z.array(
@@ -77,17 +82,20 @@ const ruffReport = z.array(
     severity: z.string().optional(),
     message: z.string(),
     location: z.object({ row: z.number(), column: z.number() }).nullish(),
+    fix: z.object({ applicability: z.string() }).nullish(),
   }),
 );
 
 export const readRuff: ReportReader = (text) =>
-  ruffReport.safeParse(jsonIn(text)).data?.map(({ filename, code, severity = 'error', message, location }) => ({
+  ruffReport.safeParse(jsonIn(text)).data?.map(({ filename, code, severity = 'error', message, location, fix }) => ({
     file: filename,
     line: location?.row ?? 1,
     column: location?.column,
     severity: severity === 'error' ? 'error' : 'warning',
     rule: code ?? undefined,
     message,
+    fix: fix?.applicability === 'safe' ? 'ruff check --fix' : undefined,
+    hides: !code || code === 'invalid-syntax' ? filename : undefined,
   }));
 
 const decode = (text: string): string => text.replace(/%(25|0A|0D|3A|2C)/g, decodeURIComponent);
@@ -102,17 +110,21 @@ export const readBiome: ReportReader = (text) =>
       column: Number(field('col')) || undefined,
       severity: level === 'error' ? 'error' : 'warning',
       rule: field('title') || undefined,
-      message: decode(message),
+      message: field('title') === 'format' ? 'The file is not formatted.' : decode(message),
+      fix: /^(?:format|assist\/|organizeImports)/.test(field('title')) ? 'biome check --write' : undefined,
+      hides: field('title') === 'parse' ? field('file') : undefined,
     };
     return diagnostic.file ? diagnostic : [];
   });
 
-/** `tsc --pretty false`, where indented lines go on with the message above. */
-export const readTsc: ReportReader = (text) =>
+/** `tsc --pretty false`, where indented lines go on with the message above. An error without a place is `config`'s. */
+export const readTsc = (text: string, config = 'tsconfig.json'): Diagnostic[] =>
   text.split(/\r?\n(?! )/).flatMap((entry) => {
-    const [, file, line, column, rule, message = ''] =
-      entry.match(/^([^\n]+?)\((\d+),(\d+)\): error (TS\d+): (.*)/s) ?? [];
-    return file ? { file, line: Number(line), column: Number(column), severity: 'error', rule, message } : [];
+    const [, file = config, line = 1, column, rule, message = ''] =
+      entry.match(/^(?:([^\n]+?)\((\d+),(\d+)\): )?error (TS\d+): (.*)/s) ?? [];
+    return rule
+      ? { file, line: Number(line), column: Number(column) || undefined, severity: 'error', rule, message }
+      : [];
   });
 
 /** `file:line:col: message`, where the column is optional. Notes and hints are no findings. */

@@ -31,9 +31,16 @@ const run = z.object({
   originalUriBaseIds: z.record(z.string(), artifact).optional(),
   artifacts: z.array(z.object({ location: artifact.optional() })).optional(),
   results: z.array(result).nullish(),
+  invocations: z.array(z.object({ executionSuccessful: z.boolean().optional() })).nullish(),
 });
 
 const report = z.object({ runs: z.array(run) });
+
+/** Whether the tool says that it did not run to the end. */
+export const hasFailed = (text: string): boolean =>
+  (report.safeParse(jsonIn(text)).data?.runs ?? []).some(({ invocations }) =>
+    invocations?.some(({ executionSuccessful }) => executionSuccessful === false),
+  );
 
 /** SARIF 2.1. Notes, passes and suppressed results are no findings. */
 export const readSarif: ReportReader = (text) =>

@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { introduced } from './introduced.js';
+import { withAges } from './ages.js';
+
+const introduced = (...sides) => withAges(...sides).filter(({ age }) => age === 'new');
 
 const lint = (lines, file) =>
   lines.flatMap((text, index) =>

@@ -1,11 +1,27 @@
-import { dirname, resolve } from 'node:path';
-import { ancestors, isInside } from '@prebrief/kit/paths';
+import { resolve } from 'node:path';
 import type TypeScript from 'typescript';
-import type { Diagnostic } from './job.js';
-import type { Project } from './projects.js';
+import type { Diagnostic } from '../job.js';
 
 /** Text that stands in for files on disk. `undefined` hides the file. */
 export type Overlay = ReadonlyMap<string, string | undefined>;
+
+/** A tsconfig, and the flags that the project's script adds to it. */
+export interface Setup {
+  config: string;
+  flags: readonly string[];
+}
+
+/** What a tsconfig lists, as absolute paths. */
+export interface Listing {
+  files: readonly string[];
+  references: readonly string[];
+}
+
+export interface Compiled {
+  found: Diagnostic[];
+  /** The files that were read, apart from installed packages. */
+  loaded: string[];
+}
 
 interface Warm {
   options: string;
@@ -25,18 +41,21 @@ export class Compiler {
     this.#ts = ts;
   }
 
-  describe(config: string): Project {
-    const parsed = this.#parse(config, this.#ts.sys);
+  /** With `vue`, the listing is that of vue-tsc. */
+  describe(setup: Setup, vue: boolean): Listing {
+    const endings = vue ? [{ extension: 'vue', isMixedContent: true, scriptKind: this.#ts.ScriptKind.Deferred }] : [];
+    const parsed = this.#parse(setup, this.#ts.sys, endings);
     return { files: parsed?.fileNames ?? [], references: parsed?.projectReferences?.map(({ path }) => path) ?? [] };
   }
 
-  check(config: string, overlay: Overlay): Diagnostic[] {
+  check(setup: Setup, overlay: Overlay): Compiled {
+    const { config } = setup;
     const ts = this.#ts;
     const system = this.#systemWith(overlay);
-    const parsed = this.#parse(config, system);
-    if (!parsed) return [];
-    const options = { ...parsed.options, noEmit: true };
-    const warm = this.#warmFor(config, JSON.stringify(options));
+    const parsed = this.#parse(setup, system);
+    if (!parsed) return { found: [], loaded: [] };
+    const { options } = parsed;
+    const warm = this.#warmFor(JSON.stringify(setup), JSON.stringify(options));
 
     const host = ts.createIncrementalCompilerHost(options, system);
     const parseSource = host.getSourceFile;
@@ -56,20 +75,29 @@ export class Compiler {
       options,
       host,
       projectReferences: parsed.projectReferences,
+      configFileParsingDiagnostics: ts.getConfigFileParsingDiagnostics(parsed),
     });
     // The builder keeps stale errors in files that reached a deleted one through a re-export.
     const lostFiles = [...warm.sources.keys()].some((key) => !sources.has(key));
     warm.builder = ts.createSemanticDiagnosticsBuilderProgram(program, host, lostFiles ? undefined : warm.builder);
     warm.sources = sources;
 
+    const syntax = program.getSyntacticDiagnostics();
+    const unparsed = new Set<unknown>(syntax.map(({ file }) => file));
+    const declares = options.declaration || options.composite;
     const all = [
-      ...ts.getConfigFileParsingDiagnostics(parsed),
-      ...program.getSyntacticDiagnostics(),
-      ...warm.builder.getSemanticDiagnostics(),
+      ...program.getConfigFileParsingDiagnostics(),
+      ...program.getOptionsDiagnostics(),
+      ...program.getGlobalDiagnostics(),
+      ...syntax,
+      // What follows from a syntax error is noise.
+      ...[...warm.builder.getSemanticDiagnostics(), ...(declares ? program.getDeclarationDiagnostics() : [])].filter(
+        ({ file }) => !unparsed.has(file),
+      ),
     ];
-    return all
+    const found = all
       .filter(({ category }) => category === ts.DiagnosticCategory.Error)
-      .map(({ file, start = 0, code, messageText }) => {
+      .map(({ file, start = 0, code, messageText }): Diagnostic => {
         const { line = 0, character = 0 } = file?.getLineAndCharacterOfPosition(start) ?? {};
         const message = ts.flattenDiagnosticMessageText(messageText, '\n');
         return {
@@ -79,8 +107,11 @@ export class Compiler {
           severity: 'error',
           rule: `TS${code}`,
           message,
+          hides: file && unparsed.has(file) ? resolve(file.fileName) : undefined,
         };
       });
+    const loaded = program.getSourceFiles().map(({ fileName }) => fileName);
+    return { found, loaded: loaded.filter((file) => !file.includes('/node_modules/')).map((file) => resolve(file)) };
   }
 
   #warmFor(config: string, options: string): Warm {
@@ -92,32 +123,24 @@ export class Compiler {
     return warm;
   }
 
-  #parse(config: string, system: TypeScript.System): TypeScript.ParsedCommandLine | undefined {
-    return this.#ts.getParsedCommandLineOfConfigFile(
-      config,
-      {},
-      { ...system, onUnRecoverableConfigFileDiagnostic: () => {} },
-    );
+  #parse(
+    { config, flags }: Setup,
+    system: TypeScript.System,
+    endings: TypeScript.FileExtensionInfo[] = [],
+  ): TypeScript.ParsedCommandLine | undefined {
+    const host = { ...system, onUnRecoverableConfigFileDiagnostic: () => {} };
+    const { options } = this.#ts.parseCommandLine(flags);
+    return this.#ts.getParsedCommandLineOfConfigFile(config, options, host, undefined, undefined, endings);
   }
 
   #systemWith(overlay: Overlay): TypeScript.System {
     const { sys } = this.#ts;
-    const present = [...overlay.keys()].filter((file) => overlay.get(file) !== undefined);
-    const deleted = present.filter((file) => !sys.fileExists(file));
-    const folders = new Set(deleted.flatMap((file) => ancestors(dirname(file))));
     const isHidden = (file: string): boolean => overlay.has(resolve(file)) && overlay.get(resolve(file)) === undefined;
     return {
       ...sys,
       readFile: (file) => (overlay.has(resolve(file)) ? overlay.get(resolve(file)) : sys.readFile(file)),
-      fileExists: (file) => (overlay.has(resolve(file)) ? !isHidden(file) : sys.fileExists(file)),
-      directoryExists: (dir) => folders.has(resolve(dir)) || sys.directoryExists(dir),
-      readDirectory: (dir, extensions, ...rest) => [
-        ...sys.readDirectory(dir, extensions, ...rest).filter((file) => !isHidden(file)),
-        ...deleted.filter(
-          (file) =>
-            isInside(dir, file) && !file.endsWith('.json') && extensions?.some((ending) => file.endsWith(ending)),
-        ),
-      ],
+      fileExists: (file) => !isHidden(file) && sys.fileExists(file),
+      readDirectory: (...where) => sys.readDirectory(...where).filter((file) => !isHidden(file)),
     };
   }
 }

@@ -32,8 +32,8 @@ test('a warm compiler agrees with a cold one after any sequence of edits', () =>
     .sample(fc.shuffledSubarray(steps, { minLength: steps.length }), { seed: 6, numRuns: 4 })
     .flat()) {
     step();
-    const [first, second] = [warm, new Compiler(ts)].map((each) =>
-      each.check(join(folder.dir, 'tsconfig.json'), new Map()),
+    const [first, second] = [warm, new Compiler(ts)].map(
+      (each) => each.check({ config: join(folder.dir, 'tsconfig.json'), flags: [] }, new Map()).found,
     );
     expect(first).toEqual(second);
     verdicts.add(JSON.stringify(first));

@@ -1,16 +1,26 @@
+import { isInside } from '@prebrief/kit/paths';
 import { diffArrays } from 'diff';
-import { bytesOf, contentsOf, linesOf } from './contents.js';
-import type { Diagnostic, Edit } from './job.js';
+import { bytesOf, linesOf } from './contents.js';
+import type { Diagnostic } from './job.js';
 
 /** Beyond this many changed lines, the whole file counts as one edited stretch. It keeps the diff linear. */
 const MOST_CHANGED_LINES = 1000;
 
-/** A diagnostic with the trimmed text of its line. */
-export interface Located extends Diagnostic {
-  source: string;
+/** A changed file. A side is absent when the file didn't or doesn't exist. */
+export interface Change {
+  file: string;
+  before?: Buffer;
+  after?: Buffer;
 }
 
-interface Placed extends Located {
+export interface Aged extends Diagnostic {
+  /** The trimmed text of its line. */
+  source: string;
+  age: 'new' | 'older' | 'unknown';
+}
+
+interface Placed extends Diagnostic {
+  source: string;
   /** The same on both sides for an untouched line (`=`), and for the lines of one edited stretch (`~`). */
   anchor: string;
 }
@@ -35,12 +45,8 @@ const LIKENESSES: ((each: Placed) => unknown[] | undefined)[] = [
   (each) => (each.rule && each.anchor.startsWith('=') ? [each.file, each.anchor, each.column, each.rule] : undefined),
 ];
 
-/** The findings of `now` that have no counterpart in `before`. Each old one excuses at most one. */
-export function introduced(
-  before: readonly Diagnostic[],
-  now: readonly Diagnostic[],
-  edits: readonly Edit[],
-): Located[] {
+/** The findings of `now`, which are older if they have a counterpart in `before`. Each old one excuses at most one. */
+export function withAges(before: readonly Diagnostic[], now: readonly Diagnostic[], edits: readonly Change[]): Aged[] {
   const editOf = new Map(edits.map((edit) => [edit.file, edit]));
   const files = new Map<string, { before: Side; after: Side }>();
   const place = (each: Diagnostic, side: 'before' | 'after'): Placed => {
@@ -51,7 +57,8 @@ export function introduced(
   };
 
   const old = new Set(before.map((each) => place(each, 'before')));
-  let fresh = now.map((each) => place(each, 'after'));
+  const placed = now.map((each) => place(each, 'after'));
+  let fresh = placed;
   for (const likeness of LIKENESSES) {
     const waiting = new Map<string, Placed[]>();
     for (const each of old) {
@@ -63,15 +70,22 @@ export function introduced(
       return !(counterpart && old.delete(counterpart));
     });
   }
-  return fresh.map(({ anchor: _, ...each }) => each);
+  const unmatched = new Set(fresh);
+  // An error that is gone may have hidden what stood on the lines that nobody touched.
+  const uncovered = [...new Set([...old].flatMap(({ hides }) => hides ?? []))];
+  return placed.map((each) => {
+    const { anchor, ...finding } = each;
+    const wasHidden = anchor.startsWith('=') && uncovered.some((path) => isInside(path, each.file));
+    return { ...finding, age: unmatched.has(each) ? (wasHidden ? 'unknown' : 'new') : 'older' };
+  });
 }
 
-function untouched(file: string): Edit {
-  const bytes = bytesOf(contentsOf(file));
+function untouched(file: string): Change {
+  const bytes = bytesOf(file);
   return { file, before: bytes, after: bytes };
 }
 
-function align(edit: Edit): { before: Side; after: Side } {
+function align(edit: Change): { before: Side; after: Side } {
   const before: Side = { lines: linesOf(edit.before), anchors: [] };
   const after: Side = { lines: linesOf(edit.after), anchors: [] };
   let kept = 0;

@@ -1,0 +1,67 @@
+import type { ContextBlock, Problem, ProviderContext, ProviderResult } from '@prebrief/core';
+import { realPath } from '@prebrief/kit/paths';
+import { blocksOn, recovery } from './feedback.js';
+import type { Finding, Judgement } from './judge.js';
+import { distinct } from './judge.js';
+import type { Options } from './options.js';
+
+/** What one agent is told by one entry during one turn. */
+export class Briefing {
+  /** By what they say. A block whose findings have only moved stays as it was, and so is not sent again. */
+  #told = new Map<string, ContextBlock>();
+  #fresh: ContextBlock[] = [];
+  /** New findings were told, and no check has since shown that they are gone. */
+  #isRed = false;
+  #wasLate = false;
+  #checks = 0;
+
+  constructor(private readonly turn: number) {}
+
+  /** For an event without a check. Each result replaces the feedback that stands, so it is given again. */
+  standing({ hold }: Options): ProviderResult {
+    return hold && this.#fresh.length > 0 ? { decision: 'continue_with_feedback', blocks: this.#fresh } : {};
+  }
+
+  answer(judgements: readonly Judgement[], stopping: boolean, context: ProviderContext<Options>): ProviderResult {
+    const { options, budget } = context;
+    const findings = distinct(judgements.flatMap((each) => each.findings));
+    const [before, hadStanding] = [this.#told, options.hold && this.#fresh.length > 0];
+    this.#told = new Map();
+    this.#checks++;
+    const blocksOf = (age: Finding['age']): ContextBlock[] =>
+      blocksOn(
+        findings.filter((each) => each.age === age),
+        realPath(context.projectDir),
+        budget,
+      ).map((block) => {
+        // Only standing feedback is forgotten when it is gone. Any other needs a new id for a relapse to be told.
+        const id = options.hold && age === 'new' ? block.id : `${block.id}-${this.turn}-${this.#checks}`;
+        const told = before.get(block.id) ?? { ...block, id };
+        this.#told.set(block.id, told);
+        return told;
+      });
+    this.#fresh = blocksOf('new');
+    const unknown = blocksOf('unknown');
+
+    const gaps = judgements.flatMap(({ gap }) => gap ?? []);
+    const isGreen = this.#fresh.length + unknown.length + gaps.length === 0;
+    const recovered = this.#isRed && isGreen ? [recovery(stopping)] : [];
+    this.#isRed = this.#fresh.length > 0 || (this.#isRed && !isGreen);
+    // An unsuccessful run keeps the feedback that stood, and two late ones would pause the entry and blind it to edits.
+    const hasFailed = !hadStanding && judgements.every(({ gap }) => gap && gap.how !== 'partial') && !this.#fresh[0];
+    const problems = gaps.map(({ message, how }): Problem => {
+      const outcome = how !== 'late' ? 'failed' : this.#wasLate ? undefined : 'late';
+      return hasFailed && outcome ? { message, outcome } : { message };
+    });
+    this.#wasLate ||= problems.some(({ outcome }) => outcome === 'late');
+
+    const notes = judgements.map(({ job, findings }) => {
+      const fresh = findings.filter(({ age }) => age === 'new').length;
+      return `${job.tool}: ${findings.length} found, ${fresh} of them new.`;
+    });
+    const standing = this.standing(options);
+    // At a stop, whatever reaches the model makes the turn go on.
+    const blocks = stopping ? (standing.blocks ?? []) : [...this.#fresh, ...unknown];
+    return { ...standing, blocks: [...blocks, ...recovered], problems, notes };
+  }
+}
