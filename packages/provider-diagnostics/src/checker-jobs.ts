@@ -25,6 +25,15 @@ function argumentsOf(checker: Checker, { words, cwd }: Invocation): Arguments & 
   return { started, ...splitArguments(words.slice(started.split(' ').length), cwd, checker) };
 }
 
+/** A folder's scripts for a tool, without those that only hold the flags for another. */
+function mostFitting(checker: Checker, dir: string): Invocation[] {
+  const all = scriptedAt(checker, dir);
+  const hasTargets = (each: Invocation): boolean => argumentsOf(checker, each).targets.length > 0;
+  const isBase = (each: Invocation): boolean =>
+    !hasTargets(each) && all.some((other) => hasTargets(other) && each.words.every((word, index) => other.words[index] === word) && other.rank <= each.rank);
+  return all.filter((each) => each.rank === all[0]?.rank && !isBase(each));
+}
+
 /** One job for each way in which the project runs a tool over the edited files. */
 export async function checkerJobs(checker: Checker, scene: Scene): Promise<Job[]> {
   const { tree, edits, thorough } = scene;
@@ -80,7 +89,7 @@ class Ways {
     if (covering) return covering;
     const own = scripted.find(({ cwd }) => isInside(configured ?? cwd, cwd));
     if (own) return isWhole ? own : undefined;
-    return configured ? { home: configured, script: '', cwd: configured, env: {}, words: [] } : undefined;
+    return configured ? { home: configured, script: '', rank: 0, cwd: configured, env: {}, words: [] } : undefined;
   }
 
   /** The runs whose verdict on any file this edit can change. */
@@ -106,7 +115,7 @@ class Ways {
     const above = ancestors(dir, root)[1];
     const named = scene.options.tools.includes(checker.name) && !checker.rootOf ? home : undefined;
     const found = {
-      scripted: [...scriptedAt(checker, dir), ...(above ? this.#at(above).scripted : [])],
+      scripted: [...mostFitting(checker, dir), ...(above ? this.#at(above).scripted : [])],
       configured: configuredAt(checker, dir, root) ?? named,
     };
     this.#folders.set(dir, found);

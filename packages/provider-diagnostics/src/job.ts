@@ -29,8 +29,8 @@ export class NotChecked extends Error {
     /** A few words, for the receipt. */
     readonly reason: string,
     readonly fix: string,
-    /** `refused`: the tool ran and printed no report. `partial`: it ran, and could not reach everything. */
-    readonly how: 'unavailable' | 'refused' | 'late' | 'partial' = 'unavailable',
+    /** The tool did not start, printed no report, timed out, gave up at a finding, or judged only a part. */
+    readonly how: 'unavailable' | 'refused' | 'late' | 'stopped' | 'partial' = 'unavailable',
     /** What the tool printed. */
     readonly said = '',
   ) {

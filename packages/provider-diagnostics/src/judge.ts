@@ -65,7 +65,7 @@ export class Judge {
       const before = distinct((await this.#runEarlier(job, scene, now)).found);
       const findings = own(withAges(before, found, await changesOf(edits, [...before, ...found])));
       // With an error of its own, the turn is itself the reason for the gap.
-      const isOwnGap = findings.some(({ age, hides }) => age === 'new' && hides);
+      const isOwnGap = now.gap?.how === 'stopped' && findings.some(({ age }) => age === 'new');
       return { job, findings, gap: isOwnGap ? undefined : now.gap };
     } catch (error) {
       // A new file has no older findings, unless it is an old one under a new name.

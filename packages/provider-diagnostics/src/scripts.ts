@@ -11,6 +11,8 @@ export interface Invocation {
   home: string;
   /** The name of its package.json script, or of that file. */
   script: string;
+  /** Scripts that exist to check are 0, other scripts 1, recipes 2, and scripts that fix, watch or serve 3. */
+  rank: number;
   cwd: string;
   env: Record<string, string>;
   words: string[];
@@ -22,23 +24,19 @@ const WRAPPER =
 const RUNS_SCRIPT = /^(?:npm run(?:-script)?|(?:pnpm|yarn|bun)(?: run)?)(?: -s| --silent)? (\S+)(?: --(?= |$))?/;
 const DEEPEST_SCRIPT = 4;
 
-/** Scripts that exist to check come first; those that fix, watch or serve come last. */
-export const rankOf = (script: string): number =>
+const rankOf = (script: string): number =>
   /fix|watch|dev|format|fmt|start|serve|staged|clean/i.test(script)
-    ? 2
+    ? 3
     : Number(!/lint|check|type|tsc|test|verify|validate|^ci\b/i.test(script));
 
 /** The commands of a folder's package.json scripts, recipes and GitHub workflows, the most fitting first. */
 export function invocationsIn(home: string): Invocation[] {
   const { scripts } = manifestIn(home);
-  const inScripts = Object.keys(scripts)
-    .sort((a, b) => rankOf(a) - rankOf(b))
-    .map((script): [string, string] => [script, scripts[script] ?? '']);
+  const inScripts = Object.entries(scripts).map(([script, line]) => ({ script, line, rank: rankOf(script) }));
   const inRecipes = [...RECIPES.map((name) => join(home, name)), ...workflowsIn(home)].flatMap((file) =>
-    recipeLines(textOf(file)).map((line): [string, string] => [basename(file), line]),
+    recipeLines(textOf(file)).map((line) => ({ script: basename(file), line, rank: 2 })),
   );
-  return [...inScripts, ...inRecipes].flatMap(([script, line]) =>
-    commandsOf(line, { home, script, cwd: home, env: {}, words: [] }, scripts, 0),
+  return [...inScripts, ...inRecipes].sort((a, b) => a.rank - b.rank).flatMap(({ line, ...source }) => commandsOf(line, { ...source, home, cwd: home, env: {}, words: [] }, scripts, 0),
   );
 }
 

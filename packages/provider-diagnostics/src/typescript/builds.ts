@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, statSync, utimesSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { delimiter, dirname, join, relative, sep } from 'node:path';
 import { ancestors, isInside, portable, realPath } from '@prebrief/kit/paths';
 import { throughShell } from '@prebrief/kit/process';
@@ -73,7 +73,7 @@ export function builtPackages({ found, loaded }: Compiled, own: readonly string[
 }
 
 const filesUnder = (path: string): string[] =>
-  statSync(path).isDirectory() ? readdirSync(path).flatMap((name) => filesUnder(join(path, name))) : [path];
+  lstatSync(path).isDirectory() ? readdirSync(path).flatMap((name) => (name === 'node_modules' ? [] : filesUnder(join(path, name)))) : [path];
 
 /** Whether package.json points into a build folder that has no types yet. */
 function lacksEntry(dir: string): boolean {
@@ -127,6 +127,8 @@ export async function rebuild(packages: readonly Built[], place: Place, root: st
     const build = buildOf(dir, root);
     if (!existsSync(place.pathOf(dir))) continue;
     if (!build) throw new NotChecked(`${name} has no build script`, 'Add one to its package.json.');
+    // An incremental build must not take that output for its own.
+    for (const file of filesUnder(place.pathOf(dir))) if (file.endsWith('.tsbuildinfo')) rmSync(file);
     for (const file of edited.map(place.pathOf)) if (existsSync(file)) utimesSync(file, new Date(), new Date());
     const cwd = place.pathOf(build.cwd);
     const bins = ancestors(cwd).map((each) => join(each, 'node_modules', '.bin'));

@@ -8,7 +8,7 @@ import type { Scene } from '../job.js';
 import { installedAt, manifestIn } from '../manifest.js';
 import { nodeProgram, run } from '../program.js';
 import { jsonIn } from '../reports.js';
-import { type Invocation, rankOf } from '../scripts.js';
+import type { Invocation } from '../scripts.js';
 import type { Listing, Setup } from './compiler.js';
 
 /** A tsconfig, and how the project checks it. */
@@ -102,10 +102,10 @@ export class Projects {
   }
 
   async #find(dir: string): Promise<{ scripted: Described[]; others: Described[] }> {
-    const invocations = existsSync(join(dir, 'package.json')) ? scriptedAt(STARTS, dir) : [];
+    const invocations = scriptedAt(STARTS, dir);
     const ofRank = (rank: number): Project[] =>
       invocations
-        .filter(({ script }) => rankOf(script) === rank)
+        .filter((each) => each.rank === rank)
         .flatMap((invocation) =>
           setupsOf(invocation).map((setup): Project => {
             const tool = invocation.words[0] === 'vue-tsc' ? 'vue-tsc' : 'tsc';
@@ -113,11 +113,12 @@ export class Projects {
           }),
         );
     const [checking, building, config] = [ofRank(0), ofRank(1), configAt(dir)];
-    const hasVue = (): boolean => this.scene.files.some((file) => file.endsWith('.vue') && isInside(dir, file));
+    if (checking.length > 0) return { scripted: await this.#families(checking), others: [] };
+const hasVue = (): boolean => this.scene.files.some((file) => file.endsWith('.vue') && isInside(dir, file));
     const isPlain = existsSync(config) && !building.some((each) => each.config === config);
     const tool = isPlain && installedAt('vue-tsc', dir) && hasVue() ? 'vue-tsc' : 'tsc';
     const plain: Project[] = isPlain ? [{ config, flags: ['--noEmit'], tool, dir }] : [];
-    return { scripted: await this.#families(checking), others: await this.#families([...plain, ...building]) };
+    return { scripted: [], others: await this.#families([...plain, ...building]) };
   }
 
   /** Some projects and all that they reference. Each tsconfig is checked in the first way that names it. */
