@@ -48,7 +48,10 @@ export class Briefing {
     const recovered = this.#isRed && isGreen ? [recovery(stopping)] : [];
     this.#isRed = this.#fresh.length > 0 || (this.#isRed && !isGreen);
     // An unsuccessful run keeps the feedback that stood, and two late ones would pause the entry and blind it to edits.
-    const hasFailed = !hadStanding && judgements.every(({ gap }) => gap && gap.how !== 'partial' && gap.how !== 'stopped') && !this.#fresh[0];
+    const hasFailed =
+      !hadStanding &&
+      judgements.every(({ gap }) => gap && gap.how !== 'partial' && gap.how !== 'stopped') &&
+      !this.#fresh[0];
     const problems = gaps.map(({ message, how }): Problem => {
       const outcome = how !== 'late' ? 'failed' : this.#wasLate ? undefined : 'late';
       return hasFailed && outcome ? { message, outcome } : { message };

@@ -30,7 +30,11 @@ function mostFitting(checker: Checker, dir: string): Invocation[] {
   const all = scriptedAt(checker, dir);
   const hasTargets = (each: Invocation): boolean => argumentsOf(checker, each).targets.length > 0;
   const isBase = (each: Invocation): boolean =>
-    !hasTargets(each) && all.some((other) => hasTargets(other) && each.words.every((word, index) => other.words[index] === word) && other.rank <= each.rank);
+    !hasTargets(each) &&
+    all.some(
+      (other) =>
+        hasTargets(other) && each.words.every((word, index) => other.words[index] === word) && other.rank <= each.rank,
+    );
   return all.filter((each) => each.rank === all[0]?.rank && !isBase(each));
 }
 

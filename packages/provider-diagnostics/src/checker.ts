@@ -67,4 +67,5 @@ export function configuredAt(
 }
 
 /** How the scripts of a folder start a tool. */
-export const scriptedAt = ({ starts }: Pick<Checker, 'starts'>, dir: string): Invocation[] => invocationsIn(dir).filter(({ words }) => starts.test(words.join(' ')));
+export const scriptedAt = ({ starts }: Pick<Checker, 'starts'>, dir: string): Invocation[] =>
+  invocationsIn(dir).filter(({ words }) => starts.test(words.join(' ')));

@@ -36,8 +36,9 @@ export function invocationsIn(home: string): Invocation[] {
   const inRecipes = [...RECIPES.map((name) => join(home, name)), ...workflowsIn(home)].flatMap((file) =>
     recipeLines(textOf(file)).map((line) => ({ script: basename(file), line, rank: 2 })),
   );
-  return [...inScripts, ...inRecipes].sort((a, b) => a.rank - b.rank).flatMap(({ line, ...source }) => commandsOf(line, { ...source, home, cwd: home, env: {}, words: [] }, scripts, 0),
-  );
+  return [...inScripts, ...inRecipes]
+    .sort((a, b) => a.rank - b.rank)
+    .flatMap(({ line, ...source }) => commandsOf(line, { ...source, home, cwd: home, env: {}, words: [] }, scripts, 0));
 }
 
 /** The invocation as a place has it: an edit may have changed the script. */

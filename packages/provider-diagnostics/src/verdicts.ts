@@ -37,7 +37,8 @@ export function verdictsOf(all: readonly Judgement[], projectDir: string): Verdi
       };
     }
     // "No new type errors" must hold for all that the edits reach.
-    const isCutShort = (each: Judgement): unknown => each.gap ?? each.findings.some(({ age, hides }) => age === 'new' && hides);
+    const isCutShort = (each: Judgement): unknown =>
+      each.gap ?? each.findings.some(({ age, hides }) => age === 'new' && hides);
     if (judgements.length === 0 || judgements.some(isCutShort)) return [];
     return { outcome: 'passed', summary: `no new ${NOUNS[kind]}s`, ...common };
   });

@@ -18,7 +18,11 @@ const BROKEN = ['failed: 1 new type error', 'new app/src/main.rs:2 E0308'];
 live('reports what an edit breaks in another crate, and writes neither Cargo.lock nor target', async () => {
   const p = project(files);
   expect(await p.turn({ 'my-lib/src/lib.rs': lib('&str') })).toEqual(BROKEN);
-  expect(await p.turn({ 'my-lib/src/lib.rs': lib('u8') })).toEqual(['passed: no new type errors', 'passed: no new lint findings', OLD]);
+  expect(await p.turn({ 'my-lib/src/lib.rs': lib('u8') })).toEqual([
+    'passed: no new type errors',
+    'passed: no new lint findings',
+    OLD,
+  ]);
   expect(p.litter()).toEqual([]);
 });
 

@@ -73,7 +73,9 @@ export function builtPackages({ found, loaded }: Compiled, own: readonly string[
 }
 
 const filesUnder = (path: string): string[] =>
-  lstatSync(path).isDirectory() ? readdirSync(path).flatMap((name) => (name === 'node_modules' ? [] : filesUnder(join(path, name)))) : [path];
+  lstatSync(path).isDirectory()
+    ? readdirSync(path).flatMap((name) => (name === 'node_modules' ? [] : filesUnder(join(path, name))))
+    : [path];
 
 /** Whether package.json points into a build folder that has no types yet. */
 function lacksEntry(dir: string): boolean {

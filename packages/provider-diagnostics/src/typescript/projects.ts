@@ -114,7 +114,7 @@ export class Projects {
         );
     const [checking, building, config] = [ofRank(0), ofRank(1), configAt(dir)];
     if (checking.length > 0) return { scripted: await this.#families(checking), others: [] };
-const hasVue = (): boolean => this.scene.files.some((file) => file.endsWith('.vue') && isInside(dir, file));
+    const hasVue = (): boolean => this.scene.files.some((file) => file.endsWith('.vue') && isInside(dir, file));
     const isPlain = existsSync(config) && !building.some((each) => each.config === config);
     const tool = isPlain && installedAt('vue-tsc', dir) && hasVue() ? 'vue-tsc' : 'tsc';
     const plain: Project[] = isPlain ? [{ config, flags: ['--noEmit'], tool, dir }] : [];
