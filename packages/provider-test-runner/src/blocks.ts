@@ -1,12 +1,14 @@
 import type { ContextBlock } from '@prebrief/core';
 import { clip, type Described, type FailureContent } from './failure.js';
+import type { Gap } from './plan.js';
+import type { Failing, Turnover } from './scoreboard.js';
 
 const MOST_IN_FULL = 5;
 const MOST_NAMED = 15;
 
 export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 
-const nameOf = ({ file, test }: FailureContent): string =>
+export const nameOf = ({ file, test }: FailureContent): string =>
   clip([file, test].filter(Boolean).join(' > ') || 'the test run', 160);
 
 export function listOf(names: readonly string[]): string {
@@ -14,11 +16,12 @@ export function listOf(names: readonly string[]): string {
 }
 
 /** The first few failures in full, and the names of the rest. */
-export function failureBlocks(failures: readonly Described[], budget: number): ContextBlock[] {
-  // One broken module fails every file that imports it, with the same error.
-  const causes = new Map<string, Described>();
+export function failureBlocks(failures: readonly Failing[], budget: number): ContextBlock[] {
+  // One broken module or function fails every test that uses it, with the same error.
+  const causes = new Map<string, Failing>();
   for (const failure of failures) {
-    const cause = failure.content.test ? failure.identity : failure.content.error;
+    const { error, expected, actual, test, stack } = failure.content;
+    const cause = JSON.stringify([error, expected, actual, test && stack?.[0]]);
     if (!causes.has(cause)) causes.set(cause, failure);
   }
   const full = [...causes.values()].slice(0, MOST_IN_FULL);
@@ -26,8 +29,8 @@ export function failureBlocks(failures: readonly Described[], budget: number): C
   // The room doesn't depend on how many fail, or fixing one would reword the others.
   const room = Math.max(200, Math.floor(budget / 12));
   const blocks = full.map(
-    ({ fingerprint, content }): ContextBlock => ({
-      id: `failure-${fingerprint}`,
+    ({ fingerprint, serial, content }): ContextBlock => ({
+      id: `failure-${fingerprint}-${serial}`,
       type: 'test_failure',
       label: 'Test failure',
       priority: 'high',
@@ -45,7 +48,7 @@ export function failureBlocks(failures: readonly Described[], budget: number): C
   );
   if (rest.length === 0) return blocks;
   const more: ContextBlock = {
-    id: 'more-failures',
+    id: `more-failures-${Math.min(...rest.slice(0, MOST_NAMED).map(({ serial }) => serial))}`,
     type: 'more_test_failures',
     label: 'More test failures',
     priority: 'high',
@@ -56,36 +59,81 @@ export function failureBlocks(failures: readonly Described[], budget: number): C
   return [...blocks, more];
 }
 
-export const olderBlock = (failures: readonly Described[]): ContextBlock => ({
-  type: 'older_test_failures',
-  label: 'Tests that already failed before the edits of this turn',
-  content: {
-    older: true,
-    count: failures.length,
-    tests: failures
-      .slice(0, MOST_IN_FULL)
-      .map(({ content }) => ({ test: nameOf(content), error: clip(content.error, 200) })),
-  },
+const briefly = (failures: readonly Described[], room: number) => ({
+  count: failures.length,
+  tests: failures
+    .slice(0, MOST_IN_FULL)
+    .map(({ content }) => ({ test: nameOf(content), error: clip(content.error, room) })),
 });
 
-export function recoveryBlock(recovered: readonly Described[]): ContextBlock {
+const olderBlock = (failures: readonly Failing[]): ContextBlock => ({
+  type: 'older_test_failures',
+  label: 'Tests that already failed before the edits of this turn',
+  content: { older: true, ...briefly(failures, 200) },
+});
+
+const unknownBlock = (failures: readonly Failing[]): ContextBlock => ({
+  type: 'test_failures_of_unknown_age',
+  label: 'Tests that fail, and may have failed before the edits too',
+  priority: 'high',
+  display: 'both',
+  summary: `${count(failures.length, 'test failure')} of unknown age`,
+  content: { why: failures[0]?.why, ...briefly(failures, 600) },
+});
+
+const flakyBlock = (failures: readonly Failing[]): ContextBlock => ({
+  type: 'flaky_tests',
+  label: 'Flaky tests, which failed and then passed on the same content',
+  content: briefly(failures, 200),
+});
+
+function recoveryBlock(recovered: readonly Described[]): ContextBlock {
   const names = new Set(recovered.map(({ content }) => content.file ?? 'the test run'));
   const summary = `${listOf([...names])} ${names.size === 1 ? 'passes' : 'pass'} again`;
   return { type: 'tests_recovered', label: 'Tests', display: 'both', summary, content: `${summary}.` };
 }
 
-export const noTestsBlock = (files: readonly string[]): ContextBlock => ({
-  type: 'no_related_tests',
-  label: 'Tests',
-  priority: 'low',
-  content: `No related tests for ${listOf(files)}, so none ran.`,
+function silencedBlock(silenced: Turnover['silenced']): ContextBlock {
+  const how = [...new Set(silenced.map((each) => each.how))].join(' or ');
+  const summary = `${count(silenced.length, 'failing test')} ${silenced.length === 1 ? 'was' : 'were'} ${how}, not fixed`;
+  const content = `${summary}: ${listOf(silenced.map((each) => nameOf(each.content)))}.`;
+  return { type: 'tests_silenced', label: 'Tests', priority: 'high', display: 'both', summary, content };
+}
+
+/** What a run has to say besides its new failures. Each test is mentioned once. */
+export function newsOf(
+  failing: readonly Failing[],
+  { recovered, silenced }: Turnover,
+  isFirstTime: (...key: string[]) => boolean,
+): ContextBlock[] {
+  const untold = (age: Failing['age']): Failing[] =>
+    failing.filter((each) => each.age === age && isFirstTime(age, each.identity));
+  const stillFailing = new Set(failing.map(({ path }) => path));
+  const isSettled = silenced.length === 0 && !failing.some(({ age }) => age === 'new' || age === 'unknown');
+  const passing = isSettled ? recovered.filter(({ path }) => !stillFailing.has(path)) : [];
+  const blockFor = <T>(some: T[], block: (some: T[]) => ContextBlock): ContextBlock[] =>
+    some.length > 0 ? [block(some)] : [];
+  return [
+    ...blockFor(untold('unknown'), unknownBlock),
+    ...blockFor(untold('older'), olderBlock),
+    ...blockFor(untold('flaky'), flakyBlock),
+    ...blockFor(silenced, silencedBlock),
+    ...blockFor(passing, recoveryBlock),
+  ];
+}
+
+export const gapBlock = ({ message, fix }: Gap): ContextBlock => ({
+  type: 'tests_not_run',
+  label: 'Tests that could not run',
+  priority: 'high',
+  content: `${message} ${fix}`,
 });
 
-export const timeoutBlock = (runner: string, files: readonly string[]): ContextBlock => ({
+export const timeoutBlock = (runner: string, files: string): ContextBlock => ({
   type: 'test_timeout',
   label: 'Test time-out',
   priority: 'high',
   display: 'both',
   summary: `${clip(runner, 80)} timed out (testRunner's "timeoutMs" sets the limit)`,
-  content: `The tests for ${listOf(files)} (${runner}) timed out and were stopped, so there is no verdict. A test may hang, or need a higher "timeoutMs" on the testRunner entry.`,
+  content: `The tests for ${files} (${runner}) timed out and were stopped, so there is no verdict. A test may hang, or need a higher "timeoutMs" on the testRunner entry.`,
 });

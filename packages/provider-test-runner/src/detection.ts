@@ -1,60 +1,120 @@
-import { readdirSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { existsSync, readdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { ancestors } from '@prebrief/kit/paths';
-import { stampOf } from './paths.js';
+import { shellWord } from '@prebrief/kit/process';
+import { globSync } from 'tinyglobby';
+import { type Language, PYTEST_SETTINGS } from './kinds.js';
+import { has, pathArgument, readText } from './paths.js';
+import { cargoSuite } from './runners/cargo.js';
 import { goSuite } from './runners/go.js';
-import { jestSuite } from './runners/jest.js';
-import { readManifest } from './runners/manifest.js';
-import { hasNodeTests, nodeSuite } from './runners/node.js';
+import { parseManifest, readManifest } from './runners/manifest.js';
+import { nodeTestsIn } from './runners/node.js';
+import { callsRunner, packageSuite } from './runners/package.js';
 import { pytestSuite } from './runners/pytest.js';
 import type { Suite } from './runners/runner.js';
-import { findInvocation } from './runners/script.js';
-import { vitestSuite } from './runners/vitest.js';
-import { PYTEST_SETTINGS } from './selection/python.js';
+import { programAt, stepsOf } from './script/package-script.js';
 
-export type LanguageName = 'JavaScript' | 'Python' | 'Go' | 'other';
+type Detector = (dir: string, top: string) => Suite | undefined;
 
-/** Nothing for a file that is not code, such as JSON or CSS. */
-export function languageOf(file: string): LanguageName | undefined {
-  if (/\.(?:[cm]?[jt]sx?|vue|svelte)$/.test(file)) return 'JavaScript';
-  if (file.endsWith('.py')) return 'Python';
-  if (file.endsWith('.go')) return 'Go';
-  return /\.(?:rs|java|kt|scala|rb|php|cs|swift|exs?|dart)$/.test(file) ? 'other' : undefined;
+/** A command that runs the scripts of a workspace's members. */
+const isDelegation = (program: string, args: string[]): boolean =>
+  /^(?:turbo|lerna|nx|wsrun)$/.test(program) ||
+  (/^(?:p?npm|yarn|bun)$/.test(program) &&
+    args.some((word) => /^(?:-r|-ws?|-F|--(?:recursive|filter|workspaces?)\b|workspaces?$)/.test(word)));
+
+/** How the workspace's own script starts its members', such as `dotenv -e .env.test --`. Nothing if it starts none. */
+function delegationIn(dir: string): string[] | undefined {
+  for (const { assignments, words, outer } of stepsOf(readManifest(dir).scripts, 'test').toReversed()) {
+    const at = programAt(words, isDelegation);
+    if (at < 0) continue;
+    const before = words.slice(0, at).filter(({ value }) => !/^(?:npx|pnpm|yarn|exec)$/.test(value));
+    return [...outer, { assignments, words: before }].flatMap((part) => [
+      ...(part.assignments.length > 0 ? ['env'] : []),
+      ...[...part.assignments, ...part.words].map(({ text }) => text),
+    ]);
+  }
+  return undefined;
 }
 
-/** Whether a change to this file can break any test of the suite, whatever it imports. */
-export const isSettings = (file: string): boolean =>
-  PYTEST_SETTINGS.includes(basename(file)) ||
-  /^(?:package\.json|tsconfig\.json|go\.(?:mod|sum)|\.babelrc|(?:vite|vitest|jest|babel)\.(?:config|workspace|setup)\.\w+|setupTests\.\w+)$/.test(
-    basename(file),
-  );
-
-const has = (dir: string, ...names: string[]): boolean => names.some((name) => stampOf(join(dir, name)));
-
-function javascriptSuite(dir: string): Suite | undefined {
+function javascriptSuite(dir: string, top: string): Suite | undefined {
   if (!has(dir, 'package.json')) return undefined;
-  const { scripts, dependencies, devDependencies, jest } = readManifest(dir);
-  const script = findInvocation(scripts);
-  if (script) return { vitest: vitestSuite, jest: jestSuite, node: nodeSuite }[script.runner](dir, script);
+  const manifest = parseManifest(dir);
+  // The package manager would fail on it in the same way.
+  if (!manifest) return packageSuite(dir, { test: `node -p "require('./package.json')"` }, 'test');
+  const { scripts, dependencies, devDependencies, jest } = manifest;
+  const name = ['test', 'test:unit'].find(
+    (each) => scripts[each] && !/^(?:echo\b[^&;|]*(?:&& *exit \d)?|exit 0|true)$/.test(scripts[each]),
+  );
+  if (name && delegationIn(dir) && !callsRunner(stepsOf(scripts, name))) return undefined;
+  const root = dir === top ? undefined : ancestors(dirname(dir), top).find((each) => delegationIn(each)?.length);
+  const wrappers = root && { dir: root, words: delegationIn(root) ?? [] };
+  if (name) return packageSuite(dir, scripts, name, wrappers || undefined);
+
+  // A member with no script of its own is tested by the workspace's, where that runs a runner itself.
+  if (
+    dir !== top &&
+    ancestors(dirname(dir), top).some((each) => callsRunner(stepsOf(readManifest(each).scripts, 'test')))
+  )
+    return undefined;
   const isConfigured = (runner: string): boolean =>
-    readdirSync(dir).some((name) => name.startsWith(`${runner}.config.`));
-  if (isConfigured('vitest')) return vitestSuite(dir);
-  if (isConfigured('jest') || jest) return jestSuite(dir);
-  if (devDependencies.vitest ?? dependencies.vitest) return vitestSuite(dir);
-  return (devDependencies.jest ?? dependencies.jest) ? jestSuite(dir) : undefined;
+    readdirSync(dir).some((file) => file.startsWith(`${runner}.config.`));
+  const runner =
+    ['vitest', 'jest'].find(isConfigured) ??
+    (jest ? 'jest' : ['vitest', 'jest'].find((each) => devDependencies[each] ?? dependencies[each]));
+  return runner ? packageSuite(dir, { test: runner }, 'test') : undefined;
 }
 
-/** The nearest suite for files of a language in `start`, looking no higher than `top`. Any language fits data files. */
-export async function findSuite(start: string, top: string, language?: LanguageName): Promise<Suite | undefined> {
-  const fits = (name: LanguageName): boolean => !language || language === name;
+const highest = (dir: string, top: string, isRoot: (dir: string) => boolean): string =>
+  ancestors(dir, top).find(isRoot) ?? dir;
+
+/** One for each language, tried from a file's folder upwards. */
+const DETECTORS: readonly [Language, Detector][] = [
+  ['JavaScript', javascriptSuite],
+  [
+    'Go',
+    (dir, top) =>
+      has(dir, 'go.mod', 'go.work') ? goSuite(highest(dir, top, (each) => has(each, 'go.work'))) : undefined,
+  ],
+  [
+    'Rust',
+    (dir, top) =>
+      has(dir, 'Cargo.toml')
+        ? cargoSuite(highest(dir, top, (each) => /^\[workspace\b/m.test(readText(join(each, 'Cargo.toml')))))
+        : undefined,
+  ],
+  ['Python', (dir, top) => (has(dir, ...PYTEST_SETTINGS, 'setup.py') ? pytestSuite(dir, top) : undefined)],
+];
+
+/** Where nothing is configured, the test files themselves say which runner they are for. */
+function unconfiguredSuite(dirs: readonly string[], top: string, language?: Language): Suite | undefined {
+  if (language === 'Python') {
+    const dir = dirs.find((each) => has(each, 'requirements.txt')) ?? top;
+    const tests = globSync('**/{test_*,*_test}.py', { cwd: dir, ignore: ['**/{node_modules,site-packages}'] });
+    return tests.length > 0 ? pytestSuite(dir, top) : undefined;
+  }
+  const dir = dirs.find((each) => has(each, 'package.json')) ?? top;
+  const tests = (language ?? 'JavaScript') === 'JavaScript' && existsSync(dir) ? nodeTestsIn(dir) : [];
+  const test = ['node --test', ...tests.map((file) => shellWord(pathArgument(dir, file)))].join(' ');
+  return tests.length > 0 ? packageSuite(dir, { test }, 'test') : undefined;
+}
+
+/**
+ * The suites for files of a language in `start`, looking no higher than `top`: the nearest one, and a workspace's own
+ * where that runs a runner itself. Any language fits a data file.
+ */
+export function findSuites(start: string, top: string, language?: Language): Suite[] {
   const dirs = ancestors(start, top);
   for (const dir of dirs) {
-    const suite = fits('JavaScript') ? javascriptSuite(dir) : undefined;
-    if (suite) return suite;
-    if (fits('Go') && has(dir, 'go.mod')) return goSuite(dir);
-    if (fits('Python') && has(dir, ...PYTEST_SETTINGS, 'setup.py')) return pytestSuite(dir, top);
+    const suites = DETECTORS.flatMap(([name, detect]) => ((language ?? name) === name && detect(dir, top)) || []);
+    if (suites.length === 0) continue;
+    const isRoot = (each: string): boolean =>
+      (has(each, 'pnpm-workspace.yaml') || Boolean(readManifest(each).workspaces)) &&
+      callsRunner(stepsOf(readManifest(each).scripts, 'test'));
+    const root =
+      dir !== top && has(dir, 'package.json') && (language ?? 'JavaScript') === 'JavaScript'
+        ? ancestors(dirname(dir), top).find(isRoot)
+        : undefined;
+    return [...suites, ...((root && [javascriptSuite(root, top) ?? []].flat()) || [])];
   }
-  if (language === 'Python') return pytestSuite(dirs.find((dir) => has(dir, 'requirements.txt')) ?? top, top);
-  const dir = dirs.find((each) => has(each, 'package.json')) ?? top;
-  return fits('JavaScript') && (await hasNodeTests(dir)) ? nodeSuite(dir) : undefined;
+  return [unconfiguredSuite(dirs, top, language) ?? []].flat();
 }

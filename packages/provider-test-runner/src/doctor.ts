@@ -1,20 +1,27 @@
+import { dirname } from 'node:path';
 import type { CheckContext, Finding } from '@prebrief/core';
+import { openRepository } from '@prebrief/kit/git';
 import { realPath } from '@prebrief/kit/paths';
 import { glob } from 'tinyglobby';
+import { findSuites } from './detection.js';
+import { languageOf } from './kinds.js';
 import type { Options } from './options.js';
-import { noRunner, planRuns, planWholeRun } from './plan.js';
+import { keyOf, noRunner } from './plan.js';
 
-const SIGNS = ['**/{package.json,go.mod,pyproject.toml,conftest.py,test_*.py}'];
+const SIGNS = ['**/{package.json,go.mod,Cargo.toml,pyproject.toml,conftest.py,test_*.py}'];
 
 /** Looks at the project's own suite and at those of the packages below it. */
 export async function checkPrerequisites(context: CheckContext<Options>): Promise<Finding[]> {
+  if (context.options.command) return [];
   const dir = realPath(context.projectDir);
-  const ignore = ['**/{node_modules,venv,vendor,fixtures,testdata}'];
+  const top = (await openRepository({ ...context, cwd: dir }))?.root ?? dir;
+  const ignore = ['**/{node_modules,venv,vendor,target,fixtures,testdata}'];
   const signs = await glob(SIGNS, { cwd: dir, absolute: true, deep: 3, ignore });
-  const { tasks } = await planRuns(signs.map(realPath), { ...context, options: { ...context.options, files: [] } });
-  const whole = tasks.length > 0 ? undefined : await planWholeRun(dir, context);
-  if (whole) tasks.push(whole);
-  if (tasks.length === 0) return [noRunner(dir)];
-  const findings = await Promise.all(tasks.map(({ suite }) => suite.lacks(context)));
-  return findings.flatMap((finding) => finding ?? []);
+  const found = [
+    ...findSuites(dir, top),
+    ...signs.flatMap((file) => findSuites(realPath(dirname(file)), top, languageOf(file))),
+  ];
+  const suites = [...new Map(found.map((suite) => [keyOf(suite), suite])).values()];
+  if (suites.length === 0) return [noRunner(dir)];
+  return (await Promise.all(suites.map((suite) => suite.lacks(context)))).flatMap((finding) => finding ?? []);
 }

@@ -4,9 +4,8 @@ import { pathToFileURL } from 'node:url';
 import type { CheckContext } from '@prebrief/core';
 import { projectFrames, toPath } from './frames.js';
 import { shownPath } from './paths.js';
-import type { Task } from './plan.js';
-import { linesOf } from './reports/output.js';
-import type { Failure } from './reports/report.js';
+import { linesOf, withoutFrames } from './reports/output.js';
+import type { Failure, Test } from './reports/report.js';
 
 const MOST_FRAMES = 6;
 const LONGEST_TEXT = 20_000;
@@ -21,7 +20,7 @@ const INCIDENTAL = new RegExp(
     /(?<![\d.])\d+(?:\.\d+)? ?(?:[nµum]?s|(?:milli)?sec(?:ond)?s?|min(?:ute)?s?)\b/,
     /\b(?:duration\w{0,9}|time|elapsed|seed|pid)[ :="]{1,3}[\d.]+/,
     /(?<=\.[a-z]{1,6}|localhost|127\.0\.0\.1)(?::\d+)+|\bline \d+|^[ >]{0,6}\d+ [|│].*/,
-    /(?:\/tmp|\/var\/folders)\/\S+/,
+    /(?:\/tmp|\/var\/folders)\/\S+|^ +(?:Compiling|Finished|Blocking) .*|-[\da-f]{16}\b|\(node:\d+\)|' \(\d+\) (?=has|panicked)/,
   ]
     .map(({ source }) => source)
     .join('|'),
@@ -40,17 +39,26 @@ export type FailureContent = {
 };
 
 export interface Described {
-  /** The same for one test, however it fails. */
+  /** The same for one test, or one file that doesn't load, however it fails. */
   identity: string;
+  /** The same for a test of one name that fails in one way, in whatever file. */
+  way: string;
+  /** The test as a report's lists of passed and skipped tests would have it. */
+  listed: Test;
   /** The same for one test that fails in one way, whatever its timings and line numbers. */
   fingerprint: string;
   path?: string;
   content: FailureContent;
 }
 
-export function describeFailure(failure: Failure, task: Task, cwd: string, env: CheckContext['env']): Described {
-  const { dir } = task.suite;
-  const frames = projectFrames(failure.trace, dir, task.top);
+export function describeFailure(
+  failure: Failure,
+  dir: string,
+  top: string,
+  cwd: string,
+  env: CheckContext['env'],
+): Described {
+  const frames = projectFrames(failure.trace, dir, top);
   const likeliest = frames.find(({ file }) => TEST_FILE.test(file)) ?? frames[0];
   const path = failure.file ? toPath(dir, failure.file) : likeliest?.file;
   const secrets = Object.entries(env).flatMap(([name, value]) => (value && CREDENTIAL.test(name) ? value : []));
@@ -63,22 +71,39 @@ export function describeFailure(failure: Failure, task: Task, cwd: string, env: 
     test: failure.test && tidy(failure.test),
     line: frames.find(({ file }) => file === path)?.line ?? failure.line,
     error: tidy(failure.error),
-    expected: failure.expected && tidy(failure.expected),
-    actual: failure.actual && tidy(failure.actual),
+    expected: failure.expected && tidy(visible(failure.expected)),
+    actual: failure.actual && tidy(visible(failure.actual)),
     stack: frames
       .slice(0, MOST_FRAMES)
       .map(({ file, line, column }) => [shownPath(cwd, file), line, column ?? []].flat().join(':')),
   };
   if (frames.length === 0) content.stack = undefined;
-  const way = [failure.error, failure.expected, failure.actual].map((text = '') =>
-    text.slice(0, LONGEST_TEXT).replace(INCIDENTAL, '#').replace(/\s+/g, ' '),
-  );
-  const fingerprint = createHash('sha256')
-    .update(JSON.stringify([dir, path, failure.test, way]))
-    .digest('hex')
-    .slice(0, 16);
-  return { identity: failure.test ? `${path}\0${failure.test}` : fingerprint, fingerprint, path, content };
+  // Of a run that names no test, any line of the output may be the one that is new.
+  const said =
+    failure.test || failure.file
+      ? [failure.error, failure.expected, failure.actual]
+      : linesOf(withoutFrames(failure.trace)).sort();
+  const gist = said.map((text = '') => text.slice(0, LONGEST_TEXT).replace(INCIDENTAL, '#').replace(/\s+/g, ' '));
+  const way = digest([failure.test, [...new Set(gist)]]);
+  const fingerprint = digest([path, failure.group, way]);
+  const file = failure.file && path;
+  const identity =
+    failure.test || file || failure.group
+      ? JSON.stringify([failure.group || file, failure.group === 'build' && file, failure.test])
+      : fingerprint;
+  return { identity, way, fingerprint, path, content, listed: { file, group: failure.group, test: failure.test } };
 }
+
+const digest = (parts: unknown): string =>
+  createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16);
+
+/** Colour codes in a compared value are part of it, and may be all that differs. */
+const visible = (value: string): string => value.replaceAll('\u001b', '\\u001b');
+
+/** The file, package or target that a test belongs to. Empty where the runner doesn't say. */
+export const scopeOf = ({ file, group }: Test): string => group ?? file ?? '';
+
+export const keyOfTest = (test: Test): string => `${scopeOf(test)}\0${test.test}`;
 
 /** Runners shorten long values with an ellipsis, and half a token would get past redaction by value. */
 function withoutFragments(text: string, secrets: readonly string[]): string {

@@ -7,7 +7,6 @@ import { add, failuresOf, NODE_PROJECT, nodeTest, typesOf, workshop } from '../f
 import * as exported from './index.js';
 
 const SILENT = { model: '', user: '', decision: 'continue' };
-const bash = events.afterTools(tools.bash('sed -i …'));
 
 it('keeps the contract and exports only the provider', async () => {
   expect(Object.keys(exported)).toEqual(['default']);
@@ -31,13 +30,12 @@ describe('after an edit', () => {
         stack: ['cart.test.js:7:10'],
       },
     ]);
-    expect(shop.runs()).toEqual(['cart.test.js']);
+    expect(shop.runs()).not.toContain('other.test.js');
 
     const fixed = await shop.edit({ 'math.js': add('+') });
     expect(fixed.blocks).toMatchObject([{ type: 'tests_recovered', content: 'cart.test.js passes again.' }]);
     expect(await shop.edit({ 'math.js': `${add('+')}\n` })).toMatchObject(SILENT);
-    expect(await shop.send(events.stop())).toMatchObject(SILENT);
-    expect(shop.runs()).toHaveLength(3);
+    expect(await shop.send(events.stop())).toMatchObject({ ...SILENT, user: 'Checked 1 file: 1 test passes' });
   });
 
   it('runs once for five files edited in one reply', async () => {
@@ -53,10 +51,10 @@ describe('after an edit', () => {
     const shop = workshop(NODE_PROJECT);
     shop.write({ 'math.js': add('-') });
     await shop.send(events.prompt('Explain the cart'));
-    await shop.send(bash);
+    await shop.shell(() => {});
     expect(await shop.send(events.stop())).toMatchObject(SILENT);
     expect(await shop.edit({ 'README.md': '# Shop' })).toMatchObject({ ...SILENT, notes: [] });
-    expect(await shop.send(events.stop())).toMatchObject(SILENT);
+    expect(await shop.receipt()).toBe('Checked 1 file: no related tests');
     expect(shop.runs()).toEqual([]);
   });
 
@@ -76,7 +74,6 @@ describe('after an edit', () => {
     expect((await shop.send(events.stop())).model).toContain('cart.test.js');
     expect((await shop.edit({ 'math.js': add('*') })).model).toBe('');
     expect((await shop.send(events.stop(true))).model).toBe('');
-    expect(shop.runs()).toHaveLength(3);
   });
 
   it('counts a file that does not load, once for all the tests that import it', async () => {
@@ -89,7 +86,7 @@ describe('after an edit', () => {
   });
 
   it('fits many large failures into the budget', async () => {
-    const many = "for (let n = 0; n < 40; n++) test('case ' + n, () => assert.equal('word '.repeat(3000), 'x'));";
+    const many = "for (let n = 0; n < 40; n++) test('case ' + n, () => assert.equal('word '.repeat(3000), 'x' + n));";
     const result = await workshop(NODE_PROJECT).edit({ 'other.test.js': nodeTest('', many) });
     expect(failuresOf(result).map(({ error, actual }) => Boolean(error && actual))).toEqual(Array(5).fill(true));
     expect(result.blocks.at(-1).content.count).toBe(35);
@@ -103,25 +100,54 @@ describe('after an edit', () => {
     expect(result.model + result.user).not.toContain(token.slice(0, 8));
   });
 
-  it('says once that a file has no related tests', async () => {
-    const shop = workshop(NODE_PROJECT);
-    const result = await shop.edit({ 'lonely.js': '' });
-    expect(result).toMatchObject({ decision: 'continue', user: '', blocks: [{ type: 'no_related_tests' }] });
-    expect((await shop.edit({ 'lonely.js': '1' })).model).toBe('');
+  it('groups the tests that fail for one cause', async () => {
+    const many = "for (let n = 0; n < 9; n++) test('case ' + n, () => add(n, n));";
+    const shop = workshop({
+      ...NODE_PROJECT,
+      'other.test.js': nodeTest('', `import { add } from './math.js'; ${many}`),
+    });
+    const result = await shop.edit({ 'math.js': "export const add = () => { throw new Error('closed'); };" });
+    expect(failuresOf(result)).toHaveLength(1);
+    expect(result.blocks.at(-1).content.count).toBe(9);
+    expect(result.user.length).toBeLessThan(120);
   });
 
   it.each([
     [{ devDependencies: { vitest: '4' } }, /Vitest is not installed.*Install/],
     [{ scripts: { test: 'jest' } }, /Jest is not installed.*Install/],
-    [{ scripts: { test: 'mocha' } }, /No test runner was found for JavaScript.*"command"/],
+    [{ scripts: { test: 'no-such-runner' } }, /could not be started.*no-such-runner/],
+    [
+      { scripts: { test: 'echo "Error: no test specified" && exit 1' } },
+      /No test runner was found for JavaScript.*"command"/,
+    ],
   ])('names a missing runner for %j', async (manifest, message) => {
-    const shop = workshop({ 'package.json': manifest });
-    const result = await shop.edit({ 'math.js': add('+') });
+    const shop = workshop({ 'package.json': manifest }, { env: { PATH: '/usr/bin:/bin' } });
+    const result = await shop.edit({ 'math.js': add('+'), 'a.test.js': "import './math.js';" });
     expect(result).toMatchObject({ outcome: 'misconfigured', decision: 'continue' });
     expect(result.user).toMatch(message);
+    expect(await shop.receipt()).toMatch(/^Not checked: /);
+  });
+
+  it('lets doctor find a runner that is not installed', async () => {
+    const shop = workshop({ 'package.json': { scripts: { test: 'jest' } } });
     const options = exported.default.options.parse({});
-    const [finding] = await exported.default.check({ options, cwd: shop.dir, projectDir: shop.dir, env: process.env });
-    expect(`${finding.message} ${finding.fix}`).toMatch(/not installed|No test runner/);
+    const findings = await exported.default.check({ options, cwd: shop.dir, projectDir: shop.dir, env: process.env });
+    expect(findings).toMatchObject([{ message: expect.stringContaining('Jest is not installed') }]);
+  });
+
+  it('reports without holding when "hold" is false, and tells of a relapse', async () => {
+    const shop = workshop(NODE_PROJECT, { options: { hold: false } });
+    expect(failuresOf(await shop.edit({ 'math.js': add('-') }))).toHaveLength(1);
+    await shop.edit({ 'math.js': add('+') });
+    expect(failuresOf(await shop.edit({ 'math.js': add('-') }))).toHaveLength(1);
+    expect(await shop.send(events.stop())).toMatchObject({ model: '', user: 'Checked 1 file: 1 new test failure' });
+  });
+
+  it('passes tests that print 40 MB', async () => {
+    const body = "for (let n = 0; n < 400; n++) console.log('x'.repeat(100_000)); assert.equal(add(2, 3), 5);";
+    const shop = workshop({ ...NODE_PROJECT, 'cart.test.js': nodeTest(body) });
+    expect(await shop.edit({ 'math.js': `// Sums.\n${add('+')}` })).toMatchObject(SILENT);
+    expect(await shop.receipt()).toBe('Checked 1 file: 1 test passes');
   });
 
   it('ends a hanging command with all its processes, and reports a time-out', async () => {
@@ -129,6 +155,7 @@ describe('after an edit', () => {
     const result = await shop.edit({ 'math.js': '' });
     expect(result).toMatchObject({ decision: 'continue', blocks: [{ type: 'test_timeout' }] });
     await expect.poll(() => isAlive(Number(readFileSync(shop.path('pid.log'), 'utf8')))).toBe(false);
+    expect(await shop.receipt()).toBe('Not checked: the tests for math.js timed out');
   });
 });
 
@@ -154,6 +181,7 @@ describe('finding the runner', () => {
     const tree = createFolder();
     onTestFinished(tree.remove);
     await shop.send(events.prompt('Work apart'));
+    await shop.send(events.beforeTool(tools.bash('git worktree add … && cd … && sed -i …')));
     shop.git('worktree', 'add', '--quiet', '-b', 'feat/x', tree.dir);
     tree.write({ 'math.js': add('-') });
     expect(failuresOf(await shop.send(events.stop(), { cwd: tree.dir }))).toMatchObject([{ file: 'cart.test.js' }]);
@@ -161,19 +189,21 @@ describe('finding the runner', () => {
   });
 
   it("keeps the script's flags and patterns, but not its reporter", async () => {
-    const test = 'node --import ./setup.js --test --test-reporter=spec "checks/*.js"';
+    const test = 'node --import ./setup.js --test --test-reporter=spec checks/*.js';
     const shop = workshop({
       ...NODE_PROJECT,
       'package.json': { type: 'module', scripts: { test } },
+      'setup.js': 'globalThis.rate = 1;',
       'checks/rate.js': nodeTest('assert.equal(globalThis.rate, 1);', ''),
     });
     expect(failuresOf(await shop.edit({ 'setup.js': 'globalThis.rate = 2;' }))).toMatchObject([{ actual: '2' }]);
-    expect(shop.runs()).toEqual(['rate.js']);
+    expect(new Set(shop.runs())).toEqual(new Set(['rate.js']));
   });
 
   it('finds node:test files without a package.json', async () => {
     const shop = workshop({
       'test/cart.mjs': nodeTest('assert.equal(add(2, 3), 5);', "import { add } from '../math.mjs';"),
+      'math.mjs': add('+'),
     });
     expect(failuresOf(await shop.edit({ 'math.mjs': add('-') }))).toMatchObject([{ file: 'test/cart.mjs' }]);
   });
@@ -183,29 +213,59 @@ describe('at the end of a turn', () => {
   it('catches what a command changed, committed or deleted', async () => {
     const shop = workshop(NODE_PROJECT);
     await shop.send(events.prompt('Refactor'));
-    shop.commit('Break it', { 'math.js': add('-') });
-    await shop.send(bash);
-    await shop.send(events.prompt('One more thing, in mid-turn'));
-    expect(failuresOf(await shop.send(events.stop()))).toMatchObject([{ actual: '-1' }]);
-    rmSync(shop.path('math.js'));
-    expect((await shop.send(events.stop(true))).model).toContain('Cannot find module');
-    shop.write({ 'math.js': add('+') });
-    expect(await shop.send(events.stop(true))).toMatchObject({
-      model: '',
-      user: expect.stringContaining('passes again'),
-    });
+    expect(failuresOf(await shop.shell(() => shop.commit('Break it', { 'math.js': add('-') })))).toMatchObject([
+      { actual: '-1' },
+    ]);
+    expect((await shop.shell(() => rmSync(shop.path('math.js')))).model).toContain('Cannot find module');
+    expect(typesOf(await shop.shell(() => shop.write({ 'math.js': add('+') })))).toEqual(['tests_recovered']);
+    expect((await shop.send(events.stop())).model).toBe('');
   });
 
   it('does not hold for an edit that a command has undone', async () => {
     const shop = workshop(NODE_PROJECT);
     await shop.send(events.prompt('Try something'));
     await shop.edit({ 'math.js': add('-') });
-    shop.git('restore', 'math.js');
-    expect(await shop.send(events.stop())).toMatchObject({ model: '', user: expect.stringContaining('passes again') });
-    shop.write({ 'math.js': add('*') });
-    await shop.send(events.prompt('Explain my change'));
+    await shop.shell(() => shop.git('restore', 'math.js'));
     expect(await shop.send(events.stop())).toMatchObject(SILENT);
   });
+
+  it('tests in the next turn what an interrupted one left untested', async () => {
+    const shop = workshop(NODE_PROJECT, { on: ['Stop'] });
+    await shop.send(events.prompt('Refactor'));
+    await shop.edit({ 'math.js': add('-') });
+    await shop.send(events.prompt('Go on'));
+    expect(failuresOf(await shop.send(events.stop()))).toHaveLength(1);
+  });
+
+  it('runs the tests that reach code in ways that imports do not show', async () => {
+    const spawning = nodeTest(
+      "assert.equal(execFileSync('node', [['bin', 'js'].join('.')], { encoding: 'utf8' }), '5');",
+      "import { execFileSync } from 'node:child_process';",
+    );
+    const shop = workshop({
+      ...NODE_PROJECT,
+      'cart.test.js': nodeTest('assert.equal(add(2, 2), 4);'),
+      'bin.js': "import { add } from './math.js'; process.stdout.write(String(add(2, 3)));",
+      'cli.test.js': spawning,
+    });
+    expect(await shop.edit({ 'math.js': add('*') })).toMatchObject(SILENT);
+    expect(failuresOf(await shop.send(events.stop()))).toMatchObject([{ file: 'cli.test.js', actual: "'6'" }]);
+    expect(shop.runs()).not.toContain('other.test.js');
+  });
+
+  it.each(['data/rates.json', 'data/rates.js', 'test/fixtures/rates.txt'])(
+    'runs the tests that read %s by a computed path',
+    async (file) => {
+      const body = `assert.equal(readFileSync(atob('${btoa(file)}'), 'utf8'), '1');`;
+      const shop = workshop({
+        ...NODE_PROJECT,
+        [file]: '1',
+        'other.test.js': nodeTest(body, "import { readFileSync } from 'node:fs';"),
+      });
+      await shop.edit({ [file]: '2' });
+      expect(await shop.receipt()).toBe('Checked 1 file: 1 new test failure');
+    },
+  );
 
   it.each([true, false])('on onStop alone, holds once per distinct failure (git: %s)', async (git) => {
     const shop = workshop(NODE_PROJECT, { git, on: ['Stop'] });
@@ -216,14 +276,13 @@ describe('at the end of a turn', () => {
     expect((await shop.send(events.stop(true))).model).toBe('');
     await shop.edit({ 'math.js': add('*') });
     expect(failuresOf(await shop.send(events.stop(true)))).toMatchObject([{ actual: '6' }]);
-    expect(shop.runs()).toHaveLength(2);
   });
 
   it('runs nothing twice when it is declared on two events', async () => {
     const shop = workshop(NODE_PROJECT, { on: ['PostToolUse', 'Stop'] });
     await shop.send(events.prompt('Refactor'));
-    shop.write({ 'math.js': add('-') });
-    expect(failuresOf(await shop.send(events.stop()))).toHaveLength(1);
+    await shop.edit({ 'math.js': `// Sums.\n${add('+')}` });
+    expect(await shop.receipt()).toBe('Checked 1 file: 1 test passes');
     expect(shop.runs()).toHaveLength(1);
   });
 
@@ -232,57 +291,14 @@ describe('at the end of a turn', () => {
     await shop.send(events.prompt('Delegate'));
     expect(failuresOf(await shop.edit({ 'math.js': add('-') }, { agent: { id: 'writer' } }))).toHaveLength(1);
     expect(await shop.send(events.subagentStop('reader'))).toMatchObject(SILENT);
-    expect(failuresOf(await shop.send(events.subagentStop('writer')))).toHaveLength(1);
+    expect((await shop.send(events.subagentStop('writer'))).model).toContain('cart.test.js');
     expect(failuresOf(await shop.send(events.stop()))).toHaveLength(1);
-    expect(shop.runs()).toHaveLength(1);
   });
 
   it("catches a subagent's command when it stops", async () => {
-    const shop = workshop(NODE_PROJECT);
+    const shop = workshop(NODE_PROJECT, { on: ['SubagentStop'] });
     await shop.send(events.prompt('Delegate'));
-    shop.write({ 'math.js': add('-') });
-    await shop.send({ ...bash, agent: { id: 'writer' } });
+    await shop.shell(() => shop.write({ 'math.js': add('-') }), { agent: { id: 'writer' } });
     expect(failuresOf(await shop.send(events.subagentStop('writer')))).toHaveLength(1);
-  });
-});
-
-describe('a test that failed before the first edit', () => {
-  it('is marked as older in a later turn, and never holds it', async () => {
-    const shop = workshop(NODE_PROJECT);
-    await shop.edit({ 'math.js': add('-') });
-    await shop.send(events.prompt('Leave that, and add a comment'));
-    const result = await shop.edit({ 'math.js': `// Sums.\n${add('-')}` });
-    expect(result).toMatchObject({ decision: 'continue', blocks: [{ content: { older: true, count: 1 } }] });
-    expect(await shop.send(events.stop())).toMatchObject(SILENT);
-    expect(typesOf(await shop.edit({ 'math.js': add('+') }))).toEqual(['tests_recovered']);
-    expect(typesOf(await shop.edit({ 'math.js': add('-') }))).toEqual(['test_failure']);
-  });
-
-  it('counts as new when the user may have fixed it and it fails in another way', async () => {
-    const shop = workshop(NODE_PROJECT);
-    await shop.send(events.prompt('Refactor'));
-    await shop.edit({ 'math.js': add('-') });
-    await shop.send(events.stop());
-    shop.write({ 'math.js': add('+') });
-    await shop.send(events.prompt('I fixed it. Go on'));
-    expect(typesOf(await shop.edit({ 'math.js': add('*') }))).toEqual(['test_failure']);
-  });
-
-  it('is known from the baseline', async () => {
-    const files = { ...NODE_PROJECT, 'other.test.js': nodeTest('assert.equal(add(0, 0), 1);') };
-    const shop = workshop(files, { options: { baseline: true } });
-    await shop.send(events.prompt('Refactor'));
-    await expect.poll(async () => (await shop.send(bash)).notes).toEqual(['baseline: 1 test already failed']);
-    const result = await shop.edit({ 'math.js': add('-') });
-    expect(failuresOf(result)).toMatchObject([{ file: 'cart.test.js' }]);
-    expect(result.blocks[1].content).toMatchObject({ older: true, tests: [{ test: 'other.test.js > adds' }] });
-    await shop.edit({ 'math.js': add('+') });
-    expect(await shop.send(events.stop())).toMatchObject(SILENT);
-  });
-
-  it('is not taken from a baseline that an edit interrupted', async () => {
-    const shop = workshop(NODE_PROJECT, { options: { baseline: true } });
-    await shop.send(events.prompt('Refactor'));
-    expect(typesOf(await shop.edit({ 'math.js': add('-') }))).toEqual(['test_failure']);
   });
 });

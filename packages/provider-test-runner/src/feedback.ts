@@ -1,64 +1,125 @@
-import type { ContextBlock, Problem, ProviderContext, ProviderEvent, ProviderResult } from '@prebrief/core';
-import { failureBlocks } from './blocks.js';
-import { MAIN } from './changes.js';
-import { languageOf } from './detection.js';
+import type { ContextBlock, Problem, ProviderContext, ProviderResult } from '@prebrief/core';
+import { type EditedTree, MAIN_AGENT, trackEdits } from '@prebrief/kit/edits';
+import { realPath, stampOf } from '@prebrief/kit/paths';
+import { failureBlocks, gapBlock } from './blocks.js';
 import type { Options } from './options.js';
-import { type News, runBaseline, runRelated } from './run.js';
-import { isFirstTime, openSession } from './session.js';
+import { keyOf, planRuns, startsRun } from './plan.js';
+import { openSession, type Session } from './session.js';
+import { finishTurn, type News, testChanges, type Work } from './task.js';
+import { type Standing, verdictsOf } from './verdicts.js';
 
-export async function giveFeedback(context: ProviderContext<Options>): Promise<ProviderResult> {
-  const { event, declaredOn, options, budget } = context;
-  const session = await openSession(context);
-  const { bench, changes, scoreboard } = session;
-  const agent = event.agent?.id ?? MAIN;
-  const news: News = { blocks: [], findings: [], notes: [] };
-  const warnings: Problem[] = [];
-  const onGitError = (error: unknown): void => {
-    const reason = error instanceof Error ? error.message : String(error);
-    warnings.push({ message: `testRunner cannot see which files commands change. ${reason}` });
-  };
+/** Time to end the runner and say so before the provider itself is given up. */
+const MARGIN_MS = 1000;
 
-  if (event.name === 'UserPromptSubmit') {
-    if (!event.automated) scoreboard.age();
-    const byUser = await changes.startTurn(context).catch(onGitError);
-    if (byUser?.some(languageOf)) scoreboard.doubt();
-    if (options.baseline && isFirstTime(session, 'baseline')) await runBaseline(context, session);
-  } else if (event.name === 'PostToolUse' && (agent !== MAIN || declaredOn !== 'SubagentStop')) {
-    const files = changes.record(agent, event.tools);
-    if (files.length > 0) bench.interrupt();
-    if (files.length > 0 && declaredOn === 'PostToolUse') {
-      await bench.inTurn(() => runRelated(files, agent, context, session, news));
-    }
-  } else if (event.name === 'Stop' || event.name === 'SubagentStop') {
-    if (agent === MAIN) scoreboard.handOver();
-    const files = await changes.atStop(agent, context, onGitError);
-    if (files.length > 0) {
-      bench.interrupt();
-      await bench.inTurn(() => runRelated(changes.untested(files), agent, context, session, news));
-      // What the tests themselves wrote is no reason to run them at the next stop.
-      if (agent === MAIN) await changes.settle(context).catch(onGitError);
-    }
-    scoreboard.handOver(agent);
-    news.blocks = news.blocks.flatMap((block) => atStop(block, event));
+type Context = ProviderContext<Options>;
+
+/** Whether this entry tests now. On the other events it only follows the edits. */
+function isDue({ event, declaredOn }: Context): boolean {
+  if (event.name === 'PostToolUse')
+    return declaredOn === 'PostToolUse' && event.tools.some(({ kind }) => kind !== 'read');
+  if (event.name === 'Stop') return declaredOn !== 'SubagentStop' || event.base !== undefined;
+  return event.name === 'SubagentStop' && declaredOn !== 'Stop';
+}
+
+export async function giveFeedback(context: Context): Promise<ProviderResult> {
+  const { event, options, budget } = context;
+  const [session, turn] = [await openSession(context), await trackEdits(context)];
+  const agent = event.agent?.id ?? MAIN_AGENT;
+  const news: News = { blocks: [], gaps: [], notes: [] };
+  const standings: Standing[] = [];
+  if (isDue(context)) {
+    const deadline = context.deadline - Math.min(MARGIN_MS, (context.deadline - Date.now()) / 4);
+    for (const tree of turn.trees)
+      standings.push(...(await session.inTurn(() => testTree(tree, { ...context, deadline }, session, news))));
+    turn.markChecked();
   }
 
-  const failures = failureBlocks(scoreboard.standing(agent), budget);
-  const blocks = [...failures, ...news.blocks];
+  const states = turn.trees.map((tree) => session.stateOf(tree, options));
+  const boards = states.flatMap((state) => [...state.boards.values()]);
+  const isStop = 'continued' in event;
+  if (isStop) for (const board of boards) board.handOver(event.name === 'Stop' ? undefined : agent);
+  const standing = new Map(
+    boards.flatMap((board) => board.standing(agent)).map((each) => [`${each.fingerprint}${each.content.line}`, each]),
+  );
+  const failures = failureBlocks([...standing.values()], budget);
+  const holds = options.hold && failures.length > 0;
+
+  const forAgent = news.gaps.filter((gap) => gap.forAgent && session.isFirstTime(String(turn.id), agent, gap.message));
+  const blocks = [...(holds ? [] : failures), ...news.blocks, ...forAgent.map(gapBlock)];
   // A runner that is missing in one package must not cost the verdicts of another.
-  const outcome = blocks.length + news.notes.length === 0 ? 'misconfigured' : undefined;
+  const outcome = !isStop && failures.length + news.notes.length === 0 ? 'misconfigured' : undefined;
+  const edited = turn.trees.flatMap(({ edits }) => edits.map(({ file }) => file));
   return {
-    blocks,
-    decision: failures.length > 0 ? 'continue_with_feedback' : 'continue',
-    problems: [
-      ...news.findings.map(({ message, fix }): Problem => ({ message: `${message} ${fix}`, outcome })),
-      ...warnings,
+    blocks: [
+      ...(holds ? failures : []),
+      ...(isStop ? blocks.flatMap((block) => atStop(block, options.hold && !event.continued)) : blocks),
     ],
-    notes: [...session.backlog.splice(0), ...news.notes],
+    decision: holds ? 'continue_with_feedback' : 'continue',
+    problems: news.gaps
+      .filter((gap) => !gap.forAgent && !isStop)
+      .map(({ message, fix }): Problem => ({ message: `${message} ${fix}`, outcome })),
+    verdicts:
+      event.name === 'Stop' && isDue(context)
+        ? verdictsOf(
+            standings,
+            states.flatMap(({ gaps }) => gaps),
+            edited,
+          )
+        : undefined,
+    notes: news.notes,
   };
 }
 
-/** Whatever reaches the model at a stop makes the turn go on, which only a first time-out is worth. */
-function atStop(block: ContextBlock, { continued }: ProviderEvent<'Stop' | 'SubagentStop'>): ContextBlock[] {
-  if (block.type === 'test_timeout' && !continued) return [block];
-  return block.display === 'both' ? [{ ...block, display: 'user' }] : [];
+/** Whatever reaches the model at a stop makes the turn go on, which only a first time-out is worth. The receipt says the rest. */
+function atStop(block: ContextBlock, mayHold: boolean): ContextBlock[] {
+  if (block.type === 'test_timeout' && mayHold) return [block];
+  return block.type === 'tests_recovered' || block.type === 'tests_silenced' ? [{ ...block, display: 'user' }] : [];
+}
+
+async function testTree(tree: EditedTree, context: Context, session: Session, news: News): Promise<Standing[]> {
+  const { event, options, env, signal, deadline } = context;
+  const agent = event.agent?.id ?? MAIN_AGENT;
+  const isEnd = event.name === 'Stop';
+  const state = session.stateOf(tree, options);
+  const authors = new Map(tree.edits.map(({ file, agents }) => [file, agents]));
+  const changed = [...new Set([...authors.keys(), ...state.seen.keys()])].filter((file) =>
+    startsRun(file, tree, options.files),
+  );
+  // Subagents that work side by side must not be sent into one another's files.
+  const isWanted = (file: string): boolean => isEnd || (authors.get(file)?.has(agent) ?? true);
+  const isBlocked =
+    state.gaps.some(({ forAgent }) => forAgent) || [...state.boards.values()].some(({ unable }) => unable);
+  const hasNews = changed.some((file) => isWanted(file) && state.seen.get(file) !== stampOf(file));
+  if (changed.length === 0 || !(hasNews || isBlocked || isEnd)) return [];
+
+  const stamps = changed.filter(isWanted).map((file) => [file, stampOf(file)] as const);
+  const plan = await planRuns(tree, changed, options);
+  // What a build or an install has just made visible is still untested.
+  for (const file of state.gaps
+    .filter(({ message }) => !plan.gaps.some((gap) => gap.message === message))
+    .flatMap(({ files }) => files)) {
+    for (const board of state.boards.values()) board.tested.delete(file);
+  }
+  state.gaps = plan.gaps.filter(({ files }) => files.some((file) => authors.has(file)));
+  news.gaps.push(...state.gaps);
+  const standings: Standing[] = [];
+  for (const task of plan.tasks) {
+    const work: Work = {
+      ...{ task, tree, options, env, signal, deadline, news, suite: task.suite, workspace: plan.workspace },
+      cwd: realPath(context.cwd),
+      pool: session.pool,
+      board: session.boardOf(state, keyOf(task.suite)),
+      isFirstTime: (...key) => session.isFirstTime(agent, ...key),
+    };
+    await testChanges(work, isWanted);
+    const files = [...task.changes.keys()].filter((file) => authors.has(file));
+    if (isEnd && files.length > 0) await finishTurn(work, plan);
+    if (files.length > 0) standings.push({ board: work.board, files });
+  }
+  // An edit that was undone, or an import that was taken out, may leave a suite with no change to answer for.
+  const planned = new Set(plan.tasks.map(({ suite }) => keyOf(suite)));
+  if (options.files.length === 0)
+    for (const key of state.boards.keys()) if (!planned.has(key)) state.boards.delete(key);
+  for (const entry of stamps) state.seen.set(...entry);
+  return standings;
 }

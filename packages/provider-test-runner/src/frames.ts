@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { isInside, slashed } from '@prebrief/kit/paths';
-import { stampOf } from './paths.js';
+import { isInside, slashed, stampOf } from '@prebrief/kit/paths';
 import { LONGEST_LINE, linesOf } from './reports/output.js';
 
 const MOST_LINES = 400;

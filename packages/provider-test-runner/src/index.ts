@@ -10,12 +10,8 @@ export default defineProvider({
   options,
   timeoutMs: 60_000,
   batch: true,
-  toolKinds: ['write', 'command'],
-  companions: {
-    PostToolUse: ['UserPromptSubmit', 'Stop', 'SubagentStop'],
-    Stop: ['UserPromptSubmit', 'PostToolUse'],
-    SubagentStop: ['UserPromptSubmit', 'PostToolUse'],
-  },
+  tracksEdits: true,
+  companions: { PostToolUse: ['Stop', 'SubagentStop'], Stop: ['PostToolUse'], SubagentStop: ['PostToolUse'] },
   provide: giveFeedback,
   check: checkPrerequisites,
 });

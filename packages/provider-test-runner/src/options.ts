@@ -14,11 +14,12 @@ export const options = z
     files: z
       .array(z.string().min(1))
       .default([])
-      .describe('Globs of the files whose changes start a run; ! excludes. Empty: all but documents and images.'),
+      .describe('Globs of the files whose changes start a run; ! excludes. Empty: all.'),
+    hold: z.boolean().default(true).describe('Whether a new failure holds the end of the turn, once.'),
     baseline: z
       .boolean()
       .default(false)
-      .describe('Run all tests in the background at the first prompt, to learn which already fail.'),
+      .describe('Has no effect: a failure is always compared with the earlier content.'),
   })
   .refine(({ command, report }) => command || !report, {
     path: ['report'],

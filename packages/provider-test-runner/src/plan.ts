@@ -1,70 +1,145 @@
-import { dirname } from 'node:path';
-import type { CheckContext, Finding } from '@prebrief/core';
-import { portable } from '@prebrief/kit/paths';
+import { dirname, relative } from 'node:path';
+import type { Finding } from '@prebrief/core';
+import type { EditedTree } from '@prebrief/kit/edits';
+import { isInside, portable } from '@prebrief/kit/paths';
 import picomatch from 'picomatch';
-import { findSuite, languageOf } from './detection.js';
+import { findSuites } from './detection.js';
+import { isIncidental, isOutOfBounds, isSettings, type Language, languageOf, looksLikeTest } from './kinds.js';
 import type { Options } from './options.js';
 import { commandSuite } from './runners/command.js';
 import type { Suite } from './runners/runner.js';
-import { territoryOf } from './territory.js';
+import { ImportGraph } from './selection/reach.js';
+import { Workspace } from './selection/workspace.js';
 
-const UNTESTED =
-  /\.(?:md|markdown|rst|adoc|txt|log|pdf|png|jpe?g|gif|webp|ico|pyc)$|(?:^|\/)(?:README|LICEN[CS]E|CHANGELOG|\.gitignore)$|(?:^|\/)(?:node_modules|\.git|\.github|\.claude|\.vscode|\.idea|\.?venv)\//i;
-const TEST_DATA = /(?:^|\/)(?:testdata|_*fixtures_*)\//;
+/** What one changed file means for one suite. */
+export interface Change {
+  /** The files from which the runner picks its tests; or all tests. */
+  reach: ReadonlySet<string> | 'all';
+  /** What else the end of the turn runs: tests that may use any code, or all tests unless one of `reach` has run. */
+  atEnd?: 'opaque' | 'all';
+}
 
 export interface Task {
   suite: Suite;
-  /** Frames outside this folder are not the project's. */
-  top: string;
+  /** By changed file. */
+  changes: Map<string, Change>;
+}
+
+/** Changed files that can't be checked, and why. */
+export interface Gap extends Finding {
   files: string[];
+  /** The agent can close it, by building or installing. */
+  forAgent?: boolean;
 }
 
-export const keyOf = ({ runner, dir }: Suite): string => `${runner}\0${dir}`;
-
-function startsRun(path: string, globs: readonly string[]): boolean {
-  const matches = (some: string[]): boolean => picomatch(some, { dot: true })(path);
-  const wanted = globs.filter((glob) => !glob.startsWith('!'));
-  if (matches(globs.flatMap((glob) => (/^!./.test(glob) ? glob.slice(1) : [])))) return false;
-  return wanted.length > 0 ? matches(wanted) : !UNTESTED.test(path) || TEST_DATA.test(path);
+export interface Plan {
+  tasks: Task[];
+  gaps: Gap[];
+  workspace: Workspace;
+  opaqueTests(): string[];
 }
 
-/** Sorts changed files by the suite that tests them. Code that no suite tests gives a finding. */
-export async function planRuns(
-  files: readonly string[],
-  context: CheckContext<Options>,
-): Promise<{ tasks: Task[]; findings: Finding[] }> {
-  const { options } = context;
-  const tasks = new Map<string, Task>();
-  const findings = new Map<string, Finding>();
-  const suites = new Map<string, Suite | undefined>();
-  for (const file of files) {
-    const territory = await territoryOf(dirname(file), context);
-    if (!territory || !startsRun(portable(territory.home, file), options.files)) continue;
-    const { top, home } = territory;
-    const language = languageOf(file);
-    const place = `${language}\0${dirname(file)}`;
-    if (!suites.has(place)) {
-      suites.set(place, options.command ? commandSuite(home, options) : await findSuite(dirname(file), top, language));
-    }
-    const suite = suites.get(place);
-    if (suite) {
-      if (!tasks.get(keyOf(suite))?.files.push(file)) tasks.set(keyOf(suite), { suite, top, files: [file] });
-    } else if (language) {
-      const kind = language === 'other' ? `${file.slice(file.lastIndexOf('.'))} files` : language;
-      findings.set(kind, noRunner(`${kind} in ${home}`));
-    }
-  }
-  return { tasks: [...tasks.values()], findings: [...findings.values()] };
-}
-
-/** The suite of the folder in which the agent works. */
-export async function planWholeRun(dir: string, context: CheckContext<Options>): Promise<Task | undefined> {
-  const { top = dir, home = dir } = (await territoryOf(dir, context)) ?? {};
-  const suite = context.options.command ? commandSuite(home, context.options) : await findSuite(dir, top);
-  return suite && { suite, top, files: [] };
-}
+export const keyOf = ({ language, runner, dir }: Suite): string => `${language ?? runner}\0${dir}`;
 
 export const noRunner = (what: string): Finding => ({
   message: `No test runner was found for ${what}.`,
-  fix: `testRunner detects Vitest, Jest, node --test, pytest and go test; for another, set its "command".`,
+  fix: `testRunner runs a package's "test" script, pytest, go test and cargo test; for another, set its "command".`,
 });
+
+/** Whether the entry's `files` admit a changed file. */
+export function startsRun(file: string, { root, home }: EditedTree, globs: readonly string[]): boolean {
+  const matches = (some: string[]): boolean => picomatch(some, { dot: true })(portable(home, file));
+  const wanted = globs.filter((glob) => !glob.startsWith('!'));
+  if (matches(globs.flatMap((glob) => (/^!./.test(glob) ? glob.slice(1) : [])))) return false;
+  return wanted.length > 0 ? matches(wanted) : !isOutOfBounds(relative(root, file));
+}
+
+/** Sorts changed files by the suites whose tests they can break: their own packages' first, then dependents'. */
+export async function planRuns(tree: EditedTree, changed: readonly string[], options: Options): Promise<Plan> {
+  const { root, home } = tree;
+  const workspace = new Workspace(root, options.command ? [] : await tree.files());
+  const tasks = new Map<string, Task>();
+  const add = (suite: Suite, file: string, change: Change): void => {
+    const task = tasks.get(keyOf(suite)) ?? { suite, changes: new Map() };
+    tasks.set(keyOf(suite), task);
+    task.changes.set(file, change);
+  };
+  if (options.command) {
+    const matters = (file: string): boolean =>
+      options.files.length > 0 || !isIncidental(relative(root, file)) || /\.(?:s?css|less)$/.test(file);
+    for (const file of changed.filter(matters)) add(commandSuite(home, options), file, { reach: new Set([file]) });
+    return { tasks: [...tasks.values()], gaps: [], workspace, opaqueTests: () => [] };
+  }
+
+  const known = new Map<string, Suite[]>();
+  const suitesAt = (dir: string, language?: Language): Suite[] => {
+    const suites = known.get(`${language}\0${dir}`) ?? findSuites(dir, root, language);
+    known.set(`${language}\0${dir}`, suites);
+    return suites;
+  };
+  const suitesOf = (file: string): Suite[] => {
+    const language = languageOf(file);
+    const dir = (language === 'JavaScript' && workspace.packageOf(file)?.dir) || dirname(file);
+    return suitesAt(dir, language);
+  };
+  const graph = new ImportGraph(workspace, (dir) => suitesAt(dir, 'JavaScript').some(({ builds }) => builds));
+  const gaps = new Map<string, Gap>();
+  const addGap = (file: string, finding: Finding, forAgent?: boolean): void => {
+    if (!gaps.get(finding.message)?.files.push(file))
+      gaps.set(finding.message, { ...finding, forAgent, files: [file] });
+  };
+
+  for (const file of changed) {
+    const { files: reach, obstacles } = graph.reachOf(file);
+    for (const obstacle of obstacles) addGap(file, obstacle, true);
+    const [path, language] = [relative(root, file), languageOf(file)];
+    const own = suitesOf(file);
+    // A workspace's shared settings concern each member.
+    const members =
+      own.length === 0 && isSettings(file) ? workspace.packages.filter(({ dir }) => isInside(dirname(file), dir)) : [];
+    for (const suite of members.flatMap(({ dir }) => suitesAt(dir, 'JavaScript')))
+      add(suite, file, { reach: new Set(), atEnd: 'all' });
+
+    const dependents = [...reach]
+      .filter((each) => each !== file && !isOutOfBounds(relative(root, each)))
+      .flatMap(suitesOf);
+    for (const suite of new Map([...own, ...dependents].map((each) => [keyOf(each), each])).values()) {
+      const isOwn = own.some((each) => keyOf(each) === keyOf(suite));
+      const change = changeFor(suite, file, path, reach, isOwn);
+      if (change) add(suite, file, obstacles.length > 0 ? { reach: change.reach } : change);
+    }
+    if (language && own.length + dependents.length + obstacles.length === 0) {
+      addGap(
+        file,
+        noRunner(`${language === 'other' ? `${file.slice(file.lastIndexOf('.'))} files` : language} in ${home}`),
+      );
+    }
+  }
+  return { tasks: [...tasks.values()], gaps: [...gaps.values()], workspace, opaqueTests: () => graph.opaqueTests() };
+}
+
+/** Nothing if the file can't matter to the suite. `path` is the file's, relative to the tree. */
+function changeFor(
+  suite: Suite,
+  file: string,
+  path: string,
+  reach: ReadonlySet<string>,
+  isOwn: boolean,
+): Change | undefined {
+  // These pick whole packages by themselves, and compile documents into their tests.
+  if (suite.language === 'Go' || suite.language === 'Rust') {
+    if (isSettings(file)) return { reach: 'all' };
+    if (isIncidental(path) && !/\.(?:md|txt|css|svg)$/.test(file)) return undefined;
+    return { reach: new Set([file]), atEnd: languageOf(file) || isIncidental(path) ? undefined : 'all' };
+  }
+  const isNamed = reach.size > 1;
+  if (isIncidental(path) && !isNamed) return undefined;
+  const isConfigured = [...reach].some(
+    (each) => isSettings(each) && (each !== file || isOwn) && (isInside(dirname(each), suite.dir) || each === file),
+  );
+  if (isConfigured || suite.needsAll?.(reach)) return { reach: 'all' };
+  if (!isOwn || isIncidental(path) || file.endsWith('.snap')) return { reach };
+  // Data is read by paths that are put together at run time, so its name is only a first guess.
+  if (!languageOf(file)) return isNamed ? { reach, atEnd: 'all' } : { reach: 'all' };
+  return { reach, atEnd: looksLikeTest(path) && /test|spec/.test(path.replace(/.*[/\\]/, '')) ? undefined : 'opaque' };
+}

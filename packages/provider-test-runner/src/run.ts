@@ -1,112 +1,128 @@
-import type { ContextBlock, Finding, ProviderContext } from '@prebrief/core';
-import { changedSince, openRepository, takeSnapshot } from '@prebrief/kit/git';
-import { realPath } from '@prebrief/kit/paths';
-import { count, listOf, noTestsBlock, olderBlock, recoveryBlock, timeoutBlock } from './blocks.js';
-import { MAIN } from './changes.js';
-import { isSettings, languageOf } from './detection.js';
-import { describeFailure } from './failure.js';
+import type { Finding } from '@prebrief/core';
+import type { Copy, EditedTree } from '@prebrief/kit/edits';
+import { isInside } from '@prebrief/kit/paths';
+import { throughShell } from '@prebrief/kit/process';
+import { findSuites } from './detection.js';
+import { type Described, describeFailure } from './failure.js';
+import { toPath } from './frames.js';
 import type { Options } from './options.js';
-import { shownPath, stampOf } from './paths.js';
-import { planRuns, planWholeRun, type Task } from './plan.js';
-import type { Job } from './runners/runner.js';
-import { isFirstTime, type Session } from './session.js';
+import { type Report, report as reportSchema, type Test } from './reports/report.js';
+import { commandSuite } from './runners/command.js';
+import { execute } from './runners/execute.js';
+import { readManifest } from './runners/manifest.js';
+import { scriptEnv } from './runners/package.js';
+import { type Job, type Limits, NO_TESTS, type Outcome, type Selection, type Suite } from './runners/runner.js';
+import { scriptLine } from './script/package-script.js';
+import type { Workspace } from './selection/workspace.js';
 
-/** Time to end the runner and say so before the provider itself is given up. */
-const MARGIN_MS = 1000;
-/** More paths than this may not fit on a command line. */
-const MOST_FILES = 200;
-const BASELINE_MS = 10 * 60_000;
-
-type Context = ProviderContext<Options>;
-
-/** What there is to say about a run, apart from the failures that stand. */
-export interface News {
-  blocks: ContextBlock[];
-  findings: Finding[];
-  notes: string[];
+/** What the runs of one suite in one event share. */
+export interface Setting extends Limits, Pick<Job, 'pool'> {
+  suite: Suite;
+  tree: EditedTree;
+  workspace: Workspace;
+  options: Options;
+  /** Where the agent works. */
+  cwd: string;
 }
+
+/** A report in the tree's own paths, wherever it was made. */
+export interface Results extends Omit<Report, 'failures'> {
+  kind: 'report';
+  failures: Described[];
+  note?: string;
+  ms: number;
+}
+
+export type Run = Results | Exclude<Outcome, { kind: 'report' }>;
+
+/** `now` is the tree itself, unless the run would write into it. */
+export type Content = 'now' | 'earlier' | 'copied';
+
+export const runsInCopy = ({ suite, tree }: Setting): boolean =>
+  suite.writes?.(tree.edits.map(({ file }) => file)) ?? false;
 
 /** NODE_TEST_CONTEXT would make `node --test` report to a parent that isn't there. */
-const testEnv = ({ env }: Context): Job['env'] => ({
-  ...env,
-  NO_COLOR: '1',
-  FORCE_COLOR: undefined,
-  NODE_TEST_CONTEXT: undefined,
+const testEnv = (env: Limits['env']): Limits['env'] => ({ ...env, NODE_TEST_CONTEXT: undefined });
+
+export async function runSuite(setting: Setting, content: Content, selection: Selection): Promise<Run> {
+  const { suite, tree, pool, signal, deadline, cwd } = setting;
+  const job = { selection, tree, pool, signal, deadline, env: testEnv(setting.env) };
+  const started = performance.now();
+  const outcome =
+    content === 'now' && !runsInCopy(setting)
+      ? await suite.run(job)
+      : await tree
+          .withCopy(content === 'earlier' ? 'earlier' : 'current', job, (copy) =>
+            runInCopy(setting, job, copy, content),
+          )
+          .catch((error: unknown) =>
+            unable(`The tree could not be copied: ${error instanceof Error ? error.message : error}.`),
+          );
+  if (outcome.kind !== 'report') return outcome;
+  const { report, note } = outcome;
+  const placed = (test: Test): Test => ({ ...test, file: test.file && toPath(suite.dir, test.file) });
+  return {
+    ...report,
+    kind: 'report',
+    note,
+    ms: performance.now() - started,
+    passed: report.passed.map(placed),
+    skipped: report.skipped.map(placed),
+    files: report.files?.map((file) => toPath(suite.dir, file)),
+    failures: report.failures.map((failure) => describeFailure(failure, suite.dir, tree.root, cwd, setting.env)),
+  };
+}
+
+const unable = (message: string): Outcome => ({
+  kind: 'unable',
+  finding: { message, fix: 'Run the tests yourself.' } satisfies Finding,
 });
 
-/** Runs the tests related to `files`, suite by suite, and records their verdicts. */
-export async function runRelated(
-  files: readonly string[],
-  agent: string,
-  context: Context,
-  session: Session,
-  news: News,
-): Promise<void> {
-  session.changes.markTested(files);
-  const { tasks, findings } = await planRuns(files, context);
-  news.findings.push(...findings);
-  const deadline = context.deadline - Math.min(MARGIN_MS, (context.deadline - Date.now()) / 4);
-  for (const task of tasks) await runTask(task, agent, { ...context, deadline }, session, news);
-}
+async function runInCopy(setting: Setting, given: Job, copy: Copy, content: Content): Promise<Outcome> {
+  const { suite: real, tree, options } = setting;
+  const dir = copy.pathOf(real.dir);
+  // The script and the runner's settings may be among the edits.
+  const suite = real.language
+    ? findSuites(dir, copy.root, real.language).find((each) => each.dir === dir)
+    : commandSuite(dir, options);
+  if (!suite) return content === 'earlier' ? NO_TESTS : unable(`${real.dir} could not be copied.`);
+  const moved = (paths?: string): string | undefined => paths?.replaceAll(tree.root, copy.root);
+  const env = { ...given.env, PYTHONPATH: moved(given.env.PYTHONPATH), NODE_PATH: moved(given.env.NODE_PATH) };
+  const selection = given.selection === 'all' ? 'all' : given.selection.map(copy.pathOf);
+  const job = { ...given, env, copy, selection } satisfies Job;
 
-async function runTask(planned: Task, agent: string, context: Context, session: Session, news: News): Promise<void> {
-  const { scoreboard, bench } = session;
-  const { suite } = planned;
-  const cwd = realPath(context.cwd);
-  const shown = (files: readonly string[]): string[] => files.map((file) => shownPath(cwd, file));
-  // The fix for a standing failure may be in a file that its test doesn't import.
-  const standing = scoreboard.standing(agent, suite).flatMap(({ rerunWith }) => rerunWith);
-  const task = { ...planned, files: [...new Set([...planned.files, ...standing])] };
-  const isAll = task.files.length > MOST_FILES || (!context.options.command && task.files.some(isSettings));
-  const { deadline, signal } = context;
-  const outcome = await suite.run({
-    changed: isAll ? 'all' : task.files,
-    env: testEnv(context),
-    deadline,
-    signal,
-    pool: bench.pool,
-  });
-  if (outcome.kind === 'missing') return void news.findings.push(outcome.finding);
-  if (outcome.kind === 'timed-out') return void news.blocks.push(timeoutBlock(suite.runner, shown(planned.files)));
-
-  const { passed, files } = outcome.report;
-  const failures = outcome.report.failures.map((failure) => describeFailure(failure, task, cwd, context.env));
-  const { older, recovered } = scoreboard.record({ task, agent, failures, files });
-  const untold = older.filter(({ fingerprint }) => isFirstTime(session, agent, fingerprint));
-  if (untold.length > 0) news.blocks.push(olderBlock(untold));
-  const failing = new Set(failures.map(({ path }) => path));
-  const passing = recovered.filter(({ path }) => !failing.has(path));
-  if (passed > 0 && passing.length > 0 && scoreboard.standing(agent, suite).length === 0) {
-    news.blocks.push(recoveryBlock(passing));
-  }
-  const ranNone = passed + failures.length === 0;
-  const untested = ranNone
-    ? planned.files.filter((file) => languageOf(file) && stampOf(file) && isFirstTime(session, agent, file))
-    : [];
-  if (untested.length > 0) news.blocks.push(noTestsBlock(shown(untested)));
-  const verdict = ranNone ? 'no related tests' : `${count(passed, 'test')} passed, ${failures.length} failed`;
-  news.notes.push(
-    `${suite.runner} for ${listOf(shown(planned.files))}: ${verdict}${outcome.note ? ` (${outcome.note})` : ''}`,
+  const failed =
+    content === 'earlier' && real.language === 'JavaScript' && !suite.builds
+      ? await rebuild(setting, job, copy)
+      : undefined;
+  const outcome = failed ?? (await suite.run(job));
+  if (outcome.kind === 'unable')
+    return { ...outcome, finding: { ...outcome.finding, message: copy.inTree(outcome.finding.message) } };
+  if (outcome.kind !== 'report') return outcome;
+  const inTree = JSON.stringify(outcome.report, (_, value: unknown) =>
+    typeof value === 'string' ? copy.inTree(value) : value,
   );
+  return { ...outcome, report: reportSchema.parse(JSON.parse(inTree)) };
 }
 
-/** Learns which tests already fail. A run during which anything changed proves nothing, and is dropped. */
-export async function runBaseline(context: Context, { bench, scoreboard, backlog }: Session): Promise<void> {
-  const cwd = realPath(context.cwd);
-  const task = await planWholeRun(cwd, context);
-  if (!task) return;
-  bench.inBackground(async (signal) => {
-    const repository = await openRepository({ ...context, signal });
-    const before = repository && (await takeSnapshot(repository));
-    const deadline = Date.now() + BASELINE_MS;
-    const outcome = await task.suite.run({ changed: 'all', env: testEnv(context), deadline, signal, pool: bench.pool });
-    const changed = repository && before ? (await changedSince(repository, before)).files : [];
-    if (outcome.kind !== 'report' || signal.aborted || changed.some(languageOf)) {
-      return void backlog.push('baseline: dropped, because it did not finish before the first change');
-    }
-    const failures = outcome.report.failures.map((failure) => describeFailure(failure, task, cwd, context.env));
-    scoreboard.record({ task, agent: MAIN, failures, files: outcome.report.files });
-    scoreboard.age();
-    backlog.push(`baseline: ${count(failures.length, 'test')} already failed`);
-  });
+/** Build output that was made after the edits holds them, so the earlier content needs a build of its own. */
+async function rebuild({ workspace, tree, suite }: Setting, job: Job, copy: Copy): Promise<Outcome | undefined> {
+  for (const each of workspace.packages) {
+    const edited = tree.edits
+      .map(({ file }) => file)
+      .filter((file) => workspace.packageOf(file) === each && !file.endsWith('package.json'));
+    if (each.outputs.length === 0 || edited.length === 0 || workspace.usesSources(suite.dir, each)) continue;
+    if (
+      edited.every((file) => workspace.unbuilt(each, [file]) || each.outputs.some((output) => isInside(output, file)))
+    )
+      continue;
+    const dir = [each.dir, tree.root].map(copy.pathOf).find((candidate) => readManifest(candidate).scripts.build);
+    const { file, args } = throughShell(
+      dir ? scriptLine(readManifest(dir).scripts, 'build', () => undefined) : 'false',
+    );
+    const ran = await execute({ ...job, env: scriptEnv(dir ?? copy.root, job.env) }, dir ?? copy.root, [file, ...args]);
+    if (ran.timedOut) return { kind: 'timed-out' };
+    if (ran.exitCode !== 0) return unable(`The earlier content of ${each.name} could not be built.`);
+  }
+  return undefined;
 }

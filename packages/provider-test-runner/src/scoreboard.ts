@@ -1,88 +1,154 @@
-import { resolve } from 'node:path';
-import { MAIN } from './changes.js';
-import type { Described } from './failure.js';
-import { stampOf } from './paths.js';
-import { keyOf, type Task } from './plan.js';
-import type { Suite } from './runners/runner.js';
+import type { Finding } from '@prebrief/core';
+import { MAIN_AGENT } from '@prebrief/kit/edits';
+import { stampOf } from '@prebrief/kit/paths';
+import { type Judgement, joined, selectionFor } from './age.js';
+import { type Described, keyOfTest, scopeOf } from './failure.js';
+import type { Test } from './reports/report.js';
+import type { Results } from './run.js';
+import type { Selection } from './runners/runner.js';
 
-export interface Failing extends Described {
-  /** The files to pass to the runner to make this test run again. */
-  rerunWith: readonly string[];
-  /** It failed before this turn's first edit. */
-  older: boolean;
-  /** The user has changed code since it last ran, and may have fixed it. */
-  doubtful: boolean;
+export interface Failing extends Described, Judgement {
+  /** What makes this test run again. */
+  rerunWith: Selection;
   /** The agents that answer for it. */
   agents: Set<string>;
+  /** Tells a relapse from a failure that has stood all along. */
+  serial: number;
 }
 
-export interface Run {
-  task: Task;
-  agent: string;
-  failures: readonly Described[];
-  /** The test files that ran. Absent when all did. */
-  files?: readonly string[];
+/** What became of the tests that were known to fail. */
+export interface Turnover {
+  recovered: Described[];
+  /** Skipped or deleted, which is no fix. */
+  silenced: (Described & { how: 'skipped' | 'deleted' })[];
 }
 
-/** The tests that are known to fail, by suite. */
+let serial = 0;
+
+/** What is known of one suite's tests on the content as it is now. It lasts for a turn. */
 export class Scoreboard {
-  private readonly suites = new Map<string, Failing[]>();
+  passed: Test[] = [];
+  skipped: Test[] = [];
+  failing: Failing[] = [];
+  silenced: Turnover['silenced'] = [];
+  /** The changed files that it answers for, each with its stamp when it was last tested. */
+  readonly tested = new Map<string, string>();
+  /** The test files that have run since the last change; `all` after a run of the whole suite. */
+  current: ReadonlySet<string> | 'all' = new Set();
+  /** The test files that have run in this turn. */
+  readonly ran = new Set<string>();
+  /** Why the last attempt gave no verdict, and the stamp of the edits if trying again with them is pointless. */
+  unable?: Finding & { isFinalFor?: string };
+  lastSelection: Selection = [];
+  /** The command names no tests. */
+  exitCodeOnly = false;
+  /** Tests that the edits skipped or removed, and the stamp of the edits that this was found for. */
+  lost = { skipped: 0, removed: 0, stamp: '' };
+  readonly #judged = new Map<string, Judgement>();
 
-  private all(): Failing[] {
-    return [...this.suites.values()].flat();
+  /** `red` outlasts the turn: the tests that failed when they last ran. */
+  constructor(readonly red: Map<string, Described>) {}
+
+  /** A test that passed on the earlier content is new however it fails. Any other verdict holds for one way of failing. */
+  known({ identity, fingerprint }: Described, siblings: readonly Described[]): Judgement | undefined {
+    const isUnique = siblings.filter((each) => each.identity === identity).length === 1;
+    return this.#judged.get(fingerprint) ?? (isUnique ? this.#judged.get(identity) : undefined);
   }
 
-  /** The failures that an agent caused and has not fixed. */
-  standing(agent: string, suite?: Suite): Failing[] {
-    const failing = suite ? (this.suites.get(keyOf(suite)) ?? []) : this.all();
-    return failing.filter(({ older, agents }) => !older && agents.has(agent));
+  /** What must run again with any change: the fix for a failure may be in a file that its test doesn't import. */
+  unsettled(): Selection {
+    return joined(
+      this.failing.filter(({ age, listed }) => age !== 'older' || !listed.file).map(({ rerunWith }) => rerunWith),
+    );
+  }
+
+  standing(agent: string): Failing[] {
+    return this.failing.filter(({ age, agents }) => age === 'new' && agents.has(agent));
   }
 
   /** Gives one subagent's failures, or everyone's, to the main conversation as well. */
   handOver(agent?: string): void {
-    for (const { agents } of this.all()) if (agent === undefined || agents.has(agent)) agents.add(MAIN);
+    for (const { agents } of this.failing) if (agent === undefined || agents.has(agent)) agents.add(MAIN_AGENT);
   }
 
-  age(): void {
-    for (const failing of this.all()) failing.older = true;
-  }
-
-  doubt(): void {
-    for (const failing of this.all()) failing.doubtful = true;
-  }
-
-  /** Replaces what was known of the tests that ran. */
-  record({ task, agent, failures, files }: Run): { older: Failing[]; recovered: Failing[] } {
-    const before = this.suites.get(keyOf(task.suite)) ?? [];
-    const known = new Map(before.map((each) => [each.identity, each]));
-    const ran = new Set(files?.map((file) => resolve(file)));
-    const given = new Set(task.files);
-    const current = new Map<string, Failing>();
-    for (const failure of failures) {
-      const earlier = known.get(failure.identity);
-      if (current.has(failure.identity)) continue;
-      const isSame = earlier?.fingerprint === failure.fingerprint;
-      current.set(failure.identity, {
+  /** Replaces what was known of the tests that ran. With `byFile` unset, that is all of them. */
+  record(
+    run: Results,
+    selection: Selection,
+    byFile: boolean,
+    judged: ReadonlyMap<Described, Judgement>,
+    agents: ReadonlySet<string>,
+  ): Turnover {
+    const covered = new Set([...(selection === 'all' ? [] : selection), ...(run.files ?? [])]);
+    const stays = ({ file }: Test): boolean =>
+      byFile && selection !== 'all' && file !== undefined && !covered.has(file);
+    const earlier = new Map(this.failing.map((each) => [each.fingerprint, each]));
+    const now = run.failures.map((failure): Failing => {
+      const judgement = judged.get(failure) ?? this.known(failure, run.failures) ?? { age: 'unknown' };
+      if (judgement.age !== 'unknown') this.#judged.set(failure.fingerprint, judgement);
+      if (judgement.age === 'new') this.#judged.set(failure.identity, judgement);
+      const same = earlier.get(failure.fingerprint);
+      return {
         // The first wording stays, so that other timings or line numbers don't make it news.
-        ...(isSame ? earlier : failure),
-        rerunWith: failure.path && ran.has(failure.path) ? [failure.path] : task.files,
-        older: earlier?.older === true && (isSame || !earlier.doubtful),
-        doubtful: false,
-        agents: new Set([...(earlier?.agents ?? []), agent]),
-      });
+        ...(same ?? { ...failure, serial: serial++ }),
+        ...judgement,
+        rerunWith: selectionFor(failure, run, selection),
+        agents: new Set([...(same?.agents ?? []), ...agents]),
+      };
+    });
+    const turnover = this.#turnover(
+      run,
+      (test) => !stays(test) && (selection === 'all' || covered.has(test.file ?? '')),
+    );
+    this.passed = [...this.passed.filter(stays), ...run.passed];
+    this.skipped = [...this.skipped.filter(stays), ...run.skipped];
+    this.failing = [...this.failing.filter(({ listed }) => stays(listed)), ...now];
+    const isBack = new Set([...run.passed, ...run.failures.map(({ listed }) => listed)].map(keyOfTest));
+    this.silenced = [
+      ...this.silenced.filter(({ listed }) => !isBack.has(keyOfTest(listed)) || (listed.file && !stampOf(listed.file))),
+      ...turnover.silenced,
+    ];
+    this.exitCodeOnly = run.exitCodeOnly ?? false;
+    for (const file of run.files ?? []) this.ran.add(file);
+    for (const failure of now) if (failure.age !== 'flaky') this.red.set(failure.identity, failure);
+    return turnover;
+  }
+
+  /** `wasAsked` says whether the run would have had a test if it were still there. */
+  #turnover(run: Results, wasAsked: (test: Test) => boolean): Turnover {
+    const [passed, skipped] = [new Set(run.passed.map(keyOfTest)), new Set(run.skipped.map(keyOfTest))];
+    const failing = new Set(run.failures.map(({ identity }) => identity));
+    const known = new Set([...this.passed, ...this.skipped].map(keyOfTest));
+    const turnover: Turnover = { recovered: [], silenced: [] };
+    for (const [identity, red] of this.red) {
+      if (failing.has(identity)) continue;
+      const { listed, path } = red;
+      const isDeleted = Boolean(listed.file && !stampOf(listed.file));
+      const neighbours = (test: Test): boolean =>
+        scopeOf(test) === scopeOf(listed) || (!listed.test && (!listed.file || listed.group === 'build' || !test.file));
+      // After a crash, a test may be missing only because it was not reached.
+      const isSound = !run.failures.some((each) => !each.listed.test || (each.listed.group && neighbours(each.listed)));
+      const isCovered =
+        wasAsked({ ...listed, file: path }) ||
+        (!run.files && !listed.file) ||
+        Boolean(listed.group && run.passed.some(neighbours));
+      if (
+        skipped.has(keyOfTest(listed)) ||
+        (!run.passed.some(neighbours) && run.skipped.some(neighbours) && isCovered)
+      ) {
+        turnover.silenced.push({ ...red, how: 'skipped' });
+      } else if (!isDeleted && (listed.test ? passed.has(keyOfTest(listed)) : isSound && run.passed.some(neighbours))) {
+        turnover.recovered.push(red);
+      } else if (!isSound || !isCovered) continue;
+      else {
+        // A test that was renamed or moved has a successor.
+        const hasSuccessor =
+          run.failures.some(({ way }) => way === red.way) ||
+          (known.size > 0 && run.passed.some((test) => !known.has(keyOfTest(test))));
+        if (!hasSuccessor && (listed.test || isDeleted)) turnover.silenced.push({ ...red, how: 'deleted' });
+      }
+      this.red.delete(identity);
     }
-    // A run that broke down before any test says nothing about the tests.
-    const brokeDown = files?.length === 0 && failures.some(({ content }) => !content.test);
-    const wasRun = ({ path, rerunWith, content }: Failing): boolean =>
-      !(brokeDown && content.test) &&
-      (!files || ran.has(path ?? '') || (rerunWith.length > 0 && rerunWith.every((file) => given.has(file))));
-    const gone = before.filter(({ identity }) => !current.has(identity));
-    const now = [...current.values()];
-    this.suites.set(keyOf(task.suite), [...now, ...gone.filter((each) => !wasRun(each))]);
-    return {
-      older: now.filter(({ older }) => older),
-      // A deleted test has not recovered.
-      recovered: gone.filter((each) => wasRun(each) && !(each.rerunWith[0] === each.path && !stampOf(each.path ?? ''))),
-    };
+    return turnover;
   }
 }

@@ -1,63 +1,62 @@
 import type { ProviderContext } from '@prebrief/core';
-import { Changes } from './changes.js';
+import type { EditedTree } from '@prebrief/kit/edits';
+import type { Described } from './failure.js';
 import type { Options } from './options.js';
+import type { Gap } from './plan.js';
 import { Scoreboard } from './scoreboard.js';
 import { WarmPool } from './vitest/warm-pool.js';
 
-/** Shared by all entries: two runs at once would fight over ports, databases and the warm process. */
-class Bench {
-  readonly pool = new WarmPool();
-  private background = new AbortController();
-  private last: Promise<unknown> = Promise.resolve();
+/** What a turn has found in one working tree. */
+export interface TreeState {
+  earlierStamp: string;
+  /** Every file that was edited, also one that is as it was again, with its stamp when it was last planned for. */
+  seen: Map<string, string>;
+  /** By suite. */
+  boards: Map<string, Scoreboard>;
+  gaps: Gap[];
+}
 
-  /** Runs `work` after the work before it. */
+/** Shared by all entries, so that two which make the same run make it once. */
+export class Session {
+  readonly pool = new WarmPool();
+  readonly #trees = new Map<string, TreeState>();
+  readonly #red = new Map<string, Map<string, Described>>();
+  readonly #once = new Set<string>();
+  #last: Promise<unknown> = Promise.resolve();
+
+  /** Runs `work` after the work before it: two runs at once would fight over ports, databases and the warm process. */
   inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.last.then(work);
-    this.last = result.catch(() => {});
+    const result = this.#last.then(work);
+    this.#last = result.catch(() => {});
     return result;
   }
 
-  /** Starts work that nobody waits for, and that `interrupt` aborts. */
-  inBackground(work: (signal: AbortSignal) => Promise<void>): void {
-    const { signal } = this.background;
-    void this.inTurn(() => work(signal));
+  /** It starts afresh with each turn, and after a checkout or pull. */
+  stateOf({ root, earlierStamp }: EditedTree, { command, report }: Options): TreeState {
+    const key = JSON.stringify([root, command, report]);
+    const known = this.#trees.get(key);
+    const state =
+      known?.earlierStamp === earlierStamp ? known : { earlierStamp, seen: new Map(), boards: new Map(), gaps: [] };
+    this.#trees.set(key, state);
+    return state;
   }
 
-  interrupt(): void {
-    this.background.abort();
-    this.background = new AbortController();
+  boardOf({ boards }: TreeState, suite: string): Scoreboard {
+    const red = this.#red.get(suite) ?? new Map<string, Described>();
+    const board = boards.get(suite) ?? new Scoreboard(red);
+    this.#red.set(suite, red);
+    boards.set(suite, board);
+    return board;
   }
 
-  async close(): Promise<void> {
-    this.interrupt();
-    await this.inTurn(() => this.pool.close());
+  isFirstTime(...key: string[]): boolean {
+    return this.#once.size < this.#once.add(key.join('\0')).size;
   }
 }
 
-export interface Session {
-  bench: Bench;
-  changes: Changes;
-  scoreboard: Scoreboard;
-  /** What was said or done once and is not repeated. */
-  once: Set<string>;
-  /** Notes from background work, for the next event to carry. */
-  backlog: string[];
-}
-
-/** Entries with the same options share their memory, so that one on each of two events runs nothing twice. */
-export async function openSession({ keep, options }: ProviderContext<Options>): Promise<Session> {
-  const bench = await keep(
-    'bench',
-    () => new Bench(),
-    (kept) => kept.close(),
+export const openSession = ({ keep }: ProviderContext<Options>): Promise<Session> =>
+  keep(
+    'session',
+    () => new Session(),
+    (session) => session.inTurn(() => session.pool.close()),
   );
-  return keep(JSON.stringify(options), () => ({
-    bench,
-    changes: new Changes(),
-    scoreboard: new Scoreboard(),
-    once: new Set<string>(),
-    backlog: [],
-  }));
-}
-
-export const isFirstTime = ({ once }: Session, ...key: string[]): boolean => once.size < once.add(key.join('\0')).size;

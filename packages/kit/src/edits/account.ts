@@ -4,7 +4,7 @@ import { applyPatch, structuredPatch } from 'diff';
 import type { Repository } from '../git/repository.js';
 import { ancestors } from '../paths/index.js';
 import { type Arrival, afterArrival, arrivalBetween } from './arrivals.js';
-import { type Contents, committedContents, contentsOf, isSame } from './contents.js';
+import { type Contents, committedContents, contentsOf, isSame, linkStamp } from './contents.js';
 import { committedBetween, type Snapshot, type Source, sourceIn, takeSnapshot, writtenBetween } from './snapshot.js';
 
 /** File times come from a coarser clock than Date.now(). */
@@ -15,6 +15,8 @@ const MOST_CHANGED_LINES = 2000;
 export interface Claim {
   source: Source;
   agents: Set<string>;
+  /** The file's, when it was last booked. */
+  stamp?: string;
 }
 
 /** What an agent's tool calls may have written. */
@@ -68,11 +70,14 @@ export class Account {
       let source = read && read !== 'unknown' ? { contents: read } : sourceIn(since, file);
       const isUnseen = !read && !changed.has(file) && !now.dirty.has(file);
       if (isUnseen && (await this.read(source, file)) === 'absent') source = { contents: 'unknown' };
-      const claim = this.#claims.get(file) ?? { source, agents: new Set() };
+      const claim: Claim = this.#claims.get(file) ?? { source, agents: new Set() };
       // A write that failed is no edit.
       if (!changed.has(file) && 'commit' in source && !this.#claims.has(file)) continue;
       this.#claims.set(file, claim);
-      claim.agents.add(agent);
+      // A command that ran beside another agent's edit tool did not make that edit.
+      const stamp = linkStamp(file);
+      if (work.files.includes(file) || claim.stamp !== stamp) claim.agents.add(agent);
+      claim.stamp = stamp;
     }
     this.#since.set(agent, now);
   }

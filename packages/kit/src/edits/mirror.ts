@@ -10,6 +10,7 @@ import {
   readlinkSync,
   rmSync,
   symlinkSync,
+  utimesSync,
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
@@ -20,6 +21,7 @@ import { isInstalled } from './snapshot.js';
 const MOST_BYTES = 2 * 1024 ** 3;
 /** An ignored folder beyond these is data or a cache, and is left out. */
 const MOST_IGNORED = { files: 5000, bytes: 256 * 1024 ** 2 };
+const LONG_AGO = new Date('2000-01-01');
 const CACHE_IN_MODULES = /^\.(?:cache|vite.*|tmp)$/;
 
 export interface Plan {
@@ -51,7 +53,7 @@ export class Mirror {
       onTheWay.set(dirname(path), (onTheWay.get(dirname(path)) ?? new Set<string>()).add(basename(path)));
     }
     let bytes = 0;
-    const visit = (dir: string): void => {
+    const visit = (dir: string, inIgnored: boolean): void => {
       checkTime();
       const target = this.pathOf(dir);
       if (!lstatSync(target, { throwIfNoEntry: false })?.isDirectory()) {
@@ -69,11 +71,11 @@ export class Mirror {
             ? wayOf(dir, name, ignored.has(path))
             : undefined;
         if (earlier && earlier !== 'absent') this.#write(path, earlier);
-        else if (way === 'copy') visit(path);
+        else if (way === 'copy') visit(path, inIgnored || ignored.has(path));
         else if (earlier || name === '.git' || way === 'leave') continue;
         else if (way === 'link') this.#link(path, path);
         else if (entry?.isSymbolicLink()) this.#link(path, this.#follow(path, readlinkSync(path)));
-        else if (entry?.isFile()) bytes += this.#copy(path, ignored.has(path));
+        else if (entry?.isFile()) bytes += this.#copy(path, inIgnored || ignored.has(path));
         kept.add(name);
         if (bytes > MOST_BYTES) throw new Error('the working tree is over 2 GiB, too large to copy');
       }
@@ -83,7 +85,7 @@ export class Mirror {
       );
       if (left.length === 0 && onTheWay.has(dir) && dir !== this.source) rmSync(target, { recursive: true });
     };
-    visit(this.source);
+    visit(this.source, false);
   }
 
   pathOf(path: string): string {
@@ -117,7 +119,11 @@ export class Mirror {
     const size = lstatSync(path, { throwIfNoEntry: false })?.size ?? 0;
     if (isIgnored && size > MOST_IGNORED.bytes) return 0;
     try {
-      this.#make(path, linkStamp(path), (target) => copyFileSync(path, target, constants.COPYFILE_FICLONE));
+      this.#make(path, linkStamp(path), (target) => {
+        copyFileSync(path, target, constants.COPYFILE_FICLONE);
+        // Build output may be of other content than the copy's, so a build tool must not take it for up to date.
+        if (isIgnored) utimesSync(target, LONG_AGO, LONG_AGO);
+      });
     } catch (error) {
       if (!(error instanceof Error && 'code' in error && /^(?:ENOENT|EACCES)$/.test(String(error.code)))) throw error;
     }

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import { comparisonIn, linesOf } from './output.js';
-import { type Failure, parseJson, type Report } from './report.js';
+import { emptyReport, type Failure, parseJson, type Report } from './report.js';
 
 const event = z.object({
   Action: z.string(),
@@ -21,31 +21,51 @@ const PROGRESS = /^\s*(?:=== [A-Z]+ |--- [A-Z]+: |FAIL(?:\t|$)|PASS$|exit status
 export function parseGo(text: string, stderr: string, dirOf: (importPath: string) => string): Report {
   const outputs = new Map<string, string>();
   const explained = new Set<string>();
-  const report: Report = { passed: 0, failures: [] };
+  const running = new Map<string, { group: string; test: string }>();
+  const report = emptyReport();
   for (const line of linesOf(text)) {
     const parsed = line.startsWith('{') ? parseJson(event, line) : undefined;
     if (!parsed) continue;
     const { Action, Package, ImportPath, FailedBuild, Test, Output } = parsed;
     const key = ImportPath ?? (Test ? `${Package}\n${Test}` : Package);
     outputs.set(key, (outputs.get(key) ?? '') + Output);
-    if (Action === 'pass' && Test) report.passed++;
+    if (Test && Action === 'run') running.set(key, { group: Package, test: Test });
+    else if (/^(?:pass|skip|fail)$/.test(Action)) running.delete(key);
+    if (Test && (Action === 'pass' || Action === 'skip')) {
+      report[Action === 'pass' ? 'passed' : 'skipped'].push({ group: Package, test: Test });
+      outputs.delete(key);
+    }
     if (Action !== 'fail') continue;
+
+    // log.Fatal and os.Exit end the process in the middle of a test, which then has no result of its own.
+    const cutShort = Test ? undefined : [...running].findLast(([, { group }]) => group === Package);
+    if (cutShort && !explained.has(`${Package}\npanic`)) {
+      const said = saidIn(`${outputs.get(cutShort[0])}${outputs.get(key)}`);
+      report.failures.push({ ...failureOf(cutShort[1].test, said, dirOf(Package)), group: Package });
+      continue;
+    }
 
     const output = outputs.get(FailedBuild ?? key) ?? '';
     outputs.delete(FailedBuild ?? key);
-    const said = linesOf(output).filter((each) => each.trim() && !PROGRESS.test(each));
+    const said = saidIn(output);
+    if (/^panic: /m.test(output) && Test) explained.add(`${Package}\npanic`);
     const isEcho = explained.has(FailedBuild ?? key) && (!Test || said.length === 0);
     explained.add(FailedBuild ?? Package);
     if (Test?.includes('/')) explained.add(`${Package}\n${Test.slice(0, Test.lastIndexOf('/'))}`);
     if (isEcho) continue;
-    if (Test) report.failures.push(failureOf(Test, said, dirOf(Package)));
+    // A subtest's panic is printed under the test that started it.
+    const last = report.failures.at(-1);
+    const subtest = last?.trace === '' && last.test?.startsWith(`${Test}/`) ? report.failures.pop()?.test : undefined;
+    if (Test) report.failures.push({ ...failureOf(subtest ?? Test, said, dirOf(Package)), group: Package });
     else {
       const trace = said.join('\n') || stderr.trim() || `${Package} failed.`;
-      report.failures.push({ error: withoutGoroutines(trace), trace });
+      report.failures.push({ group: Package, error: withoutGoroutines(trace), trace });
     }
   }
   return report;
 }
+
+const saidIn = (output: string): string[] => linesOf(output).filter((line) => line.trim() && !PROGRESS.test(line));
 
 const withoutGoroutines = (text: string): string => text.split(/^goroutine \d+ /m)[0]?.trim() ?? '';
 

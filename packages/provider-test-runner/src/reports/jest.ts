@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { comparisonIn, withoutFrames } from './output.js';
-import { type Failure, parseJson, type Report } from './report.js';
+import { comparisonIn, linesOf, withoutFrames } from './output.js';
+import { emptyReport, type Failure, parseJson, type Report } from './report.js';
 
 const compared = z.object({ expected: z.unknown(), actual: z.unknown() }).partial();
 const test = z.object({
@@ -17,34 +17,44 @@ const results = z.object({
   ),
 });
 
+/** What `--ci` says of a snapshot that has no earlier version. The test goes on after it. */
+const UNWRITTEN = /^New snapshot was not written/m;
+
 /** Reads what `jest --json` writes. Nothing if the text is something else. */
 export function parseJest(text: string): Report | undefined {
   const files = parseJson(results, text)?.testResults;
   if (!files) return undefined;
-  const failures = files.flatMap(({ name, status, message, assertionResults }): Failure[] => {
-    const failed = assertionResults.filter((each) => each.status === 'failed');
-    if (failed.length > 0 || status !== 'failed') return failed.map((each) => failureOf(name, each));
-    return [{ file: name, error: causeIn(message), trace: message }];
-  });
-  const passed = files.flatMap((file) => file.assertionResults).filter(({ status }) => status === 'passed').length;
-  return { passed, failures, files: files.map(({ name }) => name) };
+  const report: Report = { ...emptyReport(), files: files.map(({ name }) => name) };
+  for (const { name: file, status, message, assertionResults } of files) {
+    for (const each of assertionResults) {
+      const named = { file, test: [...each.ancestorTitles, each.title].join(' > ') };
+      const first = each.failureMessages?.findIndex((said) => !UNWRITTEN.test(withoutFrames(said))) ?? 0;
+      const isExcused = each.status === 'failed' && first < 0 && Boolean(each.failureMessages?.length);
+      if (isExcused) report.excused = true;
+      if (each.status === 'failed' && !isExcused) report.failures.push({ ...named, ...failureOf(each, first) });
+      else report[each.status === 'passed' || isExcused ? 'passed' : 'skipped'].push(named);
+    }
+    const isExplained = assertionResults.some((each) => each.status === 'failed');
+    if (status === 'failed' && !isExplained) report.failures.push({ file, error: causeIn(message), trace: message });
+  }
+  return report;
 }
 
 /** Before a syntax error, Jest prints a page of general advice that ends with `Details:`. */
 function causeIn(message: string): string {
-  const cause = message.replace('● Test suite failed to run', '').split('    Details:').at(-1) ?? '';
+  const cause =
+    linesOf(message).join('\n').replace('● Test suite failed to run', '').split('    Details:').at(-1) ?? '';
   return withoutFrames(cause).replace(/^ {4}/gm, '');
 }
 
-function failureOf(file: string, failed: z.output<typeof test>): Failure {
-  const trace = failed.failureMessages?.[0] ?? '';
+function failureOf(failed: z.output<typeof test>, index: number): Failure {
+  const trace = failed.failureMessages?.[index] ?? '';
   const error = withoutFrames(trace) || 'The test failed.';
-  const { expected, actual } = failed.failureDetails?.[0]?.matcherResult ?? {};
+  const { expected, actual } = failed.failureDetails?.[index]?.matcherResult ?? {};
   // The message comes first: JSON has lost `undefined`, `NaN` and the contents of a Map.
-  const said = comparisonIn(error);
+  // But there the values' own colour codes can't be told from Jest's.
+  const said = JSON.stringify([expected, actual]).includes('\\u001b') ? {} : comparisonIn(error);
   return {
-    file,
-    test: [...failed.ancestorTitles, failed.title].join(' > '),
     line: failed.location?.line,
     error,
     expected: said.expected ?? JSON.stringify(expected),

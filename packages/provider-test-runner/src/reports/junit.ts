@@ -1,6 +1,6 @@
 import { Parser } from 'htmlparser2';
 import { comparisonIn, linesOf, withoutFrames } from './output.js';
-import type { Failure, Report } from './report.js';
+import { emptyReport, type Failure, type Report, type Test } from './report.js';
 
 /** The parser slows down with depth, and only text that is no report gets this deep. */
 const DEEPEST = 200;
@@ -49,24 +49,30 @@ export function parseJunit(text: string): Report | undefined {
   const parser = new Parser(handlers, { xmlMode: true });
   parser.end(text.slice(start));
 
-  const ran = cases.filter(({ skipped }) => !skipped);
-  const failures = ran.flatMap(({ attributes, fault }) => (fault ? failureOf(attributes, fault) : []));
-  return { passed: ran.length - failures.length, failures };
+  const report = emptyReport();
+  for (const { attributes, skipped, fault } of cases) {
+    if (fault && !skipped) report.failures.push(failureOf(attributes, fault));
+    else report[skipped ? 'skipped' : 'passed'].push(testOf(attributes));
+  }
+  return report;
+}
+
+function testOf({ name, classname = '', file: given }: Attributes): Test {
+  const file = given ?? (/[/\\]|\.[cm]?[jt]sx?$/.test(classname) ? classname : undefined);
+  return { file, group: file ?? '', test: [groupOf(classname, file), name].filter(Boolean).join(' > ') || undefined };
 }
 
 function failureOf(attributes: Attributes, { message, body }: { message: string; body: string }): Failure {
-  const { name, classname = '', line } = attributes;
-  const file = attributes.file ?? (/[/\\]|\.[cm]?[jt]sx?$/.test(classname) ? classname : undefined);
+  const named = testOf(attributes);
   // pytest's message for a file that doesn't load says nothing; its `E` lines do.
   if (message === 'collection failure') {
     const said = linesOf(body).flatMap((each) => (each.startsWith('E ') ? each.slice(4) : []));
-    return { file, error: said.join('\n') || body.trim() || message, trace: body };
+    return { file: named.file, error: said.join('\n') || body.trim() || message, trace: body };
   }
   const error = linesOf(message).join('\n').trim() || withoutFrames(body) || 'The test failed.';
   return {
-    file,
-    test: [groupOf(classname, file), name].filter(Boolean).join(' > ') || undefined,
-    line: Number(line) || undefined,
+    ...named,
+    line: Number(attributes.line) || undefined,
     error,
     ...comparisonIn(`${error}\n${body}`),
     trace: body,

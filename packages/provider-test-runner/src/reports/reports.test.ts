@@ -24,7 +24,7 @@ const seeded = { seed: 4, numRuns: 200 };
 describe('recorded reports', () => {
   it('go test', () => {
     expect(go(recorded('go.jsonl'))).toMatchObject({
-      passed: 1,
+      passed: { length: 1 },
       failures: [
         { error: 'broken/broken.go:3:23: undefined: missing' },
         {
@@ -41,7 +41,7 @@ describe('recorded reports', () => {
 
   it('node --test', () => {
     expect(parseTap(recorded('node.tap'))).toMatchObject({
-      passed: 1,
+      passed: { length: 1 },
       failures: [
         { file: '/project/cart.test.mjs', test: 'cart > adds # items', line: 6, expected: '5', actual: '-1' },
         { test: 'cart > lists', actual: expect.stringContaining("it's") },
@@ -55,7 +55,7 @@ it('reads the TAP of tape and bats, and a bail-out', () => {
   const tape = "not ok 1 equal\n  ---\n    expected: '5'\n    actual:   5\n    at: Test.run (/p/t.js:4:5)\n  ...\n";
   const bats = 'not ok 2 greets\n# (in test file a.bats, line 3)\nok 3 # SKIP\nBail out! no database\n';
   expect(parseTap(`1..4\n${tape}${bats}`)).toMatchObject({
-    passed: 0,
+    passed: [],
     failures: [
       { file: '/p/t.js', line: 4, test: 'equal', expected: "'5'", actual: '5' },
       { test: 'greets', error: '(in test file a.bats, line 3)' },
@@ -139,7 +139,8 @@ describe('any list of tests', () => {
     fc.assert(
       fc.property(tests, (list) => {
         expect(roundTrip(list)).toMatchObject({
-          passed: list.filter(({ status }) => status === 'pass').length,
+          passed: list.filter(({ status }) => status === 'pass').map(({ name }) => ({ test: name })),
+          skipped: list.filter(({ status }) => status === 'skip').map(({ name }) => ({ test: name })),
           failures: list.filter(({ status }) => status === 'fail').map(({ name, error }) => ({ test: name, error })),
         });
       }),

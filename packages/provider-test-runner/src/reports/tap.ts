@@ -1,6 +1,6 @@
 import { parse } from 'yaml';
 import { comparisonIn, LONGEST_LINE, linesOf, withoutFrames } from './output.js';
-import type { Failure, Report } from './report.js';
+import type { Failure, Report, Test } from './report.js';
 
 const LONGEST_FIELD = 20_000;
 
@@ -21,12 +21,19 @@ interface Point {
 export function parseTap(text: string): Report | undefined {
   const lines = linesOf(text);
   if (!lines.some((line) => /^(?:TAP version \d+|\d+\.\.\d+(?: #.*)?)\s*$/.test(line))) return undefined;
-  const points = readPoints(lines).filter(({ ignored }) => !ignored);
-  const failures = points.filter(isCause).map(failureOf);
+  const points = readPoints(lines);
+  const failures = points.filter((point) => !point.ignored && isCause(point)).map(failureOf);
   const bailOut = lines.find((line) => line.trimStart().startsWith('Bail out!'));
   if (bailOut) failures.push({ error: bailOut.trim(), trace: '' });
-  return { passed: points.filter(({ ok, isGroup }) => ok && !isGroup).length, failures };
+  return {
+    passed: points.filter(({ ok, isGroup, ignored }) => ok && !isGroup && !ignored).map(testOf),
+    skipped: points.filter(({ ignored }) => ignored).map(testOf),
+    failures,
+    cutShort: !bailOut && !lines.some((line) => /^\d+\.\.\d+/.test(line)),
+  };
 }
+
+const testOf = ({ groups, name }: Point): Test => ({ group: '', test: [...groups, name].join(' > ') || undefined });
 
 function readPoints(lines: readonly string[]): Point[] {
   const points: Point[] = [];
@@ -111,7 +118,8 @@ function fieldOf(point: Point, key: string): string | undefined {
 function failureOf(point: Point): Failure {
   const at = (fieldOf(point, 'location') ?? fieldOf(point, 'at') ?? '').slice(0, LONGEST_LINE);
   const place = /^(?:[^(]*\()?(.+?):(\d+):\d+\)?$/.exec(at) ?? /file(?:Name)?: (.+)\nline(?:Number)?: (\d+)/.exec(at);
-  const file = fieldOf(point, 'location')?.replace(/:\d+:\d+$/, '') ?? place?.[1];
+  const named = fieldOf(point, 'location')?.replace(/:\d+:\d+$/, '') ?? place?.[1];
+  const file = named?.includes('node_modules') ? undefined : named;
   // Node reports a file that doesn't load as a test with an exit code, after what the file printed.
   if (point.fields.has('exitCode')) {
     const trace = point.commentsBefore.filter((line) => !line.startsWith('Node.js v')).join('\n');
@@ -119,15 +127,18 @@ function failureOf(point: Point): Failure {
     return { file: file ?? point.name, error, trace };
   }
   const comments = point.commentsAfter.join('\n');
-  const error = fieldOf(point, 'error') ?? fieldOf(point, 'message') ?? (withoutFrames(comments) || 'The test failed.');
+  const said = [fieldOf(point, 'error') ?? fieldOf(point, 'message'), sourceOf(point, 'details')]
+    .filter(Boolean)
+    .join('\n');
+  const error = said || withoutFrames(comments) || 'The test failed.';
   const first = (...keys: string[]) => keys.map((key) => sourceOf(point, key)).find((value) => value !== undefined);
   const [expected, actual] = [first('expected', 'wanted'), first('actual', 'found', 'got')];
   return {
+    ...testOf(point),
     file,
-    test: [...point.groups, point.name].join(' > ') || undefined,
-    line: Number(place?.[2]) || undefined,
+    line: (file && Number(place?.[2])) || undefined,
     error,
     ...(expected === undefined && actual === undefined ? comparisonIn(error) : { expected, actual }),
-    trace: fieldOf(point, 'stack') ?? comments,
+    trace: fieldOf(point, 'stack') ?? `${comments}\n${at}`,
   };
 }

@@ -20,12 +20,16 @@ interface Task {
 export type VitestFile = Task & { filepath: string };
 
 export function readVitestRun(files: readonly VitestFile[], unhandled: readonly unknown[]): Report {
-  const report: Report = { passed: 0, failures: [], files: files.map(({ filepath }) => filepath) };
-  const visit = (task: Task, file: string, names: readonly string[]): void => {
+  const report: Report = { passed: [], skipped: [], failures: [], files: files.map(({ filepath }) => filepath) };
+  const visit = (task: Task, file: string, names: readonly string[], isStopped = false): void => {
     const { state, errors: [error] = [] } = task.result ?? {};
     if (state === 'fail' && error) report.failures.push(failureOf(error, file, names.join(' > ') || undefined));
-    if (state === 'pass' && !task.tasks) report.passed++;
-    for (const child of task.tasks ?? []) visit(child, file, [...names, child.name]);
+    // The tests behind a failed hook count as skipped, but nobody skipped them.
+    const isSkipped = state !== 'fail' && state !== 'pass' && !isStopped;
+    if (!task.tasks && (state === 'pass' || isSkipped)) {
+      report[isSkipped ? 'skipped' : 'passed'].push({ file, test: names.join(' > ') });
+    }
+    for (const child of task.tasks ?? []) visit(child, file, [...names, child.name], isStopped || Boolean(error));
   };
   for (const file of files) visit(file, file.filepath, []);
   for (const thrown of unhandled) {

@@ -1,18 +1,27 @@
 import { statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { stampOf } from '@prebrief/kit/paths';
 import { throughShell } from '@prebrief/kit/process';
 import { glob } from 'tinyglobby';
 import type { Options } from '../options.js';
-import { pathArgument, readText, stampOf } from '../paths.js';
+import { pathArgument, readText } from '../paths.js';
 import { parseJunit } from '../reports/junit.js';
+import { joinReports, type Report } from '../reports/report.js';
 import { parseTap } from '../reports/tap.js';
-import { conclude, execute, NO_TESTS, type Suite } from './runner.js';
+import { conclude, execute, notRunnable, type Ran } from './execute.js';
+import { NO_TESTS, type Suite } from './runner.js';
 
 const LARGEST_REPORT = 64 * 1024 * 1024;
-/** The shell's codes for a program that it can't execute or find. */
-const NOT_RUNNABLE = [126, 127];
+/** More paths than this may not fit on a command line. */
+const MOST_FILES = 200;
 
-export function commandSuite(dir: string, { command, report: pattern }: Options): Suite {
+const parseReport = (text: string): Report | undefined => parseTap(text) ?? parseJunit(text);
+
+/** The report of a command that we don't know. Without one, the command counts as one nameless test. */
+export const readOutput = ({ stdout, exitCode }: Ran): Report =>
+  parseReport(stdout) ?? { passed: exitCode === 0 ? [{}] : [], skipped: [], failures: [], exitCodeOnly: true };
+
+export function commandSuite(dir: string, { command, report: pattern }: Pick<Options, 'command' | 'report'>): Suite {
   const line = command.replace(/"\{files\}"|'\{files\}'|\{files\}/g, () => '"$@"');
   const takesFiles = line !== command;
   const findReports = async (): Promise<string[]> =>
@@ -22,10 +31,12 @@ export function commandSuite(dir: string, { command, report: pattern }: Options)
     dir,
     lacks: async () => undefined,
     async run(job) {
-      const files = job.changed === 'all' ? [] : job.changed.filter(stampOf).map((file) => pathArgument(dir, file));
-      if (takesFiles && job.changed !== 'all' && files.length === 0) return NO_TESTS;
+      const chosen =
+        takesFiles && job.selection !== 'all' && job.selection.length <= MOST_FILES ? job.selection : undefined;
+      const files = chosen?.filter(stampOf).map((file) => pathArgument(dir, file));
+      if (files?.length === 0) return NO_TESTS;
       const before = new Map((await findReports()).map((file) => [file, stampOf(file)]));
-      const { file: shell, args } = throughShell(line, takesFiles ? files : []);
+      const { file: shell, args } = throughShell(line, files);
       // CI keeps runners out of their watch modes.
       const env = {
         CI: 'true',
@@ -35,27 +46,28 @@ export function commandSuite(dir: string, { command, report: pattern }: Options)
 
       const written = (await findReports()).filter((file) => before.get(file) !== stampOf(file));
       const large = written.find((file) => statSync(file).size > LARGEST_REPORT);
-      if (large) throw new Error(`${large} is over 64 MiB. Leave the tests' output out of the report.`);
-      const texts = pattern ? written.map(readText) : [ran.stdout];
-      const reports = texts.flatMap((text) => parseTap(text) ?? parseJunit(text) ?? []);
-      if (reports.length === 0 && (!ran.started || NOT_RUNNABLE.includes(ran.exitCode ?? 0))) {
-        const said = ran.stderr.trim().split('\n').at(-1)?.slice(0, 300) || `${shell} was not found`;
-        const fix = `Install it, or correct testRunner's "command".`;
-        return { kind: 'missing', finding: { message: `The test command could not be started (${said}).`, fix } };
+      if (large) {
+        return {
+          kind: 'unable',
+          finding: { message: `${large} is over 64 MiB.`, fix: `Leave the tests' output out of the report.` },
+        };
       }
-      if (reports.length === 0 && pattern && ran.exitCode === 0) {
+      const report = pattern
+        ? joinReports(written.flatMap((file) => parseReport(readText(file)) ?? []))
+        : readOutput(ran);
+      const said = !report || report.exitCodeOnly ? notRunnable(ran) : undefined;
+      if (said) {
+        const fix = `Install it, or correct testRunner's "command".`;
+        return { kind: 'unable', finding: { message: `The test command could not be started (${said}).`, fix } };
+      }
+      if (!report && ran.exitCode === 0) {
         const fix = `Correct testRunner's "report", or remove it.`;
         return {
-          kind: 'missing',
+          kind: 'unable',
           finding: { message: `The test command wrote no JUnit XML or TAP to ${pattern}.`, fix },
         };
       }
-      return conclude(ran, {
-        // Without a report, the command counts as one test.
-        passed: reports.length > 0 ? reports.reduce((sum, { passed }) => sum + passed, 0) : Number(ran.exitCode === 0),
-        failures: reports.flatMap(({ failures }) => failures),
-        files: takesFiles ? [] : undefined,
-      });
+      return conclude(ran, report);
     },
   };
 }

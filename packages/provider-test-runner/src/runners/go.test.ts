@@ -1,36 +1,74 @@
 import { spawnSync } from 'node:child_process';
-import { cpSync, readFileSync, rmSync } from 'node:fs';
-import { expect, it } from 'vitest';
+import { rmSync } from 'node:fs';
+import { describe, expect, it } from 'vitest';
 import { failuresOf, typesOf, workshop } from '../../fixtures/workshop.js';
 
-function goShop(setup) {
-  const shop = workshop({}, setup);
-  cpSync(new URL('../../fixtures/go', import.meta.url), shop.dir, { recursive: true });
-  return shop;
+const maths = (body) => `package mathx\n\nimport "log"\n\nvar _ = log.Fatal\n\nfunc Add(a, b int) int { ${body} }\n`;
+const PROJECT = {
+  'go.mod': 'module example.com/shop\n\ngo 1.21\n',
+  'mathx/add.go': maths('return a + b'),
+  'cart/cart_test.go': `package cart
+
+import (
+	"example.com/shop/mathx"
+	"testing"
+)
+
+func TestOlder(t *testing.T) { t.Error("older") }
+
+func TestTotal(t *testing.T) {
+	t.Run("two items", func(t *testing.T) {
+		if got := mathx.Add(2, 3); got != 5 {
+			t.Errorf("got %d, want 5", got)
+		}
+	})
 }
+`,
+};
+const goShop = (files = PROJECT) => workshop(files, { env: process.env, options: { timeoutMs: 300_000 } });
 
 it('says so when Go is missing', async () => {
-  expect((await goShop({ env: { PATH: '/nonexistent' } }).report(['mathx/add.go'])).user).toContain('go was not found');
+  const shop = workshop(PROJECT, { git: false, env: { PATH: '/nonexistent' } });
+  expect((await shop.edit({ 'mathx/add.go': '' })).user).toContain('go was not found');
 });
 
-it.skipIf(spawnSync('go', ['version']).status !== 0)(
-  'runs the real Go on the importing packages',
-  { timeout: 600_000 },
-  async () => {
-    const shop = goShop({ env: process.env, options: { timeoutMs: 300_000 } });
-    const failures = failuresOf(await shop.report(['mathx/add.go'])).sort((a, b) => a.file.localeCompare(b.file));
-    expect(failures).toMatchObject([
+describe.skipIf(spawnSync('go', ['version']).status !== 0)('the real Go', { timeout: 600_000 }, () => {
+  it('tests the importing packages', async () => {
+    const shop = goShop();
+    const broken = await shop.edit({ 'mathx/add.go': maths('return a - b') });
+    expect(failuresOf(broken)).toMatchObject([
       { file: 'cart/cart_test.go', test: 'TestTotal/two_items', line: 13, expected: '5', actual: '-1' },
-      { file: 'crash/crash_test.go', test: 'TestFirst', line: 9, stack: ['mathx/add.go:5', 'crash/crash_test.go:9'] },
     ]);
-    const fixed = readFileSync(shop.path('mathx/add.go'), 'utf8').replace('a - b', 'a + b').replace('a[0]', 'len(a)');
-    expect(typesOf(await shop.edit({ 'mathx/add.go': fixed }))).toEqual(['tests_recovered']);
-    expect(failuresOf(await shop.report(['broken/broken.go']))).toMatchObject([
-      { file: 'broken/broken.go', line: 3, error: 'broken/broken.go:3:23: undefined: missing' },
+    expect(typesOf(broken)).toContain('older_test_failures');
+    expect(failuresOf(await shop.edit({ 'mathx/add.go': maths('return missing') }))).toMatchObject([
+      { file: 'mathx/add.go', line: 7, error: expect.stringContaining('undefined: missing') },
     ]);
-    const mended = await shop.edit({ 'broken/broken.go': 'package broken\n\nfunc F() {}\n' });
-    expect(typesOf(mended)).toEqual(['tests_recovered']);
-    rmSync(shop.path('mathx'), { recursive: true });
-    expect((await shop.report(['mathx/add.go'])).model).toContain('example.com/shop/mathx');
-  },
-);
+    await shop.edit({ 'mathx/add.go': maths('return b + a') });
+    expect(await shop.receipt()).toBe('Checked 1 file: 2 tests pass (1 older failure)');
+    expect((await shop.shell(() => rmSync(shop.path('mathx'), { recursive: true }))).model).toContain(
+      'example.com/shop/mathx',
+    );
+  });
+
+  it.each([
+    ['log.Fatal("no database"); return 0', 'no database'],
+    ['return []int{}[a]', 'index out of range'],
+  ])('gives the cause when %s ends the process', async (body, cause) => {
+    expect(failuresOf(await goShop().edit({ 'mathx/add.go': maths(body) }))).toMatchObject([
+      { error: expect.stringContaining(cause) },
+    ]);
+  });
+
+  it("follows a workspace's modules, with the tags of make test", async () => {
+    const shop = goShop({
+      'go.work': 'go 1.21\n\nuse (\n\t./mathx\n\t./cart\n)\n',
+      Makefile: 'test:\n\tgo test -tags unit -coverprofile cover.out ./...\n',
+      'mathx/go.mod': 'module example.com/shop/mathx\n\ngo 1.21\n',
+      'mathx/add.go': PROJECT['mathx/add.go'],
+      'cart/go.mod': 'module example.com/cart\n\ngo 1.21\n',
+      'cart/cart_test.go': `//go:build unit\n\n${PROJECT['cart/cart_test.go']}`,
+    });
+    expect(failuresOf(await shop.edit({ 'mathx/add.go': maths('return a - b') }))).toMatchObject([{ actual: '-1' }]);
+    expect(shop.status()).toBe('M mathx/add.go');
+  });
+});

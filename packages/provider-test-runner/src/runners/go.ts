@@ -1,24 +1,43 @@
 import { join } from 'node:path';
 import type { Finding } from '@prebrief/core';
+import { has } from '../paths.js';
 import { parseGo } from '../reports/go.js';
+import { without } from '../script/commands.js';
+import { makeRecipe } from '../script/makefile.js';
 import { PACKAGE_FORMAT, parsePackages, relatedPackages } from '../selection/go.js';
-import { conclude, execute, NO_TESTS, type Suite } from './runner.js';
+import { conclude, execute } from './execute.js';
+import { NO_TESTS, type Suite } from './runner.js';
 
 const finding: Finding = { message: 'go was not found.', fix: 'Install Go, or add its folder to PATH.' };
+const isPattern = (word: string): boolean => /^\.(?:\/|$)|\.\.\.$/.test(word);
 
+/** `dir` holds a `go.mod`, or a `go.work` whose modules are tested as one. */
 export function goSuite(dir: string): Suite {
   return {
     runner: 'go test',
     dir,
-    lacks: async (job) => ((await execute(job, dir, ['go', 'version'])).started ? undefined : finding),
+    language: 'Go',
+    lacks: async (limits) => ((await execute(limits, dir, ['go', 'version'])).started ? undefined : finding),
     async run(job) {
-      const listed = await execute(job, dir, ['go', 'list', '-e', '-f', PACKAGE_FORMAT, './...']);
-      if (!listed.started) return { kind: 'missing', finding };
+      const { env, args: given } = makeRecipe(dir, ['go', 'test'], job.env);
+      const args = without(given, /^--?(?:v|json|cover|failfast)$/, /^--?(?:cover\w+|\w+profile|o)$/).map(
+        ({ value }) => value,
+      );
+      const flags = args.filter((word) => !isPattern(word));
+      const tags = flags.filter((word, at) => /^--?tags\b/.test(word) || /^--?tags$/.test(flags[at - 1] ?? ''));
+      const modules = has(dir, 'go.work')
+        ? await execute(job, dir, ['go', 'list', '-m', '-f', '{{.Dir}}/...'], env)
+        : undefined;
+      const patterns =
+        modules?.stdout.split('\n').filter(Boolean) ?? (args.some(isPattern) ? args.filter(isPattern) : ['./...']);
+
+      const listed = await execute(job, dir, ['go', 'list', '-e', ...tags, '-f', PACKAGE_FORMAT, ...patterns], env);
+      if (!listed.started) return { kind: 'unable', finding };
       if (listed.exitCode !== 0) return conclude(listed);
-      const selected = relatedPackages(dir, parsePackages(listed.stdout), job.changed);
+      const selected = relatedPackages(dir, parsePackages(listed.stdout), job.selection);
       if (selected.length === 0) return NO_TESTS;
 
-      const ran = await execute(job, dir, ['go', 'test', '-json', ...selected.map(({ path }) => path)]);
+      const ran = await execute(job, dir, ['go', 'test', '-json', ...selected.map(({ path }) => path), ...flags], env);
       const dirs = new Map(selected.map((each) => [each.path, each.dir]));
       const report = parseGo(ran.stdout, ran.stderr, (path) => dirs.get(path) ?? dir);
       const files = selected.flatMap((each) => each.tests.map((name) => join(each.dir, name)));

@@ -1,34 +1,49 @@
-import { join } from 'node:path';
+import { readdirSync, writeFileSync } from 'node:fs';
+import { join, sep } from 'node:path';
+import { shellWord } from '@prebrief/kit/process';
 import { readText } from '../paths.js';
 import { parseJest } from '../reports/jest.js';
-import { withHiddenImporters } from '../selection/javascript.js';
-import { installed, notInstalled } from './manifest.js';
-import { conclude, execute, type Suite, withScratch } from './runner.js';
-import { groupArguments, type Invocation } from './script.js';
+import { without } from '../script/commands.js';
+import { worktreesBelow } from '../worktrees.js';
+import type { Selection } from './runner.js';
+import type { ScriptRunner } from './script-runner.js';
 
-const WITH_VALUE =
-  /^(?:-c|--(?:config|rootDir|env|testEnvironment|testTimeout|maxWorkers|selectProjects|testPathIgnorePatterns))$/;
-const ALONE = /^(?:-i|--runInBand)$/;
+/** What would keep Jest running, stop it early, choose by git, rewrite snapshots or redirect its report. */
+const ALONE = /^(?:-[bou]|--(?:watch(?:All)?|bail|onlyChanged|lastCommit|onlyFailures|update-?[sS]napshot|json))$/;
+const WITH_VALUE = /^--(?:outputFile|reporters|testResultsProcessor|changedSince)$/;
+const COVERAGE = /^--(?:coverage|collect-?[cC]overage)$/;
 
-export function jestSuite(dir: string, script?: Invocation): Suite {
-  const args = groupArguments(script?.args ?? [], WITH_VALUE)
-    .filter(([word = '']) => ALONE.test(word) || WITH_VALUE.test(word.replace(/=.*/, '')))
-    .flat();
-  return {
-    runner: 'Jest',
-    dir,
-    lacks: async () => (installed('jest', dir) ? undefined : notInstalled('Jest', dir)),
-    async run(job) {
-      const home = installed('jest', dir);
-      if (!home) return { kind: 'missing', finding: notInstalled('Jest', dir) };
-      const changed = await withHiddenImporters(dir, job.changed);
-      return withScratch(async (scratch) => {
-        const path = join(scratch, 'report.json');
-        const flags = ['--json', `--outputFile=${path}`, '--testLocationInResults', '--passWithNoTests', '--forceExit'];
-        const selection = changed === 'all' ? [] : ['--findRelatedTests', ...changed];
-        const line = [process.execPath, join(home, 'bin/jest.js'), ...args, ...flags, '--coverage=false', ...selection];
-        return conclude(await execute(job, dir, line, script?.env), parseJest(readText(path)));
-      });
-    },
-  };
-}
+/** Jest applies a filter after its own choice of tests. Until version 30 it wants objects. */
+const filterFor = (selection: Selection, worktrees: readonly string[]): string => `
+const chosen = ${selection === 'all' ? 'undefined' : `new Set(${JSON.stringify(selection)})`};
+const isWanted = (test) => (chosen ? chosen.has(test) : !${JSON.stringify(worktrees.map((dir) => dir + sep))}.some((dir) => test.startsWith(dir)));
+module.exports = async (paths) => ({ filtered: paths.filter(isWanted).flatMap((test) => [test, { test }]) });`;
+
+export const jest: ScriptRunner = {
+  name: 'Jest',
+  package: 'jest',
+  byFile: true,
+  isCalledBy: (program, [first]) =>
+    /^jest(?:\.js)?$/.test(program) || (/^(?:react-scripts|craco)$/.test(program) && first === 'test'),
+  argumentsFor({ program, args, dir, job, scratch, index, needsCoverage }) {
+    const kept = without(needsCoverage ? args : without(args, COVERAGE), ALONE, WITH_VALUE).map(({ text }) => text);
+    const filter = join(scratch, 'filter.cjs');
+    const worktrees = worktreesBelow(dir);
+    writeFileSync(filter, filterFor(job.selection, worktrees));
+    const selects =
+      (job.selection !== 'all' || worktrees.length > 0) && !kept.some((word) => word.startsWith('--filter'));
+    const ours = [
+      ...['--reporters=default', '--json', `--outputFile=${join(scratch, `jest-${index}.json`)}`],
+      ...['--testLocationInResults', '--passWithNoTests', '--forceExit', '--bail=0'],
+      ...(selects ? [`--filter=${filter}`] : []),
+      ...(needsCoverage ? [] : ['--coverage=false']),
+      ...(job.copy ? [] : ['--ci=true']),
+      '--watchAll=false',
+    ];
+    return kept.toSpliced(program.startsWith('jest') ? 0 : 1, 0, ...ours.map(shellWord));
+  },
+  read: (_, scratch) =>
+    readdirSync(scratch).flatMap(
+      (name) => (name.startsWith('jest-') && parseJest(readText(join(scratch, name)))) || [],
+    ),
+};

@@ -1,28 +1,45 @@
-import { delimiter, join } from 'node:path';
+import { writeFileSync } from 'node:fs';
+import { delimiter, join, relative } from 'node:path';
 import type { Finding } from '@prebrief/core';
-import { ancestors } from '@prebrief/kit/paths';
-import { pathArgument, readText, stampOf } from '../paths.js';
-import { parseJunit } from '../reports/junit.js';
-import { relatedPythonTests } from '../selection/python.js';
-import { conclude, execute, type Job, NO_TESTS, type Ran, type Suite, withScratch } from './runner.js';
+import { ancestors, stampOf } from '@prebrief/kit/paths';
+import * as z from 'zod';
+import { PYTEST_PLUGINS } from '../entries.js';
+import { has, readText } from '../paths.js';
+import { comparisonIn } from '../reports/output.js';
+import { parseJson, report } from '../reports/report.js';
+import { makeRecipe } from '../script/makefile.js';
+import { isNamedInSettings } from '../selection/python.js';
+import { worktreesBelow } from '../worktrees.js';
+import { conclude, execute, type Ran, withScratch } from './execute.js';
+import type { Limits, Suite } from './runner.js';
 
 const NOTHING_COLLECTED = 5;
 
-const isMissing = (ran: Ran): boolean => !ran.started || /No module named '?pytest'?\s*$/.test(ran.stderr);
+/** What the plugin writes. `installed` is an edited module that the tests took from site-packages. */
+const written = report.extend({ installed: z.string().nullable() });
+
+const isMissing = (ran: Ran): boolean =>
+  !ran.started || /No module named '?pytest'?\s*$|Command not found: python/.test(ran.stderr);
 
 export function pytestSuite(dir: string, top: string): Suite {
   const finding: Finding = {
     message: `pytest was not found for ${dir}.`,
     fix: `Install it in a .venv there or on PATH, or set testRunner's "command".`,
   };
-  const pytest = async (job: Omit<Job, 'changed' | 'pool'>, args: readonly string[]): Promise<Ran | undefined> => {
+  const pytest = async (
+    limits: Limits,
+    homes: readonly string[],
+    args: readonly string[],
+    more: Limits['env'] = {},
+  ): Promise<Ran | undefined> => {
     const env = {
-      PYTHONPATH: [dir, job.env.PYTHONPATH].filter(Boolean).join(delimiter),
+      ...more,
+      PYTHONPATH: [dir, more.PYTHONPATH ?? limits.env.PYTHONPATH, PYTEST_PLUGINS].filter(Boolean).join(delimiter),
       // Cached bytecode hides an edit of the same size within one second.
       PYTHONDONTWRITEBYTECODE: '1',
     };
-    for (const launcher of launchers(dir, top, job.env)) {
-      const ran = await execute(job, dir, [...launcher, ...args], env);
+    for (const launcher of await launchers(homes, limits)) {
+      const ran = await execute(limits, dir, [...launcher, ...args], env);
       if (!isMissing(ran)) return ran;
     }
     return undefined;
@@ -30,36 +47,67 @@ export function pytestSuite(dir: string, top: string): Suite {
   return {
     runner: 'pytest',
     dir,
-    lacks: async (job) => ((await pytest(job, ['--version'])) ? undefined : finding),
-    async run(job) {
-      const files = await relatedPythonTests(dir, job.changed);
-      if (files.length === 0) return NO_TESTS;
-      return withScratch(async (scratch) => {
-        const path = join(scratch, 'report.xml');
-        const ran = await pytest(job, [
-          ...['-q', '--tb=short', '--continue-on-collection-errors', '--maxfail=0', `--rootdir=${dir}`],
-          ...[`--junitxml=${path}`, '-o', 'junit_family=xunit1', '-o', `cache_dir=${scratch}`],
-          ...files.map((file) => pathArgument(dir, file)),
-        ]);
-        if (!ran) return { kind: 'missing', finding };
-        const report = parseJunit(readText(path));
+    language: 'Python',
+    byFile: true,
+    needsAll: (reached) => isNamedInSettings(dir, reached),
+    lacks: async (limits) => ((await pytest(limits, ancestors(dir, top), ['--version'])) ? undefined : finding),
+    run: ({ selection, tree, copy, ...limits }) =>
+      withScratch(async (scratch) => {
+        const checkouts = [tree.root, tree.mainRoot ?? []].flat();
+        const homes = checkouts.flatMap((root) => ancestors(join(root, relative(top, dir)), root));
+        const edited = tree.edits.map(({ file }) => copy?.pathOf(file) ?? file);
+        const plan = {
+          selection: selection === 'all' ? null : selection,
+          root: top,
+          elsewhere: checkouts.filter((root) => root !== top),
+          edited,
+          worktrees: worktreesBelow(dir),
+        };
+        writeFileSync(join(scratch, 'plan.json'), JSON.stringify(plan));
+        const { env, args } = makeRecipe(dir, ['pytest'], limits.env);
+        const ours = [
+          '-p',
+          'prebrief_pytest',
+          '--tb=short',
+          '--continue-on-collection-errors',
+          '--maxfail=0',
+          '-o',
+          `cache_dir=${scratch}`,
+        ];
+        const more = { ...env, PREBRIEF_SCRATCH: scratch, HYPOTHESIS_STORAGE_DIRECTORY: scratch };
+        const ran = await pytest(limits, homes, [...args.map(({ value }) => value), ...ours], more);
+        if (!ran) return { kind: 'unable', finding };
+
+        const found = parseJson(written, readText(join(scratch, 'report.json')));
+        if (found?.installed) {
+          const message = `The tests import an installed copy of the edited code (${found.installed}).`;
+          return { kind: 'unable', finding: { message, fix: 'Install the project as editable: pip install -e .' } };
+        }
+        const failures = found?.failures.map((failure) => ({ ...failure, ...comparisonIn(failure.error) })) ?? [];
         return conclude(
           ran.exitCode === NOTHING_COLLECTED ? { ...ran, exitCode: 0 } : ran,
-          report && { ...report, files },
+          found && { ...found, failures },
         );
-      });
-    },
+      }),
   };
 }
 
 /** A virtual environment has the project's dependencies, so no other pytest may stand in for its own. */
-function launchers(dir: string, top: string, env: Job['env']): string[][] {
-  const environments = [
-    ...ancestors(dir, top).flatMap((each) => [join(each, '.venv'), join(each, 'venv')]),
-    env.VIRTUAL_ENV,
-  ];
-  const python = environments
-    .flatMap((each) => (each ? [join(each, 'bin/python'), join(each, 'Scripts/python.exe')] : []))
-    .find(stampOf);
+async function launchers(homes: readonly string[], limits: Limits): Promise<string[][]> {
+  const pythonIn = (environments: (string | undefined)[]): string | undefined =>
+    environments
+      .flatMap((each) => (each ? [join(each, 'bin/python'), join(each, 'Scripts/python.exe')] : []))
+      .find(stampOf);
+  let python = pythonIn([
+    ...homes.flatMap((home) => ['.venv', 'venv', 'env'].map((name) => join(home, name))),
+    limits.env.VIRTUAL_ENV,
+  ]);
+  for (const [lock, ...ask] of [
+    ['poetry.lock', 'poetry', 'env', 'info', '--path'],
+    ['Pipfile', 'pipenv', '--venv'],
+  ] as const) {
+    for (const home of homes.filter((each) => has(each, lock)))
+      python ??= pythonIn([(await execute(limits, home, ask)).stdout.trim()]);
+  }
   return python ? [[python, '-m', 'pytest']] : [['pytest'], ['python3', '-m', 'pytest'], ['python', '-m', 'pytest']];
 }

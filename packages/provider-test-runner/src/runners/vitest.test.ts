@@ -1,13 +1,16 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { isAlive } from '@prebrief/kit/process';
 import { events } from '@prebrief/testing';
 import fc from 'fast-check';
 import { expect, it, onTestFinished } from 'vitest';
+import { pinned } from '../../../../tools/rig/pinned.js';
 import { add, failuresOf, typesOf, VITEST, workshop } from '../../fixtures/workshop.js';
 import { WarmPool } from '../vitest/warm-pool.js';
-import { vitestSuite } from './vitest.js';
+import { packageSuite } from './package.js';
 
-const link = { 'node_modules/vitest': VITEST };
+const link = VITEST;
+const vitestSuite = (dir) => packageSuite(dir, { test: 'vitest' }, 'test');
 const testFile = (body, imports = "import { add } from './math';") => `import { describe, expect, it } from 'vitest';
 import { appendFileSync } from 'node:fs';
 ${imports}
@@ -43,7 +46,7 @@ it('answers edits from one warm process, which ends with the session', async () 
     { file: 'new.test.js', error: 'Unhandled error: Error: lost' },
   ]);
   const [pid] = shop.runs();
-  expect(shop.runs()).toEqual([pid, pid, pid]);
+  expect(new Set(shop.runs())).toEqual(new Set([pid]));
   expect(isAlive(Number(pid))).toBe(true);
   await shop.close();
   await expect.poll(() => isAlive(Number(pid))).toBe(false);
@@ -51,7 +54,7 @@ it('answers edits from one warm process, which ends with the session', async () 
 
 it('replaces a warm process that died', async () => {
   const shop = workshop(PROJECT, { link });
-  await shop.edit({ 'math.js': add('+') });
+  await shop.edit({ 'math.js': `\n${add('+')}` });
   process.kill(Number(shop.runs()[0]), 'SIGKILL');
   const result = await shop.edit({ 'math.js': add('-') });
   expect(result.notes).toEqual(['Vitest for math.js: 0 tests passed, 1 failed (warm)']);
@@ -89,8 +92,8 @@ it('ends a test that spins, with its workers', async () => {
   const abort = new AbortController();
   shop.write({ 'other.test.js': testFile("appendFileSync('runs.log', process.pid + '\\n'); for (;;);", '') });
   const job = {
-    changed: [shop.path('other.test.js')],
-    env: {},
+    selection: [shop.path('other.test.js')],
+    env: { PATH: process.env.PATH },
     deadline: Date.now() + 100_000,
     signal: abort.signal,
     pool,
@@ -118,10 +121,93 @@ it('leaks no part of a token that Vitest shortens', async () => {
 it('finds the tests of a file that a command deleted', async () => {
   const shop = workshop(PROJECT, { link });
   await shop.send(events.prompt('Tidy up'));
-  rmSync(shop.path('math.js'));
-  expect(failuresOf(await shop.send(events.stop()))).toMatchObject([
+  expect(failuresOf(await shop.shell(() => rmSync(shop.path('math.js'))))).toMatchObject([
     { file: 'cart.test.js', error: expect.stringContaining('./math') },
   ]);
+});
+
+it.each(['vitest', 'vitest --no-isolate', 'nice vitest'])(
+  'neither writes nor fails a new snapshot under "%s"',
+  async (test) => {
+    const shop = workshop(
+      { ...PROJECT, 'package.json': { type: 'module', scripts: { test } } },
+      { link, env: { PATH: process.env.PATH, CI: '1' } },
+    );
+    const snapshots =
+      "expect(1).toMatchSnapshot(); expect(2).toMatchInlineSnapshot(); await expect('a').toMatchFileSnapshot('a.txt');";
+    expect((await shop.edit({ 'other.test.js': testFile(snapshots, '') })).model).toBe('');
+    expect(shop.status()).toBe('M other.test.js');
+    expect(readFileSync(shop.path('other.test.js'), 'utf8')).toBe(testFile(snapshots, ''));
+    expect(existsSync(shop.path('node_modules/.vite'))).toBe(false);
+    expect(
+      failuresOf(await shop.edit({ 'other.test.js': testFile(`${snapshots} expect(3).toBe(4);`, '') })),
+    ).toMatchObject([{ actual: '3' }]);
+  },
+);
+
+it("stays warm under a wrapper, whose variables win over the shell's", async () => {
+  const files = {
+    ...PROJECT,
+    'package.json': { type: 'module', scripts: { test: 'dotenv -e .env.test -o -- vitest' } },
+    '.env.test': 'DATABASE_URL=test',
+    'cart.test.js': testFile("expect([process.env.DATABASE_URL, add(2, 3)]).toEqual(['test', 5]);"),
+  };
+  const dotenv = { 'node_modules/.bin/dotenv': join(pinned('runners'), '.bin/dotenv') };
+  const shop = workshop(files, { link: { ...link, ...dotenv }, env: { PATH: process.env.PATH, DATABASE_URL: 'live' } });
+  expect((await shop.edit({ 'math.js': `\n${add('+')}` })).notes).toEqual([
+    'Vitest for math.js: 1 test passed, 0 failed (warm)',
+  ]);
+  expect(failuresOf(await shop.edit({ '.env.test': 'DATABASE_URL=other' }))).toMatchObject([
+    { actual: expect.stringContaining('other') },
+  ]);
+});
+
+it.each([{ test: 'npm run gen && vitest run' }, { pretest: 'npm run gen', test: 'vitest run' }])(
+  'does what the script %j does, outside the tree',
+  async (scripts) => {
+    const files = {
+      ...PROJECT,
+      'package.json': { type: 'module', scripts: { ...scripts, gen: 'cp source.js made.js' } },
+      'source.js': add('+'),
+      'cart.test.js': testFile('expect(add(2, 3)).toBe(5);', "import { add } from './made.js';"),
+    };
+    const shop = workshop(files, { link });
+    expect(failuresOf(await shop.edit({ 'source.js': add('-') }))).toEqual([FAILURE]);
+    expect(shop.status()).toBe('M source.js');
+  },
+);
+
+it.each(['vitest run cart', 'nice vitest run cart'])('keeps the filter of "%s"', async (test) => {
+  const files = {
+    ...PROJECT,
+    'package.json': { type: 'module', scripts: { test } },
+    'live.test.js': testFile('expect(add(2, 3)).toBe(5);'),
+  };
+  expect((await workshop(files, { link }).edit({ 'math.js': add('-') })).notes[0]).toContain(
+    '0 tests passed, 1 failed',
+  );
+});
+
+it('runs the tests that use an edited mock', async () => {
+  const imports = "import { vi } from 'vitest'; import { add } from './math.js'; vi.mock('./math.js');";
+  const files = {
+    ...PROJECT,
+    '__mocks__/math.js': add('+'),
+    'cart.test.js': testFile('expect(add(2, 3)).toBe(5);', imports),
+  };
+  expect(failuresOf(await workshop(files, { link }).edit({ '__mocks__/math.js': add('-') }))).toEqual([FAILURE]);
+});
+
+it("tests a worktree's own code with the main checkout's Vitest, and leaves other worktrees alone", async () => {
+  const shop = workshop({ ...PROJECT, '.gitignore': 'node_modules\n*.log\n.claude\n' }, { link });
+  for (const name of ['own', 'other']) shop.git('worktree', 'add', '--quiet', `.claude/worktrees/${name}`);
+  shop.write({ '.claude/worktrees/other/red.test.js': testFile('expect(1).toBe(2);', '') });
+  await shop.edit({ 'vitest.config.js': 'export default {};' });
+  expect(await shop.receipt()).toBe('Checked 1 file: 2 tests pass');
+  expect(existsSync(shop.path('.claude/worktrees/other/runs.log'))).toBe(false);
+  const inWorktree = { cwd: shop.path('.claude/worktrees/own') };
+  await shop.send(events.prompt('Work apart'), inWorktree);
+  expect(failuresOf(await shop.edit({ '.claude/worktrees/own/math.js': add('-') }, {}, inWorktree))).toEqual([FAILURE]);
 });
 
 it('gives the verdict of a cold run over a seeded sequence of edits', { timeout: 600_000 }, async () => {
@@ -161,11 +247,17 @@ it('gives the verdict of a cold run over a seeded sequence of edits', { timeout:
   onTestFinished(() => warm.close());
   cold.coldOnly.add(shop.dir);
   const verdict = async (pool, changed) => {
-    const job = { changed, pool, env: {}, deadline: Date.now() + 100_000, signal: new AbortController().signal };
+    const job = {
+      selection: changed,
+      pool,
+      env: { PATH: process.env.PATH },
+      deadline: Date.now() + 100_000,
+      signal: new AbortController().signal,
+    };
     const { report, note } = await vitestSuite(shop.dir).run(job);
     expect(note).toBe(pool === warm ? 'warm' : 'cold');
     const failures = report.failures.map(({ file, test, error }) => `${file} ${test} ${error}`).sort();
-    return { passed: report.passed, failures, files: report.files.toSorted() };
+    return { passed: report.passed.length, failures, files: report.files.toSorted() };
   };
   const order = fc.shuffledSubarray(steps, { minLength: steps.length });
   const seen = new Set();

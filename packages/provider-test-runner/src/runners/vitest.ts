@@ -1,59 +1,47 @@
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { shellWord } from '@prebrief/kit/process';
 import { VITEST_REPORTER } from '../entries.js';
 import { readText } from '../paths.js';
 import { parseJson, report } from '../reports/report.js';
-import { withHiddenImporters } from '../selection/javascript.js';
-import { installed, notInstalled, readManifest } from './manifest.js';
-import { conclude, execute, type Job, type Outcome, type Suite, withScratch } from './runner.js';
-import { groupArguments, type Invocation } from './script.js';
+import { type Word, without } from '../script/commands.js';
+import type { ScriptRunner } from './script-runner.js';
 
-const FIRST_WARM_MAJOR = 3;
-/** Words of the project's script that would keep Vitest running, rewrite snapshots or redirect its report. */
-const DROPPED =
-  /^(?:run|watch|dev|related|-[wu]|--(?:run|watch|ui|open|api|update|changed|bail|(?:no-)?coverage|reporter|outputFile|passWithNoTests)\b.*)$/;
+/** What would keep Vitest running, stop it early, choose by git, rewrite snapshots or redirect its report. */
+const ALONE = /^(?:-[wu]|--(?:run|(?:no-)?watch|ui|open|api|update|passWithNoTests|(?:no-)?cache))$/;
+const WITH_VALUE = /^--(?:reporter|bail|changed|outputFile[.\w]*)$/;
 
-export function vitestSuite(dir: string, script?: Invocation): Suite {
-  const args = groupArguments(
-    script?.args ?? [],
-    /^--(?:reporter|bail|outputFile[.\w]*|coverage\.(?!enabled)[.\w]+|project|dir|mode)$/,
-  )
-    .filter(([word = '']) => !DROPPED.test(word))
-    .flat();
-  return {
-    runner: 'Vitest',
-    dir,
-    lacks: async () => (installed('vitest', dir) ? undefined : notInstalled('Vitest', dir)),
-    async run(given) {
-      const home = installed('vitest', dir);
-      if (!home) return { kind: 'missing', finding: notInstalled('Vitest', dir) };
-      const job = {
-        ...given,
-        env: { ...given.env, ...script?.env },
-        changed: await withHiddenImporters(dir, given.changed),
-      };
-      const major = Number.parseInt(readManifest(home).version, 10);
-      if (major < FIRST_WARM_MAJOR || job.pool.coldOnly.has(dir)) return runCold(home, dir, args, job, 'cold');
-
-      const answer = await job.pool.run({ cwd: dir, env: job.env, args: [join(home, 'dist/node.js'), ...args] }, job);
-      if (answer.kind === 'timed-out') return answer;
-      if (answer.kind === 'report') return { ...answer, note: answer.reusable ? 'warm' : 'cold' };
-      const reason = answer.kind === 'stale' ? 'files changed while it started' : answer.reason;
-      const outcome = await runCold(home, dir, args, job, `cold, because warming failed: ${reason}`);
-      const ranTests = outcome.kind === 'report' && outcome.report.passed > 0;
-      if (ranTests && answer.kind === 'broken') job.pool.coldOnly.add(dir);
-      return outcome;
-    },
-  };
+/** The project's own arguments, which both a warm and a cold run get. */
+export function vitestArguments(args: readonly Word[], needsCoverage = false): Word[] {
+  const rest = /^(?:run|watch|dev)$/.test(args[0]?.value ?? '') ? args.slice(1) : args;
+  const kept = without(
+    rest.filter(({ value }) => value !== '--'),
+    ALONE,
+    WITH_VALUE,
+  );
+  return needsCoverage
+    ? kept
+    : without(
+        kept,
+        /^--(?:no-)?coverage(?:\.enabled|\.all|\.thresholds\.100)?$/,
+        /^--coverage\.[.\w]+$(?<!enabled|all|100)/,
+      );
 }
 
-function runCold(home: string, dir: string, args: readonly string[], job: Job, note: string): Promise<Outcome> {
-  return withScratch(async (scratch) => {
-    const path = join(scratch, 'report.json');
-    const selection = job.changed === 'all' ? ['run'] : ['related', ...job.changed];
-    const flags = ['--run', '--passWithNoTests', '--coverage.enabled=false', `--reporter=${VITEST_REPORTER}`];
-    const line = [process.execPath, join(home, 'vitest.mjs'), ...selection, ...args, ...flags];
-    const ran = await execute(job, dir, line, { PREBRIEF_REPORT: path });
-    const outcome = conclude(ran, parseJson(report, readText(path)));
-    return outcome.kind === 'report' ? { ...outcome, note } : outcome;
-  });
-}
+export const vitest: ScriptRunner = {
+  name: 'Vitest',
+  package: 'vitest',
+  byFile: true,
+  isCalledBy: (program, [first = '']) =>
+    /^vitest(?:\.mjs)?$/.test(program) && !/^(?:bench|typecheck|list|related)$/.test(first),
+  argumentsFor: ({ args, needsCoverage }) => [
+    'run',
+    ...vitestArguments(args, needsCoverage).map(({ text }) => text),
+    ...['--passWithNoTests', '--bail=0', shellWord(`--reporter=${VITEST_REPORTER}`)],
+    ...(needsCoverage ? [] : ['--coverage.enabled=false']),
+  ],
+  read: (_, scratch) =>
+    readdirSync(scratch).flatMap(
+      (name) => (name.startsWith('vitest-') && parseJson(report, readText(join(scratch, name)))) || [],
+    ),
+};

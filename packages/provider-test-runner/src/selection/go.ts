@@ -1,7 +1,7 @@
 import { dirname, join, posix } from 'node:path';
 import { ancestors, portable, realPath, slashed } from '@prebrief/kit/paths';
-import { readText } from '../paths.js';
-import type { Changed } from '../runners/runner.js';
+import { has, readText } from '../paths.js';
+import type { Selection } from '../runners/runner.js';
 
 interface GoPackage {
   path: string;
@@ -32,15 +32,20 @@ export function parsePackages(text: string): GoPackage[] {
 }
 
 /** The packages that hold the changed files, and those whose code or tests import them. */
-export function relatedPackages(root: string, packages: readonly GoPackage[], changed: Changed): readonly GoPackage[] {
+export function relatedPackages(
+  root: string,
+  packages: readonly GoPackage[],
+  changed: Selection,
+): readonly GoPackage[] {
   if (changed === 'all') return packages;
-  const module = /^module[ \t]+"?([^\s"]+)/m.exec(readText(join(root, 'go.mod')))?.[1] ?? '';
   const dirs = new Set(packages.map(({ dir }) => dir));
   // Test data and embedded files belong to the nearest package above them.
   const ownerOf = (file: string): string => {
     const isCode = file.endsWith('.go') && !slashed(file).includes('/testdata/');
     const dir = isCode ? undefined : ancestors(dirname(file), root).find((each) => dirs.has(each));
-    return posix.join(module, portable(root, dir ?? dirname(file)));
+    const home = ancestors(dirname(file), root).find((each) => has(each, 'go.mod')) ?? root;
+    const module = /^module[ \t]+"?([^\s"]+)/m.exec(readText(join(home, 'go.mod')))?.[1] ?? '';
+    return posix.join(module, portable(home, dir ?? dirname(file)));
   };
   const touched = new Set(changed.map(ownerOf));
   const edited = new Set(changed.filter((file) => !file.endsWith('_test.go')).map(ownerOf));

@@ -1,46 +1,37 @@
 import { statSync } from 'node:fs';
-import { resolve } from 'node:path';
-import { glob } from 'tinyglobby';
-import { readText, stampOf } from '../paths.js';
+import { stampOf } from '@prebrief/kit/paths';
+import { readText } from '../paths.js';
 
 /** Larger sources are generated. */
 const LARGEST_SOURCE = 5 * 1024 * 1024;
 
+/** Asked for by a file that starts programs or computes what it imports, and so may use any code. */
+export const ANYTHING = 'anything';
+
 /** A language's imports, as names: one file imports another when it asks for a name that the other answers to. */
-export interface Language {
-  sources: string;
+export interface Imports {
+  isSource(file: string): boolean;
+  /** Read once for each content of a file. */
   askedFor(file: string, text: string): string[];
+  /** What a name stands for in the tree as it is now. Default: itself. */
+  resolve?(name: string, file: string): string[];
   answersTo(file: string): string[];
 }
 
 const scans = new Map<string, { stamp: string; names: string[] }>();
 
-export async function listSources(dir: string, pattern: string | string[]): Promise<string[]> {
-  const ignore = ['**/{node_modules,site-packages,venv,__pycache__}'];
-  return (await glob(pattern, { cwd: dir, ignore, followSymbolicLinks: false })).map((file) => resolve(dir, file));
-}
-
-/** Gives the files under `dir` that import a file directly. That file need not exist any more. */
-export async function indexImporters(dir: string, language: Language): Promise<(file: string) => string[]> {
+/** The files that ask for each name. */
+export function indexImporters(files: readonly string[], imports: Imports): Map<string, string[]> {
   const askers = new Map<string, string[]>();
-  for (const file of await listSources(dir, language.sources)) {
-    const key = `${dir}\0${file}`;
+  for (const file of files.filter(imports.isSource)) {
     const stamp = stampOf(file);
-    if (scans.get(key)?.stamp !== stamp) {
+    if (scans.get(file)?.stamp !== stamp) {
       const text = stamp && statSync(file).size <= LARGEST_SOURCE ? readText(file) : '';
-      scans.set(key, { stamp, names: [...new Set(language.askedFor(file, text))] });
+      scans.set(file, { stamp, names: [...new Set(imports.askedFor(file, text))] });
     }
-    for (const name of scans.get(key)?.names ?? []) {
+    for (const name of scans.get(file)?.names.flatMap((each) => imports.resolve?.(each, file) ?? each) ?? []) {
       if (!askers.get(name)?.push(file)) askers.set(name, [file]);
     }
   }
-  return (file) => language.answersTo(file).flatMap((name) => askers.get(name) ?? []);
-}
-
-/** The changed files and all that import them, however indirectly. */
-export async function affectedBy(dir: string, language: Language, changed: readonly string[]): Promise<Set<string>> {
-  const importersOf = await indexImporters(dir, language);
-  const affected = new Set(changed);
-  for (const file of affected) for (const importer of importersOf(file)) affected.add(importer);
-  return affected;
+  return askers;
 }

@@ -3,25 +3,34 @@ import { createFolder } from '@prebrief/testing';
 import fc from 'fast-check';
 import { expect, it, onTestFinished } from 'vitest';
 import { parsePackages, relatedPackages } from './go.js';
-import { affectedScripts } from './javascript.js';
-import { relatedPythonTests } from './python.js';
+import { ImportGraph } from './reach.js';
+import { Workspace } from './workspace.js';
 
 function folderOf(files) {
   const folder = createFolder(files);
   onTestFinished(folder.remove);
-  return folder;
+  const graph = new ImportGraph(
+    new Workspace(
+      folder.dir,
+      Object.keys(files).map((name) => join(folder.dir, name)),
+    ),
+    () => false,
+  );
+  return {
+    dir: folder.dir,
+    reach: (name) => [...graph.reachOf(join(folder.dir, name)).files].map((file) => relative(folder.dir, file)),
+  };
 }
 
 it.each([
   ['src/shop/tax.py', ['tests/test_cart.py', 'tests/test_patched.py']],
   ['src/shop/__init__.py', ['tests/test_cart.py', 'tests/test_patched.py']],
-  ['src/db.py', ['tests/db/check_rows.py']],
+  ['src/db.py', ['tests/db/conftest.py']],
   ['tests/rates.csv', ['tests/test_patched.py']],
   ['src/cli.py', ['tests/test_cli.py']],
   ['src/unused.py', []],
 ])('selects the Python tests of %s', async (changed, tests) => {
-  const { dir } = folderOf({
-    'pytest.ini': '\ufeff[pytest]\r\ntestpaths = tests\r\npython_files =\r\n  test_*.py\r\n  check_*.py\r\n',
+  const { reach } = folderOf({
     'src/shop/cart.py': 'from . import (\n  money,  # a, b\n  tax as t,\n)\n',
     'scripts/test_live.py': 'import shop.tax',
     'tests/test_cart.py': 'import os, shop.cart as cart',
@@ -30,7 +39,12 @@ it.each([
     'tests/db/conftest.py': 'def rows():\n    from db import connect',
     'tests/db/check_rows.py': '',
   });
-  expect((await relatedPythonTests(dir, [join(dir, changed)])).map((file) => relative(dir, file))).toEqual(tests);
+  expect(
+    reach(changed)
+      .slice(1)
+      .filter((file) => file.startsWith('tests/'))
+      .sort(),
+  ).toEqual(tests);
 });
 
 it.each([
@@ -41,10 +55,18 @@ it.each([
   ["import shop from 'shop'", 'src/index.js'],
   ["import shop from 'shop'", 'index.js'],
   ["import shop from 'shop'", 'lib/main.js'],
+  ["import app from '@app'", 'src/start.ts'],
+  ["jest.mock('../src/db')", 'src/__mocks__/db.js'],
+  ["readFileSync(join(dir, 'rates.csv'))", 'data/rates.csv'],
   ["new URL('./rates.csv', import.meta.url)", 'test/rates.csv'],
 ])('follows %s to %s', async (source, changed) => {
-  const { dir } = folderOf({ 'package.json': { name: 'shop' }, 'test/a.js': source, 'test/b.js': "import 'node:fs'" });
-  expect([...(await affectedScripts(dir, [join(dir, changed)]))]).toEqual([join(dir, changed), join(dir, 'test/a.js')]);
+  const { reach } = folderOf({
+    'tsconfig.json': { compilerOptions: { paths: { '@app': ['src/start.ts'] } } },
+    'package.json': { name: 'shop' },
+    'test/a.js': source,
+    'test/b.js': "import 'node:fs'",
+  });
+  expect(reach(changed)).toEqual([changed, 'test/a.js']);
 });
 
 it('selects exactly the files that reach a change, in any graph', async () => {
@@ -55,14 +77,11 @@ it('selects exactly the files that reach a change, in any graph', async () => {
         [`m${n}.js`, imports.map((to) => `import './m${to}.js';`).join('\n')],
         [`test_${n}.py`, imports.map((to) => `from test_${to} import x`).join('\n')],
       ]);
-      const { dir } = folderOf(Object.fromEntries(sources));
+      const { reach } = folderOf(Object.fromEntries(sources));
       const reaches = (n, depth = 6) => n === 0 || (depth > 0 && graph[n].some((to) => reaches(to, depth - 1)));
       const expected = [0, 1, 2, 3, 4, 5].filter((n) => reaches(n));
-      const scripts = [...(await affectedScripts(dir, [join(dir, 'm0.js')]))].sort();
-      expect(scripts).toEqual(expected.map((n) => join(dir, `m${n}.js`)));
-      expect(await relatedPythonTests(dir, [join(dir, 'test_0.py')])).toEqual(
-        expected.map((n) => join(dir, `test_${n}.py`)),
-      );
+      expect(reach('m0.js').sort()).toEqual(expected.map((n) => `m${n}.js`));
+      expect(reach('test_0.py').sort()).toEqual(expected.map((n) => `test_${n}.py`));
     }),
     { seed: 4, numRuns: 25 },
   );

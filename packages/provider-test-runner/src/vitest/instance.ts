@@ -3,13 +3,15 @@ import { slashed } from '@prebrief/kit/paths';
 import picomatch from 'picomatch';
 import type * as VitestApi from 'vitest/node';
 import { readVitestRun } from '../reports/vitest.js';
-import type { Changed } from '../runners/runner.js';
+import type { Selection } from '../runners/runner.js';
+import { isOutside, worktreesBelow } from '../worktrees.js';
 import { readLayout } from './layout.js';
 import type { Reply } from './messages.js';
 import { ModuleGraph } from './module-graph.js';
+import { keepFromWriting } from './read-only.js';
 
 interface Instance {
-  run(changed: Changed): Promise<Reply>;
+  run(changed: Selection): Promise<Reply>;
   close(): Promise<void>;
 }
 
@@ -22,6 +24,7 @@ export async function loadVitest(path: string, args: readonly string[]): Promise
   const { filter, options } = api.parseCLI(['vitest', 'run', ...args]);
   const quiet = { watch: false, api: false, ui: false, bail: 0, reporters: [{}], coverage: { enabled: false } };
   const vitest = await api.createVitest('test', { ...options, ...quiet });
+  keepFromWriting(vitest);
   await (vitest.standalone ?? vitest.init).call(vitest);
 
   const roots = [...new Set([vitest, ...vitest.projects].map(({ config }) => config.root))];
@@ -46,7 +49,10 @@ export async function loadVitest(path: string, args: readonly string[]): Promise
       vitest.clearSpecificationsCache();
       // Vitest 3 keeps its list of test files even then.
       for (const project of vitest.projects) Object.assign(project, { testFilesList: null });
-      const all = await vitest.globTestSpecifications(filter);
+      const worktrees = worktreesBelow(process.cwd());
+      const all = (await vitest.globTestSpecifications(filter)).filter(({ moduleId }) =>
+        isOutside(worktrees, moduleId),
+      );
       const related = await relatedTests(vitest, graph, all, files);
       const selected = changed === 'all' ? all : related;
 

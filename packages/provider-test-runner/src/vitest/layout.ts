@@ -1,8 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { ancestors } from '@prebrief/kit/paths';
+import { ancestors, stampOf } from '@prebrief/kit/paths';
 import { glob } from 'tinyglobby';
-import { stampOf } from '../paths.js';
 
 const SETTINGS =
   /^(?:package(?:-lock)?\.json|yarn\.lock|pnpm-.*\.yaml|bun\.lockb?|[jt]sconfig.*\.json|\.env.*|\.babelrc.*|.*\.(?:config|workspace|projects)\.\w+)$/;

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
-import { slashed } from '@prebrief/kit/paths';
+import { slashed, stampOf } from '@prebrief/kit/paths';
 import type { TestProject, Vitest } from 'vitest/node';
-import { stampOf } from '../paths.js';
 
 /** Who imports whom, as Vite resolves it. Unlike `vitest related`, it gets past a file that doesn't compile. */
 export class ModuleGraph {

@@ -6,7 +6,7 @@ import { WARM_VITEST } from '../entries.js';
 import type { Job } from '../runners/runner.js';
 import { type Reply, reply } from './messages.js';
 
-const MOST_PROCESSES = 3;
+const MOST_PROCESSES = 4;
 const IDLE_MS = 15 * 60_000;
 const CLOSING_MS = 1500;
 
@@ -21,7 +21,7 @@ type Answer = Reply | { kind: 'timed-out' };
 
 function startProcess({ cwd, env, args }: Launch) {
   const id = randomUUID();
-  const child = execa(process.execPath, [WARM_VITEST, ...args], {
+  const child = execa('node', [WARM_VITEST, ...args], {
     cwd,
     env: { ...env, PREBRIEF_RUN: id },
     extendEnv: false,
@@ -35,7 +35,7 @@ function startProcess({ cwd, env, args }: Launch) {
   const kill = (): void => {
     if (child.pid) endTree(child.pid, `PREBRIEF_RUN=${id}`);
   };
-  const exchange = async (changed: Job['changed']): Promise<Reply> => {
+  const exchange = async (changed: Job['selection']): Promise<Reply> => {
     const [message] = await Promise.all([
       child.getOneMessage({ filter: (each) => reply.safeParse(each).success }),
       child.sendMessage({ changed }),
@@ -44,12 +44,12 @@ function startProcess({ cwd, env, args }: Launch) {
   };
   return {
     isRunning: (): boolean => child.connected,
-    async ask({ changed, deadline, signal }: Job): Promise<Answer> {
+    async ask({ selection, deadline, signal }: Job): Promise<Answer> {
       const limit = AbortSignal.timeout(Math.max(0, deadline - Date.now()));
       for (const each of [limit, signal]) each.addEventListener('abort', kill);
       if (signal.aborted) kill();
       try {
-        return await exchange(changed);
+        return await exchange(selection);
       } catch {
         return limit.aborted || signal.aborted ? { kind: 'timed-out' } : { kind: 'broken', reason: 'it exited' };
       } finally {

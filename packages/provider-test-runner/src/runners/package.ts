@@ -1,0 +1,156 @@
+import { readdirSync, writeFileSync } from 'node:fs';
+import { basename, delimiter, dirname, join, resolve } from 'node:path';
+import type { Finding } from '@prebrief/core';
+import { ancestors } from '@prebrief/kit/paths';
+import { shellWord, throughShell } from '@prebrief/kit/process';
+import { has, readText } from '../paths.js';
+import { joinReports } from '../reports/report.js';
+import { programAt, type Rewrite, type Step, scriptLine, stepsOf } from '../script/package-script.js';
+import { bare } from '../selection/javascript.js';
+import { runWarm } from '../vitest/warm-run.js';
+import { ava } from './ava.js';
+import { readOutput } from './command.js';
+import { conclude, execute, notRunnable, withScratch } from './execute.js';
+import { jest } from './jest.js';
+import { installed, readManifest } from './manifest.js';
+import { mocha } from './mocha.js';
+import { nodeTest } from './node.js';
+import { type Job, type Limits, NO_TESTS, type Outcome, type Suite } from './runner.js';
+import type { ScriptRunner } from './script-runner.js';
+import { vitest } from './vitest.js';
+
+const RUNNERS: readonly ScriptRunner[] = [nodeTest, vitest, jest, mocha, ava];
+
+/** Steps that make nothing which a test could import. */
+const ONLY_CHECKS = /^(?:eslint|xo|standard|prettier|biome|oxlint|tsd|echo|(?:vue-)?tsc .*--noEmit)\b/;
+const READS_COVERAGE = /\b(?:c8|nyc|lcov|codecov|coveralls)\b|coverage\//;
+const RUNNER_CONFIG = /^(?:(?:jest|babel|ava)\.config\..*|\.(?:babel|mocha|swc)rc.*)$/;
+
+const textOf = ({ words }: Pick<Step, 'words'>): string => words.map(({ value }) => value).join(' ');
+
+function callIn(step: Step): { runner: ScriptRunner; at: number } | undefined {
+  const found = RUNNERS.map((runner) => ({ runner, at: programAt(step.words, runner.isCalledBy) }));
+  return found.find(({ at }) => at >= 0);
+}
+
+export const callsRunner = (steps: readonly Step[]): boolean => steps.some(callIn);
+
+/** What a package manager sets for a script. */
+export function scriptEnv(dir: string, env: Limits['env']): Limits['env'] {
+  const { name, version, config } = readManifest(dir);
+  const bins = ancestors(dir).map((each) => join(each, 'node_modules/.bin'));
+  return {
+    ...env,
+    ...Object.fromEntries(Object.entries(config).map(([key, value]) => [`npm_package_config_${key}`, value])),
+    PATH: [...bins, env.PATH ?? env.Path ?? [], dirname(process.execPath)].flat().join(delimiter),
+    INIT_CWD: dir,
+    npm_lifecycle_event: 'test',
+    npm_package_json: join(dir, 'package.json'),
+    npm_package_name: name,
+    npm_package_version: version,
+    // pnpm would take a copy's links for a broken install, and redo it.
+    pnpm_config_verify_deps_before_run: 'false',
+  };
+}
+
+/**
+ * A package's `test` script, run as it is written but for the arguments of the runners in it. `wrappers` are those
+ * under which a workspace's own script starts it, and the folder in which they run.
+ */
+export function packageSuite(
+  dir: string,
+  scripts: Readonly<Record<string, string>>,
+  name: string,
+  wrappers?: { dir: string; words: readonly string[] },
+): Suite {
+  const lineWith = (rewrite: Rewrite): string => {
+    const line = scriptLine(scripts, name, rewrite);
+    const inner = shellWord(`cd ${shellWord(dir)} && ${line}`);
+    return wrappers ? `cd ${shellWord(wrappers.dir)} && ${wrappers.words.join(' ')} sh -c ${inner}` : line;
+  };
+  const outermost = wrappers ? { assignments: [], words: wrappers.words.map((text) => ({ text, value: text })) } : [];
+  const steps = stepsOf(scripts, name).map((step) => ({ ...step, outer: [outermost, step.outer].flat() }));
+  const calls = steps.flatMap((step) => callIn(step) ?? []);
+  const runners = [...new Set(calls.map(({ runner }) => runner))];
+  const others = steps.filter((step) => !callIn(step));
+  const needsCoverage = steps.some((step) =>
+    [...step.outer, { words: step.words.slice(0, callIn(step)?.at) }].some((part) => READS_COVERAGE.test(textOf(part))),
+  );
+  const isPlain = others.length === 0 && !needsCoverage && !steps.some(({ isEntangled }) => isEntangled);
+  const builds = steps
+    .slice(0, steps.findLastIndex(callIn))
+    .some((step) => !callIn(step) && !ONLY_CHECKS.test(textOf(step)));
+  const canSelect = calls.length > 0 && !needsCoverage && !runners.includes(mocha) && !runners.includes(ava);
+
+  const absent = (): Finding | undefined => {
+    const runner = runners.find((each) => each.package && !installed(each.package, dir));
+    const fix = has(ancestors(dir).find((each) => has(each, 'yarn.lock')) ?? dir, '.pnp.cjs')
+      ? `For Yarn Plug'n'Play, set testRunner's "command" to "yarn test".`
+      : `Install that package's dependencies, or set testRunner's "command".`;
+    return runner && { message: `${runner.name} is not installed for ${dir}.`, fix };
+  };
+
+  const runCold = (job: Job): Promise<Outcome> =>
+    withScratch(async (scratch) => {
+      if (job.selection !== 'all') writeFileSync(join(scratch, 'selection.json'), JSON.stringify(job.selection));
+      const rewritten: (string | undefined)[] = [];
+      for (const [index, step] of steps.entries()) {
+        const { runner, at = 0 } = callIn(step) ?? {};
+        const call = { program: basename(step.words[at]?.value ?? ''), args: step.words.slice(at + 1) };
+        const args = await runner?.argumentsFor({ ...call, dir, job, scratch, index, needsCoverage });
+        const start = step.words.slice(0, at + 1).map(({ text }) => text);
+        rewritten.push(runner && (args ? [...start, ...args].join(' ') : 'true'));
+      }
+      if (rewritten.every((text) => text === 'true')) return NO_TESTS;
+      const { file, args } = throughShell(lineWith(() => rewritten.shift()));
+      // CI keeps a runner that we don't know out of its watch mode.
+      const ran = await execute(job, dir, [file, ...args], {
+        PREBRIEF_SCRATCH: scratch,
+        ...(calls.length === 0 && { CI: 'true' }),
+      });
+      const report =
+        calls.length > 0 ? joinReports(runners.flatMap((runner) => runner.read(ran, scratch))) : readOutput(ran);
+      const said = notRunnable(ran);
+      if (!said || report?.passed.length) return conclude(ran, report);
+      const message = `The test script of ${dir} could not be started (${said}).`;
+      return {
+        kind: 'unable',
+        finding: absent() ?? { message, fix: `Install what it needs, or set testRunner's "command".` },
+      };
+    });
+
+  return {
+    language: 'JavaScript',
+    runner: runners.map((runner) => runner.name).join(' and ') || 'the test script',
+    dir,
+    builds: builds || calls.length === 0,
+    byFile: canSelect && !builds && runners.every(({ byFile }) => byFile),
+    writes: () => !isPlain || runners.some(({ writes }) => writes),
+    needsAll: (reached) => !canSelect || builds || isConfiguredBy(dir, steps, reached),
+    lacks: async () => absent(),
+    async run(given) {
+      const job = {
+        ...given,
+        env: scriptEnv(dir, given.env),
+        selection: canSelect ? given.selection : 'all',
+      } satisfies Job;
+      const [step, call] = [steps[0], calls[0]];
+      const canWarm = step && call?.runner === vitest && isPlain && steps.length === 1;
+      const warm = canWarm ? await runWarm(dir, step, call.at, (text) => lineWith(() => text), job) : undefined;
+      if (typeof warm === 'object') return warm;
+      const outcome = await runCold(job);
+      if (outcome.kind !== 'report') return outcome;
+      if (warm?.includes('failed') && outcome.report.passed.length > 0) job.pool.coldOnly.add(dir);
+      return { ...outcome, note: warm };
+    },
+  };
+}
+
+/** Whether a runner's settings are among these files or name one of them, as they do a set-up file. */
+function isConfiguredBy(dir: string, steps: readonly Step[], reached: ReadonlySet<string>): boolean {
+  const configs = readdirSync(dir).flatMap((name) => (RUNNER_CONFIG.test(name) ? join(dir, name) : []));
+  const text = [...steps.map(textOf), JSON.stringify(readManifest(dir).jest ?? ''), ...configs.map(readText)].join(' ');
+  const paths = text.replaceAll('<rootDir>', '.').match(/[\w./@-]*[./][\w./@-]+/g) ?? [];
+  const named = new Set([...configs, ...paths.map((path) => resolve(dir, path))].map(bare));
+  return [...reached].some((file) => named.has(bare(file)));
+}
