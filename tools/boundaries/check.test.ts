@@ -11,7 +11,10 @@ const manifest = (folder, fields = {}) => ({
 
 function workspace(files) {
   const folder = createFolder({
-    ...Object.assign({}, ...['core', 'runtime', 'cli', 'testing', 'provider-file'].map((each) => manifest(each))),
+    ...Object.assign(
+      {},
+      ...['core', 'runtime', 'cli', 'testing', 'provider-file', 'host-acme'].map((each) => manifest(each)),
+    ),
     ...manifest('provider-on-call', { devDependencies: { '@prebrief/core': '*', '@prebrief/testing': '*' } }),
     ...files,
   });
@@ -23,7 +26,10 @@ test('what the rules allow passes', () => {
   const dir = workspace({
     'packages/provider-on-call/src/a/b.ts': `import '@prebrief/core'; import 'node:fs'; import '../index.js'; 'onCall';`,
     'packages/provider-on-call/src/a.test.ts': `import '@prebrief/testing'; import '../../../tools/rig/pinned.js';`,
-    'packages/cli/src/catalogue.ts': `['onCall', { provider: 'file' }]`,
+    ...manifest('cli', { devDependencies: { '@prebrief/host-acme': '*' } }),
+    'packages/cli/src/hosts.ts': `import '@prebrief/host-acme'; 'Acme';`,
+    'packages/cli/src/commands/a.ts': `import '../settings/a.js';`,
+    'packages/cli/src/providers/listings.ts': `['onCall', { provider: 'file' }]`,
     'packages/runtime/src/a.test.ts': `'onCall'`,
     'packages/runtime/src/a.ts': `const onCall = { type: 'file' }; // import '@prebrief/cli'`,
   });
@@ -45,6 +51,10 @@ test.each([
   ['runtime/src/a.test.ts', `import '../../cli/src/index.js';`, 'is outside its package'],
   ['runtime/src/a.ts', `import '../../../tools/rig/pinned.js';`, 'is outside its package'],
   ['runtime/src/a.ts', `import '@prebrief/core';`, 'is missing from its package.json'],
+  ['cli/src/a.ts', `import '@prebrief/host-acme';`, 'only packages/cli/src/hosts.ts may import'],
+  ['runtime/src/a.ts', `say('Briefing Acme');`, 'knows of host-acme'],
+  ['cli/src/a.ts', 'process.env.ACME_PID;', 'knows of host-acme'],
+  ['cli/src/settings/a.ts', `import '../commands/a.js';`, 'is in a folder above it'],
   ['core/src/a.ts', `import 'node:fs';`, 'may not import node:fs'],
   ['cli/src/a.ts', 'say(`Try ${cli} add onCall`);', 'names the provider onCall'],
   ['cli/src/a.ts', `install('@prebrief/provider-file');`, 'names the provider file'],

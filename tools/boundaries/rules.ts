@@ -6,17 +6,34 @@ const MAY_IMPORT: Record<string, readonly string[]> = {
   provider: ['core', 'github', 'kit'],
   runtime: ['core', 'kit'],
   testing: ['core', 'runtime'],
-  'claude-code': ['core', 'runtime', 'kit'],
-  cli: ['core', 'runtime', 'claude-code', 'kit'],
+  // Entries and scripts are in Claude Code's dialect under every host.
+  host: ['core', 'runtime', 'kit', 'host-claude-code'],
+  cli: ['core', 'runtime', 'kit', 'host'],
 };
 
 /** It does no I/O, so it imports neither Node's modules nor libraries. */
 export const PURE = 'core';
 
 /** Besides a provider's own package and tests, only this file may name it. */
-export const CATALOGUE = 'packages/cli/src/catalogue.ts';
+export const CATALOGUE = 'packages/cli/src/providers/listings.ts';
 
-export const isProvider = (folder: string): boolean => folder.startsWith('provider-');
+/** Outside the hosts' own packages, only this file may import one. */
+export const HOST_LIST = 'packages/cli/src/hosts.ts';
 
-export const allowedFor = (folder: string): readonly string[] | undefined =>
-  MAY_IMPORT[isProvider(folder) ? 'provider' : folder];
+/** These don't even name a host. */
+export const KNOW_NO_HOST = ['core', 'runtime'];
+
+/** The CLI's folders, lowest first. Each may import only from those before it; its top-level files are free. */
+export const CLI_LAYERS = [
+  ['hook'],
+  ['daemon'],
+  ['providers', 'settings'],
+  ['check', 'doctor', 'scaffold', 'terminal'],
+  ['wizard'],
+  ['commands'],
+];
+
+/** `provider` and `host` stand for all of their kind. */
+export const kindOf = (folder: string): string => /^(provider|host)(?=-)/.exec(folder)?.[0] ?? folder;
+
+export const allowedFor = (folder: string): readonly string[] | undefined => MAY_IMPORT[kindOf(folder)];

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import ts from 'typescript';
 import { root, type WorkspacePackage, workspacePackages } from '../build/workspace.js';
-import { allowedFor, CATALOGUE, isProvider, PURE } from './rules.js';
+import { allowedFor, CATALOGUE, CLI_LAYERS, HOST_LIST, KNOW_NO_HOST, kindOf, PURE } from './rules.js';
 
 interface Source {
   /** From the root, with forward slashes. */
@@ -20,7 +20,9 @@ export function violations(base = root): string[] {
   return packages.flatMap((owner) => {
     if (!allowedFor(owner.folder)) return `packages/${owner.folder}: no rule says what it may import`;
     const inSources = sourcesOf(owner, base).flatMap((source) =>
-      [...badImports(source, packages), ...namedProviders(source, packages)].map((what) => `${source.path}: ${what}`),
+      [...badImports(source, packages), ...namedProviders(source, packages), ...namedHosts(source, packages)].map(
+        (what) => `${source.path}: ${what}`,
+      ),
     );
     return [...badDependencies(owner, packages), ...inSources];
   });
@@ -36,7 +38,9 @@ function sourcesOf(owner: WorkspacePackage, base: string): Source[] {
 }
 
 const mayImport = (from: WorkspacePackage, to: WorkspacePackage, isTest: boolean): boolean =>
-  from === to || (isTest && to.folder === 'testing') || Boolean(allowedFor(from.folder)?.includes(to.folder));
+  from === to ||
+  (isTest && to.folder === 'testing') ||
+  Boolean(allowedFor(from.folder)?.some((each) => [to.folder, kindOf(to.folder)].includes(each)));
 
 function badDependencies(owner: WorkspacePackage, packages: readonly WorkspacePackage[]): string[] {
   const fields = ['dependencies', 'devDependencies', 'peerDependencies', 'optionalDependencies'] as const;
@@ -47,17 +51,24 @@ function badDependencies(owner: WorkspacePackage, packages: readonly WorkspacePa
   );
 }
 
+const layerOf = (path: string): number =>
+  CLI_LAYERS.findIndex((folders) => folders.some((folder) => path.startsWith(`packages/cli/src/${folder}/`)));
+
 function badImports({ path, text, isTest, owner }: Source, packages: readonly WorkspacePackage[]): string[] {
   return ts.preProcessFile(text, true, true).importedFiles.flatMap(({ fileName: specifier }) => {
     if (specifier.startsWith('.')) {
       const base = resolve(owner.dir, '../..');
       const target = portable(relative(base, resolve(base, dirname(path), specifier)));
       const isFine = target.startsWith(`packages/${owner.folder}/`) || (isTest && target.startsWith('tools/'));
+      if (!isTest && layerOf(target) > layerOf(path) && layerOf(path) >= 0)
+        return `${specifier} is in a folder above it`;
       return isFine ? [] : `${specifier} is outside its package; import another package by its name`;
     }
     const other = packages.find(({ name }) => specifier === name || specifier.startsWith(`${name}/`));
     if (!other) return owner.folder === PURE && !isTest ? `${owner.name} is pure, and may not import ${specifier}` : [];
     if (!mayImport(owner, other, isTest)) return `${owner.name} may not import ${other.name}`;
+    const isHostImport = kindOf(other.folder) === 'host' && kindOf(owner.folder) !== 'host' && !isTest;
+    if (isHostImport && path !== HOST_LIST) return `only ${HOST_LIST} may import ${other.name}`;
     // nx learns from package.json when a bundle is out of date.
     const isDeclared = isTest || other === owner || other.name in { ...owner.dependencies, ...owner.devDependencies };
     return isDeclared ? [] : `${other.name} is missing from its package.json`;
@@ -68,13 +79,25 @@ function namedProviders({ path, text, isTest, owner }: Source, packages: readonl
   if (isTest || path === CATALOGUE) return [];
   const strings = stringsIn(ts.createSourceFile(path, text, ts.ScriptTarget.Latest));
   return packages.flatMap(({ folder }) => {
-    if (!isProvider(folder) || folder === owner.folder) return [];
+    if (kindOf(folder) !== 'provider' || folder === owner.folder) return [];
     const name = folder.replace('provider-', '').replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
     // A name such as "file" is also a plain word, and counts only where it stands for a provider.
     const distinct = new RegExp(`\\b(${folder}${/[A-Z]/.test(name) ? `|${name}` : ''})\\b`);
     const asProvider = new RegExp(`\\bprovider["']?\\s*(:|[=!]==?)\\s*["'\`]${name}["'\`]`);
     const isNamed = strings.some((each) => distinct.test(each)) || asProvider.test(text);
     return isNamed ? `names the provider ${name}, which only ${CATALOGUE} may` : [];
+  });
+}
+
+/** The CLI may name a host in what it says, but reads none of its variables. */
+function namedHosts({ text, isTest, owner }: Source, packages: readonly WorkspacePackage[]): string[] {
+  return packages.flatMap(({ folder }) => {
+    const [, word] = /^host-([a-z]+)/.exec(folder) ?? [];
+    if (!word || isTest) return [];
+    const isNamed = KNOW_NO_HOST.includes(owner.folder)
+      ? text.toLowerCase().includes(word)
+      : owner.folder === 'cli' && text.includes(`${word.toUpperCase()}_`);
+    return isNamed ? `knows of ${folder}; ask the Host interface instead` : [];
   });
 }
 

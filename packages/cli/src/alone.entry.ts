@@ -1,25 +1,14 @@
-import { Doors, type Setback } from '@prebrief/claude-code';
-import type { JsonObject } from '@prebrief/core';
-import { openConversation } from './session/conversation.js';
+import type { Disruption } from '@prebrief/runtime';
+import { openConversation } from './daemon/conversation.js';
+import type { Target } from './hook/start.js';
 
-/** Runs one event in the door's own process, where no session process can be had. */
-export async function handleAlone(
-  target: { projectDir: string; sessionId: string; ends: boolean },
-  text: string,
-  earlier: Setback | undefined,
-): Promise<string> {
-  const payload: JsonObject = JSON.parse(text);
+/** Runs one event in the hook client's own process, where no session process can be had. */
+export async function handleAlone(target: Target, text: string, disruption: Disruption | undefined): Promise<string> {
   const conversation = openConversation(target);
-  // Nothing here remembers having said it, so it is said at the start only.
-  const setback = earlier ?? (payload.hook_event_name === 'SessionStart' ? 'no-socket' : undefined);
-  // Nor could a held prompt be resumed.
-  const env =
-    payload.hook_event_name === 'UserPromptSubmit'
-      ? { ...process.env, CLAUDE_CODE_SESSION_ATTENDED: '0' }
-      : process.env;
   try {
-    return JSON.stringify(await new Doors(conversation).command(payload, { env, setback }));
+    const { command } = conversation.setup.host.transports(conversation);
+    return JSON.stringify(await command.handle(JSON.parse(text), { env: process.env, disruption, isAlone: true }));
   } finally {
-    await (target.ends ? conversation.close() : conversation.session.close());
+    await (target.endsSession ? conversation.close() : conversation.session.close());
   }
 }

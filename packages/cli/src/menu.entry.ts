@@ -1,1 +1,1 @@
-export { providersMenu } from './manage/menu.js';
+export { providersMenu } from './wizard/menu.js';

@@ -1,15 +1,16 @@
 #!/usr/bin/env node
-// The doors run on every event, so they are in this small CommonJS file and all else is loaded on demand.
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { hook } from './door/hook.js';
-import { projectInstall } from './door/project-install.js';
-import { relay } from './door/relay.js';
+import { hook } from './hook/command.js';
+import { projectInstall } from './hook/project-install.js';
+import { relay } from './hook/relay.js';
+// The hook client runs on every event, so it is in this small CommonJS file and all else is loaded on demand.
+import { LOCATORS } from './hosts.js';
 
 const [command, argument] = process.argv.slice(2);
 
 // The mod runs `relay` directly, so the parent is the host.
-if (command === 'relay') process.env.CLAUDE_PID = String(process.ppid);
+if (command === 'relay') for (const { mod } of LOCATORS) Object.assign(process.env, mod?.envOf(process.ppid));
 
 if (command === 'relay' || (command === 'hook' && argument === undefined)) {
   const preferred = require.main === module ? projectInstall(__filename, process.env) : undefined;

@@ -1,1 +1,1 @@
-export { serve } from './session/serve.js';
+export { serve } from './daemon/serve.js';

@@ -2,8 +2,8 @@
 import { join } from 'node:path';
 import { dist, startWorker } from './installation.js';
 
-const [socket = '', projectDir = '', sessionId = ''] = process.argv.slice(2);
+const [socket = '', projectDir = '', sessionId = '', host = ''] = process.argv.slice(2);
 const spare = startWorker(projectDir, true);
 
 const { serve }: typeof import('./serve.bin.js') = require(join(dist, 'serve.cjs'));
-serve({ socket, projectDir, sessionId, spare });
+serve({ socket, projectDir, sessionId, host, spare });

@@ -18,11 +18,11 @@ export function mergeBlocks<Block extends StampedBlock>(byEntry: readonly (reado
   return [...merged.values()].sort((a, b) => rank(a) - rank(b));
 }
 
-function collapse<Block extends StampedBlock>(first: Block, twin: Block): Block {
+function collapse<Block extends StampedBlock>(first: Block, repeat: Block): Block {
   return {
     ...first,
-    priority: rank(twin) < rank(first) ? twin.priority : first.priority,
-    display: twin.display === first.display ? first.display : 'both',
-    ...(twin.untrusted && { untrusted: true }),
+    priority: rank(repeat) < rank(first) ? repeat.priority : first.priority,
+    display: repeat.display === first.display ? first.display : 'both',
+    ...(repeat.untrusted && { untrusted: true }),
   };
 }

@@ -1,28 +1,55 @@
+export type { ConversationSetup } from './conversation/conversation.js';
+export { Conversation } from './conversation/conversation.js';
+export type { Dialog, ShowDialog } from './conversation/dialog.js';
+export { choose } from './conversation/dialog.js';
+export type { Disruption } from './conversation/disruption.js';
+export { disruptionProblem } from './conversation/disruption.js';
+export { listChoices } from './conversation/questions.js';
+export { receiptOf } from './conversation/receipt.js';
 export { within } from './deadline.js';
+export type { Diagnosis } from './diagnosis.js';
+export { fromMessage, note, ok, orElse, problem } from './diagnosis.js';
 export { cliCommand, installCommand, localCopyOf } from './discovery/install-command.js';
 export { manifestOf } from './discovery/manifest.js';
 export { isPath, packagesFor, providerNameOf } from './discovery/names.js';
 export { folderNames, type Installation, installedProviders } from './discovery/places.js';
 export { codeOf, Fault, messageOf } from './fault.js';
+export type {
+  Decoded,
+  DraftFile,
+  Examination,
+  Host,
+  HostLocator,
+  HostWiring,
+  Origin,
+  Owner,
+  ProjectDraft,
+  Sample,
+  SampleEdit,
+  Transport,
+  TransportName,
+  TransportRequest,
+} from './host.js';
+export { isDisabled } from './host.js';
 export type { OpenProvider, ProviderSource, Traits } from './isolation/contract.js';
-export { hostProvider } from './isolation/host.js';
+export { inThisProcess } from './isolation/in-process.js';
 export { providerMistakes } from './isolation/load.js';
 export { ProviderPool } from './isolation/pool.js';
-export { canonical, isJsonList, isJsonObject } from './json.js';
+export { canonical, defined, isJsonList, isJsonObject, objectOr } from './json.js';
 export { keepHeapLean } from './lean-heap.js';
 export { isGuard, mergeHostOutput, strictest } from './pipeline/decide.js';
-export { matcherNames, matcherPattern, matches } from './pipeline/matcher.js';
 export { faultProblem, type Prepared, prepare } from './pipeline/prepare.js';
-export { listChoices } from './pipeline/questions.js';
-export { receiptOf } from './pipeline/receipt.js';
 export { redactor } from './pipeline/redact.js';
 export { renderBlock } from './pipeline/render-model.js';
-export { oneLine, plain } from './pipeline/render-user.js';
+export {} from './pipeline/render-user.js';
 export { type Subscription, select, subscriptionsOf } from './pipeline/select.js';
 export { Session } from './pipeline/session.js';
 export type { Answer, Briefing, Image, Omission, RunReport, Trigger } from './pipeline/types.js';
 export { type Declaration, readDeclarations, type SettingsFile } from './settings/declarations.js';
 export { parseSettings } from './settings/file.js';
+export type { JsonPath } from './settings/json-edit.js';
+export { appendAt, removeAt, setAt } from './settings/json-edit.js';
+export { matcherNames, matcherPattern, matches } from './settings/matcher.js';
 export { mergeSettings, type Settings } from './settings/merge.js';
 export {
   budgetSchema,
@@ -39,3 +66,4 @@ export {
 } from './settings/schema.js';
 export { type Environment, type SettingsPlace, SettingsStore } from './settings/store.js';
 export { stampOf } from './stamp.js';
+export { joinLines, oneLine, plain } from './text.js';

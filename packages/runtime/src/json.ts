@@ -20,3 +20,9 @@ export function nestsDeeperThan(value: unknown, levels: number): boolean {
 
 export const pathText = (path: readonly PropertyKey[]): string =>
   path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key)}`)).join('');
+
+export const objectOr = (value: Json | undefined): JsonObject => (isJsonObject(value) ? value : {});
+
+/** Drops the keys whose value is `undefined`. */
+export const defined = (fields: JsonObject): JsonObject =>
+  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));

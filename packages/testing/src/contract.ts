@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Provider } from '@prebrief/core';
-import { ENTRY_KEYS, EVENT_NAMES, hostProvider, isJsonObject, providerMistakes } from '@prebrief/runtime';
+import { ENTRY_KEYS, EVENT_NAMES, inThisProcess, isJsonObject, providerMistakes } from '@prebrief/runtime';
 import { sampleEvents } from './events.js';
 import { createFolder } from './repository.js';
 import { startSession } from './session.js';
@@ -14,7 +14,7 @@ export async function checkContract(provider: Provider, setup: TestSetup = {}): 
   const shape = providerMistakes(provider);
   if (shape.length > 0) return shape;
   const named = [...(provider.events ?? []), ...Object.entries(provider.companions ?? {}).flat(2)];
-  const properties = (await hostProvider(provider).optionsSchema())?.properties;
+  const properties = (await inThisProcess(provider).optionsSchema())?.properties;
   const reserved = Object.keys(isJsonObject(properties) ? properties : {}).filter(
     (key) => ENTRY_KEYS.includes(key) || key.startsWith('$'),
   );

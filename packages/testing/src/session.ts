@@ -1,5 +1,5 @@
 import type { Provider, ProviderEvent, UserInteraction } from '@prebrief/core';
-import { EVENT_NAMES, eventKey, hostProvider, mergeSettings, SETTINGS_KEY, Session } from '@prebrief/runtime';
+import { EVENT_NAMES, eventKey, inThisProcess, mergeSettings, SETTINGS_KEY, Session } from '@prebrief/runtime';
 import type { SendOptions, TestResult, TestSetup } from './types.js';
 
 export interface TestSession {
@@ -16,15 +16,16 @@ export function startSession(provider: Provider, setup: TestSetup = {}): TestSes
   const entries = on.map((event) => [eventKey(event), [{ provider: provider.name, ...setup.options }]]);
   const value = { [SETTINGS_KEY]: { ...Object.fromEntries(entries), budget: setup.budget } };
   const settings = mergeSettings([{ scope, file: 'settings.json', value }]);
-  const hosted = hostProvider(provider);
+  const loaded = inThisProcess(provider);
   const session = new Session({
     projectDir: cwd,
+    agentName: 'Claude',
     settings: {
       read: () => settings,
       userEnv: () =>
         Object.fromEntries(Object.entries(userEnv).filter(([name]) => !(name in (setup.projectEnv ?? {})))),
     },
-    providers: { open: async () => hosted, takeStrays: () => [], close: hosted.release },
+    providers: { open: async () => loaded, takeStrays: () => [], close: loaded.release },
   });
 
   async function send(event: ProviderEvent, options: SendOptions = {}): Promise<TestResult> {

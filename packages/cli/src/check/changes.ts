@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
-import type { SampleEdit } from '@prebrief/claude-code';
 import { changedFiles } from '@prebrief/kit/edits';
 import { emptyTree, openRepository, type Repository } from '@prebrief/kit/git';
 import { portable } from '@prebrief/kit/paths';
 import { runCommand } from '@prebrief/kit/process';
+import type { SampleEdit } from '@prebrief/runtime';
 import { diffLines } from 'diff';
 
 const GIT_MS = 60_000;

@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
-import { editPayloads, eventOf, type SampleEdit, samplePayloads } from '@prebrief/claude-code';
 import type { JsonObject } from '@prebrief/core';
+import type { SampleEdit } from '@prebrief/runtime';
 import { type Briefing, MAX_TIMEOUT_MS, type Prepared, Session, type SettingsStore } from '@prebrief/runtime';
-import { objectOr } from '../manage/fields.js';
-import type { Project } from '../project/project.js';
+import type { Project } from '../settings/project.js';
 
 /** No model reads the result, so nothing need be cut for one. */
 const BUDGET = 100_000_000;
@@ -37,24 +36,21 @@ function forCheck(prepared: Prepared): Prepared {
 /** Sends the entries a turn in which an agent made these edits and stopped. */
 export async function replay(entries: readonly Prepared[], setup: Replay): Promise<Replayed[]> {
   const { project, settings, dir: cwd, base, edits } = setup;
+  const { host } = project;
   const session = new Session({
+    agentName: host.agentName,
     projectDir: cwd,
     providers: project.providers,
     settings: { read: () => ({ entries: [], problems: [], budget: BUDGET }), userEnv: (env) => settings.userEnv(env) },
   });
-  const fromSettings = settings.files.flatMap(({ value }) => Object.entries(objectOr(value.env)));
-  const env = {
-    ...process.env,
-    ...Object.fromEntries(fromSettings.map(([name, value]) => [name, String(value)])),
-    CLAUDE_PROJECT_DIR: cwd,
-  };
+  const env = project.hookEnv(settings, cwd);
   const replayed = entries.map((each): Replayed => ({ prepared: forCheck(each), briefings: [] }));
   const send = async (payload: JsonObject, to = replayed): Promise<void> => {
-    const event = eventOf(payload, cwd, false);
-    const batch = event?.name === 'PostToolUse' ? payload.hook_event_name === 'PostToolBatch' : undefined;
+    const { event, isBatch = false } = host.decode(payload, env, cwd) ?? {};
+    const batch = event?.name === 'PostToolUse' ? isBatch : undefined;
     // An entry that hears single calls expects to find the file.
     if (!event || (batch === false && 'tool' in event && !event.tool.files.every(existsSync))) return;
-    const trigger = { event: { ...event, base }, cwd, env, batch, aliases: EDIT_TOOLS };
+    const trigger = { event: { ...event, base, attended: false }, cwd, env, batch, aliases: EDIT_TOOLS };
     await Promise.all(
       to.map(async ({ prepared, briefings }) => {
         const briefing = await session.handle(trigger, [prepared]);
@@ -63,9 +59,9 @@ export async function replay(entries: readonly Prepared[], setup: Replay): Promi
     );
   };
 
-  for (const payload of editPayloads(cwd, edits)) await send(payload);
+  for (const payload of host.sample('PostToolUse', { cwd, edits })) await send(payload);
   const onSubagents = replayed.filter(({ prepared }) => prepared.entry.event === 'SubagentStop');
-  for (const payload of samplePayloads('SubagentStop', { cwd })) await send(payload, onSubagents);
-  for (const payload of samplePayloads('Stop', { cwd })) await send(payload);
+  for (const payload of host.sample('SubagentStop', { cwd })) await send(payload, onSubagents);
+  for (const payload of host.sample('Stop', { cwd })) await send(payload);
   return replayed;
 }

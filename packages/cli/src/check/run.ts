@@ -1,8 +1,7 @@
 import type { EventName, Verdict } from '@prebrief/core';
 import { canonical, faultProblem, messageOf, type Prepared, redactor } from '@prebrief/runtime';
-import { EXAMPLE } from '../catalogue.js';
-import { settingsOnDisk } from '../manage/inventory.js';
-import type { Project } from '../project/project.js';
+import { EXAMPLE } from '../providers/listings.js';
+import type { Project } from '../settings/project.js';
 import { type Changes, changesSince, editsOf } from './changes.js';
 import { withCopyOfTree } from './copy.js';
 import { type Judged, judge, notChecked } from './judge.js';
@@ -47,7 +46,7 @@ async function verdictsInCopy(entries: readonly Prepared[], changes: Changes, se
 export async function checkChanges(project: Project, ref: string | undefined): Promise<Checked> {
   const changes = await changesSince(ref, project.dir);
   const { base, files } = changes;
-  const settings = settingsOnDisk(project);
+  const settings = project.onDisk();
   const { entries, problems } = settings.read();
   const declared = entries.filter(({ event, enabled }) => FEEDBACK_EVENTS.includes(event) && enabled !== false);
   // Nothing says whether such a hook checks the edits or sends a message.

@@ -1,18 +1,22 @@
-import { messageOf } from '@prebrief/runtime';
-import { addEntries, realScope } from '../manage/edit.js';
-import { entryProperties, objectOr, parseAssignments } from '../manage/fields.js';
-import { effectOf } from '../manage/groups.js';
-import { install, installLine, missingPackages, openProvider, settingsName } from '../manage/install.js';
-import { adviceFor } from '../manage/outcome.js';
-import { withProject } from '../project/project.js';
-import { type ChangeOptions, conclude, eventsIn, needConsent } from './change.js';
-import { withProgress } from './terminal.js';
+import { messageOf, objectOr } from '@prebrief/runtime';
+import type { Command } from 'commander';
+import { install, installLine, missingPackages, openProvider, settingsName } from '../providers/install.js';
+import { EXAMPLE } from '../providers/listings.js';
+import { addEntries } from '../settings/edit.js';
+import { entryProperties, parseAssignments } from '../settings/fields.js';
+import { effectOf } from '../settings/groups.js';
+import { withProject } from '../settings/project.js';
+import { type ChangeOptions, conclude, eventsIn } from '../terminal/changes.js';
+import { needConsent } from '../terminal/consent.js';
+import { adviceFor } from '../terminal/effects.js';
+import { examples, scopeOption } from '../terminal/help.js';
+import { withProgress } from '../terminal/progress.js';
 
-export function add(typed: string, options: ChangeOptions & { set?: string[] }): Promise<void> {
+function add(typed: string, options: ChangeOptions & { set?: string[] }): Promise<void> {
   return withProject(async (project) => {
     const { set = [], dryRun } = options;
     const [before, events] = [project.entries(), eventsIn(options)];
-    const scope = realScope(project, options.scope ?? 'project');
+    const scope = project.realScope(options.scope ?? 'project');
     const name = settingsName(project, typed, scope);
     // A malformed word is refused before anything is installed.
     parseAssignments(set, {});
@@ -47,3 +51,24 @@ export function add(typed: string, options: ChangeOptions & { set?: string[] }):
     conclude(project, before, [...notes, ...adviceFor(project, effectOf(before, after).added)], options);
   });
 }
+
+export const addCommand = (program: Command): Command =>
+  program
+    .command('add')
+    .description('declare a provider or change its options, and wire what it needs')
+    .argument('<provider>', `a name such as ${EXAMPLE.name}, a package, or a path that starts with ./`)
+    .option('--on <event...>', 'the events to run on (default: its usual ones)')
+    .option('--set <key=value...>', 'options, or keys such as matcher and priority; "key=" unsets one')
+    .addOption(scopeOption('the settings file (default: project)'))
+    .option('-y, --yes', 'install its package, if that is missing, without asking')
+    .option('--dry-run', 'show the changes and write nothing')
+    .option('--json', 'print JSON')
+    .addHelpText(
+      'after',
+      examples(
+        `prebrief add ${EXAMPLE.name} --yes`,
+        `prebrief add ${EXAMPLE.withOptions}`,
+        'prebrief add script --on PreToolUse --set command=./guard.sh matcher=Bash --scope local',
+      ),
+    )
+    .action(add);

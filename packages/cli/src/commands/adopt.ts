@@ -1,26 +1,18 @@
-import { type DeclaredHook, declaredHooks, MOD_FOLDER, withAdopted } from '@prebrief/claude-code';
-import { faultProblem, oneLine } from '@prebrief/runtime';
-import { HOOK_RUNNER } from '../catalogue.js';
-import { withProject } from '../project/project.js';
-import { isReachable, wire } from '../project/wiring.js';
-import { type Consent, describeChange, diffOf, indent, mayWrite, say } from './terminal.js';
+import { faultProblem } from '@prebrief/runtime';
+import type { Command } from 'commander';
+import { HOOK_RUNNER } from '../providers/listings.js';
+import { withProject } from '../settings/project.js';
+import type { Consent } from '../terminal/consent.js';
+import { mayWrite } from '../terminal/consent.js';
+import { describeChange, diffOf } from '../terminal/diff.js';
+import { examples } from '../terminal/help.js';
+import { indent, say } from '../terminal/output.js';
 
-const describe = ({ event, command, handler }: DeclaredHook): string =>
-  `${event}: ${oneLine(command || `(${handler.type})`, 100)}`;
-
-export function adopt(options: Consent): Promise<void> {
+function adopt(options: Consent): Promise<void> {
   return withProject(async (project) => {
-    const all = project.files().flatMap(({ value }) => declaredHooks(value));
-    const adopted: string[] = [];
-    const left: string[] = [];
-    for (const scope of ['project', 'local'] as const) {
-      project.edit(scope, (text) => {
-        const result = withAdopted(text, HOOK_RUNNER, all);
-        adopted.push(...result.adopted.map(describe));
-        left.push(...result.left.map(({ hook, why }) => `${describe(hook)}\n  because ${why}`));
-        return result.text;
-      });
-    }
+    const hooks = project.wiring.adoption?.adopt(project, HOOK_RUNNER) ?? [];
+    const adopted = hooks.flatMap(({ hook, whyLeft }) => (whyLeft ? [] : hook));
+    const left = hooks.flatMap(({ hook, whyLeft }) => (whyLeft ? `${hook}\n  because ${whyLeft}` : []));
     if (left.length > 0) say('Left alone:', indent(left.join('\n')), '');
     if (adopted.length === 0) return say('There is no hook to adopt. Nothing changed.');
 
@@ -28,12 +20,12 @@ export function adopt(options: Consent): Promise<void> {
     const prepared = await project.prepare(project.entries().filter(({ provider }) => provider === HOOK_RUNNER));
     const missing = prepared.find(({ provider }) => !provider)?.fault;
     if (missing) throw new Error(`Nothing was written, because ${faultProblem(HOOK_RUNNER, missing).message}`);
-    if (!isReachable(project, 'project'))
+    if (!project.wiring.isReachable(project, 'project'))
       throw new Error('Nothing was written: install prebrief in this project or globally first.');
-    await wire(project, 'project');
+    await project.wiring.wire(project, 'project');
 
     const { changes } = project.draft;
-    say(...changes.filter(({ label }) => !label.includes(MOD_FOLDER)).map(diffOf), '');
+    say(...changes.filter(({ generated }) => !generated).map(diffOf), '');
     if (!(await mayWrite(`Adopt ${adopted.length === 1 ? 'this hook' : `these ${adopted.length} hooks`}?`, options)))
       return;
     project.draft.save();
@@ -46,3 +38,12 @@ export function adopt(options: Consent): Promise<void> {
     );
   });
 }
+
+export const adoptCommand = (program: Command): Command =>
+  program
+    .command('adopt')
+    .description("move the project's command hooks under Prebrief")
+    .option('-y, --yes', 'write without asking')
+    .option('--dry-run', 'show the changes and write nothing')
+    .addHelpText('after', examples('prebrief adopt --dry-run'))
+    .action(adopt);

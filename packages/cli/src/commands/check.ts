@@ -1,12 +1,15 @@
 import type { Failure } from '@prebrief/core';
 import { messageOf, oneLine, plain, receiptOf, redactor } from '@prebrief/runtime';
+import type { Command } from 'commander';
 import { leaveGitHook } from '../check/changes.js';
 import { notChecked, outcomeOf } from '../check/judge.js';
 import { type Checked, checkChanges } from '../check/run.js';
-import { withProject } from '../project/project.js';
-import { bold, dim, indent, say, sayJson, withProgress } from './terminal.js';
+import { withProject } from '../settings/project.js';
+import { examples } from '../terminal/help.js';
+import { bold, dim, indent, say, sayJson } from '../terminal/output.js';
+import { withProgress } from '../terminal/progress.js';
 
-export const EXIT_CODES = { passed: 0, failed: 1, 'not-checked': 2 };
+const EXIT_CODES = { passed: 0, failed: 1, 'not-checked': 2 };
 
 const HEADINGS: Record<Failure['age'], string> = {
   new: 'Broken by these changes',
@@ -38,7 +41,7 @@ function describe({ base, files, verdicts, skipped }: Checked): string[] {
   ];
 }
 
-export async function check({ base, json }: { base?: string; json?: boolean }): Promise<void> {
+async function check({ base, json }: { base?: string; json?: boolean }): Promise<void> {
   leaveGitHook();
   // Whatever ends this early has checked nothing.
   process.exitCode = EXIT_CODES['not-checked'];
@@ -52,3 +55,13 @@ export async function check({ base, json }: { base?: string; json?: boolean }): 
   if (json) sayJson({ outcome, ...checked });
   else say(...describe(checked));
 }
+
+export const checkCommand = (program: Command): Command =>
+  program
+    .command('check')
+    .description('say what the changes broke; exit with 1 if something did, and with 2 if it could not check')
+    .option('--base <ref>', 'compare with where HEAD branched off this commit (default: HEAD)')
+    .option('--json', 'print JSON')
+    .exitOverride(({ exitCode }) => process.exit(exitCode && EXIT_CODES['not-checked']))
+    .addHelpText('after', examples('prebrief check', 'prebrief check --base origin/main --json'))
+    .action(check);

@@ -1,6 +1,7 @@
-import { appendAt, MOD_FOLDER } from '@prebrief/claude-code';
 import { shellWord } from '@prebrief/kit/process';
+import type { Owner } from '@prebrief/runtime';
 import {
+  appendAt,
   eventKey,
   faultProblem,
   installCommand,
@@ -10,24 +11,28 @@ import {
   plain,
   SETTINGS_KEY,
 } from '@prebrief/runtime';
-import { CATALOGUE } from '../catalogue.js';
-import { type Project, withProject } from '../project/project.js';
-import { isReachable, type Owner, wire } from '../project/wiring.js';
-import { bold, type Consent, describeChange, diffOf, indent, mayWrite, say, withProgress, yellow } from './terminal.js';
+import type { Command } from 'commander';
+import { CATALOGUE } from '../providers/listings.js';
+import { type Project, withProject } from '../settings/project.js';
+import type { Consent } from '../terminal/consent.js';
+import { mayWrite } from '../terminal/consent.js';
+import { describeChange, diffOf } from '../terminal/diff.js';
+import { examples } from '../terminal/help.js';
+import { bold, indent, say, yellow } from '../terminal/output.js';
+import { withProgress } from '../terminal/progress.js';
 
-export function init(options: Consent & { user?: boolean }): Promise<void> {
+function init(options: Consent & { user?: boolean }): Promise<void> {
   return withProject(async (project) => {
-    // In the home folder the project's settings file is the user's.
-    const owner = options.user || project.place('project').path === project.place('user').path ? 'user' : 'project';
+    const owner = options.user || project.realScope('project') === 'user' ? 'user' : 'project';
     const scopes = owner === 'user' ? (['user'] as const) : undefined;
     const advice = project.entries(scopes).length === 0 ? propose(project, owner) : [];
-    await withProgress('Loading providers', wire(project, owner));
+    await withProgress('Loading providers', project.wiring.wire(project, owner));
 
     const { changes } = project.draft;
     const list = indent(changes.map(describeChange).join('\n'));
     if (changes.length === 0) say('Prebrief is already wired here. Nothing changed.');
     else {
-      if (options.dryRun) say(...changes.filter(({ label }) => !label.includes(MOD_FOLDER)).map(diffOf), '');
+      if (options.dryRun) say(...changes.filter(({ generated }) => !generated).map(diffOf), '');
       if (options.dryRun || !options.yes)
         say(`In ${project.dir}, this writes:`, list, ...declared(project, scopes), '');
       if (!(await mayWrite('Write these files?', options))) return;
@@ -43,15 +48,15 @@ export function init(options: Consent & { user?: boolean }): Promise<void> {
       fault ? faultProblem(entry.provider, fault) : [],
     );
     const problems = [...mergeSettings(project.files(scopes)).problems, ...faults].map(({ message }) => plain(message));
-    const unreachable = isReachable(project, owner) ? [] : [unreachableAdvice(owner)];
+    const unreachable = project.wiring.isReachable(project, owner) ? [] : [unreachableAdvice(owner)];
     for (const warning of new Set([...advice, ...problems, ...unreachable]))
       say('', `${yellow('Warning:')} ${warning}`);
     say(
       '',
       owner === 'user'
         ? 'There is nothing to commit.'
-        : `Commit .claude/settings.json and .claude/${MOD_FOLDER}/ to share this with your team.`,
-      `Next: start Claude Code${owner === 'user' ? '' : ` in ${project.dir}`}, or see the briefing now with: ${project.cli} preview SessionStart`,
+        : `Commit ${project.wiring.sharedPaths.join(' and ')} to share this with your team.`,
+      `Next: start ${project.host.title}${owner === 'user' ? '' : ` in ${project.dir}`}, or see the briefing now with: ${project.cli} preview SessionStart`,
     );
   });
 }
@@ -84,3 +89,13 @@ const unreachableAdvice = (owner: Owner): string =>
   owner === 'user'
     ? 'No prebrief is on PATH, so this works only in projects that install it. Install prebrief globally for the others.'
     : "The hooks won't find prebrief: it is neither in this project's node_modules nor on PATH. Install it in one of them.";
+
+export const initCommand = (program: Command): Command =>
+  program
+    .command('init')
+    .description('wire Prebrief into Claude Code, and propose providers if none is declared')
+    .option('-y, --yes', 'write without asking')
+    .option('--user', 'wire your user settings, for all projects')
+    .option('--dry-run', 'show the changes and write nothing')
+    .addHelpText('after', examples('prebrief init --yes', 'prebrief init --user --dry-run'))
+    .action(init);

@@ -1,8 +1,12 @@
 import { faultProblem, redactor } from '@prebrief/runtime';
-import { entryJson } from '../manage/groups.js';
-import { declaredSections, inventoryOf, offerSections } from '../manage/inventory.js';
-import { withProject } from '../project/project.js';
-import { bold, indent, say, sayJson, withProgress } from './terminal.js';
+import type { Command } from 'commander';
+import { inventoryOf } from '../providers/inventory.js';
+import { entryJson } from '../settings/groups.js';
+import { withProject } from '../settings/project.js';
+import { examples } from '../terminal/help.js';
+import { bold, indent, say, sayJson } from '../terminal/output.js';
+import { withProgress } from '../terminal/progress.js';
+import { declaredSections, offerSections } from '../terminal/sections.js';
 
 export function list({ json }: { json?: boolean }): Promise<void> {
   return withProject(async (project) => {
@@ -20,3 +24,11 @@ export function list({ json }: { json?: boolean }): Promise<void> {
     say(`Add one with "${project.cli} add <provider>", or run "${project.cli}" in a terminal to be guided.`);
   });
 }
+
+export const listCommand = (program: Command): Command =>
+  program
+    .command('list')
+    .description('show the providers that are declared, installed and suggested')
+    .option('--json', 'print JSON')
+    .addHelpText('after', examples('prebrief list', 'prebrief list --json'))
+    .action(list);

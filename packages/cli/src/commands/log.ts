@@ -1,10 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { findProject } from '@prebrief/claude-code';
 import { cliCommand, plain } from '@prebrief/runtime';
+import type { Command } from 'commander';
+import { type LiveSession, liveSessions, recordsOf } from '../daemon/live-sessions.js';
+import { WIRINGS } from '../hosts.js';
 import { cliDir } from '../installation.js';
-import { type LiveSession, liveSessions, recordsOf } from '../manage/sessions.js';
-import { describeRecord } from './record.js';
-import { say } from './terminal.js';
+import { projectHere } from '../settings/project.js';
+import { examples } from '../terminal/help.js';
+import { say } from '../terminal/output.js';
+import { describeRecord } from '../terminal/report.js';
 
 const POLL_MS = 250;
 
@@ -35,9 +38,9 @@ async function print(session: LiveSession, { follow, json }: Options): Promise<v
   }
 }
 
-export async function log(options: Options): Promise<void> {
+async function log(options: Options): Promise<void> {
   const { follow, session: id } = options;
-  const projectDir = findProject(process.cwd(), process.env);
+  const projectDir = projectHere();
   for (let isWaiting = false; ; await sleep(POLL_MS * 2)) {
     const all = await liveSessions();
     const [session, ...others] = all.filter((each) =>
@@ -48,7 +51,7 @@ export async function log(options: Options): Promise<void> {
       await print(session, options);
       if (!follow || id) return;
     } else if (!follow || id) {
-      const next = `A log is kept only while its session runs. Start Claude Code, or try: ${cliCommand({ projectDir, cliDir })} preview SessionStart`;
+      const next = `A log is kept only while its session runs. Start ${WIRINGS[0].host.title}, or try: ${cliCommand({ projectDir, cliDir })} preview SessionStart`;
       throw new Error(
         `No session ${id ? `"${id}" is live` : `is live in ${projectDir}`}. ${next}${listOf('Live, for --session', all)}`,
       );
@@ -56,3 +59,13 @@ export async function log(options: Options): Promise<void> {
     isWaiting = !session;
   }
 }
+
+export const logCommand = (program: Command): Command =>
+  program
+    .command('log')
+    .description('show what a live session was given, event by event')
+    .option('-f, --follow', 'keep printing, and wait for a session if there is none')
+    .option('--session <id>', "a session's id or its start (default: the project's latest)")
+    .option('--json', 'print one line of JSON per event')
+    .addHelpText('after', examples('prebrief log', 'prebrief log --follow'))
+    .action(log);

@@ -1,16 +1,19 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { findProject } from '@prebrief/claude-code';
 import { codeOf, folderNames, localCopyOf, manifestOf, packagesFor, providerNameOf } from '@prebrief/runtime';
-import { listingOf } from '../catalogue.js';
+import type { Command } from 'commander';
 import { cliDir } from '../installation.js';
-import { type Names, templates } from './new-templates.js';
-import { bold, indent, say, withProgress } from './terminal.js';
+import { listingOf } from '../providers/listings.js';
+import { type Names, templates } from '../scaffold/templates.js';
+import { projectHere } from '../settings/project.js';
+import { examples } from '../terminal/help.js';
+import { bold, indent, say } from '../terminal/output.js';
+import { withProgress } from '../terminal/progress.js';
 
 const KIT = ['@prebrief/core', '@prebrief/testing'];
 
 /** Writes a provider package into a new folder of the current one. */
-export async function scaffold(name: string): Promise<void> {
+async function scaffold(name: string): Promise<void> {
   const names = namesOf(name);
   const dir = resolve(names.folder);
   if (folderNames(dir).length > 0) {
@@ -62,7 +65,7 @@ function namesOf(given: string): Names {
 
 /** The versions to develop against. Local copies go into `vendor/`, so that the package names no path of this machine. */
 async function kitFor(dir: string, version: string): Promise<Record<string, string>> {
-  const installation = { projectDir: findProject(process.cwd(), process.env), cliDir };
+  const installation = { projectDir: projectHere(), cliDir };
   const specs = KIT.map(async (name) => {
     const copy = localCopyOf(name, installation);
     return [name, copy ? `file:vendor/${await pack(copy, join(dir, 'vendor'))}` : `^${version}`];
@@ -78,3 +81,11 @@ async function pack(source: string, destination: string): Promise<string> {
   if (failed) throw new Error(`npm could not pack ${source}, so nothing was written: ${stderr || shortMessage}`);
   return stdout.trim();
 }
+
+export const newCommand = (program: Command): Command =>
+  program
+    .command('new')
+    .description('scaffold a provider package, with options, a test and a readme')
+    .argument('<name>', 'its name in settings, such as onCall or @acme/onCall')
+    .addHelpText('after', examples('prebrief new onCall'))
+    .action(scaffold);

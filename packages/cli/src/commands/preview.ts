@@ -1,34 +1,29 @@
 import { resolve } from 'node:path';
-import { findProject, type Sample, samplePayloads } from '@prebrief/claude-code';
 import type { EventName, UserInteraction } from '@prebrief/core';
-import { nearest } from '@prebrief/kit/text';
-import { EVENT_NAMES, listChoices, strictest } from '@prebrief/runtime';
-import { openConversation } from '../session/conversation.js';
-import { EventLog, type EventRecord, type Report } from '../session/event-log.js';
-import { describeReport } from './report.js';
-import { bold, indent, say, withProgress } from './terminal.js';
+import type { Sample } from '@prebrief/runtime';
+import { listChoices, strictest } from '@prebrief/runtime';
+import type { Command } from 'commander';
+import { openConversation } from '../daemon/conversation.js';
+import { EventLog, type EventRecord, type Report } from '../daemon/event-log.js';
+import { WIRINGS } from '../hosts.js';
+import { eventNamed } from '../settings/event-names.js';
+import { projectHere } from '../settings/project.js';
+import { examples } from '../terminal/help.js';
+import { bold, indent, say } from '../terminal/output.js';
+import { withProgress } from '../terminal/progress.js';
+import { describeReport } from '../terminal/report.js';
 
-export interface Preview extends Report {
+interface Preview extends Report {
   event: EventName;
   questions: UserInteraction[];
 }
 
-/** Accepts `SessionStart`, `onSessionStart`, `session-start` and the like. */
-export function eventNamed(typed: string): EventName {
-  const folded = typed.toLowerCase().replace(/[-_]/g, '').replace(/^on/, '');
-  const event = EVENT_NAMES.find((name) => name.toLowerCase() === folded);
-  if (event) return event;
-  const meant = nearest(folded, EVENT_NAMES);
-  throw new Error(
-    `"${typed}" is not an event. ${meant ? `Did you mean ${meant}? ` : ''}The events are ${EVENT_NAMES.join(', ')}.`,
-  );
-}
-
 /** Runs a made-up event through the real pipeline, in a session of its own. A question is noted and passed over. */
-export async function previewEvent(projectDir: string, event: EventName, sample: Sample): Promise<Preview> {
+async function previewEvent(projectDir: string, event: EventName, sample: Sample): Promise<Preview> {
   const log = new EventLog();
   const questions: UserInteraction[] = [];
   const conversation = openConversation({
+    host: WIRINGS[0].host.name,
     projectDir,
     sessionId: `preview-${process.pid}`,
     observe: (...parts) => log.add(...parts),
@@ -38,8 +33,8 @@ export async function previewEvent(projectDir: string, event: EventName, sample:
     return { label: '', action: 'CONTINUE' } as const;
   };
   try {
-    for (const payload of samplePayloads(event, sample)) {
-      await conversation.handle(payload, { door: 'command', env: process.env, attended: true, ask });
+    for (const payload of conversation.setup.host.sample(event, sample)) {
+      await conversation.handle(payload, { transport: 'command', env: process.env, attended: true, ask });
     }
   } finally {
     await conversation.close();
@@ -59,13 +54,10 @@ function combine(records: readonly EventRecord[]): Report {
   };
 }
 
-export async function preview(typed: string, options: Omit<Sample, 'cwd'> & { json?: boolean }): Promise<void> {
-  const cwd = process.cwd();
-  const sample = { ...options, cwd, file: options.file && resolve(options.file) };
-  const result = await withProgress(
-    'Running providers',
-    previewEvent(findProject(cwd, process.env), eventNamed(typed), sample),
-  );
+async function preview(typed: string, options: Omit<Sample, 'cwd'> & { file?: string; json?: boolean }): Promise<void> {
+  const edits = options.file ? [{ file: resolve(options.file), removed: '', added: '' }] : undefined;
+  const sample = { ...options, cwd: process.cwd(), edits };
+  const result = await withProgress('Running providers', previewEvent(projectHere(), eventNamed(typed), sample));
   const { event, user, model, decision, reason, questions, runs, omissions } = result;
   if (options.json)
     return say(JSON.stringify({ event, user, model, decision, reason, questions, runs, omissions }, null, 2));
@@ -73,3 +65,22 @@ export async function preview(typed: string, options: Omit<Sample, 'cwd'> & { js
     say(bold('The user is asked'), indent(`${question.prompt}\n${listChoices(question)}`), '');
   say(describeReport(result));
 }
+
+export const previewCommand = (program: Command): Command =>
+  program
+    .command('preview')
+    .description('run an event through the real pipeline and show what each audience would get')
+    .argument('<event>', 'such as SessionStart, UserPromptSubmit or PostToolUse')
+    .option('--prompt <text>', "the prompt, or a subagent's task")
+    .option('--file <path>', 'make the tool call an edit of this file')
+    .option('--command <line>', 'make the tool call this Bash command, which is not run')
+    .option('--tool <name>', "the tool's name, such as Read")
+    .option('--json', 'print JSON')
+    .addHelpText(
+      'after',
+      examples(
+        'prebrief preview UserPromptSubmit --prompt "Fix ENG-123"',
+        'prebrief preview PostToolUse --file src/auth.js',
+      ),
+    )
+    .action(preview);

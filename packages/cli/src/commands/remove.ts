@@ -1,17 +1,23 @@
 import { nearest } from '@prebrief/kit/text';
-import { contentOf, type Written, writtenEntries } from '../manage/declarations.js';
-import { isOf, realScope, removeEntries } from '../manage/edit.js';
-import { parseAssignments, textOf } from '../manage/fields.js';
-import { settingsName } from '../manage/install.js';
-import { effectLines } from '../manage/outcome.js';
-import { type Project, withProject } from '../project/project.js';
-import { type ChangeOptions, conclude, eventsIn, needConsent } from './change.js';
-import { indent, withProgress } from './terminal.js';
+import type { Declaration } from '@prebrief/runtime';
+import type { Command } from 'commander';
+import { settingsName } from '../providers/install.js';
+import { EXAMPLE, HOOK_RUNNER } from '../providers/listings.js';
+import { contentOf, writtenEntries } from '../settings/declarations.js';
+import { isOf, removeEntries } from '../settings/edit.js';
+import { parseAssignments, textOf } from '../settings/fields.js';
+import { type Project, withProject } from '../settings/project.js';
+import { type ChangeOptions, conclude, eventsIn } from '../terminal/changes.js';
+import { needConsent } from '../terminal/consent.js';
+import { effectLines } from '../terminal/effects.js';
+import { examples, scopeOption } from '../terminal/help.js';
+import { indent } from '../terminal/output.js';
+import { withProgress } from '../terminal/progress.js';
 
-const placesOf = (entries: readonly Written[]): string =>
+const placesOf = (entries: readonly Declaration[]): string =>
   [...new Set(entries.map(({ scope, event }) => `--scope ${scope} --on ${event}`))].join('\n');
 
-function notFound(project: Project, typed: string, elsewhere: readonly Written[]): Error {
+function notFound(project: Project, typed: string, elsewhere: readonly Declaration[]): Error {
   if (elsewhere.length > 0)
     return new Error(`No entry of ${typed} matches. It has entries at:\n${indent(placesOf(elsewhere))}`);
   const meant = nearest(
@@ -23,14 +29,14 @@ function notFound(project: Project, typed: string, elsewhere: readonly Written[]
   );
 }
 
-export function remove(typed: string, options: ChangeOptions & { where?: string[] }): Promise<void> {
+function remove(typed: string, options: ChangeOptions & { where?: string[] }): Promise<void> {
   return withProject(async (project) => {
     const [before, events] = [project.entries(), eventsIn(options)];
     const scopes = (options.scope ? [options.scope] : (['project', 'local'] as const)).map((scope) =>
-      realScope(project, scope),
+      project.realScope(scope),
     );
     const wanted = Object.entries(parseAssignments(options.where ?? [], {}));
-    const entriesOfIt = (): Written[] =>
+    const entriesOfIt = (): Declaration[] =>
       writtenEntries(project).filter(
         (each) => isOf(typed, each) || isOf(settingsName(project, typed, each.scope), each),
       );
@@ -56,3 +62,20 @@ export function remove(typed: string, options: ChangeOptions & { where?: string[
     conclude(project, before, notes, options);
   });
 }
+
+export const removeCommand = (program: Command): Command =>
+  program
+    .command('remove')
+    .description("remove a provider's entries, and the wiring that only they needed")
+    .argument('<provider>', 'its name, package or path')
+    .option('--on <event...>', 'only from these events (default: all)')
+    .option('--where <key=value...>', 'only entries with these values')
+    .addOption(scopeOption('the settings file (default: project and local)'))
+    .option('-y, --yes', 'remove without asking, even if different entries match')
+    .option('--dry-run', 'show the changes and write nothing')
+    .option('--json', 'print JSON')
+    .addHelpText(
+      'after',
+      examples(`prebrief remove ${EXAMPLE.onOneEvent}`, `prebrief remove ${HOOK_RUNNER} --where command=./guard.sh`),
+    )
+    .action(remove);

@@ -1,10 +1,12 @@
 import { installedProviders, isPath, messageOf, plain } from '@prebrief/runtime';
-import { openProvider } from '../manage/install.js';
-import { settingsOnDisk } from '../manage/inventory.js';
-import { usualName } from '../manage/names.js';
-import { type Described, settingsSchema } from '../manage/settings-schema.js';
-import { type Project, withProject } from '../project/project.js';
-import { sayJson, withProgress } from './terminal.js';
+import type { Command } from 'commander';
+import { openProvider } from '../providers/install.js';
+import { usualName } from '../providers/names.js';
+import { type Project, withProject } from '../settings/project.js';
+import { type Described, settingsSchema } from '../settings/schema.js';
+import { examples } from '../terminal/help.js';
+import { sayJson } from '../terminal/output.js';
+import { withProgress } from '../terminal/progress.js';
 
 async function describe(project: Project, name: string): Promise<Described[]> {
   try {
@@ -17,9 +19,10 @@ async function describe(project: Project, name: string): Promise<Described[]> {
   }
 }
 
-export function schema(): Promise<void> {
+function schema(): Promise<void> {
   return withProject(async (project) => {
-    const files = settingsOnDisk(project)
+    const files = project
+      .onDisk()
       .read()
       .entries.map(({ provider }) => provider)
       .filter(isPath);
@@ -31,3 +34,16 @@ export function schema(): Promise<void> {
     sayJson(settingsSchema((await withProgress('Loading providers', loading)).flat()));
   });
 }
+
+export const schemaCommand = (program: Command): Command =>
+  program
+    .command('schema')
+    .description("print a JSON Schema of Prebrief's settings, with the options of installed providers")
+    .addHelpText('after', examples('prebrief schema > .claude/prebrief.schema.json'))
+    .addHelpText(
+      'after',
+      `
+For completion in VS Code, add this to .vscode/settings.json:
+  "json.schemas": [{ "fileMatch": ["**/.claude/settings*.json"], "url": "./.claude/prebrief.schema.json" }]`,
+    )
+    .action(schema);

@@ -1,25 +1,35 @@
-import { wiredHooks } from '@prebrief/claude-code';
 import { SETTINGS_KEY } from '@prebrief/runtime';
-import { withProject } from '../project/project.js';
-import { removeEmptyModFolders, unwire } from '../project/wiring.js';
-import { describeChange, indent, say } from './terminal.js';
+import type { Command } from 'commander';
+import { withProject } from '../settings/project.js';
+import { describeChange } from '../terminal/diff.js';
+import { examples } from '../terminal/help.js';
+import { indent, say } from '../terminal/output.js';
 
-export function uninstall({ user, dryRun }: { user?: boolean; dryRun?: boolean }): Promise<void> {
+function uninstall({ user, dryRun }: { user?: boolean; dryRun?: boolean }): Promise<void> {
   return withProject(async (project) => {
     const owner = user ? 'user' : 'project';
-    unwire(project, owner);
+    project.wiring.unwire(project, owner);
     const list = indent(project.draft.changes.map(describeChange).join('\n'));
     if (list === '') say(`Prebrief is not wired into ${user ? 'your user settings' : project.dir}. Nothing changed.`);
     else if (dryRun) say('This would change:', list, 'Nothing was written.');
     else {
       project.draft.save();
-      removeEmptyModFolders(project, owner);
       say("Removed Prebrief's wiring, and put back any adopted hooks:", list);
       if (project.entries([owner]).length > 0)
         say(`Your "${SETTINGS_KEY}" entries stay, and do nothing until you run: ${project.cli} init`);
     }
-    if (!user && project.files(['user']).some(({ value }) => wiredHooks(value).length > 0)) {
+    if (!user && project.wiring.isWired(project, project.files(['user']))) {
       say(`Your user settings still wire it for all projects. To remove that too: ${project.cli} uninstall --user`);
     }
   });
 }
+
+export const uninstallCommand = (program: Command): Command =>
+  program
+    .command('uninstall')
+    .description('undo init and adopt')
+    .option('--user', 'unwire your user settings')
+    .option('-y, --yes', 'accepted for symmetry; it never asks')
+    .option('--dry-run', 'list the changes and write nothing')
+    .addHelpText('after', examples('prebrief uninstall'))
+    .action(uninstall);

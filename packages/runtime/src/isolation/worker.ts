@@ -3,7 +3,7 @@ import { messageOf } from '../fault.js';
 import { keepHeapLean } from '../lean-heap.js';
 import { Channel, type Message } from './channel.js';
 import type { CheckCall, ProvideCall, Services } from './contract.js';
-import { type HostedProvider, hostProvider } from './host.js';
+import { inThisProcess, type LocalProvider } from './in-process.js';
 import { loadProvider } from './load.js';
 
 export type SessionMethods = {
@@ -16,11 +16,11 @@ export type SessionMethods = {
 export type WorkerMethods = ReturnType<typeof workerMethods>;
 
 function workerMethods(servicesFor: (run: number) => Services) {
-  const hosted = new Map<string, Promise<HostedProvider>>();
+  const loaded = new Map<string, Promise<LocalProvider>>();
   const running = new Map<number, AbortController>();
-  const provider = (file: string): Promise<HostedProvider> => {
-    const loading = hosted.get(file) ?? loadProvider(file).then(hostProvider);
-    hosted.set(file, loading);
+  const provider = (file: string): Promise<LocalProvider> => {
+    const loading = loaded.get(file) ?? loadProvider(file).then(inThisProcess);
+    loaded.set(file, loading);
     return loading;
   };
   return {
@@ -41,7 +41,7 @@ function workerMethods(servicesFor: (run: number) => Services) {
     abort: (run: number) => running.get(run)?.abort(),
     async release() {
       for (const controller of running.values()) controller.abort();
-      await Promise.allSettled([...hosted.values()].map(async (each) => (await each).release()));
+      await Promise.allSettled([...loaded.values()].map(async (each) => (await each).release()));
     },
   };
 }

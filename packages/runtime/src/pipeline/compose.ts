@@ -1,10 +1,11 @@
 import type { Problem, ProviderEvent, StampedBlock, Verdict } from '@prebrief/core';
+import type { Answers } from '../conversation/questions.js';
+import { oneLine, plain } from '../text.js';
 import { hostOutputOf, type Ruling, rewriteInput, strictest } from './decide.js';
 import type { Delivery } from './deliver.js';
-import type { Answers } from './questions.js';
 import type { Redact } from './redact.js';
 import { inert } from './render-model.js';
-import { oneLine, plain, renderForUser } from './render-user.js';
+import { renderForUser } from './render-user.js';
 import type { Block, Briefing, Run, RunReport } from './types.js';
 
 interface Parts {
@@ -16,6 +17,7 @@ interface Parts {
   problems: Problem[];
   verdicts: Verdict[];
   receipt: string;
+  agentName: string;
   redact: Redact;
 }
 
@@ -27,7 +29,7 @@ export function compose(parts: Parts): Briefing {
   const { decision, reason } = strictest(rulings);
   const userLines = [
     ...(receipt ? [receipt] : []),
-    ...renderForUser(delivery.blocks),
+    ...renderForUser(delivery.blocks, parts.agentName),
     ...rulings.flatMap(({ userLine }) => (userLine ? plain(redact(userLine), MAX_TEXT) : [])),
     ...(delivery.notice ? [delivery.notice] : []),
     ...problems.map(({ message }) => `Prebrief: ${oneLine(message, 1200)}`),

@@ -1,7 +1,7 @@
 import { type Fitted, fitBudget } from '@prebrief/core';
-import type { Ledger } from './ledger.js';
+import type { Ledger } from '../memory/ledger.js';
+import { lengthOf, oneLine } from '../text.js';
 import { inert, renderBlock } from './render-model.js';
-import { oneLine } from './render-user.js';
 import type { Block, Omission } from './types.js';
 
 export interface Delivery {
@@ -15,8 +15,6 @@ export interface Delivery {
 
 const MAX_NOTICE = 1200;
 
-const measure = (block: Block, cut: boolean): number => renderBlock(block, cut).length + 1;
-
 const omission = ({ label, source, reference }: Block, why: Omission['why']): Omission => ({
   label,
   source,
@@ -25,14 +23,15 @@ const omission = ({ label, source, reference }: Block, why: Omission['why']): Om
 });
 
 /** Skips what the agent holds, fits the rest into the budget, and records in the ledger what was sent. */
-export function deliver(merged: readonly Block[], budget: number, ledger: Ledger): Delivery {
+export function deliver(merged: readonly Block[], budget: number, ledger: Ledger, sizeOf = lengthOf): Delivery {
+  const measure = (block: Block, cut: boolean): number => sizeOf(renderBlock(block, cut)) + 1;
   const unchanged = new Set(merged.filter((block) => ledger.holds(block)));
   const forModel = merged.filter((block) => !unchanged.has(block) && block.display !== 'user');
   let fitted = fitBudget(forModel, budget + 1, measure);
   const isCut = fitted.some(({ cut }) => cut);
   const everyCut = forModel.map((block) => omission(block, 'over budget'));
   const noticeRoom = isCut
-    ? Math.min(describeCuts(everyCut, budget, MAX_NOTICE).length + 20, Math.floor(budget / 3))
+    ? Math.min(sizeOf(describeCuts(everyCut, budget, MAX_NOTICE)) + 20, Math.floor(budget / 3))
     : 0;
   if (isCut) fitted = fitBudget(forModel, budget - noticeRoom, measure);
 
@@ -54,7 +53,7 @@ export function deliver(merged: readonly Block[], budget: number, ledger: Ledger
     cut ? omission(block, sent ? 'shortened' : 'over budget') : [],
   );
   const elements = fitted.flatMap(({ sent, cut }) => (sent ? renderBlock(sent, cut) : []));
-  const modelNotice = cuts.length > 0 ? describeCuts(cuts, budget, noticeRoom) : '';
+  const modelNotice = cuts.length > 0 ? describeCuts(cuts, budget, noticeRoom, sizeOf) : '';
   return {
     model: [...elements, ...(modelNotice ? [modelNotice] : [])].join('\n'),
     blocks: [...fitted.flatMap(({ block, sent }) => (sent ? { ...sent, summary: block.summary } : [])), ...forUser],
@@ -64,7 +63,7 @@ export function deliver(merged: readonly Block[], budget: number, ledger: Ledger
 }
 
 /** Names as many of the cuts as fit in `room` characters. */
-function describeCuts(cuts: readonly Omission[], budget: number, room: number): string {
+function describeCuts(cuts: readonly Omission[], budget: number, room: number, sizeOf = lengthOf): string {
   const names = cuts.slice(0, 20).map(({ label, why, reference }) => {
     const what = `${why === 'shortened' ? 'shortened' : 'left out'} "${oneLine(label, 80)}"`;
     return inert(reference ? `${what} (whole at ${oneLine(reference, 400)})` : what);
@@ -72,7 +71,7 @@ function describeCuts(cuts: readonly Omission[], budget: number, room: number): 
   for (let count = names.length; count > 0; count--) {
     const more = count < cuts.length ? `, and cut ${cuts.length - count} more` : '';
     const text = `To fit ${budget} characters, Prebrief ${names.slice(0, count).join(', ')}${more}.`;
-    if (text.length <= room) return text;
+    if (sizeOf(text) <= room) return text;
   }
   const briefest = `Prebrief cut ${cuts.length} ${cuts.length === 1 ? 'block' : 'blocks'} to fit.`;
   return briefest.length <= room ? briefest : '';

@@ -2,8 +2,8 @@ import type { ProviderResult } from '@prebrief/core';
 import { within } from '../deadline.js';
 import { asFault, Crash, Fault } from '../fault.js';
 import type { ProvideCall, Services } from '../isolation/contract.js';
+import type { Pauses } from '../memory/pauses.js';
 import { DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS } from '../settings/schema.js';
-import type { Offenders } from './offenders.js';
 import { faultProblem } from './prepare.js';
 import { parseResult } from './result.js';
 import type { Selected } from './select.js';
@@ -12,20 +12,20 @@ import type { Run } from './types.js';
 export interface RunSetting {
   shared: Pick<ProvideCall, 'cwd' | 'projectDir' | 'env' | 'userEnv' | 'budget'>;
   services: Services;
-  offenders: Offenders;
+  pauses: Pauses;
   signal?: AbortSignal;
 }
 
 /** Runs one entry under its deadline. Never rejects. */
-export async function runEntry(selected: Selected, { shared, services, offenders, signal }: RunSetting): Promise<Run> {
+export async function runEntry(selected: Selected, { shared, services, pauses, signal }: RunSetting): Promise<Run> {
   const { entry, provider, event } = selected;
-  if (offenders.isPaused(entry, provider)) return { entry, outcome: 'paused', ms: 0, result: {}, problems: [] };
+  if (pauses.isPaused(entry, provider)) return { entry, outcome: 'paused', ms: 0, result: {}, problems: [] };
 
   const started = performance.now();
   const finish = (result: ProviderResult, fault?: Fault): Run => {
     const problems = [...(fault ? [faultProblem(entry.provider, fault)] : []), ...(result.problems ?? [])];
     const outcome = fault?.outcome ?? problems.find((each) => each.outcome)?.outcome ?? saidAnything(result);
-    if (!signal?.aborted) offenders.record(entry, provider, outcome === 'late' || fault instanceof Crash);
+    if (!signal?.aborted) pauses.record(entry, provider, outcome === 'late' || fault instanceof Crash);
     return { entry, outcome, faulted: fault !== undefined, ms: performance.now() - started, result, problems };
   };
   if (selected.fault) return finish({}, selected.fault);

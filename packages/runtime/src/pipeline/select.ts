@@ -1,14 +1,14 @@
 import type { EventName, ProviderEvent, ToolCall } from '@prebrief/core';
 import { asFault } from '../fault.js';
 import type { Traits } from '../isolation/contract.js';
+import { matches } from '../settings/matcher.js';
 import type { Entry } from '../settings/schema.js';
-import { matches } from './matcher.js';
 import type { Prepared } from './prepare.js';
 import type { Trigger } from './types.js';
 
 export type Selected = Prepared & { event: ProviderEvent };
 
-/** One way in which an entry hears events. A door derives its wiring from these. */
+/** One way in which an entry hears events. A transport derives its wiring from these. */
 export interface Subscription {
   event: EventName;
   batch: boolean;

@@ -1,7 +1,7 @@
 import { events, tools } from '@prebrief/testing';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { hostProvider, mergeSettings, Session } from '../index.js';
+import { inThisProcess, mergeSettings, Session } from '../index.js';
 
 const block = (label, content = label, more = {}) => ({ type: 't', label, content, ...more });
 const labels = ({ model }) => [...model.matchAll(/<context-block [^>]*label="([^"]*)"/g)].map(([, label]) => label);
@@ -15,11 +15,12 @@ function sessionOf(provides, { budget, entry = {}, env = {} } = {}) {
   const keys = ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUse', ...(entry.$onStop ? ['Stop'] : [])];
   const additionalContext = { ...Object.fromEntries(keys.map((key) => [`on${key}`, list])), budget };
   const settings = mergeSettings([{ scope: 'project', file: 'f', value: { additionalContext } }]);
-  const hosted = provides.map((provide) => hostProvider({ name: 'p', description: '', provide }));
+  const loaded = provides.map((provide) => inThisProcess({ name: 'p', description: '', provide }));
   const session = new Session({
     projectDir: '/',
+    agentName: 'Claude',
     settings: { read: () => settings, userEnv: (all) => all },
-    providers: { open: async ({ provider }) => hosted[provider.slice(1)], takeStrays: () => [], close: async () => {} },
+    providers: { open: async ({ provider }) => loaded[provider.slice(1)], takeStrays: () => [], close: async () => {} },
   });
   return Object.assign((event = events.prompt('Hi'), more = {}) => session.handle({ event, cwd: '/', env, ...more }), {
     session,
@@ -99,7 +100,7 @@ describe('delivery', () => {
     expect(labels(await send())).toEqual(['Failure', 'Branch']);
   });
 
-  test('never carries more than the door does', async () => {
+  test('never carries more than the transport does', async () => {
     const { model } = await sessionOf([() => [block('a', 'x'.repeat(50_000))]], { budget: 40_000 })(undefined, {
       capacity: 10_000,
     });

@@ -1,28 +1,30 @@
 import { type JsonObject, mergeBlocks, type Problem } from '@prebrief/core';
+import { type Answers, Questions } from '../conversation/questions.js';
+import { Receipts, verdictsOf } from '../conversation/receipt.js';
 import { asFault } from '../fault.js';
 import type { OpenProvider, ProviderSource } from '../isolation/contract.js';
+import { type Agent, Agents } from '../memory/agents.js';
+import { Notices } from '../memory/notices.js';
+import { Pauses } from '../memory/pauses.js';
+import { State } from '../memory/state.js';
 import type { Entry } from '../settings/schema.js';
 import type { SettingsSource } from '../settings/store.js';
-import { type Agent, Agents } from './agents.js';
+import { collectBlocks, deliverable } from './collect.js';
 import { compose } from './compose.js';
 import { hostOutputOf, rulingOf, strictest } from './decide.js';
 import { deliver } from './deliver.js';
-import { Notices } from './notices.js';
-import { Offenders } from './offenders.js';
-import { collectBlocks, deliverable } from './offer.js';
 import { faultProblem, type Prepared, prepare } from './prepare.js';
-import { type Answers, Questions } from './questions.js';
-import { Receipts, verdictsOf } from './receipt.js';
 import { type Redact, redactor } from './redact.js';
 import { runEntry, succeeded } from './run.js';
 import { select } from './select.js';
-import { State } from './state.js';
 import type { Briefing, Run, Trigger } from './types.js';
 
 export interface SessionSetup {
   projectDir: string;
   settings: SettingsSource;
   providers: ProviderSource;
+  /** What the user calls the model. */
+  agentName: string;
 }
 
 const NO_ANSWERS: Answers = { rulings: [], blocks: [] };
@@ -32,7 +34,7 @@ export class Session {
   readonly #state = new State();
   readonly #agents = new Agents();
   readonly #notices = new Notices();
-  readonly #offenders = new Offenders();
+  readonly #pauses = new Pauses();
   readonly #questions = new Questions();
   readonly #receipts = new Receipts();
   readonly #reported: Problem[] = [];
@@ -67,14 +69,15 @@ export class Session {
       answers.deferred !== undefined || hostOutputOf(runs).continue === false || strictest(rulings).decision === 'deny';
     const blocks = [...answers.blocks, ...collectBlocks(prepared, runs, trigger, agent.feedback, redact)];
     const merged = mergeBlocks([deliverable(blocks, event, isStopped, this.#notices)]);
-    const delivery = deliver(merged, budget, agent.ledger);
+    const delivery = deliver(merged, budget, agent.ledger, trigger.sizeOf);
 
     const verdicts = runs.flatMap((run) => verdictsOf(run, redact));
     const goesOn = hostOutputOf(runs).continue !== false && (isStopped || delivery.model !== '');
     const endsTurn = event.name === 'Stop' && !event.agent && !goesOn;
     const receipt = endsTurn ? this.#receipts.issue(verdicts, prepared, runs) : '';
     const problems = this.#notices.takeForUser();
-    return compose({ event, runs, rulings, answers, delivery, problems, verdicts, receipt, redact });
+    const { agentName } = this.setup;
+    return compose({ event, runs, rulings, answers, delivery, problems, verdicts, receipt, agentName, redact });
   }
 
   /**
@@ -84,7 +87,7 @@ export class Session {
   prepare(eventName?: Entry['event']): Promise<Prepared[]> {
     const entries = this.setup.settings.read().entries.filter(({ enabled }) => enabled !== false);
     const opening = new Map<string, Promise<OpenProvider>>();
-    const retried = entries.filter((entry) => entry.event === eventName && !this.#offenders.isPaused(entry));
+    const retried = entries.filter((entry) => entry.event === eventName && !this.#pauses.isPaused(entry));
     const retry = new Set(retried.map(({ provider }) => provider));
     const open = (entry: Entry): Promise<OpenProvider> => {
       const key = `${entry.scope === 'user'} ${entry.provider}`;
@@ -95,12 +98,12 @@ export class Session {
     return Promise.all(entries.map((entry) => prepare(entry, () => open(entry))));
   }
 
-  /** Tells both audiences of a door's own problem with the next event, once. */
+  /** Tells both audiences of a transport's own problem with the next event, once. */
   report(problem: Problem): void {
     this.#reported.push(problem);
   }
 
-  /** For a door that learns that a briefing never arrived: the main conversation's facts are sent again. */
+  /** For a transport that learns that a briefing never arrived: the main conversation's facts are sent again. */
   forgetDelivered(): void {
     this.#agents.main.ledger.clear();
   }
@@ -117,7 +120,7 @@ export class Session {
         runEntry(selected, {
           shared,
           signal,
-          offenders: this.#offenders,
+          pauses: this.#pauses,
           services: {
             readState: async () => structuredClone(this.#state.value),
             increment: async (key, by) => this.#state.increment(key, by),

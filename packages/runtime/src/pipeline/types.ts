@@ -17,10 +17,10 @@ import type { Environment } from '../settings/store.js';
 
 export type Image = Extract<Attachment, { type: 'image' }>;
 
-/** `deferred`: the door can't ask now. It holds the prompt, or leaves the tool call to the host's own question. */
+/** `deferred`: the transport can't ask now. It holds the prompt, or leaves the tool call to the host's own question. */
 export type Answer = Choice | 'dismissed' | 'deferred';
 
-/** An event, and what its door can do. */
+/** An event, and what its transport can do. */
 export interface Trigger {
   event: ProviderEvent;
   cwd: string;
@@ -29,13 +29,15 @@ export interface Trigger {
   batch?: boolean;
   /** Other names under which a matcher finds a tool. */
   aliases?: Readonly<Record<string, string>>;
-  /** The most characters that the door carries. Default: no limit. */
+  /** The most characters that the transport carries. Default: no limit. */
   capacity?: number;
+  /** How `capacity` is counted. Default: in characters. */
+  sizeOf?(text: string): number;
   /** Aborts when nobody waits for the answer any more. */
   signal?: AbortSignal;
   /** `asker` is the same whenever the same entry asks. Default: deferred. */
   ask?(question: UserInteraction, asker: string): Promise<Answer>;
-  /** The door can't rewrite the prompt, so text chosen to go before it is sent as a block. Default: `false`. */
+  /** The transport can't rewrite the prompt, so text chosen to go before it is sent as a block. Default: `false`. */
   prependAsBlock?: boolean;
   /** Delivers an image, and returns the text that stands in its place and blocks for what it displaced. */
   placeImage?(image: Image, hostOutput: JsonObject): { text: string; blocks?: ContextBlock[] };
@@ -96,7 +98,7 @@ export interface Briefing extends Decided {
   blocks: StampedBlock[];
   /** Text that a choice puts before the prompt. */
   prepend?: string;
-  /** A question that the door deferred; the prompt must be held. */
+  /** A question that the transport deferred; the prompt must be held. */
   deferred?: { question: UserInteraction; asker: string };
   updatedInput?: JsonObject;
   hostOutput: JsonObject;

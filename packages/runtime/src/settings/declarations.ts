@@ -1,6 +1,7 @@
 import type { EventName, Json, JsonObject, Problem } from '@prebrief/core';
 import { nearest } from '@prebrief/kit/text';
 import { isJsonList, isJsonObject } from '../json.js';
+import type { JsonPath } from './json-edit.js';
 import { budgetSchema, EVENT_NAMES, eventKey, type Scope, SETTINGS_KEY } from './schema.js';
 
 /** One settings file, parsed. */
@@ -17,6 +18,9 @@ export interface Declaration {
   scope: Scope;
   file: string;
   location: string;
+  path: JsonPath;
+  /** It is only a name, and not an object. */
+  isName: boolean;
   /** The local settings say `"enabled": true`, which outranks the other files. */
   enabledLocally: boolean;
 }
@@ -69,7 +73,8 @@ export function readDeclarations({ scope, file, value }: SettingsFile): {
       const fields = typeof item === 'string' ? { provider: item } : item;
       if (isJsonObject(fields)) {
         const enabledLocally = scope === 'local' && fields.enabled === true;
-        declarations.push({ event, fields, scope, file, location, enabledLocally });
+        const place = { scope, file, location, path: [SETTINGS_KEY, key, ...(isJsonList(list) ? [index] : [])] };
+        declarations.push({ event, fields, ...place, isName: item !== fields, enabledLocally });
       } else report(location, 'must be a provider name, or an object with "provider".');
     }
   }

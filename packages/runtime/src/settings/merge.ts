@@ -50,14 +50,14 @@ function foldBy(
   const positions = new Map<string | undefined, number[]>();
   for (const later of declarations) {
     const key = keyOf(later);
-    const twins = key === undefined ? [] : (positions.get(key) ?? []);
+    const same = key === undefined ? [] : (positions.get(key) ?? []);
     let folded = false;
-    for (const position of twins) {
+    for (const position of same) {
       const earlier = result[position];
       const both = earlier && fold(earlier, later);
       if (both) [result[position], folded] = [both, true];
     }
-    if (!folded) positions.set(key, [...twins, result.push(later) - 1]);
+    if (!folded) positions.set(key, [...same, result.push(later) - 1]);
   }
   return result;
 }
@@ -95,7 +95,7 @@ function applySwitches(declarations: readonly Declaration[]): Declaration[] {
 }
 
 function toEntry(declaration: Declaration): Entry {
-  const { fields, enabledLocally: _, ...place } = declaration;
+  const { fields, event, scope, file, location } = declaration;
   const issues = entrySchema.safeParse(fields).error?.issues ?? [];
   const valid = entrySchema.parse(without(fields, (key) => issues.some(({ path }) => path[0] === key)));
   // Whoever misspells `onFailure`'s value meant more than the default.
@@ -103,7 +103,10 @@ function toEntry(declaration: Declaration): Entry {
   return {
     ...valid,
     ...(isGuard && { onFailure: 'block' }),
-    ...place,
+    event,
+    scope,
+    file,
+    location,
     provider: valid.provider ?? '',
     options: without(fields, (key) => ENTRY_KEYS.includes(key) || key.startsWith('$')),
     key: identity(declaration),

@@ -1,12 +1,12 @@
 import type { EventName, JsonObject } from '@prebrief/core';
 import { patternMistake } from '@prebrief/kit/text';
 import * as z from 'zod/mini';
-import { matcherPattern } from '../pipeline/matcher.js';
+import { matcherPattern } from './matcher.js';
 
 export const SETTINGS_KEY = 'additionalContext';
 export const DEFAULT_BUDGET = 10_000;
 export const DEFAULT_TIMEOUT_MS = 5000;
-/** A door waits ten minutes, the most that the host allows a mod, and must outlast every deadline. */
+/** A transport waits ten minutes, the most that the host allows a mod, and must outlast every deadline. */
 export const MAX_TIMEOUT_MS = 570_000;
 
 export const EVENT_NAMES = [

@@ -1,0 +1,21 @@
+import type { ChildProcess } from 'node:child_process';
+import type { ConversationSetup } from '@prebrief/runtime';
+import { Conversation, cliCommand, ProviderPool } from '@prebrief/runtime';
+import { HOSTS } from '../hosts.js';
+import { cliDir, startWorker } from '../installation.js';
+
+export interface Opening extends Pick<ConversationSetup, 'projectDir' | 'sessionId' | 'observe'> {
+  /** The host's name. */
+  host: string;
+  /** A provider process that is already starting. */
+  spare?: ChildProcess;
+}
+
+/** A conversation whose providers run in child processes. */
+export function openConversation({ spare, ...setup }: Opening): Conversation {
+  const host = HOSTS.find(({ name }) => name === setup.host);
+  if (!host) throw new Error(`"${setup.host}" is no host of this Prebrief. Reinstall it.`);
+  const installation = { projectDir: setup.projectDir, cliDir };
+  const providers = new ProviderPool(installation, (isShared) => startWorker(setup.projectDir, isShared), spare);
+  return new Conversation({ ...setup, host, providers, env: process.env, cli: cliCommand(installation) });
+}

@@ -1,0 +1,118 @@
+import { writeSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { JsonObject } from '@prebrief/core';
+import type { Transport, TransportName } from '@prebrief/runtime';
+import { keepHeapLean, manifestOf, messageOf, within } from '@prebrief/runtime';
+import { type Header, STATUS_OTHER_VERSION } from '../hook/send.js';
+import { cliDir, dist } from '../installation.js';
+import type { Opening } from './conversation.js';
+import { openConversation } from './conversation.js';
+import { EventLog } from './event-log.js';
+import { Exchanges } from './exchanges.js';
+import { type Caller, createJsonServer } from './http.js';
+import { Lifetime } from './lifetime.js';
+
+/** What `status` answers. */
+export interface SessionStatus {
+  pid: number;
+  version: string;
+  sessionId: string;
+  projectDir: string;
+  hostVersion?: string;
+  /** The transport and time of the latest event. */
+  door?: TransportName;
+  lastEventAt?: string;
+}
+
+/** How long events under way may go on in a process that is being replaced. */
+const DRAIN_MS = 10_000;
+
+const installedVersion = (): string | undefined => manifestOf(cliDir)?.version?.toString();
+
+/** A bundle of its own: it is as large as all the rest, and most sessions never open it. */
+const loadMenu = (): Promise<typeof import('../menu.entry.js')> =>
+  import(pathToFileURL(join(dist, 'menu.entry.js')).href);
+
+/** The main function of the session process. */
+export function serve({ socket, ...setup }: Opening & { socket: string }): void {
+  const log = new EventLog();
+  const conversation = openConversation({ ...setup, observe: (...parts) => log.add(...parts) });
+  const { host } = conversation.setup;
+  const transports = host.transports(conversation);
+  const exchanges = new Exchanges();
+  const underWay = new Set<Promise<void>>();
+  const version = installedVersion() ?? '';
+  let lifetime: Lifetime;
+
+  function event(transport: Transport, header: Header, body: JsonObject, caller: Caller): void {
+    lifetime.touch(host.processOf(header.env).pid);
+    const ends = transport.endsSession(body);
+    const work = exchanges.begin(caller, async ({ signal, show }) => {
+      const manage = async (attended: boolean): Promise<string> =>
+        (await loadMenu()).providersMenu({ conversation, log, show: attended ? show : undefined });
+      // The host waits only briefly for the end of a session; its providers may still finish.
+      const request = { env: header.env, signal: ends ? undefined : signal, ui: { show, manage } };
+      const handle = (disruption = header.disruption): Promise<object> =>
+        transport.handle(body, { ...request, disruption });
+      return handle()
+        .catch((error) => {
+          if (signal.aborted) return {};
+          conversation.session.report({ message: `An internal error occurred: ${messageOf(error)}` });
+          return handle('broken');
+        })
+        .catch(() => ({}));
+    });
+    if (ends) lifetime.endAfter(work);
+    underWay.add(work);
+    void work.finally(() => underWay.delete(work));
+  }
+
+  function route(path: string, text: string, caller: Caller): void {
+    const hasHeader = path === '/hook' || path === '/relay';
+    const split = hasHeader ? text.indexOf('\n') : -1;
+    const body: JsonObject = JSON.parse(text.slice(split + 1) || '{}');
+    const transport = path === '/hook' ? transports.command : transports.mod;
+    if (transport && (hasHeader || path === '/mod')) {
+      const header: Header = hasHeader ? JSON.parse(text.slice(0, split)) : { env: process.env, version };
+      // After an upgrade the mod's request is refused, and its relay meets the new version's client.
+      const isOutdated = hasHeader ? header.version !== version : (installedVersion() ?? version) !== version;
+      if (isOutdated && hasHeader) void lifetime.end(within(DRAIN_MS, Promise.all(underWay), () => {}));
+      if (isOutdated || lifetime.ending) caller.reply({}, STATUS_OTHER_VERSION);
+      else event(transport, header, body, caller);
+    } else if (path === '/resume') {
+      if (!exchanges.resume(String(body.resume), caller, body.answer?.toString())) caller.reply({}, 404);
+    } else if (path === '/log') caller.reply({ records: log.after(Number(body.after ?? 0)) });
+    else if (path === '/status') {
+      const latest = log.after(0).at(-1);
+      const { sessionId, projectDir } = setup;
+      const about = {
+        pid: process.pid,
+        version,
+        sessionId,
+        projectDir,
+        hostVersion: host.processOf(process.env).version,
+      };
+      caller.reply({ ...about, door: latest?.door, lastEventAt: latest?.time } satisfies SessionStatus);
+    } else caller.reply({}, 404);
+  }
+
+  createJsonServer(route).listen(socket, () => {
+    lifetime = new Lifetime(
+      socket,
+      () => exchanges.busy,
+      () => conversation.close(),
+    );
+    lifetime.touch(host.processOf(process.env).pid);
+    for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => lifetime.onSignal());
+    try {
+      writeSync(1, 'listening');
+    } catch {
+      // The client that started this process has gone; the next one finds the socket.
+    }
+    // Nothing here runs long enough to repay the optimizing compiler's memory.
+    keepHeapLean('--no-opt');
+  });
+  // Providers load while the client connects.
+  void conversation.session.prepare();
+}

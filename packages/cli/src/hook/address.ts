@@ -1,0 +1,69 @@
+import { lstatSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+
+type Environment = Readonly<Record<string, string | undefined>>;
+
+/** What `sun_path` holds on macOS, less a margin. */
+const MAX_SOCKET_BYTES = 100;
+
+export interface Address {
+  socket: string;
+  /** Held by whoever starts the process. */
+  lock: string;
+}
+
+/** Two rounds of FNV-1a. Loading node:crypto would cost more than the rest of the client. */
+function digest(text: string): string {
+  let [a, b] = [0x811c9dc5, 0x1234567];
+  for (let index = 0; index < text.length; index++) {
+    a = Math.imul(a ^ text.charCodeAt(index), 0x01000193);
+    b = Math.imul(b ^ text.charCodeAt(index), 0x5bd1e995) ^ (b >>> 15);
+  }
+  return [a, b].map((half) => (half >>> 0).toString(16).padStart(8, '0')).join('');
+}
+
+/** The folders that may hold sockets, best first. */
+export function runtimeFolders(env: Environment, platform = process.platform): string[] {
+  const name = `prebrief-${process.getuid?.() ?? env.USERNAME}`;
+  if (env.PREBRIEF_RUNTIME_DIR) return [join(env.PREBRIEF_RUNTIME_DIR, name)];
+  const bases = platform === 'win32' ? [env.TEMP, env.LOCALAPPDATA] : [env.TMPDIR, '/tmp', env.XDG_RUNTIME_DIR];
+  return [...new Set(bases.flatMap((base) => (base ? join(base, name) : [])))];
+}
+
+/** Whether this is a real folder that only its owner, who is us, can enter. */
+export function isPrivate(folder: string): boolean {
+  try {
+    const stats = lstatSync(folder);
+    return stats.isDirectory() && (!process.getuid || (stats.uid === process.getuid() && (stats.mode & 0o077) === 0));
+  } catch {
+    return false;
+  }
+}
+
+function makePrivate(folder: string): boolean {
+  if (isPrivate(folder)) return true;
+  try {
+    mkdirSync(folder, { mode: 0o700 });
+  } catch {
+    // Perhaps a racing event made it.
+  }
+  return isPrivate(folder);
+}
+
+export const PIPE_PREFIX = '\\\\.\\pipe\\prebrief-';
+
+export function addressIn(folder: string, sessionId: string, projectDir: string, platform = process.platform): Address {
+  const name = digest(`${folder}\0${projectDir}\0${sessionId}`);
+  return {
+    socket: platform === 'win32' ? PIPE_PREFIX + name : join(folder, `${name}.sock`),
+    lock: join(folder, `${name}.lock`),
+  };
+}
+
+/** Where this session's process may listen, best first. Folders are made and checked as they are asked for. */
+export function* addressesOf(sessionId: string, projectDir: string, env: Environment): Generator<Address> {
+  for (const folder of runtimeFolders(env)) {
+    const address = addressIn(folder, sessionId, projectDir);
+    if (Buffer.byteLength(address.socket) <= MAX_SOCKET_BYTES && makePrivate(folder)) yield address;
+  }
+}

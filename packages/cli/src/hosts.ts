@@ -1,0 +1,11 @@
+// The one list of hosts. It has three parts, so that each process bundles only the part that it runs.
+import * as claudeCode from '@prebrief/host-claude-code';
+import type { Host, HostLocator, HostWiring } from '@prebrief/runtime';
+
+/** Asked in this order whether a payload is theirs. The last takes any. */
+export const LOCATORS: readonly HostLocator[] = [claudeCode.locator];
+
+export const HOSTS: readonly Host[] = [claudeCode.host];
+
+/** The first is the one that commands work on. */
+export const WIRINGS: readonly [HostWiring, ...HostWiring[]] = [claudeCode.wiring];

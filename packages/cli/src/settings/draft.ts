@@ -1,0 +1,120 @@
+import {
+  chmodSync,
+  chownSync,
+  closeSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  readlinkSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { ancestors, realPath } from '@prebrief/kit/paths';
+import type { DraftFile } from '@prebrief/runtime';
+import { codeOf, messageOf } from '@prebrief/runtime';
+
+export interface Change extends DraftFile {
+  /** Absent for a file that doesn't exist. */
+  before?: string;
+  after?: string;
+}
+
+function readExactly(path: string, label: string): string | undefined {
+  let bytes: Buffer;
+  try {
+    bytes = readFileSync(path);
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return undefined;
+    throw new Error(`${label} can't be read: ${messageOf(error)}. Nothing was written.`);
+  }
+  const text = bytes.toString();
+  if (bytes.includes(0) || !Buffer.from(text).equals(bytes)) {
+    throw new Error(
+      `${label} is not UTF-8 text (it may be UTF-16). Save it as UTF-8 and try again. Nothing was written.`,
+    );
+  }
+  return text;
+}
+
+/** Where a symbolic link leads, even if nothing is there yet. */
+function targetOf(path: string): string {
+  const real = realPath(path);
+  try {
+    return targetOf(resolve(realPath(dirname(real)), readlinkSync(real)));
+  } catch {
+    return real;
+  }
+}
+
+/** A reader, or a kill at any moment, finds the old file or the new one. */
+function replaceFile(path: string, text: string): void {
+  const target = targetOf(path);
+  const old = statSync(target, { throwIfNoEntry: false });
+  const temporary = `${target}.${process.pid}.tmp`;
+  mkdirSync(dirname(target), { recursive: true });
+  try {
+    const descriptor = openSync(temporary, 'w', old ? 0o600 : 0o666);
+    writeFileSync(descriptor, text);
+    fsyncSync(descriptor);
+    closeSync(descriptor);
+    if (old) chmodSync(temporary, old.mode);
+    if (old && process.getuid?.() === 0) chownSync(temporary, old.uid, old.gid);
+    renameSync(temporary, target);
+  } finally {
+    rmSync(temporary, { force: true });
+  }
+}
+
+function removeEmptyFolders(innermost: string, under: string): void {
+  try {
+    for (const folder of ancestors(innermost, under).slice(0, -1)) rmdirSync(folder);
+  } catch {
+    // It holds something else.
+  }
+}
+
+/** Edits to files, kept in memory until all of them are known to be possible. */
+export class Draft {
+  readonly #files = new Map<string, Change>();
+
+  read(file: DraftFile): string | undefined {
+    return this.#track(file).after;
+  }
+
+  /** `undefined` deletes the file. */
+  write(file: DraftFile, text: string | undefined): void {
+    this.#track(file).after = text;
+  }
+
+  get changes(): Change[] {
+    return [...this.#files.values()].filter(({ before, after }) => before !== after);
+  }
+
+  save(): void {
+    const stale = this.changes.find(({ path, label, before }) => readExactly(path, label) !== before);
+    if (stale) throw new Error(`${stale.label} was changed meanwhile. Nothing was written; run the command again.`);
+    for (const { path, label, after, generated } of this.changes) {
+      try {
+        if (after === undefined) rmSync(path);
+        else replaceFile(path, after);
+        if (after === undefined && generated) removeEmptyFolders(dirname(path), generated.under);
+      } catch (error) {
+        throw new Error(`${label} can't be written: ${messageOf(error)}. Fix that and run the command again.`);
+      }
+    }
+  }
+
+  #track({ path, label, generated }: DraftFile): Change {
+    const known = this.#files.get(path);
+    if (known) return known;
+    const before = readExactly(path, label);
+    const change = { path, label, generated, before, after: before };
+    this.#files.set(path, change);
+    return change;
+  }
+}

@@ -1,0 +1,159 @@
+// The edits that the commands, the wizard and the menu share. Each changes only the project's draft.
+
+import type { EventName, JsonObject } from '@prebrief/core';
+import type { Declaration } from '@prebrief/runtime';
+import {
+  appendAt,
+  defined,
+  type Entry,
+  eventKey,
+  type OpenProvider,
+  type Scope,
+  SETTINGS_KEY,
+} from '@prebrief/runtime';
+import { listingOf } from '../providers/listings.js';
+import { usualName } from '../providers/names.js';
+import { change, contentOf, erase, shortest, writtenEntries } from './declarations.js';
+import { mistakesIn } from './fields.js';
+import type { Group } from './groups.js';
+import type { Project } from './project.js';
+
+/** A loaded provider, and the name that settings get. */
+export interface Named extends OpenProvider {
+  name: string;
+}
+
+export interface Addition {
+  provider: Named;
+  scope: Scope;
+  /** Default: where it is already, or else its usual events. */
+  events?: readonly EventName[];
+  fields: JsonObject;
+}
+
+export function usualEvents({ name, traits }: Named, fields: JsonObject = {}): readonly EventName[] {
+  const listing = listingOf(name);
+  const [, special] = Object.entries(listing?.eventsWith ?? {}).find(([key]) => fields[key] !== undefined) ?? [];
+  return special ?? listing?.events ?? [traits.events?.[0] ?? 'SessionStart'];
+}
+
+export const isOf = (name: string, { fields }: Declaration): boolean =>
+  usualName(String(fields.provider)) === usualName(name);
+
+async function refuseMistakes(provider: Named, fields: JsonObject): Promise<void> {
+  const mistakes = await mistakesIn(provider, defined(fields));
+  if (mistakes.length === 0) return;
+  throw new Error(
+    `Nothing was written, because ${provider.name} can't take these options:\n  ${mistakes.join('\n  ')}`,
+  );
+}
+
+/**
+ * Declares a provider. Its entry with the same `id` is updated. So is its only entry, if it works without options;
+ * one that needs them, as for a file or a command, gets another entry.
+ */
+export async function addEntries(project: Project, { provider, scope, events, fields }: Addition): Promise<void> {
+  const supported = provider.traits.events;
+  const misplaced = supported && events?.find((event) => !supported.includes(event));
+  if (misplaced) throw new Error(`${provider.name} doesn't run on ${misplaced}. Choose from: ${supported.join(', ')}.`);
+
+  const isSingle = (await provider.validate({})).length === 0;
+  const content = contentOf({ provider: provider.name, ...fields });
+  const existing = writtenEntries(project).filter((each) => {
+    if (each.scope !== scope || !isOf(provider.name, each) || each.fields.id !== fields.id) return false;
+    return isSingle || fields.id !== undefined || contentOf({ ...each.fields, provider: provider.name }) === content;
+  });
+  const targets = events ?? (existing.length > 0 ? existing.map(({ event }) => event) : usualEvents(provider, fields));
+  for (const event of new Set(targets)) {
+    const [old, second] = existing.filter((each) => each.event === event);
+    if (second && isSingle) {
+      const next = 'Add --set id=<name> for one more, or remove one first.';
+      throw new Error(
+        `${second.file} has several entries of ${provider.name} on ${event}. ${next} Nothing was written.`,
+      );
+    }
+    await refuseMistakes(provider, { ...old?.fields, ...fields });
+    const entry = shortest({ provider: provider.name, ...fields });
+    if (old) change(project, old, { enabled: undefined, ...fields });
+    else project.edit(scope, (text) => appendAt(text, [SETTINGS_KEY, eventKey(event)], entry));
+  }
+  await project.wiring.rewire(project, scope);
+}
+
+const isHome = (entry: Entry, { scope, location }: Declaration): boolean =>
+  scope === entry.scope && location === entry.location;
+
+/** The declarations behind a group: each entry's own, and the others that speak of that entry. */
+function declarationsOf(project: Project, { entries }: Group): { own: Declaration[]; echoes: Declaration[] } {
+  const all = writtenEntries(project);
+  const own = all.filter((each) => entries.some((entry) => isHome(entry, each)));
+  const repeats = (other: Declaration, { event, fields }: Declaration): boolean =>
+    other.event === event &&
+    (fields.id === undefined ? contentOf(other.fields) === contentOf(fields) : other.fields.id === fields.id);
+  return { own, echoes: all.filter((other) => !own.includes(other) && own.some((each) => repeats(other, each))) };
+}
+
+export async function removeEntries(project: Project, written: readonly Declaration[]): Promise<void> {
+  const saidHere = new Set(written.map(({ event, fields }) => `${event} ${contentOf(fields)}`));
+  const places = new Set(written.map(({ scope, location }) => `${scope} ${location}`));
+  // A local "off" for an entry that is gone would linger in every list.
+  const isLeftOver = ({ scope, event, fields }: Declaration): boolean =>
+    scope === 'local' && fields.enabled === false && saidHere.has(`${event} ${contentOf(fields)}`);
+  erase(
+    project,
+    writtenEntries(project).filter((each) => places.has(`${each.scope} ${each.location}`) || isLeftOver(each)),
+  );
+  await project.wiring.rewire(project);
+}
+
+export function removeGroup(project: Project, group: Group): Promise<void> {
+  const { own, echoes } = declarationsOf(project, group);
+  return removeEntries(project, [...own, ...echoes.filter(({ scope }) => scope === group.scope)]);
+}
+
+/** Replaces the fields of a group's entries. */
+export async function changeGroup(project: Project, group: Group, provider: Named, fields: JsonObject): Promise<void> {
+  await refuseMistakes(provider, fields);
+  const cleared = Object.fromEntries(Object.keys(group.fields).map((key) => [key, undefined]));
+  const { own, echoes } = declarationsOf(project, group);
+  // An "off" that repeats the entry has to go on matching it.
+  const offs = echoes.filter((each) => each.fields.enabled === false && each.fields.id === undefined);
+  for (const each of [...own, ...offs]) change(project, each, { ...cleared, ...fields });
+  await project.wiring.rewire(project);
+}
+
+/** Turns a group off in its own file, or with `local` for this person and project alone. */
+export async function turnOff(project: Project, group: Group, scope: Scope): Promise<void> {
+  const { own, echoes } = declarationsOf(project, group);
+  for (const each of echoes) if (each.fields.enabled === true) change(project, each, { enabled: undefined });
+  for (const each of own) {
+    const { provider, id } = each.fields;
+    const named = Object.entries(id === undefined ? each.fields : { provider, id });
+    const off = defined({ ...Object.fromEntries(named.filter(([key]) => !key.startsWith('$'))), enabled: false });
+    if (scope === each.scope) change(project, each, { enabled: false });
+    else project.edit(scope, (text) => appendAt(text, [SETTINGS_KEY, eventKey(each.event)], off));
+  }
+  await project.wiring.rewire(project);
+}
+
+export async function turnOn(project: Project, group: Group): Promise<void> {
+  const { own, echoes } = declarationsOf(project, group);
+  const isOff = ({ fields }: Declaration): boolean => fields.enabled === false;
+  const onlyNames = ({ fields }: Declaration): boolean =>
+    Object.keys(fields).every((key) => ['provider', 'id', 'enabled'].includes(key));
+  const isAmong = (list: Declaration[], other: Declaration): boolean =>
+    list.some(({ scope, location }) => scope === other.scope && location === other.location);
+  // What only turns an entry off goes; what also says something stays, and is on.
+  const switches = writtenEntries(project).filter((each) => {
+    if (!isOff(each) || !group.entries.some(({ event }) => event === each.event)) return false;
+    if (each.fields.id !== undefined) return each.scope === 'local' && onlyNames(each) && echoes.length > 0;
+    return (
+      !isAmong(own, each) && (isAmong(echoes, each) || (onlyNames(each) && each.fields.provider === group.provider))
+    );
+  });
+  for (const each of [...own, ...echoes].filter(isOff)) {
+    if (!isAmong(switches, each)) change(project, each, { enabled: undefined });
+  }
+  erase(project, switches);
+  await project.wiring.rewire(project);
+}

@@ -1,0 +1,88 @@
+import type { Json, JsonObject } from '@prebrief/core';
+import {
+  defined,
+  type Entry,
+  entrySchema,
+  isJsonList,
+  mergeSettings,
+  type OpenProvider,
+  objectOr,
+  SETTINGS_KEY,
+} from '@prebrief/runtime';
+import { toJSONSchema, type ZodMiniType } from 'zod/mini';
+import { secretKeys, WHERE_TOKENS_GO } from './secrets.js';
+
+export const jsonSchemaOf = (schema: ZodMiniType): JsonObject =>
+  JSON.parse(JSON.stringify({ ...toJSONSchema(schema, { io: 'input', target: 'draft-7' }), $schema: undefined }));
+
+/** The JSON Schema of each key that is Prebrief's own. */
+export const entryProperties = (): JsonObject => objectOr(jsonSchemaOf(entrySchema).properties);
+
+/** All that an entry says, but for its provider and whether it is on. */
+export const fieldsOf = ({ options, id, matcher, priority, display, timeoutMs, onFailure }: Entry): JsonObject =>
+  defined({ id, ...options, matcher, priority, display, timeoutMs, onFailure });
+
+/** Why an entry with these fields must not be written. No message repeats a secret. */
+export async function mistakesIn(provider: OpenProvider, fields: JsonObject): Promise<string[]> {
+  const secrets = secretKeys(fields, process.env);
+  if (secrets.length > 0) return secrets.map((key) => `${key} looks like a token or password. ${WHERE_TOKENS_GO}`);
+  const value = { [SETTINGS_KEY]: { onStop: [{ ...fields, provider: provider.traits.name || 'any' }] } };
+  const [entry] = mergeSettings([{ scope: 'project', file: '', value }]).entries;
+  const mistakes = entry ? [...entry.mistakes, ...(await provider.validate(entry.options))] : [];
+  return mistakes.map(({ path, message }) =>
+    path ? `${path.slice(1)} ${message}` : message.replace(/^is wrong: /, ''),
+  );
+}
+
+/** The JSON types that a schema allows. Empty where it doesn't say. */
+export function typesOf(schema: Json | undefined): string[] {
+  const { type, anyOf, oneOf } = objectOr(schema);
+  const branches = anyOf ?? oneOf;
+  return isJsonList(branches) ? branches.flatMap(typesOf) : [type ?? []].flat().map(String);
+}
+
+function jsonIn(text: string): Json | undefined {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Typed text as the value that its schema asks for. Text that doesn't fit stays text, for validation to refuse. */
+export function parseValue(text: string, schema: Json | undefined): Json | undefined {
+  if (text === '') return undefined;
+  const types = typesOf(schema);
+  const json = jsonIn(text);
+  if (isJsonList(json) && types.includes('array')) return json;
+  if (types.length === 1 && types[0] === 'array') {
+    // A comma inside braces belongs to a glob.
+    const items = text.match(/(?:\{[^{}]*\}|[^,])+/g) ?? [];
+    return items
+      .flatMap((item) => [parseValue(item.trim(), objectOr(schema).items)])
+      .filter((item) => item !== undefined);
+  }
+  if (types.includes('boolean') && /^\s*(true|false)\s*$/i.test(text)) return /true/i.test(text);
+  if (typeof json === 'number' && (types.includes('number') || types.includes('integer'))) return json;
+  return types.includes('string') || json === undefined ? text : json;
+}
+
+/** The text from which `parseValue` makes this value. */
+export const textOf = (value: Json | undefined): string =>
+  typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
+
+/** Reads `key=value` words. An empty value is `undefined`. */
+export function parseAssignments(words: readonly string[], properties: JsonObject): JsonObject {
+  const pairs = words.map((word, index) => {
+    const split = word.indexOf('=');
+    const key = word.slice(0, Math.max(split, 0)).trim();
+    // The word itself may be a token.
+    if (!key)
+      throw new Error(
+        `Word ${index + 1} after the flag is not of the form key=value. Write it with "=" and no spaces, as in: priority=high`,
+      );
+    if (key === 'provider' || key.startsWith('$')) throw new Error(`"${key}" is reserved. Leave it out.`);
+    return [key, parseValue(word.slice(split + 1), properties[key])];
+  });
+  return Object.fromEntries(pairs);
+}

@@ -1,0 +1,119 @@
+import type { Environment, ProjectDraft } from '@prebrief/runtime';
+import {
+  cliCommand,
+  type Entry,
+  type Installation,
+  mergeSettings,
+  messageOf,
+  objectOr,
+  type Prepared,
+  ProviderPool,
+  parseSettings,
+  prepare,
+  SCOPES,
+  type Scope,
+  type SettingsFile,
+  type SettingsPlace,
+  SettingsStore,
+} from '@prebrief/runtime';
+import { WIRINGS } from '../hosts.js';
+import { cliDir, startWorker } from '../installation.js';
+import { Draft } from './draft.js';
+
+const [wiring] = WIRINGS;
+
+/** The project that the current folder belongs to. */
+export const projectHere = (): string => wiring.findProject(process.cwd(), process.env);
+
+/** A project as commands see it: its settings with the edits made so far, and its providers. */
+export class Project implements ProjectDraft {
+  readonly wiring = wiring;
+  readonly host = wiring.host;
+  readonly draft = new Draft();
+  readonly installation: Installation;
+  readonly providers: ProviderPool;
+  /** How the user runs Prebrief here. */
+  readonly cli: string;
+
+  constructor(readonly dir = projectHere()) {
+    this.installation = { projectDir: dir, cliDir };
+    this.providers = new ProviderPool(this.installation, (isShared) => startWorker(dir, isShared));
+    this.cli = cliCommand(this.installation);
+  }
+
+  place(scope: Scope): SettingsPlace {
+    return wiring.settingsFile(scope, this.dir, process.env);
+  }
+
+  realScope(scope: Scope): Scope {
+    return this.place(scope).path === this.place('user').path ? 'user' : scope;
+  }
+
+  /** The settings as a session would read them: without the draft, and without throwing. */
+  onDisk(): SettingsStore {
+    const store = new SettingsStore(this.#places());
+    store.read();
+    return store;
+  }
+
+  /** What a hook would get, in the project or a copy of it. Hosts add the variables of the settings. */
+  hookEnv({ files }: SettingsStore, dir = this.dir): Environment {
+    const added = files.flatMap(({ value }) => Object.entries(objectOr(value.env)));
+    const fromSettings = Object.fromEntries(added.map(([name, value]) => [name, String(value)]));
+    return { ...process.env, ...fromSettings, ...this.host.hookEnv({}, dir) };
+  }
+
+  /** Throws, with line and column, if one of them is not valid. */
+  files(scopes?: readonly Scope[]): SettingsFile[] {
+    const places = scopes?.map((scope) => this.place(scope)) ?? this.#places();
+    return places.map((place) => {
+      const text = this.draft.read(place) ?? '';
+      try {
+        return { scope: place.scope, file: place.label, value: parseSettings(text) };
+      } catch (error) {
+        throw new Error(
+          `${place.label} is not valid JSON (${messageOf(error)}). Fix it and try again. Nothing was written.`,
+        );
+      }
+    });
+  }
+
+  entries(scopes?: readonly Scope[]): Entry[] {
+    return mergeSettings(this.files(scopes)).entries;
+  }
+
+  /** Changes a settings file's text in the draft. An edit that changes nothing makes no file. */
+  edit(scope: Scope, change: (text: string) => string): void {
+    const place = this.place(scope);
+    this.files([scope]);
+    const current = this.draft.read(place) ?? '';
+    const before = /\S/.test(current) ? current : '{}\n';
+    try {
+      const after = change(before);
+      if (after !== before) this.draft.write(place, after);
+    } catch (error) {
+      throw new Error(`${place.label}: ${messageOf(error)} Nothing was written.`);
+    }
+  }
+
+  /** Loads the providers of the enabled entries and checks their options. */
+  prepare(entries: readonly Entry[] = this.entries()): Promise<Prepared[]> {
+    const enabled = entries.filter((entry) => entry.enabled !== false);
+    return Promise.all(enabled.map((entry) => prepare(entry, () => this.providers.open(entry, false))));
+  }
+
+  /** Commands see every scope, also when they run under a host that was told to leave one out. */
+  #places(): SettingsPlace[] {
+    return SCOPES.filter((scope) => this.realScope(scope) === scope).map((scope) => this.place(scope));
+  }
+}
+
+/** Runs `work`, and then ends the provider processes that it started. */
+export async function withProject<T>(work: (project: Project) => Promise<T>, dir?: string): Promise<T> {
+  const project = new Project(dir);
+  try {
+    return await work(project);
+  } finally {
+    await project.providers.close();
+  }
+}

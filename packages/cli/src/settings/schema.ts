@@ -1,0 +1,98 @@
+import type { EventName, JsonObject } from '@prebrief/core';
+import {
+  budgetSchema,
+  defined,
+  ENTRY_KEYS,
+  EVENT_NAMES,
+  eventKey,
+  isJsonList,
+  objectOr,
+  SETTINGS_KEY,
+} from '@prebrief/runtime';
+import { entryProperties, jsonSchemaOf } from './fields.js';
+
+export interface Described {
+  /** Its short name first. */
+  names: string[];
+  description: string;
+  events?: readonly EventName[];
+  options?: JsonObject;
+}
+
+const RESERVED = { '^\\$': {} };
+const ref = (name: string): JsonObject => ({ $ref: `#/definitions/${name}` });
+const hasNo = (key: string): JsonObject => ({ not: { required: [key] } });
+
+/** A provider's options beside Prebrief's keys. `key` is where it lies, for the references within it. */
+function entryOf(options: JsonObject, key: string): JsonObject {
+  const moved = JSON.stringify(options).replaceAll('"$ref":"#', `"$ref":"#/definitions/${key}`);
+  const { $schema: _, $id: __, required, ...schema }: JsonObject = JSON.parse(moved);
+  const ours = Object.fromEntries(ENTRY_KEYS.map((name) => [name, {}]));
+  const isOff = { required: ['enabled'], properties: { enabled: { const: false } } };
+  const needed = isJsonList(required) && {
+    // An entry that overrides or turns off another names only some keys.
+    allOf: [
+      ...(isJsonList(schema.allOf) ? schema.allOf : []),
+      when({ ...hasNo('id'), allOf: [{ not: isOff }] }, { required }),
+    ],
+  };
+  return {
+    ...schema,
+    ...needed,
+    properties: { ...ours, ...objectOr(schema.properties) },
+    patternProperties: { ...RESERVED, ...objectOr(schema.patternProperties) },
+  };
+}
+
+const when = (condition: JsonObject, then: JsonObject): JsonObject => ({ if: condition, then });
+
+/** A JSON Schema of a settings file that speaks only of Prebrief's key. Unknown provider names pass. */
+export function settingsSchema(providers: readonly Described[]): JsonObject {
+  const keyOf = (index: number): string => `options${index}`;
+  const withOptions = providers.flatMap(({ names, options }, index) =>
+    options ? { names, options, key: keyOf(index) } : [],
+  );
+  const entry = {
+    type: 'object',
+    properties: entryProperties(),
+    anyOf: [{ required: ['provider'] }, { required: ['id'] }],
+    ...(withOptions.length > 0 && {
+      allOf: withOptions.map(({ names, key }) =>
+        when({ required: ['provider'], properties: { provider: { enum: names } } }, ref(key)),
+      ),
+    }),
+  };
+  const listOn = (event: EventName): JsonObject => {
+    const runs = ({ events }: Described): boolean => events?.includes(event) ?? true;
+    const misplaced = providers.filter((each) => !runs(each)).flatMap(({ names }) => names);
+    const name = defined({
+      type: 'string',
+      anyOf: [
+        ...providers.filter(runs).map(({ names, description }) => ({ const: names[0], description })),
+        { minLength: 1 },
+      ],
+      not: misplaced.length > 0 ? { enum: misplaced } : undefined,
+    });
+    return {
+      description: `The providers that run on ${event}.`,
+      type: 'array',
+      items: { anyOf: [name, { type: 'object', allOf: [ref('entry')], properties: { provider: name } }] },
+    };
+  };
+  const lists = Object.fromEntries(EVENT_NAMES.map((event) => [eventKey(event), listOn(event)]));
+  return {
+    $schema: 'http://json-schema.org/draft-07/schema#',
+    title: 'Prebrief settings',
+    type: 'object',
+    properties: {
+      [SETTINGS_KEY]: {
+        description: "Prebrief's providers, by event.",
+        type: 'object',
+        properties: { ...lists, budget: jsonSchemaOf(budgetSchema) },
+        patternProperties: RESERVED,
+        additionalProperties: false,
+      },
+    },
+    definitions: { entry, ...Object.fromEntries(withOptions.map(({ options, key }) => [key, entryOf(options, key)])) },
+  };
+}

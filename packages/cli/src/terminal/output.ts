@@ -1,0 +1,31 @@
+export const isInteractive = (): boolean => Boolean(process.stdin.isTTY && process.stdout.isTTY);
+
+const hasColour = (): boolean => Boolean(process.stdout.isTTY) && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
+
+const style = (open: number, close: number) => (text: string) =>
+  hasColour() ? `\x1b[${open}m${text}\x1b[${close}m` : text;
+export const bold = style(1, 22);
+export const dim = style(2, 22);
+export const red = style(31, 39);
+export const green = style(32, 39);
+export const yellow = style(33, 39);
+
+export const say = (...lines: string[]): void => void process.stdout.write(`${lines.join('\n')}\n`);
+
+export const sayJson = (value: object): void => say(JSON.stringify(value, null, 2));
+
+export const indent = (text: string, by = '  '): string => text.replace(/^(?=.)/gm, by);
+
+/** Rows as aligned columns. */
+export function table(rows: readonly (readonly string[])[]): string {
+  const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
+  const widths = (rows[0] ?? []).map((_, column) => width(column));
+  return rows
+    .map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join('  ')
+        .trimEnd(),
+    )
+    .join('\n');
+}

@@ -1,0 +1,46 @@
+import { plain } from '@prebrief/runtime';
+import type { EventRecord, Report } from '../daemon/event-log.js';
+import { bold, dim, indent, table } from './output.js';
+
+const section = (title: string, text: string | undefined): string[] => [
+  bold(title),
+  indent(text ? plain(text) : dim('(nothing)')),
+  '',
+];
+
+/** One event for a person: what each audience got, each provider's time, size and outcome, and what was left out. */
+export function describeReport({ user, model, decision, reason, runs, omissions }: Report): string {
+  const [header = '', ...rows] = table([
+    ['Provider', 'Outcome', 'Time', 'Size'],
+    ...runs.map(({ provider, outcome, ms, size }) => [
+      plain(provider),
+      outcome,
+      `${Math.round(ms)} ms`,
+      `${size} chars`,
+    ]),
+  ]).split('\n');
+  const providers = rows.flatMap((row, index) => [row, ...(runs[index]?.notes ?? []).map((note) => dim(`  ${note}`))]);
+  const cuts = omissions.map(
+    ({ label, source, why, reference }) => `${label} (${source}): ${why}${reference ? `; whole at ${reference}` : ''}`,
+  );
+  return [
+    ...section('The user sees', user),
+    ...section(`The model gets${model ? ` (${model.length} characters)` : ''}`, model),
+    ...(decision === 'continue' ? [] : section('Decision', reason ? `${decision}: ${reason}` : decision)),
+    ...(cuts.length > 0 ? section('Cut or skipped', cuts.join('\n')) : []),
+    ...(runs.length > 0 ? [bold(header), ...providers] : ['No entry listens to this event, or no matcher fits it.']),
+  ].join('\n');
+}
+
+/** Such as `PreToolUse Bash at 14:03:22`. */
+export function recordHeading({ time, event, tools, agent }: EventRecord): string {
+  const clock = new Date(time).toTimeString().slice(0, 8);
+  return plain([event, tools?.join(', '), agent && `in subagent ${agent}`, 'at', clock].filter(Boolean).join(' '));
+}
+
+/** One event of a live session. One that came to nothing takes one line. */
+export function describeRecord(record: EventRecord): string {
+  const heading = `${recordHeading(record)}, through the ${record.door === 'mod' ? 'mod' : 'command hook'}`;
+  const isIdle = record.runs.length === 0 && !record.model && !record.user;
+  return isIdle ? dim(`${heading}: no entry listens`) : `${bold(heading)}\n${indent(describeReport(record))}`;
+}

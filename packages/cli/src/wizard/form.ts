@@ -1,0 +1,96 @@
+import type { Json, JsonObject } from '@prebrief/core';
+import { defined, isJsonList, objectOr, oneLine } from '@prebrief/runtime';
+import { parseValue, textOf, typesOf } from '../settings/fields.js';
+import { isSecretName, secretKeys, WHERE_TOKENS_GO, withoutSecrets } from '../settings/secrets.js';
+import { agrees, type Prompter } from './prompter.js';
+
+const explain = (schema: JsonObject): string => oneLine(textOf(schema.description), 200);
+
+async function askList(prompter: Prompter, key: string, item: JsonObject): Promise<Json> {
+  const items: Json[] = [];
+  do items.push(await askFields(prompter, `${key}, number ${items.length + 1}`, item, {}));
+  while (await agrees(prompter, `One more in ${key}?`, 'Add another', 'That is all'));
+  return items;
+}
+
+async function askValue(
+  prompter: Prompter,
+  key: string,
+  schema: JsonObject,
+  current?: Json,
+): Promise<Json | undefined> {
+  const question = [oneLine(key, 80), explain(schema)].filter(Boolean).join(': ');
+  const types = typesOf(schema).join();
+  const item = objectOr(schema.items);
+  const values = isJsonList(schema.enum) ? schema.enum : types === 'boolean' ? [true, false] : undefined;
+  if (item.properties) return askList(prompter, key, item);
+  if (values) {
+    const hint = (value: Json): string | undefined => (value === schema.default ? 'the default' : undefined);
+    return prompter.pick(
+      question,
+      values.map((value) => ({ value, label: textOf(value), hint: hint(value) })),
+    );
+  }
+  const among = isJsonList(item.enum) ? ` Any of ${item.enum.join(', ')}.` : '';
+  const how =
+    types === 'array' ? `${among} Separate them with commas.` : types === 'object' ? ' Write it as JSON.' : '';
+  const fallback = textOf(schema.default).replace(/^\[\]$/, '');
+  for (;;) {
+    const typed = await prompter.type(
+      question + how,
+      textOf(current),
+      fallback ? `Keep the default, ${fallback}` : 'Leave it unset',
+    );
+    const value = parseValue(typed.trim(), schema);
+    if (secretKeys({ [key]: value }, process.env).length === 0) return value;
+    prompter.warn(`That looks like a token or password, so it was not taken. ${WHERE_TOKENS_GO}`);
+  }
+}
+
+/** Asks for the required keys of an object's JSON Schema, then lets the person change any until nothing is wrong. */
+export async function askFields(
+  prompter: Prompter,
+  title: string,
+  schema: JsonObject,
+  initial: JsonObject,
+  mistakesIn: (fields: JsonObject) => Promise<string[]> = async () => [],
+): Promise<JsonObject> {
+  const properties = objectOr(schema.properties);
+  const isSecret = (key: string): boolean => isSecretName(key) && typesOf(properties[key]).includes('string');
+  const keys = [...new Set([...Object.keys(properties).filter((key) => !isSecret(key)), ...Object.keys(initial)])];
+  const hidden = Object.keys(properties).filter(isSecret);
+  if (hidden.length > 0) prompter.warn(`${hidden.join(' and ')} can't be set here. ${WHERE_TOKENS_GO}`);
+
+  let fields = initial;
+  const ask = async (key: string): Promise<void> => {
+    const current = secretKeys(fields, process.env).includes(key) ? undefined : fields[key];
+    fields = defined({ ...fields, [key]: await askValue(prompter, key, objectOr(properties[key]), current) });
+  };
+  for (const key of keys) {
+    if (isJsonList(schema.required) && schema.required.includes(key) && fields[key] === undefined) await ask(key);
+  }
+  for (;;) {
+    const mistakes = await mistakesIn(fields);
+    if (keys.length === 0 && mistakes.length > 0)
+      throw new Error(`${mistakes.join(' ')} Give the options with: prebrief add --set key=value`);
+    if (keys.length === 0) return fields;
+    if (mistakes.length > 0) prompter.warn(mistakes.join('\n'));
+    const shown = withoutSecrets(fields, process.env);
+    const isBlamed = (key: string): number =>
+      Number(mistakes.some((mistake) => mistake.startsWith(key) || mistake.includes(`"${key}"`)));
+    const choices = keys
+      .toSorted((a, b) => isBlamed(b) - isBlamed(a))
+      .map((key) => {
+        const value = textOf(shown[key] ?? objectOr(properties[key]).default).replace(/^\[\]$/, '');
+        return {
+          value: key,
+          label: oneLine(value ? `${key} = ${value}` : key, 70),
+          hint: explain(objectOr(properties[key])),
+        };
+      });
+    const done = mistakes.length === 0 ? [{ value: undefined, label: 'Continue with these' }] : [];
+    const key = await prompter.pick<string | undefined>(title, [...done, ...choices]);
+    if (key === undefined) return fields;
+    await ask(key);
+  }
+}

@@ -1,0 +1,33 @@
+import type { Host } from '@prebrief/runtime';
+import { decode } from './decode.js';
+import { hookOutputOf } from './encode.js';
+import { samplePayloads } from './sample.js';
+import { hostLoads } from './setting-sources.js';
+import { settingsPlaces } from './settings-places.js';
+import { TOOL_ALIASES } from './tools.js';
+import { Transports } from './transports.js';
+import { hostPidOf, hostVersionOf, takesContextAtStop } from './versions.js';
+import { lintEntries } from './wiring/lint.js';
+import { missingWiring } from './wiring/needs.js';
+
+export const host: Host = {
+  name: 'claude-code',
+  title: 'Claude Code',
+  agentName: 'Claude',
+  toolAliases: TOOL_ALIASES,
+  filesFolder: '.claude/prebrief-files',
+  processOf: (env) => ({ pid: hostPidOf(env), version: hostVersionOf(env), sessionId: env.CLAUDE_CODE_SESSION_ID }),
+  settings(projectDir, env) {
+    const loads = hostLoads(env);
+    return settingsPlaces(projectDir, env).filter(({ scope }) => loads(scope));
+  },
+  hookEnv: (env, projectDir) => ({ CLAUDE_PROJECT_DIR: projectDir, ...env }),
+  // Context beyond these sizes is replaced by a preview and a path.
+  capabilities: (transport) => ({ contextSize: transport === 'mod' ? 60_000 : 10_000, ask: true, batches: true }),
+  decode,
+  encode: (payload, briefing, env) => hookOutputOf(String(payload.hook_event_name), briefing, takesContextAtStop(env)),
+  sample: samplePayloads,
+  lint: lintEntries,
+  missingWiring,
+  transports: (conversation) => new Transports(conversation),
+};

@@ -1,0 +1,37 @@
+import type { EventName, JsonObject } from '@prebrief/core';
+import type { Sample } from '@prebrief/runtime';
+
+function callsOf({ edits, command = '', tool }: Sample): { call: JsonObject; response: JsonObject }[] {
+  const made = edits?.map(({ file, removed, added }) => ({
+    name: removed === undefined ? 'Write' : 'Edit',
+    input: {
+      file_path: file,
+      ...(removed === undefined ? { content: added } : { old_string: removed, new_string: added }),
+    },
+    response: { filePath: file },
+  })) ?? [{ name: 'Bash', input: { command }, response: { stdout: '', stderr: '', interrupted: false } }];
+  return made.map(({ name, input, response }, index) => ({
+    call: { tool_name: tool ?? name, tool_input: input, tool_use_id: `preview-${index}` },
+    response,
+  }));
+}
+
+export function samplePayloads(event: EventName, sample: Sample): JsonObject[] {
+  const { cwd, prompt = '' } = sample;
+  const common = { session_id: 'preview', transcript_path: '', cwd, hook_event_name: event };
+  const calls = callsOf(sample).map(({ call }) => call);
+  const done = callsOf(sample).map(({ call, response }) => ({ ...call, tool_response: response }));
+  const task = { tool_name: 'Agent', tool_input: { description: 'Preview', prompt, subagent_type: 'general-purpose' } };
+  const details: Record<EventName, JsonObject[]> = {
+    SessionStart: [{ source: 'startup' }],
+    UserPromptSubmit: [{ prompt }],
+    PreToolUse: calls,
+    PostToolUse: [...done, { hook_event_name: 'PostToolBatch', tool_calls: done }],
+    PostToolUseFailure: calls.map((call) => ({ ...call, error: 'Exit code 1' })),
+    SubagentStart: [{ ...task, tool_use_id: 'preview', hook_event_name: 'PreToolUse' }],
+    SubagentStop: [{ stop_hook_active: false, agent_id: 'preview', agent_type: 'general-purpose' }],
+    Stop: [{ stop_hook_active: false }],
+    SessionEnd: [{ reason: 'other' }],
+  };
+  return details[event].map((detail) => ({ ...common, ...detail }));
+}

@@ -1,0 +1,107 @@
+import type { JsonObject } from '@prebrief/core';
+import type { Transport, TransportRequest } from '@prebrief/runtime';
+import { type Conversation, choose, disruptionProblem, matches, objectOr, type Trigger } from '@prebrief/runtime';
+import { stampsOf, toolsHeard } from './mod/interest.js';
+import type { ModAnswer } from './mod/protocol.js';
+import { answerOf, needsCommandHook, type ParsedRequest, payloadOf, withoutCommandHook } from './mod/translate.js';
+import { Repeats } from './repeats.js';
+import { settingsPlaces } from './settings-places.js';
+import { type DeclaredHook, wiredHooks } from './wiring/hooks.js';
+
+const MAX_PARKED = 200;
+
+const keyOf = ({ hook_event_name, tool_use_id, agent_id }: JsonObject): string =>
+  JSON.stringify([hook_event_name, tool_use_id ?? agent_id]);
+
+/** The two ways into a conversation. An event that comes through both is handled once. */
+export class Transports {
+  /** What the command hook is to print for an event that the mod has handled. */
+  readonly #parked = new Map<string, JsonObject>();
+
+  readonly #repeats = new Repeats();
+
+  constructor(private readonly conversation: Conversation) {}
+
+  readonly command: Transport = {
+    endsSession: (payload) => payload.hook_event_name === 'SessionEnd',
+    handle: (payload, arrival) => this.#fromHook(payload, arrival),
+  };
+
+  readonly mod: Transport = {
+    endsSession: (body) => body.kind === 'SessionEnd',
+    handle: (body, arrival) => this.#fromMod(body, arrival),
+  };
+
+  async #fromHook(payload: JsonObject, arrival: TransportRequest): Promise<JsonObject> {
+    const parked = this.#parked.get(keyOf(payload));
+    if (this.#parked.delete(keyOf(payload)) && parked) return parked;
+    const wordings = new Set(this.#hooksFor(payload).map(({ command }) => command)).size;
+    if (this.#repeats.isRepeat(payload, wordings)) return {};
+    return (await this.conversation.handle(payload, { ...arrival, transport: 'command' })).output;
+  }
+
+  async #fromMod(body: JsonObject, arrival: TransportRequest): Promise<ModAnswer> {
+    const { projectDir, env } = this.conversation.setup;
+    const [event, base] = [objectOr(body.event), objectOr(body.base)];
+    const watch = stampsOf(settingsPlaces(projectDir, env).map(({ path }) => path));
+    const request = { session: String(body.session), kind: String(body.kind), event, base };
+    const answer = await this.#answer(request, body.attended === true, arrival);
+    if (request.kind === 'SessionEnd') return answer;
+    return { ...answer, watch, hears: toolsHeard(await this.conversation.session.prepare()) };
+  }
+
+  async #answer(request: ParsedRequest, attended: boolean, arrival: TransportRequest): Promise<ModAnswer> {
+    const { session } = this.conversation;
+    const { ui } = arrival;
+    if (arrival.disruption) session.report(disruptionProblem(arrival.disruption));
+    if (request.kind === 'command') return { result: { text: await ui?.manage(attended), isTextDisplayOnly: true } };
+    if (request.kind === 'undelivered') {
+      session.forgetDelivered();
+      return {};
+    }
+
+    const payload = payloadOf(request);
+    this.#parked.delete(keyOf(payload));
+    // Only a command hook is given the file through which a script sets variables for the session.
+    if (request.kind === 'SessionStart' && !arrival.disruption && this.#hooksFor(payload).length > 0) {
+      const prepared = await session.prepare('SessionStart');
+      const wantsPayload = prepared.some(
+        (each) => each.entry.event === 'SessionStart' && each.provider?.traits.rawPayload,
+      );
+      if (wantsPayload) return { handOff: true };
+    }
+
+    const ask: Trigger['ask'] = async ({ prompt, choices }) => {
+      const labels = choices.map(({ label }) => label);
+      return choices[(ui && (await choose(ui.show, prompt, labels))) ?? -1] ?? 'dismissed';
+    };
+    const env = {
+      ...arrival.env,
+      CLAUDECODE: '1',
+      CLAUDE_CODE_SESSION_ID: request.session,
+      CLAUDE_CODE_SESSION_ATTENDED: attended ? '1' : '0',
+    };
+    const { output, prepend } = await this.conversation.handle(payload, { ...arrival, env, transport: 'mod', ask });
+    const answer = answerOf(request, output, prepend);
+    const handOff =
+      needsCommandHook(request.kind, output) && request.kind !== 'SessionEnd' && answer.drop === undefined;
+    if (handOff && this.#hooksFor(payload).length === 0)
+      return withoutCommandHook(String(payload.hook_event_name), output, answer, this.conversation.setup.cli);
+    // While the mod leaves one call to the command hook, the hook also gets the calls that run beside it.
+    if (handOff || payload.tool_use_id) this.#park(keyOf(payload), handOff ? output : {});
+    return handOff ? { handOff, text: answer.text } : answer;
+  }
+
+  #hooksFor({ hook_event_name, tool_name }: JsonObject): DeclaredHook[] {
+    this.conversation.settings.read();
+    return this.conversation.settings.files
+      .flatMap(({ value }) => wiredHooks(value))
+      .filter(({ event, matcher }) => event === hook_event_name && (!tool_name || matches(matcher, String(tool_name))));
+  }
+
+  #park(key: string, output: JsonObject): void {
+    this.#parked.set(key, output);
+    const [oldest] = this.#parked.keys();
+    if (oldest !== undefined && this.#parked.size > MAX_PARKED) this.#parked.delete(oldest);
+  }
+}

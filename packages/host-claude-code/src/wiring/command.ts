@@ -1,0 +1,30 @@
+// These lines are stored in users' settings. They are the same in every scope and on every machine, because the host
+// runs identical hook commands only once.
+
+/** Sets `p` to the `prebrief` on PATH, which defers to a project's own, or else to that one; succeeds if it can run. */
+const FIND =
+  'p=prebrief; d=$CLAUDE_PROJECT_DIR/; until command -v "$p" >/dev/null || [ "${d%/*}" = "$d" ]; do d=${d%/*}; p=$d/node_modules/.bin/prebrief; done; ' +
+  'command -v "$p" >/dev/null && command -v node >/dev/null';
+
+const IS_ENABLED = '[ "${PREBRIEF_DISABLE:-0}" = 0 ]';
+const MOD_HAS_IT = '[ "$PREBRIEF_MOD" = "${CLAUDE_CODE_SESSION_ID:-none}" ]';
+
+const ABSENT = JSON.stringify({
+  systemMessage:
+    'Prebrief is set up here but cannot run: prebrief or node was not found. Install the dependencies of the project, or prebrief globally.',
+});
+
+/** A transport must outwait every deadline behind it. The host counts in seconds. */
+export const HOOK_TIMEOUT_SECONDS = 600;
+
+/** Where Prebrief is absent, the start says so and the other events are silent. */
+export const hookCommand = (event: string): string =>
+  `${MOD_HAS_IT} && exit 0; ${FIND} && exec "$p" hook; ${event === 'SessionStart' ? `${IS_ENABLED} && echo '${ABSENT}'; ` : ''}exit 0`;
+
+/** Ours, of this or any version, or a hand-written call of the command hook. */
+export const isHookCommand = (command: string): boolean =>
+  (command.includes('$PREBRIEF_MOD') && command.includes('exec "$p" hook')) ||
+  /^(npx (-\S+ )*)?(\S*\/)?prebrief"? hook$/.test(command.trim());
+
+/** Put before an adopted hook's command, which then runs only where Prebrief doesn't. */
+export const ADOPTED_PREFIX = `(${IS_ENABLED} || exit 1; ${FIND}) && exit 0; `;

@@ -1,0 +1,28 @@
+import type { HostWiring } from '@prebrief/runtime';
+import { checkHooks } from '../doctor/hooks.js';
+import { checkHost } from '../doctor/version.js';
+import { checkWiring } from '../doctor/wiring.js';
+import { host } from '../host.js';
+import { findProject } from '../locator.js';
+import { MOD_FOLDER } from '../mod/files.js';
+import { settingsPlace } from '../settings-places.js';
+import { adopt, restore } from './adopt.js';
+import { hasHooks, isReachable, rewire, unwire, wire } from './files.js';
+
+export const wiring: HostWiring = {
+  host,
+  findProject,
+  settingsFile: settingsPlace,
+  sharedPaths: ['.claude/settings.json', `.claude/${MOD_FOLDER}/`],
+  isWired: (_, files) => hasHooks(files),
+  isReachable,
+  wire,
+  rewire,
+  unwire,
+  examine: async (project, { files, prepared, session }) => ({
+    host: await checkHost(project, session),
+    wiring: checkWiring(project, files, prepared),
+    hooks: checkHooks(project, files, prepared),
+  }),
+  adoption: { adopt, restore },
+};

@@ -1,0 +1,103 @@
+import { execFileSync } from 'node:child_process';
+import { chmodSync } from 'node:fs';
+import { join } from 'node:path';
+import { createFolder } from '@prebrief/testing';
+import fc from 'fast-check';
+import { expect, onTestFinished, test } from 'vitest';
+import { adopt, withRestored } from './adopt.js';
+import { hookCommand } from './command.js';
+import { wiredHooks } from './hooks.js';
+import { BASE_NEEDS, unmet } from './needs.js';
+import { withWiring } from './wire.js';
+
+const hookEvent = fc.constantFrom('SessionStart', 'PreToolUse', 'Stop', 'Notification');
+const group = fc.record({
+  matcher: fc.constantFrom('', 'Bash', '*'),
+  hooks: fc.array(fc.record({ type: fc.constant('command'), command: fc.stringMatching(/^[a-z$"' ./]{1,12}$/) }), {
+    minLength: 1,
+    maxLength: 2,
+  }),
+});
+const settings = fc.record(
+  {
+    other: fc.jsonValue(),
+    hooks: fc.dictionary(hookEvent, fc.array(group, { minLength: 1, maxLength: 2 }), { minKeys: 1 }),
+    last: fc.string({ unit: 'grapheme' }),
+  },
+  { requiredKeys: [] },
+);
+const file = fc
+  .tuple(
+    settings,
+    fc.constantFrom(0, 2, 4, '\t'),
+    fc.constantFrom('\n', '\r\n'),
+    fc.constantFrom('', '\ufeff'),
+    fc.constantFrom('', '\n'),
+  )
+  .map(([value, indent, eol, bom, end]) => bom + (JSON.stringify(value, null, indent) + end).replaceAll('\n', eol));
+const needs = fc
+  .array(
+    fc.record({
+      event: fc.constantFrom('PreToolUse', 'PostToolUse'),
+      matcher: fc.constantFrom('', 'Bash', 'Edit|Write', 'mcp__.*'),
+    }),
+  )
+  .map((more) => [...BASE_NEEDS, ...more]);
+const parse = (text) => JSON.parse(text.replace(/^\ufeff/, ''));
+const seeded = { seed: 11, numRuns: 300 };
+
+test('wiring meets every need, is stable, and comes out again byte for byte', () => {
+  fc.assert(
+    fc.property(file, needs, needs, (original, first, second) => {
+      const wired = withWiring(withWiring(original, first), second);
+      expect(unmet(second, wiredHooks(parse(wired)))).toEqual([]);
+      expect(withWiring(wired, second)).toBe(wired);
+      expect(withWiring(wired, [])).toBe(original);
+    }),
+    seeded,
+  );
+});
+
+function withAdopted(text) {
+  const files = (scopes = ['project']) => (scopes.includes('project') ? [{ value: parse(text) }] : []);
+  const edit = (_, change) => {
+    text = change(text);
+  };
+  const adopted = adopt({ files, edit }, 'runner').filter(({ whyLeft }) => !whyLeft);
+  return { text, adopted };
+}
+
+test('adopting and restoring gives the same settings', () => {
+  let count = 0;
+  fc.assert(
+    fc.property(file, (original) => {
+      const { text, adopted } = withAdopted(original);
+      count += adopted.length;
+      expect(Object.values(parse(text).additionalContext ?? {}).flat()).toHaveLength(adopted.length);
+      expect(withRestored(text)).toBe(original);
+    }),
+    seeded,
+  );
+  expect(count).toBeGreaterThan(100);
+});
+
+test('the hook command finds the nearest install, and ends on any form of path', () => {
+  const folder = createFolder({
+    'a b/node_modules/.bin/prebrief': '#!/bin/sh\necho "found $1"',
+    'a b/packages/app/x': '',
+  });
+  onTestFinished(folder.remove);
+  chmodSync(join(folder.dir, 'a b/node_modules/.bin/prebrief'), 0o755);
+  execFileSync('ln', ['-s', process.execPath, join(folder.dir, 'node')]);
+  const run = (CLAUDE_PROJECT_DIR, more = {}) =>
+    execFileSync('/bin/sh', ['-c', hookCommand('Stop')], {
+      env: { PATH: folder.dir, CLAUDE_PROJECT_DIR, ...more },
+      encoding: 'utf8',
+      timeout: 30_000,
+    });
+  const app = join(folder.dir, 'a b/packages/app');
+  expect(run(app)).toBe('found hook\n');
+  expect(run(app, { PREBRIEF_MOD: 'outer', CLAUDE_CODE_SESSION_ID: 'inner' })).toBe('found hook\n');
+  expect(run(app, { PREBRIEF_MOD: 'same', CLAUDE_CODE_SESSION_ID: 'same' })).toBe('');
+  expect(['C:\\Users\\me', 'C:/Users/me', '', '/'].map((dir) => run(dir))).toEqual(['', '', '', '']);
+});

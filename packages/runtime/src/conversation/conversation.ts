@@ -1,0 +1,140 @@
+import { join } from 'node:path';
+import type { JsonObject, ProviderEvent } from '@prebrief/core';
+import type { Decoded, Host, TransportName } from '../host.js';
+import type { ProviderSource } from '../isolation/contract.js';
+import { mergeHostOutput, strictest } from '../pipeline/decide.js';
+import type { Prepared } from '../pipeline/prepare.js';
+import { Session } from '../pipeline/session.js';
+import type { Briefing, Decided, Trigger } from '../pipeline/types.js';
+import type { Environment } from '../settings/store.js';
+import { SettingsStore } from '../settings/store.js';
+import { joinLines } from '../text.js';
+import type { Disruption } from './disruption.js';
+import { afterDisruption, disruptionProblem } from './disruption.js';
+import { HeldPrompts } from './held-prompt.js';
+import { Images } from './images.js';
+import { PrivateFiles } from './private-files.js';
+
+/** How a payload arrived. */
+export interface Arrival extends Pick<Trigger, 'signal' | 'ask'> {
+  transport: TransportName;
+  env: Environment;
+  /** Default: what the payload and its environment say. */
+  attended?: boolean;
+  disruption?: Disruption;
+  /** There is no session process, so nothing of this event is remembered. */
+  isAlone?: boolean;
+}
+
+export interface ConversationSetup {
+  host: Host;
+  projectDir: string;
+  sessionId: string;
+  env: Environment;
+  providers: ProviderSource;
+  /** How the user runs Prebrief, such as `npx prebrief`. */
+  cli: string;
+  /** Hears of every event that went through the pipeline. */
+  observe?(event: ProviderEvent, briefing: Briefing, transport: TransportName): void;
+}
+
+export type Brief = (event: ProviderEvent, extra?: Partial<Trigger>) => Promise<Briefing>;
+
+/** One session of a host: payloads in, hook output out. What the host can't do is made up for here. */
+export class Conversation {
+  readonly settings: SettingsStore;
+  readonly session: Session;
+  readonly #files: PrivateFiles;
+  readonly #prompts = new HeldPrompts();
+
+  constructor(readonly setup: ConversationSetup) {
+    const { host, projectDir, sessionId, env, providers } = setup;
+    this.settings = new SettingsStore(host.settings(projectDir, env));
+    this.session = new Session({ projectDir, settings: this.settings, providers, agentName: host.agentName });
+    this.#files = new PrivateFiles(join(projectDir, host.filesFolder), sessionId);
+  }
+
+  /** `prepend` is for a transport that can rewrite the prompt. */
+  async handle(payload: JsonObject, arrival: Arrival): Promise<{ output: JsonObject; prepend?: string }> {
+    const { host, projectDir, observe } = this.setup;
+    const { transport, disruption, signal, ask, isAlone } = arrival;
+    if (disruption) this.session.report(disruptionProblem(disruption));
+    const decoded = host.decode(payload, arrival.env, projectDir);
+    if (!decoded) return { output: {} };
+    const { name } = decoded.event;
+    // Alone, a held prompt could not be resumed.
+    const attended = !(isAlone && name === 'UserPromptSubmit') && (arrival.attended ?? decoded.event.attended);
+    const event = { ...decoded.event, attended };
+
+    const prepared = await this.session.prepare(name);
+    if (name === 'SessionStart' && isAlone && !disruption) this.session.report(disruptionProblem('no-socket'));
+    if (name === 'SessionStart' || name === 'UserPromptSubmit') this.#checkSetup(prepared, transport);
+    const env = host.hookEnv(arrival.env, projectDir);
+    const can = host.capabilities(transport);
+    const images = new Images(decoded, this.#files.save);
+    const brief: Brief = async (each, extra) => {
+      const trigger: Trigger = {
+        event: each,
+        cwd: decoded.cwd,
+        env,
+        signal,
+        ask,
+        aliases: host.toolAliases,
+        capacity: can.contextSize,
+        sizeOf: can.sizeOf,
+        batch: each.name === 'PostToolUse' && can.batches ? decoded.isBatch === true : undefined,
+        placeImage: images.place,
+        ...extra,
+      };
+      const briefing = await this.session.handle(trigger, afterDisruption(prepared, disruption, each.name));
+      observe?.(each, briefing, transport);
+      return briefing;
+    };
+
+    const briefing =
+      event.name === 'UserPromptSubmit' && !ask
+        ? await this.#prompts.holdOrResume(event, brief, { can, save: this.#files.save, session: this.session })
+        : await withSubagent(event, decoded, brief);
+    const hostOutput = mergeHostOutput(briefing.hostOutput, images.hostOutput);
+    const outcome = {
+      ...briefing,
+      ...(name === 'PreToolUse' && !can.ask && withoutAsking(briefing, host)),
+      hostOutput,
+    };
+    return { output: host.encode(payload, outcome, env), prepend: briefing.prepend };
+  }
+
+  async close(): Promise<void> {
+    await this.session.close();
+    this.#files.remove();
+  }
+
+  #checkSetup(prepared: readonly Prepared[], transport: TransportName): void {
+    const { host, cli } = this.setup;
+    const missing = transport === 'command' ? host.missingWiring(prepared, this.settings.files, cli) : [];
+    for (const each of [...host.lint(prepared.map(({ entry }) => entry)), ...missing]) this.session.report(each);
+  }
+}
+
+/** A call that needs the user's approval must not run without it. */
+function withoutAsking({ decision, reason }: Decided, { title }: Host): Decided {
+  if (decision !== 'ask') return { decision, reason };
+  return {
+    decision: 'deny',
+    reason: joinLines(reason, `This needs the user's approval, which ${title} can't ask for.`),
+  };
+}
+
+/** A call that starts a subagent is two events: the call itself, and the start, whose blocks join the task. */
+async function withSubagent(event: ProviderEvent, decoded: Decoded, brief: Brief): Promise<Briefing> {
+  const [call, { attended }] = [await brief(event), event];
+  const start = call.decision === 'deny' ? undefined : decoded.subagent?.(call.updatedInput);
+  if (!start) return call;
+  const task = await brief({ ...start.event, attended }, { capacity: start.room });
+  return {
+    ...call,
+    ...(task.decision === 'deny' && strictest([call, task])),
+    user: joinLines(call.user, task.user),
+    updatedInput: task.model ? start.inputWith(task.model) : call.updatedInput,
+  };
+}

@@ -1,0 +1,28 @@
+import type { ContextBlock, JsonObject } from '@prebrief/core';
+import { messageOf } from '../fault.js';
+import type { Decoded, SaveFile } from '../host.js';
+import { mergeHostOutput } from '../pipeline/decide.js';
+import type { Image } from '../pipeline/types.js';
+
+/** One event's images. Those that the host doesn't take inline become files. */
+export class Images {
+  /** The hook output that carries the inline ones. */
+  hostOutput: JsonObject = {};
+
+  constructor(
+    private readonly decoded: Decoded,
+    private readonly save: SaveFile,
+  ) {}
+
+  readonly place = (image: Image, passed: JsonObject): { text: string; blocks?: ContextBlock[] } => {
+    try {
+      const inline = this.decoded.inlineImage?.(image, mergeHostOutput(passed, this.hostOutput), this.save);
+      this.hostOutput = mergeHostOutput(this.hostOutput, inline?.hostOutput ?? {});
+      if (inline) return inline;
+      const file = this.save('image', image.mediaType.replace('image/', ''), Buffer.from(image.data, 'base64'));
+      return { text: `[Image saved at ${file}; the Read tool shows it.]` };
+    } catch (error) {
+      return { text: `[An image could not be saved: ${messageOf(error)}]` };
+    }
+  };
+}

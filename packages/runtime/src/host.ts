@@ -1,0 +1,199 @@
+// All that Prebrief knows of a coding agent. It comes in three parts, because each is loaded by another process.
+
+import type { ContextBlock, EventName, JsonObject, Problem, ProviderEvent } from '@prebrief/core';
+import type { Arrival, Conversation } from './conversation/conversation.js';
+import type { ShowDialog } from './conversation/dialog.js';
+import type { Diagnosis } from './diagnosis.js';
+import type { Prepared } from './pipeline/prepare.js';
+import type { Briefing, Image } from './pipeline/types.js';
+import type { SettingsFile } from './settings/declarations.js';
+import type { JsonPath } from './settings/json-edit.js';
+import type { Entry, Scope } from './settings/schema.js';
+import type { Environment, SettingsPlace } from './settings/store.js';
+
+/** How an event reaches Prebrief: by the command hook, or by a module that runs inside the host. */
+export type TransportName = 'command' | 'mod';
+
+export const isDisabled = ({ PREBRIEF_DISABLE = '' }: Environment): boolean => !['', '0'].includes(PREBRIEF_DISABLE);
+
+/** The session that a payload belongs to. */
+export interface Origin {
+  sessionId: string;
+  projectDir: string;
+  endsSession: boolean;
+  /** Another transport has this event, so the command hook leaves it. */
+  isTaken: boolean;
+}
+
+/** The hook client's part. It runs on every event, so it may import almost nothing. */
+export interface HostLocator {
+  name: string;
+  /** Nothing for another host's payload. */
+  locate(payload: object, env: Environment): Origin | undefined;
+  /** The project that a hook's environment names. */
+  projectOf(env: Environment): string | undefined;
+  /** Whether the running host loads the project's settings, so that its code may run. */
+  trustsProject(env: Environment): boolean;
+  /** Hook output that tells the user something and changes nothing. */
+  messageOutput(message: string): JsonObject;
+  /** For `prebrief relay`, which the host's mod starts directly. */
+  mod?: { envOf(hostPid: number): Environment; locate(request: object, env: Environment): Origin };
+}
+
+/** What a host can do. `Conversation` makes up for what it can't. */
+export interface Capabilities {
+  /** The most context that one event carries. */
+  contextSize: number;
+  /** A text's size as the host counts it. Default: its characters. */
+  sizeOf?(text: string): number;
+  /** It can be made to ask before a tool call. Without, such a call is denied, with the reason. */
+  ask: boolean;
+  /** It has an event for all the calls of one reply. Without, each call is its own batch. */
+  batches: boolean;
+}
+
+export type SaveFile = (stem: string, extension: string, data: string | Buffer) => string;
+
+export interface Decoded {
+  /** Its `raw` is in the one dialect that scripts get, whatever the host. */
+  event: ProviderEvent;
+  cwd: string;
+  /** It is the event for all the calls of a reply. */
+  isBatch?: boolean;
+  /** For a call that starts a subagent, given its input as rewritten. */
+  subagent?(
+    input?: JsonObject,
+  ): { event: ProviderEvent<'SubagentStart'>; room: number; inputWith(context: string): JsonObject } | undefined;
+  /** Puts an image into the answer itself. Where it gives nothing, the model gets a file to read. */
+  inlineImage?(
+    image: Image,
+    hostOutput: JsonObject,
+    save: SaveFile,
+  ): { text: string; blocks: ContextBlock[]; hostOutput: JsonObject } | undefined;
+}
+
+/** A change of one file. */
+export interface SampleEdit {
+  /** An absolute path. */
+  file: string;
+  /** Absent for a new file. */
+  removed?: string;
+  added: string;
+}
+
+/** What a made-up event is about. */
+export interface Sample {
+  cwd: string;
+  prompt?: string;
+  /** The calls of the reply. Default: one call, of `command`. */
+  edits?: readonly SampleEdit[];
+  command?: string;
+  /** Another tool's name for the calls. */
+  tool?: string;
+}
+
+export interface TransportRequest extends Pick<Arrival, 'env' | 'disruption' | 'signal' | 'isAlone'> {
+  /** The transport's dialogs, and the menu of providers, which answers with a text for the user. */
+  ui?: { show: ShowDialog; manage(attended: boolean): Promise<string> };
+}
+
+export interface Transport {
+  endsSession(body: JsonObject): boolean;
+  handle(body: JsonObject, request: TransportRequest): Promise<object>;
+}
+
+/** The session process's part. */
+export interface Host {
+  /** As in its locator. */
+  name: string;
+  /** The product's name, for messages. */
+  title: string;
+  /** What its users call the model. */
+  agentName: string;
+  /** Other names under which a matcher finds a tool. */
+  toolAliases: Readonly<Record<string, string>>;
+  /** Where, inside a project, the model may read files without asking. */
+  filesFolder: string;
+  /** What the host tells the processes that it starts. */
+  processOf(env: Environment): { pid?: number; version?: string; sessionId?: string };
+  /** The files with entries that it reads, in the order in which they add up. */
+  settings(projectDir: string, env: Environment): SettingsPlace[];
+  /** `env` with what every hook can count on. */
+  hookEnv(env: Environment, projectDir: string): Environment;
+  capabilities(transport: TransportName): Capabilities;
+  /** Nothing for a payload that providers don't hear. */
+  decode(payload: JsonObject, env: Environment, projectDir: string): Decoded | undefined;
+  encode(payload: JsonObject, briefing: Briefing, env: Environment): JsonObject;
+  /** The payloads that it would send for a made-up event. */
+  sample(event: EventName, sample: Sample): JsonObject[];
+  /** Slips in entries that would leave them silently off in this host. */
+  lint(entries: readonly Entry[]): Problem[];
+  /** What the entries need of the command hook's wiring and don't have. */
+  missingWiring(prepared: readonly Prepared[], files: readonly SettingsFile[], cli: string): Problem[];
+  transports(conversation: Conversation): { command: Transport; mod?: Transport };
+}
+
+export interface DraftFile {
+  path: string;
+  /** The name that messages use. */
+  label: string;
+  /** For a file that Prebrief writes whole: the label of its folder, and the path under which it made folders. */
+  generated?: { folder: string; under: string };
+}
+
+/** A project's files as a command edits them. Nothing is written until the command saves the draft. */
+export interface ProjectDraft {
+  dir: string;
+  /** How the user runs Prebrief here. */
+  cli: string;
+  draft: {
+    read(file: DraftFile): string | undefined;
+    /** `undefined` deletes the file. */
+    write(file: DraftFile, text: string | undefined): void;
+    changes: readonly DraftFile[];
+  };
+  place(scope: Scope): SettingsPlace;
+  /** In the home folder the project's settings file is the user's. */
+  realScope(scope: Scope): Scope;
+  files(scopes?: readonly Scope[]): SettingsFile[];
+  entries(scopes?: readonly Scope[]): Entry[];
+  edit(scope: Scope, change: (text: string) => string): void;
+  prepare(entries?: readonly Entry[]): Promise<Prepared[]>;
+}
+
+/** The scopes that `init` wires. */
+export type Owner = Exclude<Scope, 'local'>;
+
+/** What `doctor` has found out before it asks the host. */
+export interface Examination {
+  files: readonly SettingsFile[];
+  prepared: readonly Prepared[];
+  /** The project's live session, and the transport of its latest event. */
+  session?: { hostVersion?: string; transport?: TransportName };
+}
+
+/** The commands' part: what `init` writes, `doctor` checks and `uninstall` removes. */
+export interface HostWiring {
+  host: Host;
+  /** The project that a folder belongs to. */
+  findProject(start: string, env: Environment): string;
+  /** The file that holds a scope's entries. */
+  settingsFile(scope: Scope, projectDir: string, env: Environment): SettingsPlace;
+  /** What a team commits to share the wiring. */
+  sharedPaths: readonly string[];
+  isWired(project: ProjectDraft, files: readonly SettingsFile[]): boolean;
+  /** Whether the wiring will find a `prebrief` to run. */
+  isReachable(project: ProjectDraft, owner: Owner): boolean;
+  wire(project: ProjectDraft, owner: Owner): Promise<void>;
+  /** After entries were edited. A scope without wiring gets it only if an entry was `added` there. */
+  rewire(project: ProjectDraft, added?: Scope): Promise<void>;
+  unwire(project: ProjectDraft, owner: Owner): void;
+  examine(project: ProjectDraft, examination: Examination): Promise<Record<'host' | 'wiring' | 'hooks', Diagnosis[]>>;
+  /** Where the host's own hooks can be moved under Prebrief. */
+  adoption?: {
+    /** Declares them as entries of `provider`, and names each, with the reason if it is left. */
+    adopt(project: ProjectDraft, provider: string): { hook: string; whyLeft?: string }[];
+    /** The settings without the adopted entry at `path`, and with its hook as it was. Unchanged for any other entry. */
+    restore(text: string, path: JsonPath): string;
+  };
+}

@@ -1,0 +1,89 @@
+import type { JsonObject, Provider, ProviderContext } from '@prebrief/core';
+import { asFault, Fault, messageOf } from '../fault.js';
+import type { OpenProvider } from './contract.js';
+
+const MAX_RESULT_CHARACTERS = 32 * 1024 * 1024;
+
+export interface LocalProvider extends OpenProvider {
+  /** Releases what the provider kept. */
+  release(): Promise<void>;
+}
+
+/** Runs a provider in this process. */
+export function inThisProcess(provider: Provider): LocalProvider {
+  const { name, description, events, timeoutMs, batch, toolKinds, companions, tracksEdits, rawPayload, sideEffects } =
+    provider;
+  const schema = provider.options;
+  const kept = new Map<string, Promise<unknown>>();
+  const releases: (() => Promise<void>)[] = [];
+
+  const keep: ProviderContext['keep'] = <T>(
+    key: string,
+    create: () => T | Promise<T>,
+    release?: (value: T) => void | Promise<void>,
+  ) => {
+    if (!kept.has(key)) {
+      const value = Promise.resolve().then(create);
+      kept.set(key, value);
+      value.catch(() => kept.delete(key));
+      if (release) releases.push(() => value.then(release));
+    }
+    // The provider chose the key and with it the type.
+    return kept.get(key) as Promise<T>;
+  };
+
+  const parse = async (options: JsonObject): Promise<unknown> => {
+    const result = (await schema?.['~standard'].validate(options)) ?? { value: options };
+    if (result.issues) throw new Fault('misconfigured', `has wrong options: ${result.issues[0]?.message}`);
+    return result.value;
+  };
+
+  return {
+    traits: {
+      name,
+      description,
+      events,
+      timeoutMs,
+      batch,
+      toolKinds,
+      companions,
+      tracksEdits,
+      rawPayload,
+      sideEffects,
+    },
+    async validate(options) {
+      if (!schema || !(await schema['~standard'].validate(options)).issues) return [];
+      return (await import('./options.js')).describeMistakes(schema, options);
+    },
+    async provide(call, { readState, increment, holds }, signal) {
+      const state = { read: readState, increment: (key: string, by = 1) => increment(key, by) };
+      try {
+        const options = await parse(call.options);
+        return serialize(await provider.provide({ ...call, options, signal, state, holds, keep }));
+      } catch (error) {
+        throw asFault(error);
+      }
+    },
+    async check(call) {
+      const signal = AbortSignal.timeout(Math.max(0, call.deadline - Date.now()));
+      return (await provider.check?.({ ...call, options: await parse(call.options), signal })) ?? [];
+    },
+    optionsSchema: async () => schema && (await import('./options.js')).jsonSchemaOf(schema),
+    async release() {
+      kept.clear();
+      await Promise.allSettled(releases.splice(0).map((release) => release()));
+    },
+  };
+}
+
+function serialize(result: unknown): string {
+  let text: string;
+  try {
+    text = JSON.stringify(result ?? null) ?? '"not JSON"';
+  } catch (error) {
+    throw new Fault('failed', `returned something that is not plain JSON: ${messageOf(error).split('\n')[0]}.`);
+  }
+  if (text.length <= MAX_RESULT_CHARACTERS) return text;
+  const megabytes = Math.round(text.length / 2 ** 20);
+  throw new Fault('failed', `returned ${megabytes} MB; the limit is 32 MB. Return an excerpt and a path instead.`);
+}

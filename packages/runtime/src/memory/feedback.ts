@@ -1,0 +1,93 @@
+import type { Block } from '../pipeline/types.js';
+import { listWithin, oneLine } from '../text.js';
+import { fingerprint, type Ledger } from './ledger.js';
+
+/** Something new at each stop could otherwise keep a turn going for ever. */
+const MAX_HOLDS_PER_TURN = 3;
+
+interface Standing {
+  block: Block;
+  /** Its `id`, or else its content. */
+  identity: string;
+  /** The turn was already held for it. */
+  held: boolean;
+}
+
+/** One agent's feedback that no later run has cleared, and what has already kept its turn going. */
+export class Feedback {
+  readonly #standing = new Map<string, Standing[]>();
+  /** Entries and blocks that have prolonged this turn. */
+  readonly #spent = new Set<string>();
+  #holds = 0;
+
+  constructor(private readonly ledger: Ledger) {}
+
+  /** Sets an entry's standing feedback. What no longer stands leaves the ledger, so that a relapse is told. */
+  replace(entryKey: string, blocks: readonly Block[]): void {
+    const before = new Map(this.#standing.get(entryKey)?.map((each) => [each.identity, each]));
+    const now = blocks.map((block) => {
+      const identity = block.id ?? fingerprint(block);
+      // Feedback without an id is new each time that it is given.
+      return { block, identity, held: block.id !== undefined && (before.get(identity)?.held ?? false) };
+    });
+    for (const { identity } of now) before.delete(identity);
+    for (const { block } of before.values()) this.ledger.forget(block);
+    if (now.length > 0) this.#standing.set(entryKey, now);
+    else this.#standing.delete(entryKey);
+  }
+
+  /** All that stands, for a conversation that may have lost it. */
+  again(entryKeys: readonly string[]): Block[] {
+    const blocks = entryKeys.flatMap((key) => this.#standing.get(key) ?? []).map(({ block }) => block);
+    for (const block of blocks) this.ledger.forget(block);
+    return blocks;
+  }
+
+  /** What reaches the model at a stop, and so prolongs the turn: standing feedback and `others`, each once. */
+  atStop(continued: boolean, entryKeys: readonly string[], others: readonly Block[]): Block[] {
+    if (!continued) {
+      this.#spent.clear();
+      this.#holds = 0;
+    }
+    const due = entryKeys.flatMap((key) =>
+      (this.#standing.get(key) ?? [])
+        // Without ids, one failure can't be told from the next, so such an entry gets one hold in a turn.
+        .filter(({ held, block }) => !held && (block.id !== undefined || !this.#spent.has(key)))
+        .map((standing) => ({ key, standing })),
+    );
+    const fresh = others.filter((block) => block.display === 'user' || !this.#spent.has(fingerprint(block)));
+    const prolongs = due.length > 0 || fresh.some(({ display }) => display !== 'user');
+    if (prolongs && ++this.#holds > MAX_HOLDS_PER_TURN) return fresh.filter(({ display }) => display === 'user');
+    for (const { key, standing } of due) {
+      standing.held = true;
+      this.#spent.add(key);
+    }
+    for (const block of fresh) this.#spent.add(fingerprint(block));
+    const blocks = due.map(({ standing }) => standing.block);
+    // Of equal blocks from several entries, the ledger has only the first.
+    const held = new Set(blocks.filter((block) => this.ledger.holds(block)).map(fingerprint));
+    const known = blocks.filter((block) => held.has(fingerprint(block)));
+    const unknown = blocks.filter((block) => !known.includes(block)).map((block) => ({ ...block, repeat: true }));
+    return [...(known.length > 0 ? [reminderOf(known)] : []), ...unknown, ...fresh];
+  }
+}
+
+/** Names feedback that the model already has in full. */
+function reminderOf(blocks: readonly Block[]): Block {
+  const namesOf = (some: readonly Block[]): string[] =>
+    some.map(({ summary, label }) => oneLine(summary ?? label, 160));
+  const shown = blocks.filter(({ display }) => display === 'both');
+  return {
+    owner: 'prebrief',
+    source: listWithin(
+      blocks.map(({ source }) => source),
+      100,
+    ),
+    type: 'feedback_reminder',
+    label: 'Still unresolved',
+    priority: 'high',
+    display: shown.length > 0 ? 'both' : 'model',
+    summary: `still unresolved: ${listWithin(namesOf(shown.length > 0 ? shown : blocks), 160)}`,
+    content: `Reported earlier, and still unresolved. Fix it, or tell the user why it stays:\n- ${listWithin(namesOf(blocks), 600, '\n- ')}`,
+  };
+}

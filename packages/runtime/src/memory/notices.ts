@@ -1,0 +1,45 @@
+import type { Problem } from '@prebrief/core';
+import { type Redact, redactJson } from '../pipeline/redact.js';
+import type { Block } from '../pipeline/types.js';
+
+const MAX_REMEMBERED = 2000;
+const MAX_WAITING = 20;
+
+/** Tells each problem once to each audience. The model's copy waits for an event that can carry it. */
+export class Notices {
+  readonly #told = new Set<string>();
+  readonly #forUser: Problem[] = [];
+  readonly #forModel = new Set<Problem>();
+
+  add(problems: readonly Problem[], redact: Redact): void {
+    for (const problem of problems) {
+      const text = problem.message.slice(0, 2000);
+      // Times and process ids in a thrown error don't make it another problem.
+      const key = problem.detail?.outcome === 'failed' ? text.replace(/(?<![\w#-])\d[\d.:TZ-]{3,}/g, '0') : text;
+      if (this.#told.has(key) || this.#told.size >= MAX_REMEMBERED) continue;
+      this.#told.add(key);
+      const detail = Object.entries(problem.detail ?? {}).map(([k, v]) => [k, redactJson(v ?? null, redact)]);
+      const safe = { ...problem, message: redact(problem.message).slice(0, 2000), detail: Object.fromEntries(detail) };
+      this.#forUser.push(safe);
+      if (this.#forModel.size < MAX_WAITING) this.#forModel.add(safe);
+    }
+  }
+
+  takeForUser(): Problem[] {
+    return this.#forUser.splice(0);
+  }
+
+  blocksForModel(): Block[] {
+    return [...this.#forModel].map((problem) => ({
+      owner: 'prebrief',
+      source: 'prebrief',
+      type: 'prebrief_problem',
+      label: 'Hook problem',
+      priority: 'high',
+      display: 'model',
+      summary: problem.message,
+      content: { message: problem.message, ...problem.detail },
+      delivered: () => this.#forModel.delete(problem),
+    }));
+  }
+}
