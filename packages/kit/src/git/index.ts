@@ -1,9 +1,7 @@
 export { type Head, readHead, type Upstream } from './branch.js';
 export type { Place } from './client.js';
-export { changedBetween, emptyTree } from './commits.js';
+export { emptyTree } from './commits.js';
 export { checkRepository, GIT_EVENTS, notInRepository } from './provider.js';
-export { startingPoint } from './reflog.js';
 export { type Remote, readRemotes } from './remotes.js';
 export { openRepository, type Repository } from './repository.js';
-export { changedSince, type Snapshot, takeSnapshot } from './snapshot.js';
 export { type Change, type FileStatus, readStatus, type Status } from './status.js';

@@ -17,7 +17,7 @@ const open = (cwd, more = {}) => git.openRepository({ cwd, env: { ...env, ...mor
 
 test('exports little', () => {
   expect(Object.keys(git).sort().join(' ')).toBe(
-    'GIT_EVENTS changedBetween changedSince checkRepository emptyTree notInRepository openRepository readHead readRemotes readStatus startingPoint takeSnapshot',
+    'GIT_EVENTS checkRepository emptyTree notInRepository openRepository readHead readRemotes readStatus',
   );
 });
 
@@ -154,49 +154,6 @@ test('gives the exact bytes of a committed file, and nothing for any other', asy
   repo.write({ 'é x.bin': 'changed', new: '' });
   expect(await opened.fileAt('é x.bin')).toEqual(bytes);
   for (const path of ['new', 'never', 'dir']) expect(await opened.fileAt(path)).toBeUndefined();
-});
-
-test.each([
-  ['nothing', () => {}, []],
-  ['committing what was already changed', (repo) => repo.commit('Two'), []],
-  ['writes', (repo) => repo.write({ 'a.txt': 'again\n', 'b.txt': 'x', 'new/c': '' }), ['a.txt', 'b.txt', 'new/c']],
-  ['a committed write', (repo) => repo.commit('Two', { 'b.txt': 'x' }), ['b.txt']],
-  ['a committed rename', (repo) => [repo.git('mv', 'b.txt', 'c.txt'), repo.commit('Two')], ['b.txt', 'c.txt']],
-  ['undoing a change', (repo) => repo.git('checkout', 'a.txt'), ['a.txt']],
-  ['deleting an untracked file', (repo) => rmSync(join(repo.dir, 'loose')), ['loose']],
-])('changes since a snapshot: %s', async (_, act, expected) => {
-  const repo = repository();
-  repo.write({ 'a.txt': 'dirty', loose: '' });
-  const opened = await open(repo.dir);
-  const before = await git.takeSnapshot(opened);
-  act(repo);
-  const { files, snapshot } = await git.changedSince(opened, before);
-  expect(files).toEqual(expected.map((path) => join(repo.dir, path)));
-  expect((await git.changedSince(opened, snapshot)).files).toEqual([]);
-});
-
-test('a snapshot survives the first commit', async () => {
-  const repo = repository({});
-  repo.write({ old: '' });
-  const opened = await open(repo.dir);
-  const before = await git.takeSnapshot(opened);
-  repo.commit('One', { new: '' });
-  expect((await git.changedSince(opened, before)).files).toEqual([join(repo.dir, 'new')]);
-});
-
-test('commits keep the starting point, and a checkout of other work moves it', async () => {
-  const repo = repository();
-  repo.git('checkout', '-b', 'theirs');
-  repo.commit('Theirs');
-  repo.git('checkout', 'main');
-  const [opened, start] = [await open(repo.dir), repo.git('rev-parse', 'HEAD')];
-  repo.commit('Mine');
-  repo.git('commit', '--amend', '--allow-empty', '-m', 'Mine again');
-  repo.git('checkout', '-b', 'mine');
-  expect(await git.startingPoint(opened, start)).toBe(start);
-  repo.git('checkout', 'theirs');
-  repo.commit('On top');
-  expect(await git.startingPoint(opened, start)).toBe(repo.git('rev-parse', 'HEAD~'));
 });
 
 test('an untracked node_modules folder is one entry, beside the files of other new folders', async () => {
