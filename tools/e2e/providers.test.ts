@@ -1,6 +1,9 @@
+import { mkdirSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { createSandbox, DOORS, occurrences, runHost, startHost, use } from '../rig/index.js';
 import { startJira } from '../rig/jira.js';
+import { pinned } from '../rig/pinned.js';
 
 const DOCUMENTS = {
   '.claude/context/api/patterns/context.md':
@@ -88,6 +91,28 @@ describe.each(DOORS)('through the %s door', (door) => {
     const host = await runHost(sandbox, 'Fix ENG-123', { env: credentials });
     expect(jira.requests.filter(({ headers }) => headers.authorization)).toEqual([]);
     expect(host.user()).toContain('JIRA_BASE_URL');
+  });
+
+  test('diagnostics tells a new type error once and not the older one, and `check` agrees', async () => {
+    const files = {
+      '.gitignore': 'node_modules\n',
+      'tsconfig.json': { compilerOptions: { lib: ['es5'], types: [] } },
+      'f.ts': 'export const f = (x: number) => x;\n',
+      'use.ts': "import { f } from './f';\nexport const old: string = 1;\nf(1);\n",
+    };
+    const sandbox = await createSandbox({ door, files, context: { onPostToolUse: ['diagnostics'] } });
+    mkdirSync(join(sandbox.dir, 'node_modules'), { recursive: true });
+    symlinkSync(join(pinned('linters'), 'typescript'), join(sandbox.dir, 'node_modules/typescript'));
+    const replies = [
+      [use('Bash', { command: 'echo "// More" >> f.ts' })],
+      [use('Bash', { command: 'echo "export const f = (x: string) => x;" > f.ts' })],
+    ];
+    const host = await runHost(sandbox, 'Go', { script: (_, index) => replies[index] });
+    expect(host.requests[1].text).not.toContain('type="diagnostics"');
+    expect(['TS2345', 'TS2322'].map((code) => occurrences(host.requests.at(-1).text, code))).toEqual([1, 0]);
+    expect(host.user()).toContain('Checked 1 file: 1 new type error');
+    const { code, stdout } = await sandbox.prebrief(['check']);
+    expect([code, stdout]).toEqual([1, expect.stringMatching(/Broken.*use.ts:3 TS2345.*before.*use.ts:2 TS2322/s)]);
   });
 
   test('testRunner runs once for the edits of a reply, and catches what a command broke', async () => {

@@ -17,6 +17,8 @@ const aliases = z.object({
   }),
 });
 
+const extending = z.object({ extends: z.union([z.string(), z.array(z.string())]) });
+
 const stemOf = (path: string): string => path.replace(/(?:\.d)?\.(?:[cm]?[jt]sx?|json)$/, '');
 
 /** Whether a package's users can be affected by one of its files. */
@@ -79,7 +81,17 @@ function resolver(files: readonly string[], { root, mainRoot }: EditedTree): (na
       return Object.entries(paths).map(([pattern, to]) => ({ pattern, to, base: resolve(dir, options.baseUrl ?? '') }));
     }),
   );
-  const aliasesAbove = once((dir) => ancestors(dir, root).flatMap(aliasesAt));
+  // A package has the aliases of its own tsconfigs and of those that they extend, not all that lie above it.
+  const aliasesAbove = once((dir) => {
+    const folders = new Set(ancestors(dir, nearestPackage(dir)));
+    for (const folder of folders) {
+      const extended = configs.flatMap(
+        (config) => (dirname(config) === folder && extending.safeParse(parse(textOf(config))).data?.extends) || [],
+      );
+      for (const path of extended) if (path.startsWith('.')) folders.add(dirname(resolve(folder, path)));
+    }
+    return [...folders].flatMap(aliasesAt);
+  });
   const linked = once((dir) => once((name) => installedAt(name, dir)));
   const nearestPackage = once((dir) => packageOf(dir, root) ?? root);
   // A worktree without packages of its own finds the main checkout's.

@@ -45,7 +45,7 @@ export default defineProvider({
   async provide(context) {
     const { event, declaredOn, keep, signal } = context;
     const [turn, shared] = [await trackEdits(context), await sharedOf(context)];
-    shared.judge.hear(turn.id, event.name === 'PostToolUse');
+    shared.judge.hear(turn.id, event);
     const entry = await keep<{ turn?: EntryTurn }>(JSON.stringify([declaredOn, context.options]), () => ({}));
     if (entry.turn?.id !== turn.id) entry.turn = { id: turn.id, review: new Review(shared), briefings: new Map() };
     const { review, briefings } = entry.turn;

@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
+import type { ProviderEvent } from '@prebrief/core';
 import type { Edit } from '@prebrief/kit/edits';
 import { stampOf } from '@prebrief/kit/paths';
 import { type Aged, type Change, withAges } from './ages.js';
 import { bytesOf } from './contents.js';
-import { asNotChecked, type Diagnostic, type Job, type Kind, type NotChecked, type Report, type Scene } from './job.js';
+import { asNotChecked, type Diagnostic, type Job, type Kind, NotChecked, type Report, type Scene } from './job.js';
 import { copyPlace, treePlace } from './place.js';
+import { upgradeIn } from './upgrades.js';
 
 export interface Finding extends Aged {
   tool: string;
@@ -31,22 +33,32 @@ export const stampOfEdits = (edits: readonly Edit[]): string => edits.map(({ fil
 
 /** Runs jobs on the current and the earlier content. All entries share it, so that the same run is made once. */
 export class Judge {
-  /** By job. `occasion` is set for a run with findings or without a verdict, which anything may have cured since. */
-  readonly #current = new Map<string, Run & { occasion?: string }>();
+  /** By job. `occasion` stays set for a run with new findings or without a verdict, which anything may have cured since. */
+  readonly #current = new Map<string, Run & { commands: number; occasion?: string }>();
   readonly #earlier = new Map<string, Run>();
   #turn = -1;
   #replies = 0;
+  #commands = 0;
 
   constructor(private readonly scratch: string) {}
 
   /** After more work of the agent's, the next stop repeats the runs that were not clean. */
-  hear(turn: number, isReply: boolean): void {
+  hear(turn: number, event: ProviderEvent): void {
     if (turn !== this.#turn) for (const runs of [this.#current, this.#earlier]) runs.clear();
     this.#turn = turn;
-    if (isReply) this.#replies++;
+    if (event.name !== 'PostToolUse') return;
+    this.#replies++;
+    if (event.tools.some(({ kind }) => kind === 'command')) this.#commands++;
   }
 
   async judge(job: Job, scene: Scene, stopping: boolean, counts: (each: Diagnostic) => boolean): Promise<Judgement> {
+    const judgement = await this.#compare(job, scene, stopping, counts);
+    const run = this.#current.get(job.key);
+    if (run && !judgement.gap && judgement.findings.every(({ age }) => age === 'older')) run.occasion = undefined;
+    return judgement;
+  }
+
+  async #compare(job: Job, scene: Scene, stopping: boolean, counts: (each: Diagnostic) => boolean): Promise<Judgement> {
     const own = (found: readonly Aged[]): Finding[] =>
       found.map((each) => ({ ...each, tool: job.tool, kind: each.kind ?? job.kinds[0] }));
     let now: Report;
@@ -66,7 +78,19 @@ export class Judge {
       const findings = own(withAges(before, found, await changesOf(edits, [...before, ...found])));
       // With an error of its own, the turn is itself the reason for the gap.
       const isOwnGap = now.gap?.how === 'stopped' && findings.some(({ age }) => age === 'new');
-      return { job, findings, gap: isOwnGap ? undefined : now.gap };
+      const gap = isOwnGap ? undefined : now.gap;
+      const upgraded = await upgradeIn(job, edits);
+      if (!upgraded) return { job, findings, gap };
+      const doubt = new NotChecked(
+        `the packages of the earlier ${upgraded} are not installed`,
+        "Run the project's own check.",
+      );
+      return {
+        job,
+        gap,
+        doubt,
+        findings: findings.map((each) => (each.age === 'older' ? { ...each, age: 'unknown' } : each)),
+      };
     } catch (error) {
       // A new file has no older findings, unless it is an old one under a new name.
       const changes = edits.every(({ file }) => existsSync(file)) ? await changesOf(edits, found).catch(() => []) : [];
@@ -84,13 +108,12 @@ export class Judge {
     const occasion = `${all}\0${stopping ? this.#replies : ''}`;
     const last = this.#current.get(job.key);
     const stands = last?.occasion === undefined || last.occasion.startsWith(stopping ? occasion : `${all}\0`);
-    if (last?.stamp === stamp && stands) return last.report;
-    const run = { stamp, occasion, report: job.find(treePlace(tree, this.scratch, limits)) };
+    // A command may have generated or built types in ignored files.
+    const isOvertaken = stopping && job.kinds[0] === 'types' && last?.commands !== this.#commands;
+    if (last?.stamp === stamp && stands && !isOvertaken) return last.report;
+    const run = { stamp, occasion, commands: this.#commands, report: job.find(treePlace(tree, this.scratch, limits)) };
     this.#current.set(job.key, run);
-    run.report.then(
-      ({ found, gap }) => found.length === 0 && !gap && Object.assign(run, { occasion: undefined }),
-      () => limits.signal.aborted && this.#current.delete(job.key),
-    );
+    run.report.catch(() => limits.signal.aborted && this.#current.delete(job.key));
     return run.report;
   }
 
@@ -98,7 +121,7 @@ export class Judge {
     // What the user writes meanwhile belongs to the earlier content too.
     const edited = new Set(tree.edits.map(({ file }) => file));
     const others = files.map((file) => (edited.has(file) ? file : stampOf(file)));
-    const stamp = [tree.earlierStamp, Boolean(now?.gap), ...others].join();
+    const stamp = [tree.earlierStamp, job.kinds[0] === 'types' && this.#commands, ...others].join();
     const last = this.#earlier.get(job.key);
     if (last?.stamp === stamp) return last.report;
     const inCopy = (): Promise<Report> =>

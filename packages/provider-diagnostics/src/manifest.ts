@@ -17,9 +17,10 @@ const manifest = z.object({
 
 export type Manifest = z.output<typeof manifest>;
 
-/** A folder's package.json. One that is missing or broken has nothing in it. */
-export const manifestIn = (dir: string): Manifest =>
-  manifest.safeParse(jsonIn(textOf(join(dir, 'package.json')))).data ?? manifest.parse({});
+/** A package.json that is broken has nothing in it. */
+export const manifestOf = (text: string): Manifest => manifest.safeParse(jsonIn(text)).data ?? manifest.parse({});
+
+export const manifestIn = (dir: string): Manifest => manifestOf(textOf(join(dir, 'package.json')));
 
 /** The folder of a package, as Node would find it from `dir`. */
 export const installedAt = (name: string, dir: string): string | undefined =>

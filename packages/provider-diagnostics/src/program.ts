@@ -65,7 +65,7 @@ export function noReport({ tool, cwd, exitCode, stdout, stderr }: Output, { inTr
     .replace(/^ +at .*/gm, '')
     .replace(/[\s━]+/g, ' ')
     .trim()
-    .slice(0, 400);
+    .slice(0, 240);
   const reason = `${tool} gave no report (exit code ${exitCode})`;
   return new NotChecked(reason, `Run it in ${inTree(cwd)} to see why.`, 'refused', said);
 }

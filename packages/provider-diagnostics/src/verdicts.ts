@@ -38,7 +38,10 @@ export function verdictsOf(all: readonly Judgement[], projectDir: string): Verdi
     }
     // "No new type errors" must hold for all that the edits reach.
     const isCutShort = (each: Judgement): unknown =>
-      each.gap ?? each.findings.some(({ age, hides }) => age === 'new' && hides);
+      each.gap ??
+      each.findings.some(
+        (found) => found.hides && (found.age === 'new' || (found.kind === 'types' && kind === 'lint')),
+      );
     if (judgements.length === 0 || judgements.some(isCutShort)) return [];
     return { outcome: 'passed', summary: `no new ${NOUNS[kind]}s`, ...common };
   });

@@ -16,6 +16,7 @@ test.each([
     { 'pyproject.toml': Buffer.from('\ufeff[tool.ruff]\r\n[tool.pytest.ini_options]\r\n', 'utf16le') },
     { tests: 'pytest', linter: 'Ruff' },
   ],
+  [{ 'mypy.ini': '', 'pyproject.toml': '[tool.pyright]', 'go.work': '' }, { linter: 'mypy and Pyright and go vet' }],
   [{ '.claude/context/api.md': '# API' }, { documents: '.claude/context' }],
 ])('files of project %# give their signs', async (files, signs) => {
   const folder = createFolder(files);

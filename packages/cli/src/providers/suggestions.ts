@@ -23,6 +23,10 @@ const LINTERS = {
   Oxlint: /^file (\.oxlintrc\.|oxlint\.config\.)/m,
   TypeScript: /^file tsconfig\.json$/m,
   Ruff: /^(file \.?ruff\.toml$|\[tool\.ruff)/m,
+  mypy: /^(file \.?mypy\.ini$|\[tool\.mypy)/m,
+  Pyright: /^(file pyrightconfig\.json$|\[tool\.pyright)/m,
+  'cargo check': /^file Cargo\.toml$/m,
+  'go vet': /^file go\.(mod|work)$/m,
 };
 
 /** The top folder's files, its dependencies, its test script and its pyproject.toml, as lines. */

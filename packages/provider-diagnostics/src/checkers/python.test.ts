@@ -46,3 +46,10 @@ withMypy("mypy gets the Makefile's flags, and an older syntax error is no pass",
   expect(await p.turn({ 'src/b.py': 'def (\n' })).toEqual(['failed: 1 new type error', 'new src/b.py:1 syntax']);
   expect((await p.turn({ 'src/a.py': 'x: str = 1\n' }))[0]).toBe('not-checked: an older error stops mypy');
 });
+
+withMypy('after an upgrade, a finding on both sides is of unknown age', async () => {
+  const p = project({ 'mypy.ini': '[mypy]\n', 'requirements.txt': 'dep==1\n', 'a.py': 'x: str = 1\n', 'b.py': '' });
+  const added = await p.turn({ 'requirements.txt': 'dep==1\nmore==1\n', 'b.py': '#\n' });
+  expect(added).toContain('older a.py:1 assignment');
+  expect(await p.turn({ 'requirements.txt': 'dep==2\n', 'b.py': '' })).toContain('unknown a.py:1 assignment');
+});

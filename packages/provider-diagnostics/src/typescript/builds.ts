@@ -7,11 +7,13 @@ import { isShipped, SCRIPT } from '../imports.js';
 import { type Diagnostic, NotChecked, type Place, type Report, type Scene } from '../job.js';
 import { installedAt, manifestIn, packageOf } from '../manifest.js';
 import { run } from '../program.js';
+import type { Invocation } from '../scripts.js';
 import type { Compiled } from './compiler.js';
 
 const OUTPUT_FOLDER = /^(?:dist|build|out|lib|es|esm|cjs|types)\b/;
 const UNRESOLVED = /^TS(?:2307|7016|6305)$/;
 const NOT_EXPORTED = /^TS(?:2305|2724|2614)$/;
+const GENERATED = /module '[^']*(?:\bgen\b|generated|[+$]types)/;
 const MANAGERS = { 'pnpm-lock.yaml': 'pnpm', 'pnpm-workspace.yaml': 'pnpm', 'yarn.lock': 'yarn', 'bun.lock': 'bun' };
 
 /** Another package of the workspace, which a project sees through what its build wrote. */
@@ -120,6 +122,16 @@ export function withoutOutdated(report: Report, packages: readonly Built[], { tr
   const names = outdated.length > 1 ? `${first.name} and ${outdated.length - 1} more` : first.name;
   const reason = `the build of ${names} is ${first.state === 'stale' ? 'out of date' : 'missing'}`;
   return { found, gap: new NotChecked(reason, `Run ${[...new Set(steps)].slice(0, 3).join(', ')}.`, 'partial') };
+}
+
+/** Sets aside the missing modules that a step of the project's script would generate, and names that step. */
+export function withoutUngenerated(report: Report, invocation?: Invocation): Report {
+  const line = invocation && manifestIn(invocation.home).scripts[invocation.script];
+  const step = line?.match(/([^&]*(?:gen|generate|sync|prepare)\b[^&]*)&&/)?.[1]?.trim();
+  const found = report.found.filter(({ rule, message }) => rule !== 'TS2307' || !GENERATED.test(message));
+  if (!step || found.length === report.found.length) return report;
+  const fix = `Run \`${step}\` in ${invocation?.home}.`;
+  return { found, gap: new NotChecked('generated types are missing', fix, 'partial') };
 }
 
 /** The earlier copy has today's build output, which would make what the edits broke look older. */

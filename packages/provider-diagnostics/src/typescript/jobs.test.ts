@@ -164,3 +164,40 @@ test('installing what was missing lets the turn end', async () => {
   p.write({ 'node_modules/dep/index.d.ts': 'export const x: 1;' });
   expect(await p.stop()).toMatchObject({ model: '', user: expect.stringContaining('gone') });
 });
+
+test('an alias of the root does not lead into an example that is a package of its own', async () => {
+  const p = project({
+    'tsconfig.json': { compilerOptions: { ...compilerOptions, paths: { lib: ['./lib/f.ts'] } }, include: ['lib'] },
+    'lib/f.ts': takes('number'),
+    'example/package.json': { name: 'example' },
+    'example/tsconfig.json': { compilerOptions },
+    'example/use.ts': USE.replace('../lib/f', 'lib'),
+  });
+  expect(await p.turn({ 'lib/f.ts': takes('string') })).toEqual(['passed: no new type errors']);
+});
+
+test('what an upgraded dependency breaks does not pass for older', async () => {
+  const p = project({
+    'package.json': { dependencies: { dep: '1' } },
+    'tsconfig.json': { compilerOptions },
+    'a.ts': "export { x } from 'dep';",
+  });
+  p.write({ 'node_modules/dep/index.d.ts': 'export const y: 1;' });
+  expect(await p.turn({ 'package.json': { dependencies: { dep: '2' } } })).toEqual([
+    'not-checked: 1 type error of unknown age',
+    'unknown a.ts:1 TS2305',
+  ]);
+});
+
+test('a module that the script generates first is asked for, and the generated types are then checked', async () => {
+  const p = project({
+    'package.json': { scripts: { typecheck: 'node codegen.js && tsc --noEmit' } },
+    'tsconfig.json': { compilerOptions },
+  });
+  await p.prompt();
+  const { user } = await p.edit({ 'a.ts': "export { x } from './dist/generated';" });
+  expect(user).toContain('generated types are missing. Run `node codegen.js`');
+  p.write({ 'dist/generated.ts': 'export const y = 1;' });
+  await p.bash();
+  expect(verdicts(await p.stop())).toEqual([ONE, 'new a.ts:1 TS2305']);
+});

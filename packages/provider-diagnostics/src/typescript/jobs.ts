@@ -6,7 +6,7 @@ import { SCRIPT, TSCONFIG } from '../imports.js';
 import { type Diagnostic, impossible, type Job, type Place, type Report, type Scene } from '../job.js';
 import { chosenTools } from '../options.js';
 import { asIn } from '../scripts.js';
-import { type Built, builtPackages, rebuild, withoutOutdated } from './builds.js';
+import { type Built, builtPackages, rebuild, withoutOutdated, withoutUngenerated } from './builds.js';
 import { compileOnce } from './command-line.js';
 import type { Compiled } from './compiler.js';
 import { type Described, libraryOf, Projects, setupsOf } from './projects.js';
@@ -100,7 +100,7 @@ function jobOf(project: Described, known: readonly Described[], edits: readonly 
       const whole = { found: compiled.found.filter(counts), gap: compiled.gap };
       if (place.content === 'earlier') return whole;
       const packages = builtPackages(compiled, [...family].map(dirname), scene);
-      const report = withoutOutdated(whole, packages, scene);
+      const report = withoutOutdated(withoutUngenerated(whole, invocation), packages, scene);
       rebuilt.set(
         report,
         packages.filter(({ state, edited }) => state === 'fresh' && edited.length > 0),
