@@ -9,7 +9,7 @@ import { cargoSuite } from './runners/cargo.js';
 import { goSuite } from './runners/go.js';
 import { parseManifest, readManifest } from './runners/manifest.js';
 import { nodeTestsIn } from './runners/node.js';
-import { callsRunner, packageSuite } from './runners/package.js';
+import { callsRunner, type Delegation, packageSuite } from './runners/package.js';
 import { pytestSuite } from './runners/pytest.js';
 import type { Suite } from './runners/runner.js';
 import { programAt, stepsOf } from './script/package-script.js';
@@ -22,18 +22,23 @@ const isDelegation = (program: string, args: string[]): boolean =>
   (/^(?:p?npm|yarn|bun)$/.test(program) &&
     args.some((word) => /^(?:-r|-ws?|-F|--(?:recursive|filter|workspaces?)\b|workspaces?$)/.test(word)));
 
-/** How the workspace's own script starts its members', such as `dotenv -e .env.test --`. Nothing if it starts none. */
-function delegationIn(dir: string): string[] | undefined {
-  for (const { assignments, words, outer } of stepsOf(readManifest(dir).scripts, 'test').toReversed()) {
-    const at = programAt(words, isDelegation);
-    if (at < 0) continue;
-    const before = words.slice(0, at).filter(({ value }) => !/^(?:npx|pnpm|yarn|exec)$/.test(value));
-    return [...outer, { assignments, words: before }].flatMap((part) => [
-      ...(part.assignments.length > 0 ? ['env'] : []),
-      ...[...part.assignments, ...part.words].map(({ text }) => text),
-    ]);
-  }
-  return undefined;
+/** How a workspace's own script starts its members'. Nothing if it starts none. */
+function delegationIn(dir: string): Delegation | undefined {
+  const steps = stepsOf(readManifest(dir).scripts, 'test');
+  const last = steps.findLast(({ words }) => programAt(words, isDelegation) >= 0);
+  if (!last) return undefined;
+  const before = last.words
+    .slice(0, programAt(last.words, isDelegation))
+    .filter(({ value }) => !/^(?:npx|pnpm|yarn|exec)$/.test(value));
+  const wrappers = [...last.outer, { assignments: last.assignments, words: before }].flatMap((part) => [
+    ...(part.assignments.length > 0 ? ['env'] : []),
+    ...[...part.assignments, ...part.words].map(({ text }) => text),
+  ]);
+  const pipeline = ['turbo.json', 'nx.json'].map((name) => readText(join(dir, name))).join();
+  const builds =
+    steps.some(({ words }) => words.some(({ value }) => /^(?:build|-b|--build)$/.test(value))) ||
+    /"test"\s*:\s*\{[^}]*"\^?build"/.test(pipeline);
+  return { dir, wrappers, builds };
 }
 
 function javascriptSuite(dir: string, top: string): Suite | undefined {
@@ -46,16 +51,11 @@ function javascriptSuite(dir: string, top: string): Suite | undefined {
     (each) => scripts[each] && !/^(?:echo\b[^&;|]*(?:&& *exit \d)?|exit 0|true)$/.test(scripts[each]),
   );
   if (name && delegationIn(dir) && !callsRunner(stepsOf(scripts, name))) return undefined;
-  const root = dir === top ? undefined : ancestors(dirname(dir), top).find((each) => delegationIn(each)?.length);
-  const wrappers = root && { dir: root, words: delegationIn(root) ?? [] };
-  if (name) return packageSuite(dir, scripts, name, wrappers || undefined);
+  const above = dir === top ? [] : ancestors(dirname(dir), top);
+  if (name) return packageSuite(dir, scripts, name, above.map(delegationIn).find(Boolean));
 
   // A member with no script of its own is tested by the workspace's, where that runs a runner itself.
-  if (
-    dir !== top &&
-    ancestors(dirname(dir), top).some((each) => callsRunner(stepsOf(readManifest(each).scripts, 'test')))
-  )
-    return undefined;
+  if (above.some((each) => callsRunner(stepsOf(readManifest(each).scripts, 'test')))) return undefined;
   const isConfigured = (runner: string): boolean =>
     readdirSync(dir).some((file) => file.startsWith(`${runner}.config.`));
   const runner =

@@ -106,6 +106,7 @@ async function testTree(tree: EditedTree, context: Context, session: Session, ne
   for (const task of plan.tasks) {
     const work: Work = {
       ...{ task, tree, options, env, signal, deadline, news, suite: task.suite, workspace: plan.workspace },
+      usesOwnBuild: task.usesOwnBuild,
       cwd: realPath(context.cwd),
       pool: session.pool,
       board: session.boardOf(state, keyOf(task.suite)),

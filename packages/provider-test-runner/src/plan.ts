@@ -23,6 +23,7 @@ export interface Task {
   suite: Suite;
   /** By changed file. */
   changes: Map<string, Change>;
+  usesOwnBuild: boolean;
 }
 
 /** Changed files that can't be checked, and why. */
@@ -60,7 +61,7 @@ export async function planRuns(tree: EditedTree, changed: readonly string[], opt
   const workspace = new Workspace(root, options.command ? [] : await tree.files());
   const tasks = new Map<string, Task>();
   const add = (suite: Suite, file: string, change: Change): void => {
-    const task = tasks.get(keyOf(suite)) ?? { suite, changes: new Map() };
+    const task = tasks.get(keyOf(suite)) ?? { suite, changes: new Map(), usesOwnBuild: false };
     tasks.set(keyOf(suite), task);
     task.changes.set(file, change);
   };
@@ -115,6 +116,7 @@ export async function planRuns(tree: EditedTree, changed: readonly string[], opt
       );
     }
   }
+  for (const task of tasks.values()) task.usesOwnBuild = graph.testsAsPackage(task.suite.dir);
   return { tasks: [...tasks.values()], gaps: [...gaps.values()], workspace, opaqueTests: () => graph.opaqueTests() };
 }
 

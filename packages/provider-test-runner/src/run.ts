@@ -1,18 +1,12 @@
-import type { Finding } from '@prebrief/core';
 import type { Copy, EditedTree } from '@prebrief/kit/edits';
-import { isInside } from '@prebrief/kit/paths';
-import { throughShell } from '@prebrief/kit/process';
+import { build, toBuild } from './builds.js';
 import { findSuites } from './detection.js';
 import { type Described, describeFailure } from './failure.js';
 import { toPath } from './frames.js';
 import type { Options } from './options.js';
 import { type Report, report as reportSchema, type Test } from './reports/report.js';
 import { commandSuite } from './runners/command.js';
-import { execute } from './runners/execute.js';
-import { readManifest } from './runners/manifest.js';
-import { scriptEnv } from './runners/package.js';
 import { type Job, type Limits, NO_TESTS, type Outcome, type Selection, type Suite } from './runners/runner.js';
-import { scriptLine } from './script/package-script.js';
 import type { Workspace } from './selection/workspace.js';
 
 /** What the runs of one suite in one event share. */
@@ -21,6 +15,8 @@ export interface Setting extends Limits, Pick<Job, 'pool'> {
   tree: EditedTree;
   workspace: Workspace;
   options: Options;
+  /** The suite's tests import its own package by name, or its build output. */
+  usesOwnBuild: boolean;
   /** Where the agent works. */
   cwd: string;
 }
@@ -38,8 +34,8 @@ export type Run = Results | Exclude<Outcome, { kind: 'report' }>;
 /** `now` is the tree itself, unless the run would write into it. */
 export type Content = 'now' | 'earlier' | 'copied';
 
-export const runsInCopy = ({ suite, tree }: Setting): boolean =>
-  suite.writes?.(tree.edits.map(({ file }) => file)) ?? false;
+export const runsInCopy = (setting: Setting): boolean =>
+  Boolean(setting.suite.writes?.(setting.tree.edits.map(({ file }) => file))) || toBuild(setting, 'current').length > 0;
 
 /** NODE_TEST_CONTEXT would make `node --test` report to a parent that isn't there. */
 const testEnv = (env: Limits['env']): Limits['env'] => ({ ...env, NODE_TEST_CONTEXT: undefined });
@@ -75,7 +71,7 @@ export async function runSuite(setting: Setting, content: Content, selection: Se
 
 const unable = (message: string): Outcome => ({
   kind: 'unable',
-  finding: { message, fix: 'Run the tests yourself.' } satisfies Finding,
+  finding: { message, fix: 'Run the tests yourself.' },
 });
 
 async function runInCopy(setting: Setting, given: Job, copy: Copy, content: Content): Promise<Outcome> {
@@ -91,10 +87,7 @@ async function runInCopy(setting: Setting, given: Job, copy: Copy, content: Cont
   const selection = given.selection === 'all' ? 'all' : given.selection.map(copy.pathOf);
   const job = { ...given, env, copy, selection } satisfies Job;
 
-  const failed =
-    content === 'earlier' && real.language === 'JavaScript' && !suite.builds
-      ? await rebuild(setting, job, copy)
-      : undefined;
+  const failed = await build(toBuild(setting, content === 'earlier' ? content : 'current'), job, copy);
   const outcome = failed ?? (await suite.run(job));
   if (outcome.kind === 'unable')
     return { ...outcome, finding: { ...outcome.finding, message: copy.inTree(outcome.finding.message) } };
@@ -103,26 +96,4 @@ async function runInCopy(setting: Setting, given: Job, copy: Copy, content: Cont
     typeof value === 'string' ? copy.inTree(value) : value,
   );
   return { ...outcome, report: reportSchema.parse(JSON.parse(inTree)) };
-}
-
-/** Build output that was made after the edits holds them, so the earlier content needs a build of its own. */
-async function rebuild({ workspace, tree, suite }: Setting, job: Job, copy: Copy): Promise<Outcome | undefined> {
-  for (const each of workspace.packages) {
-    const edited = tree.edits
-      .map(({ file }) => file)
-      .filter((file) => workspace.packageOf(file) === each && !file.endsWith('package.json'));
-    if (each.outputs.length === 0 || edited.length === 0 || workspace.usesSources(suite.dir, each)) continue;
-    if (
-      edited.every((file) => workspace.unbuilt(each, [file]) || each.outputs.some((output) => isInside(output, file)))
-    )
-      continue;
-    const dir = [each.dir, tree.root].map(copy.pathOf).find((candidate) => readManifest(candidate).scripts.build);
-    const { file, args } = throughShell(
-      dir ? scriptLine(readManifest(dir).scripts, 'build', () => undefined) : 'false',
-    );
-    const ran = await execute({ ...job, env: scriptEnv(dir ?? copy.root, job.env) }, dir ?? copy.root, [file, ...args]);
-    if (ran.timedOut) return { kind: 'timed-out' };
-    if (ran.exitCode !== 0) return unable(`The earlier content of ${each.name} could not be built.`);
-  }
-  return undefined;
 }

@@ -53,23 +53,30 @@ export function scriptEnv(dir: string, env: Limits['env']): Limits['env'] {
   };
 }
 
-/**
- * A package's `test` script, run as it is written but for the arguments of the runners in it. `wrappers` are those
- * under which a workspace's own script starts it, and the folder in which they run.
- */
+/** How a workspace's own script, in `dir`, runs its members'. */
+export interface Delegation {
+  dir: string;
+  /** Such as `dotenv -e .env.test --`, as shell text. */
+  wrappers: readonly string[];
+  /** It builds the members first. */
+  builds: boolean;
+}
+
+/** A package's `test` script, run as it is written but for the arguments of the runners in it. */
 export function packageSuite(
   dir: string,
   scripts: Readonly<Record<string, string>>,
   name: string,
-  wrappers?: { dir: string; words: readonly string[] },
+  above?: Delegation,
 ): Suite {
+  const wrappers = above?.wrappers ?? [];
   const lineWith = (rewrite: Rewrite): string => {
     const line = scriptLine(scripts, name, rewrite);
     const inner = shellWord(`cd ${shellWord(dir)} && ${line}`);
-    return wrappers ? `cd ${shellWord(wrappers.dir)} && ${wrappers.words.join(' ')} sh -c ${inner}` : line;
+    return above && wrappers.length > 0 ? `cd ${shellWord(above.dir)} && ${wrappers.join(' ')} sh -c ${inner}` : line;
   };
-  const outermost = wrappers ? { assignments: [], words: wrappers.words.map((text) => ({ text, value: text })) } : [];
-  const steps = stepsOf(scripts, name).map((step) => ({ ...step, outer: [outermost, step.outer].flat() }));
+  const outermost = { assignments: [], words: wrappers.map((text) => ({ text, value: text })) };
+  const steps = stepsOf(scripts, name).map((step) => ({ ...step, outer: [outermost, ...step.outer] }));
   const calls = steps.flatMap((step) => callIn(step) ?? []);
   const runners = [...new Set(calls.map(({ runner }) => runner))];
   const others = steps.filter((step) => !callIn(step));
@@ -123,7 +130,7 @@ export function packageSuite(
     language: 'JavaScript',
     runner: runners.map((runner) => runner.name).join(' and ') || 'the test script',
     dir,
-    builds: builds || calls.length === 0,
+    builds: builds || calls.length === 0 ? 'itself' : above?.builds ? 'workspace' : undefined,
     byFile: canSelect && !builds && runners.every(({ byFile }) => byFile),
     writes: () => !isPlain || runners.some(({ writes }) => writes),
     needsAll: (reached) => !canSelect || builds || isConfiguredBy(dir, steps, reached),

@@ -28,8 +28,8 @@ export interface Suite {
   language?: Language;
   /** Its reports name each test's file, so a later run need only replace the files that it ran. Default: `false`. */
   byFile?: boolean;
-  /** Its script builds or generates code first. Default: `false`. */
-  builds?: boolean;
+  /** Whose script builds or generates code before the tests. Default: nobody's. */
+  builds?: 'itself' | 'workspace';
   /** Whether a run would write into the tree, and so must be made in a copy. Default: never. */
   writes?(edited: readonly string[]): boolean;
   /** Whether a change that reaches these files can break any of its tests. Default: never. */

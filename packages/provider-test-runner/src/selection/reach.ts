@@ -45,6 +45,14 @@ export class ImportGraph {
     return this.#tests(this.#indexes.flatMap(({ askers }) => askers.get(ANYTHING) ?? []));
   }
 
+  /** Whether a test of the package in `dir` imports that package as others would. */
+  testsAsPackage(dir: string): boolean {
+    const importers = this.#indexes.flatMap(({ askers }) => askers.get(packageName(dir)) ?? []);
+    return this.#tests(importers.filter((file) => this.workspace.packageOf(file)?.dir === dir)).some(
+      (file) => this.workspace.packageOf(file)?.dir === dir,
+    );
+  }
+
   #tests(from: readonly string[]): string[] {
     return [...this.#closure(from, () => true)].filter((file) => looksLikeTest(relative(this.workspace.root, file)));
   }

@@ -16,7 +16,7 @@ function monorepo(entry, files = {}) {
     'package.json': { workspaces: ['packages/*'], scripts: { test: 'npm test --workspaces' } },
     'packages/core/package.json': member('@shop/core', { exports: entry }),
     'packages/core/src/index.js': add('+'),
-    'packages/app/package.json': member('app'),
+    'packages/app/package.json': member('app', { dependencies: { '@shop/core': '*' } }),
     'packages/app/app.test.js': nodeTest('assert.equal(add(2, 3), 5);', "import { add } from '@shop/core';"),
     'packages/apart/package.json': member('apart'),
     'packages/apart/apart.test.js': nodeTest('assert.fail();', ''),
@@ -51,6 +51,13 @@ it('names the build step where a dependent would test stale output, and judges t
     },
   ]);
   expect(failuresOf(await shop.shell(shop.build))).toMatchObject([{ actual: '-1' }]);
+});
+
+it("builds a dependency outside the tree where the workspace's own script would", async () => {
+  const scripts = { pretest: 'npm run build --workspaces', test: 'npm test --workspaces' };
+  const shop = monorepo('./dist/index.js', { 'package.json': { workspaces: ['packages/*'], scripts } });
+  expect(failuresOf(await shop.edit({ 'packages/core/src/index.js': add('-') }))).toMatchObject([{ actual: '-1' }]);
+  expect(shop.status()).toBe('M packages/core/src/index.js');
 });
 
 it('names the build step where the output is missing', async () => {

@@ -75,6 +75,16 @@ export class Workspace {
     return name ? this.#byName.get(name) : undefined;
   }
 
+  /** The package in `dir`, after the members that it depends on, each after its own. */
+  inBuildOrder(dir: string, seen: Set<string> = new Set()): Package[] {
+    if (seen.has(dir)) return [];
+    seen.add(dir);
+    const { dependencies, devDependencies, workspaces } = readManifest(dir);
+    const named = Object.keys({ ...dependencies, ...devDependencies }).flatMap((name) => this.packageNamed(name) ?? []);
+    const needed = dir === this.root && (workspaces || has(dir, 'pnpm-workspace.yaml')) ? this.packages : named;
+    return [...needed.flatMap((each) => this.inBuildOrder(each.dir, seen)), ...[this.#byDir.get(dir) ?? []].flat()];
+  }
+
   /** Whether the runner in `dir` is set to take a package's sources in place of what is installed under its name. */
   usesSources(dir: string, { name }: Package): boolean {
     const dirs = ancestors(dir, this.root).filter(existsSync);

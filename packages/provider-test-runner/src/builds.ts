@@ -1,0 +1,57 @@
+import { basename } from 'node:path';
+import type { Copy } from '@prebrief/kit/edits';
+import { isInside } from '@prebrief/kit/paths';
+import { throughShell } from '@prebrief/kit/process';
+import type { Setting } from './run.js';
+import { conclude, execute } from './runners/execute.js';
+import { readManifest } from './runners/manifest.js';
+import { scriptEnv } from './runners/package.js';
+import type { Job, Outcome } from './runners/runner.js';
+import { scriptLine } from './script/package-script.js';
+import type { Package } from './selection/workspace.js';
+
+/**
+ * The packages whose build output a suite uses, and which doesn't match that content. The present content is built only
+ * where the workspace's own script would build it; the earlier one wherever the output already holds the edits.
+ */
+export function toBuild({ suite, workspace, tree, usesOwnBuild }: Setting, content: 'earlier' | 'current'): Package[] {
+  if (suite.language !== 'JavaScript' || suite.builds === 'itself' || (content === 'current' && !suite.builds))
+    return [];
+  const ordered = workspace.inBuildOrder(suite.dir);
+  // A member may be used without being declared.
+  return [...workspace.packages.filter((each) => !ordered.includes(each) && content === 'earlier'), ...ordered].filter(
+    (each) => {
+      if (
+        each.outputs.length === 0 ||
+        (each.dir === suite.dir && !usesOwnBuild) ||
+        workspace.usesSources(suite.dir, each)
+      )
+        return false;
+      const isSource = (file: string): boolean =>
+        workspace.packageOf(file) === each &&
+        basename(file) !== 'package.json' &&
+        !each.outputs.some((output) => isInside(output, file));
+      const edited = tree.edits.map(({ file }) => file).filter(isSource);
+      const holdsEdits = content === 'earlier' && edited.some((file) => !workspace.unbuilt(each, [file]));
+      return holdsEdits || Boolean(suite.builds && ordered.includes(each) && workspace.unbuilt(each, edited));
+    },
+  );
+}
+
+/** Builds packages in a copy. Gives an outcome only if that ends the run, as it would end the project's script. */
+export async function build(packages: readonly Package[], job: Job, copy: Copy): Promise<Outcome | undefined> {
+  const dirs = packages.map(({ dir }) =>
+    [copy.pathOf(dir), copy.root].find((each) => readManifest(each).scripts.build),
+  );
+  for (const dir of new Set(dirs)) {
+    if (!dir)
+      return {
+        kind: 'unable',
+        finding: { message: 'The tests use build output that no script makes.', fix: 'Add a "build" script.' },
+      };
+    const { file, args } = throughShell(scriptLine(readManifest(dir).scripts, 'build', () => undefined));
+    const ran = await execute({ ...job, env: scriptEnv(dir, job.env) }, dir, [file, ...args]);
+    if (ran.exitCode !== 0) return conclude({ ...ran, ending: `The build of ${dir} failed.` });
+  }
+  return undefined;
+}
