@@ -7,7 +7,8 @@ import { textOf } from './contents.js';
 import { installedAt, packageOf } from './manifest.js';
 
 export const SCRIPT = /\.(?:[cm]?[jt]sx?|vue|svelte|astro)$/;
-export const TSCONFIG = /[/\\][^/\\]*tsconfig[^/\\]*\.json$|[/\\][^/\\]*(?:tsconfig|typescript-config)[/\\].*\.json$/;
+export const TSCONFIG =
+  /[/\\][^/\\]*[jt]sconfig[^/\\]*\.json$|[/\\][^/\\]*(?:tsconfig|typescript-config)[/\\].*\.json$/;
 const SPECIFIER = /(?:\b(?:from|import|require|path=|types=)\s*\(?|"extends"\s*:\s*\[?)\s*["']([^"'\n]+)["']/g;
 
 const aliases = z.object({

@@ -154,12 +154,6 @@ describe('a command', () => {
     expect(await p.edit({ 'b.txt': 'two\n' })).toMatchObject(quiet);
   });
 
-  test('two entries with the same run make it once', async () => {
-    const p = words({}, { on: ['PostToolUse', 'Stop'] });
-    await p.turn({ 'b.txt': 'fine\n' });
-    expect(p.runs()).toEqual(['./b.txt']);
-  });
-
   test('failing on another file is never clean, and neither is SARIF from a run that broke off', async () => {
     const options = { command: 'grep -q BAD a.txt || exit 0; echo "other.txt:1: Broken"; exit 1' };
     const p = project({ 'a.txt': '' }, { options });
@@ -207,4 +201,11 @@ describe('a command', () => {
     });
     await expect.poll(() => isAlive(Number(p.runs()[0]))).toBe(false);
   });
+});
+
+test('two entries with the same run make it once, and the receipt says it once', async () => {
+  const p = project({ 'a.txt': '' }, { options: { command: 'echo run >> runs' }, on: ['PostToolUse', 'Stop'] });
+  await p.prompt();
+  await p.edit({ 'a.txt': 'more' });
+  expect([(await p.stop()).user, p.runs()]).toEqual(['Checked 1 file: no new lint findings', ['run']]);
 });

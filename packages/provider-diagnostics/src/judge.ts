@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type { ProviderEvent } from '@prebrief/core';
 import type { Edit } from '@prebrief/kit/edits';
-import { stampOf } from '@prebrief/kit/paths';
+import { ancestors, isInside, stampOf } from '@prebrief/kit/paths';
 import { type Aged, type Change, withAges } from './ages.js';
-import { bytesOf } from './contents.js';
+import { bytesOf, textOf } from './contents.js';
 import { asNotChecked, type Diagnostic, type Job, type Kind, NotChecked, type Report, type Scene } from './job.js';
 import { copyPlace, treePlace } from './place.js';
 import { upgradeIn } from './upgrades.js';
@@ -69,7 +70,7 @@ export class Judge {
       const broken = await this.#brokenConfig(job, scene, gap);
       return broken ? { job, findings: own([broken]) } : { job, findings: [], gap };
     }
-    const found = distinct(now.found).filter(counts);
+    const found = outsideWorktrees(distinct(now.found), scene.tree.root).filter(counts);
     // Most edits leave nothing to excuse, and so cost one run.
     if (found.length === 0) return { job, findings: [], gap: now.gap, idle: now.idle };
     const { edits } = scene.tree;
@@ -125,7 +126,13 @@ export class Judge {
     const last = this.#earlier.get(job.key);
     if (last?.stamp === stamp) return last.report;
     const inCopy = (): Promise<Report> =>
-      tree.withCopy('earlier', limits, (copy) => job.find(copyPlace(copy, 'earlier', this.scratch, limits), now));
+      tree.withCopy('earlier', limits, async (copy) => {
+        const { found } = await job.find(copyPlace(copy, 'earlier', this.scratch, limits), now);
+        // The copy leaves out large ignored folders, whose findings are no newer for that.
+        const isLeftOut = ({ file }: Diagnostic): boolean =>
+          !edited.has(file) && !existsSync(copy.pathOf(file)) && existsSync(file);
+        return { found: [...found, ...(now?.found.filter(isLeftOut) ?? [])] };
+      });
     const report = Promise.resolve(job.recall?.(limits, now)).then((recalled) => recalled ?? inCopy());
     this.#earlier.set(job.key, { stamp, report });
     report.catch(() => this.#earlier.delete(job.key));
@@ -147,6 +154,14 @@ export const distinct = <T extends Diagnostic>(found: readonly T[]): T[] => [
     found.map((each) => [JSON.stringify([each.file, each.line, each.column, each.rule, each.message]), each]),
   ).values(),
 ];
+
+/** A tool that runs whole may walk into a worktree inside the tree, which is somebody else's work. */
+function outsideWorktrees(found: readonly Diagnostic[], root: string): Diagnostic[] {
+  const isWorktree = (dir: string): boolean => dir !== root && /\/worktrees\/[^/]+$/.test(textOf(join(dir, '.git')));
+  const dirs = [...new Set(found.map(({ file }) => dirname(file)))];
+  const foreign = new Set(dirs.filter((dir) => isInside(root, dir) && ancestors(dir, root).some(isWorktree)));
+  return found.filter(({ file }) => !foreign.has(dirname(file)));
+}
 
 /** Both sides of the edited files that have findings. */
 async function changesOf(edits: readonly Edit[], found: readonly Diagnostic[]): Promise<Change[]> {

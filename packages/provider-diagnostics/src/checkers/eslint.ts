@@ -55,6 +55,8 @@ export const eslint: Checker = {
     // The warning about an ignored file counts towards `--max-warnings`.
     const ignored = output.stdout.match(/"message":"File ignored /g)?.length ?? 0;
     const judged = ignored > 0 && output.exitCode === 1 ? { ...output, exitCode: 0 } : output;
-    return { found: read(judged, found), idle: ignored === (output.stdout.match(/"filePath":/g)?.length ?? 0) };
+    // With `--quiet`, a clean file is not listed either.
+    const idle = !flags.includes('--quiet') && ignored === (output.stdout.match(/"filePath":/g)?.length ?? 0);
+    return { found: read(judged, found), idle };
   },
 };

@@ -190,3 +190,20 @@ test('a rule can be ignored by its whole name, its last part or a pattern', asyn
     expect(found(await p.edit({ 'a.js': 'debugger;\neval("x");\n' }))).toEqual(['a.js:2']);
   }
 });
+
+test('a whole run blames neither another worktree nor what the copy leaves out', async () => {
+  const p = project({ 'eslint.config.mjs': ESLINT, 'a.js': '' });
+  p.git('worktree', 'add', '.claude/worktrees/other');
+  p.write({
+    '.claude/worktrees/other/a.js': 'debugger;',
+    'ignored-cache/CACHEDIR.TAG': '',
+    'ignored-cache/b.js': 'debugger;',
+  });
+  const result = await p.turn({ 'eslint.config.mjs': `${ESLINT}\n` });
+  expect(result).toEqual([PASSED, 'older ignored-cache/b.js:1 no-debugger']);
+});
+
+test('under `--quiet`, a clean edit passes and a warning is none', async () => {
+  const p = project({ ...scripts({ lint: 'eslint --quiet .' }), 'eslint.config.mjs': ESLINT.replace('error', 'warn') });
+  expect(await p.turn({ 'a.js': 'debugger;' })).toEqual([PASSED]);
+});
