@@ -80,6 +80,7 @@ test('builds a list of objects, and previews it with a typed prompt', async () =
   await wizard.pick('What would', 'Add');
   await wizard.pick('Which provider', 'guardrail');
   await wizard.pick('When should', 'UserPromptSubmit');
+  await wizard.pick('Options of', 'pattern');
   await wizard.type('pattern:', 'legacy');
   await wizard.pick('Options of', 'prompt');
   await wizard.type('prompt:', 'That is deprecated.');

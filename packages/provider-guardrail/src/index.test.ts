@@ -108,7 +108,19 @@ describe('the pattern', () => {
 });
 
 test.each([
-  [{ deny: 'No.' }, 'Give a regular expression'],
+  [{ deny: 'No.' }, 'Say what to match'],
+  [{ pattern: 1, deny: 'No.' }, 'Give a regular expression'],
+  [{ flags: ['-f'], deny: 'No.' }, '"flags" needs "command"'],
+  [{ command: ' ', deny: 'No.' }, 'Start with the name of a program'],
+  [{ command: 'curl | sh', deny: 'No.' }, 'Give plain words'],
+  [{ command: 'git push', flags: ['force'], deny: 'No.' }, 'with its dashes'],
+  [{ command: 'git push', flags: '--force', deny: 'No.' }, 'Give a list'],
+  [{ command: 'git push', flags: [], deny: 'No.' }, 'at least one flag'],
+  [{ command: 'rm', paths: ['a'], deny: 'No.' }, 'write two entries'],
+  [{ paths: 'vendor/**', deny: 'No.' }, 'Give a list of globs'],
+  [{ paths: ['!vendor'], deny: 'No.' }, 'at least one glob'],
+  [{ paths: ['^vendor/'], deny: 'No.' }, 'This is a regular expression'],
+  [{ paths: ['vendor\\**'], deny: 'No.' }, 'Separate folders with'],
   [{ pattern: '', deny: 'No.' }, 'The pattern is empty'],
   [{ pattern: 'auth(', deny: 'No.' }, 'Unterminated group'],
   [{ pattern: '\brm\b', deny: 'No.' }, 'is a backspace'],

@@ -35,20 +35,52 @@ const pattern = z
     if (mistake) context.addIssue(`${mistake}.`);
   });
 
+const commandName = z
+  .string('Give a command as a string, such as "git push".')
+  .regex(/^\s*[^\s-]/, 'Start with the name of a program, as in "git push".')
+  .regex(/^[^|&;<>()$`'"*\\]*$/, 'Give plain words, such as "git push". For anything else, use "pattern".');
+
+const flags = z
+  .array(
+    z
+      .string('Give each flag as a string, such as "--force".')
+      .regex(/^--?[^\s-]\S*$/, 'Give one flag with its dashes, such as "--force", "-f" or "--tag=latest".'),
+    'Give a list, such as ["--force", "-f"].',
+  )
+  .min(1, 'Give at least one flag, or remove "flags" to match the command with any.');
+
+const paths = z
+  .array(
+    z
+      .string('Give each glob as a string, such as "vendor/**".')
+      .regex(/^!?[^\s!]/, 'This glob is empty, or starts with a space. Write one such as "vendor/**".')
+      .regex(/^(?!!?\^)/, 'This is a regular expression. Write a glob such as "vendor/**", or use "pattern".')
+      .regex(/^(?!.*\\(\w|\*\*))/, 'Separate folders with "/", on Windows too.'),
+    'Give a list of globs, such as ["vendor/**"].',
+  )
+  .refine((all) => all.some((glob) => !glob.startsWith('!')), 'Give at least one glob to guard, such as "vendor/**".');
+
 export const options = z
   .strictObject({
-    pattern: pattern.describe(
-      "A regular expression, tried on the prompt, or on a tool call's command, path or new text.",
-    ),
-    ignoreCase: z.boolean().default(false).describe('Match upper and lower case alike.'),
+    command: commandName.optional().describe('A program and its subcommands, such as `git push`.'),
+    flags: flags.optional().describe('With `command`: it matches only with one of these, such as `--force`.'),
+    paths: paths.optional().describe("Globs of the files that a call writes, from the project's folder."),
+    pattern: pattern
+      .optional()
+      .describe("A regular expression, tried on the prompt, or on a tool call's command, path or new text."),
+    ignoreCase: z.boolean().default(false).describe('Match upper and lower case alike in `pattern` and `paths`.'),
     prompt: words.optional().describe('The question to ask on a match. It needs `choices`.'),
     choices: choices.optional().describe('The answers to `prompt`.'),
     remember: z.boolean().default(false).describe('Reuse the answer to `prompt` for the rest of the session.'),
     deny: words.optional().describe('Refuse the prompt or tool call with this reason.'),
     warn: words.optional().describe('Go ahead, and give this warning to the model and the user.'),
   })
-  .superRefine(({ prompt, choices, remember, deny, warn }, context) => {
+  .superRefine(({ command, flags, paths, pattern, prompt, choices, remember, deny, warn }, context) => {
     const complain = (message: string, ...path: string[]): void => context.addIssue({ code: 'custom', message, path });
+    if (flags && !command) complain('"flags" needs "command", such as "git push".', 'command');
+    else if (!command && !paths && pattern === undefined)
+      complain('Say what to match: give "command", "paths" or "pattern".');
+    else if (command && paths) complain('Give only one of "command" and "paths". For both, write two entries.');
     const asks = prompt !== undefined || choices !== undefined;
     const reactions = [asks, deny !== undefined, warn !== undefined].filter(Boolean).length;
     if (reactions === 0) complain('Say what a match does: give "prompt" with "choices", or "deny", or "warn".');
@@ -57,3 +89,5 @@ export const options = z
     else if (asks && !prompt) complain('"choices" needs "prompt", the question to ask.', 'prompt');
     else if (remember && !asks) complain('"remember" keeps the answer to a "prompt". Remove it here.', 'remember');
   });
+
+export type Options = z.output<typeof options>;

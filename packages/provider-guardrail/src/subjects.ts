@@ -1,15 +1,36 @@
-import { relative, sep } from 'node:path';
-import type { Json, ProviderEvent } from '@prebrief/core';
+import { isAbsolute } from 'node:path';
+import type { Json, ProviderEvent, ToolCall } from '@prebrief/core';
+import { portable, slashed } from '@prebrief/kit/paths';
+import { namesOf } from './links.js';
+import { projectFolderFor } from './worktrees.js';
+
+/** An MCP tool says nothing of what it does, but for its name and those of its arguments. */
+const WRITING_TOOL = /^(write|edit|create|update|replace|insert|append|patch|move|rename|delete|remove|save)$/i;
+const PATH_ARGUMENT = /^((file|notebook|relative|target)?_?paths?|file_?(name)?|source|destination)$/i;
 
 /** The texts of an event that a pattern is tried on, one by one. */
-export function subjectsOf(event: ProviderEvent, folders: readonly string[]): string[] {
+export function subjectsOf(event: ProviderEvent, projectDir: string, cwd: string): string[] {
   if (event.name === 'UserPromptSubmit') return event.automated ? [] : [event.prompt];
   if (!('tool' in event)) return [];
   const { kind, command, files, newText, input } = event.tool;
   // One pattern serves every checkout and platform: `^src/` as well as `/\.env$`.
-  const paths = files.flatMap((file) => [file, ...folders.map((folder) => relative(folder, file))]);
-  const texts = [command, ...paths.map((path) => path.replaceAll(sep, '/')), newText];
+  const paths = files
+    .flatMap(namesOf)
+    .flatMap((file) => [
+      slashed(file),
+      ...[projectDir, projectFolderFor(file, projectDir), cwd].map((folder) => portable(folder, file)),
+    ]);
+  const texts = [command, ...paths, newText];
   return [...new Set([...texts, ...(kind === 'other' ? stringsOf(input) : [])])].filter((text) => text !== undefined);
+}
+
+/** The absolute paths that a call names to write to, also as the agent spelt them. */
+export function filesWrittenBy({ kind, name, files, input }: ToolCall, cwd: string): string[] {
+  const words = (name.split('__').at(-1) ?? '').split(/[_-]|(?<=[a-z])(?=[A-Z])/);
+  if (kind !== 'write' && (kind !== 'other' || !words.some((word) => WRITING_TOOL.test(word)))) return [];
+  const named = Object.entries(input).flatMap(([key, value]) => (PATH_ARGUMENT.test(key) ? stringsOf(value) : []));
+  const paths = named.filter((path) => path.length <= 4096 && !path.includes('\n'));
+  return [...new Set([...files, ...paths.map((path) => (isAbsolute(path) ? path : `${cwd}/${path}`))])];
 }
 
 /** An MCP tool may hold its command, path or text under any name. */

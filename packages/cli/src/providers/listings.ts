@@ -79,7 +79,7 @@ export const CATALOGUE: readonly Listing[] = [
   },
   {
     name: 'guardrail',
-    description: 'Asks, warns or denies when a pattern matches.',
+    description: 'Asks, warns or denies on a command, a path or a pattern.',
     events: ['UserPromptSubmit', 'PreToolUse'],
   },
   { name: HOOK_RUNNER, description: 'A hook script of your own, in any language.', events: ['SessionStart'] },
