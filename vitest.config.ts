@@ -1,10 +1,12 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
-const source = (name: string): string => fileURLToPath(new URL(`packages/${name}/src/index.ts`, import.meta.url));
+const packages = fileURLToPath(new URL('packages', import.meta.url));
 
 export default defineConfig({
-  resolve: { alias: { '@prebrief/core': source('core'), '@prebrief/testing': source('testing') } },
+  resolve: {
+    alias: [{ find: /^@prebrief\/(core|kit|testing)(\/\w+)?$/, replacement: `${packages}/$1/src$2/index.ts` }],
+  },
   test: {
     include: ['packages/*/src/**/*.test.ts', 'tools/**/*.test.ts'],
     exclude: ['**/node_modules/**', '**/fixtures/**'],

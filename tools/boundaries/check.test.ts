@@ -13,7 +13,7 @@ function workspace(files) {
   const folder = createFolder({
     ...Object.assign(
       {},
-      ...['core', 'runtime', 'cli', 'testing', 'provider-file', 'host-acme'].map((each) => manifest(each)),
+      ...['core', 'runtime', 'cli', 'github', 'testing', 'provider-file', 'host-acme'].map((each) => manifest(each)),
     ),
     ...manifest('provider-on-call', { devDependencies: { '@prebrief/core': '*', '@prebrief/testing': '*' } }),
     ...files,
@@ -43,6 +43,7 @@ test.each([
     `import type { X } from '@prebrief/runtime/spawn';`,
     'may not import @prebrief/runtime',
   ],
+  ['provider-on-call/src/a.ts', `import '@prebrief/github';`, 'may not import @prebrief/github'],
   ['provider-on-call/src/a.ts', `export * from '@prebrief/testing';`, 'may not import @prebrief/testing'],
   ['provider-on-call/src/a.test.ts', `import '@prebrief/provider-file';`, 'may not import @prebrief/provider-file'],
   ['runtime/src/deep/a.ts', `await import('@prebrief/cli');`, 'may not import @prebrief/cli'],

@@ -3,7 +3,10 @@ const MAY_IMPORT: Record<string, readonly string[]> = {
   core: [],
   kit: ['core'],
   github: ['core', 'kit'],
-  provider: ['core', 'github', 'kit'],
+  // Only what is published, so that ours get nothing that a third party's can't have.
+  provider: ['core', 'kit'],
+  'provider-ci-status': ['core', 'kit', 'github'],
+  'provider-ticket-info': ['core', 'kit', 'github'],
   runtime: ['core', 'kit'],
   testing: ['core', 'runtime'],
   // Entries and scripts are in Claude Code's dialect under every host.
@@ -36,4 +39,5 @@ export const CLI_LAYERS = [
 /** `provider` and `host` stand for all of their kind. */
 export const kindOf = (folder: string): string => /^(provider|host)(?=-)/.exec(folder)?.[0] ?? folder;
 
-export const allowedFor = (folder: string): readonly string[] | undefined => MAY_IMPORT[kindOf(folder)];
+export const allowedFor = (folder: string): readonly string[] | undefined =>
+  MAY_IMPORT[folder] ?? MAY_IMPORT[kindOf(folder)];

@@ -1,11 +1,11 @@
-// Bundles the named folders of packages/, or all published ones, so that none needs anything else at run time.
-import { chmodSync, copyFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+// Bundles the named folders of packages/, or all published ones, with all that they import but their `dependencies`.
+import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { type BuildOptions, build } from 'esbuild';
 import { writeDeclarations } from './declarations.js';
 import { licences } from './licences.js';
 import { moduleAsText } from './module-as-text.js';
-import { publishedPackages, root, type WorkspacePackage } from './workspace.js';
+import { exportedSources, publishedPackages, root, type WorkspacePackage } from './workspace.js';
 
 const common = {
   absWorkingDir: root,
@@ -18,6 +18,8 @@ const common = {
   minifySyntax: true,
   lineLimit: 200,
   legalComments: 'none',
+  sourcemap: 'linked',
+  sourcesContent: false,
   plugins: [moduleAsText],
   metafile: true,
   logLevel: 'warning',
@@ -27,8 +29,10 @@ const common = {
 const REQUIRE =
   "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);";
 
-/** `src/index.ts` and `src/*.entry.ts` become ES modules; `src/*.bin.ts` become CommonJS, which starts faster. */
-async function bundle({ dir, folder }: WorkspacePackage): Promise<void> {
+/** Its `exports` and `src/*.entry.ts` become ES modules; `src/*.bin.ts` become CommonJS, which starts faster. */
+async function bundle(each: WorkspacePackage): Promise<void> {
+  const { dir, folder, dependencies } = each;
+  const external = Object.keys(dependencies);
   const outdir = join(dir, 'dist');
   const sources = (pattern: RegExp): string[] =>
     readdirSync(join(dir, 'src')).flatMap((file) => (pattern.test(file) ? join(dir, 'src', file) : []));
@@ -36,8 +40,10 @@ async function bundle({ dir, folder }: WorkspacePackage): Promise<void> {
   const results = await Promise.all([
     build({
       ...common,
-      entryPoints: sources(/^index\.ts$|\.entry\.ts$/),
+      entryPoints: [...exportedSources(each), ...sources(/\.entry\.ts$/)],
+      outbase: join(dir, 'src'),
       outdir,
+      external,
       format: 'esm',
       splitting: true,
       banner: folder === 'core' ? {} : { js: REQUIRE },
@@ -46,6 +52,7 @@ async function bundle({ dir, folder }: WorkspacePackage): Promise<void> {
       ...common,
       entryPoints: sources(/\.bin\.ts$/).map((file) => ({ in: file, out: basename(file, '.bin.ts') })),
       outdir,
+      external,
       format: 'cjs',
       define: { 'import.meta.url': '__fileUrl' },
       inject: [join(root, 'tools/build/file-url.ts')],
@@ -53,9 +60,15 @@ async function bundle({ dir, folder }: WorkspacePackage): Promise<void> {
     }),
   ]);
   const outputs = results.flatMap(({ metafile }) => Object.entries(metafile?.outputs ?? {}));
-  for (const [file] of outputs) if (file.endsWith('/prebrief.cjs')) chmodSync(join(root, file), 0o755);
+  for (const [file] of outputs) if (file.endsWith('/prebrief.cjs')) finishHookClient(join(root, file));
   writeFileSync(join(outdir, 'LICENSES.txt'), licences(outputs.flatMap(([, output]) => Object.keys(output.inputs))));
   copyFileSync(join(root, 'LICENSE'), join(dir, 'LICENSE'));
+}
+
+/** Every hook loads it, so it is spared even the line that names its source map. */
+function finishHookClient(file: string): void {
+  writeFileSync(file, readFileSync(file, 'utf8').replace(/^\/\/# sourceMappingURL=.*\n/m, ''));
+  chmodSync(file, 0o755);
 }
 
 const folders = process.argv.slice(2);

@@ -15,6 +15,7 @@ const manifest = z.object({
   name: z.string(),
   version: z.string(),
   private: z.boolean().default(false),
+  exports: z.record(z.string(), z.unknown()).default({}),
   dependencies: ranges,
   devDependencies: ranges,
   peerDependencies: ranges,
@@ -34,3 +35,7 @@ export function workspacePackages(base = root): WorkspacePackage[] {
 }
 
 export const publishedPackages = (): WorkspacePackage[] => workspacePackages().filter((each) => !each.private);
+
+/** The source of each of a package's `exports`: `src/index.ts` for `.`, and `src/git/index.ts` for `./git`. */
+export const exportedSources = ({ dir, exports }: WorkspacePackage): string[] =>
+  Object.keys(exports).flatMap((path) => (path.endsWith('.json') ? [] : join(dir, 'src', path, 'index.ts')));

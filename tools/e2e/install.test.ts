@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { shellWord } from '@prebrief/kit/process';
@@ -26,7 +26,9 @@ const project = (files, onSessionStart = ['gitBranch', NOTE]) =>
 
 test('all the tarballs and init are the two commands to a briefing', async () => {
   const sandbox = await createSandbox({ install: false, env: registry.env, files: { 'package.json': {} } });
-  await sh(sandbox, `npm install --save-dev ${packs()} && npx prebrief init --yes`);
+  // The Jira and GitHub clients come from npm.
+  await sh(sandbox, `npm install --prefer-offline --save-dev ${packs()}`, { env: downloadEnv() });
+  await sh(sandbox, 'npx prebrief init --yes');
   const host = await runHost(sandbox, 'Hello');
   expect(host.user()).toMatch(/^Briefing Claude: On branch feature\/login/);
   expect(occurrences(host.requests[0].text, BRANCH)).toBe(1);
@@ -78,11 +80,14 @@ test(
     await sh(sandbox, `npm install --save-dev ${shellWord(`git+${pathToFileURL(source.dir)}`)}`, download);
 
     const installed = join(sandbox.dir, 'node_modules/prebrief-workspace');
-    expect(readdirSync(join(sandbox.dir, 'node_modules')).filter((name) => name[0] !== '.')).toHaveLength(1);
+    const { dependencies } = JSON.parse(await sh(sandbox, 'npm ls --json --depth=1')).dependencies[
+      'prebrief-workspace'
+    ];
+    expect(Object.keys(dependencies)).toEqual(['@octokit/rest', 'jira.js']);
     for (const { folder } of publishedPackages()) {
       expect(existsSync(join(installed, 'packages', folder, 'dist')), folder).toBe(true);
     }
-    expect(Number.parseInt(await sh(sandbox, 'du -sk node_modules'), 10)).toBeLessThan(20_000);
+    expect(Number.parseInt(await sh(sandbox, 'du -sk node_modules/prebrief-workspace'), 10)).toBeLessThan(20_000);
     expect(source.git('show', 'HEAD:package-lock.json')).not.toContain('@anthropic-ai/claude-code');
     const advice = advisedCommand(await sh(sandbox, 'npx prebrief init --yes'));
 

@@ -1,22 +1,39 @@
-import { existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { shellWord } from '@prebrief/kit/process';
 import { publint } from 'publint';
 import ts from 'typescript';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { publishedPackages, root, workspacePackages } from '../build/workspace.js';
 import { downloadEnv, sh } from '../rig/consumer.js';
-import { createSandbox } from '../rig/index.js';
+import { createSandbox, runHost } from '../rig/index.js';
 import { installedModules, tarballs } from '../rig/packs.js';
+import { startStandIn } from '../rig/stand-in.js';
 
 const PROVIDER = { values: 'default', types: '' };
 const EXPORTS = {
+  '@prebrief/kit/edits': { values: 'MAIN_AGENT trackEdits', types: 'Copy Edit EditedTree Turn' },
+  '@prebrief/kit/git': {
+    values: 'GIT_EVENTS checkRepository emptyTree openRepository readHead readRemotes readStatus',
+    types: 'Change FileStatus Head Place Remote Repository Status Upstream',
+  },
+  '@prebrief/kit/http': {
+    values:
+      'Connections Failure Memo OWN_PLACES beforeDeadline checkNetwork failureIn firstSet parseAddress setByProject',
+    types: 'Access Environments Reply Run Site SiteDescription',
+  },
+  '@prebrief/kit/paths': { values: 'ancestors isInside portable realPath slashed stampOf', types: '' },
+  '@prebrief/kit/process': { values: 'endTree isAlive runCommand shellWord throughShell', types: 'Command Completed' },
+  '@prebrief/kit/text': {
+    values: 'decodeText encodingMistake findMatches nearest patternMistake visibleLine visibleText',
+    types: '',
+  },
   '@prebrief/core': {
     values: 'defineProvider fitBudget mergeBlocks',
     types:
-      'Attachment CheckContext Choice ContextBlock Decision Display EventName Finding Fitted Json JsonObject ' +
+      'Attachment CheckContext Choice ContextBlock Decision Display EventName Failure Finding Fitted Json JsonObject ' +
       'OptionsSchema Priority Problem Provider ProviderContext ProviderEvent ProviderResult SessionState StampedBlock ' +
-      'ToolCall UserInteraction',
+      'ToolCall UserInteraction Verdict',
   },
   '@prebrief/testing': {
     values: 'checkContract createFolder createRepository events runProvider startSession tools',
@@ -24,8 +41,14 @@ const EXPORTS = {
   },
 };
 
-const libraries = publishedPackages().filter(({ folder }) => folder !== 'cli');
+/** The clients that carry tokens are left out of the bundles, so that `npm audit` and updates reach them. */
+const DEPENDENCIES = { 'provider-ci-status': ['@octokit/rest'], 'provider-ticket-info': ['@octokit/rest', 'jira.js'] };
+
+const libraries = publishedPackages().flatMap(({ name, exports }) =>
+  Object.keys(exports).flatMap((path) => (path === './package.json' ? [] : { name: join(name, path) })),
+);
 const read = (...path) => readFileSync(join(...path), 'utf8');
+const packs = (pattern) => tarballs(pattern).map(shellWord).join(' ');
 const tsc = `node ${shellWord(join(root, 'node_modules/typescript/bin/tsc'))}`;
 
 /** A project with all our tarballs and Node's types. */
@@ -35,9 +58,9 @@ async function typedProject(files) {
   return sandbox;
 }
 
-test('only the command, core, the testing kit and the providers are published, all at one version', () => {
+test('only the command, core, the two kits and the providers are published, all at one version', () => {
   const others = publishedPackages().filter(({ folder }) => !folder.startsWith('provider-'));
-  expect(others.map(({ name }) => name)).toEqual(['prebrief', '@prebrief/core', '@prebrief/testing']);
+  expect(others.map(({ name }) => name)).toEqual(['prebrief', '@prebrief/core', '@prebrief/kit', '@prebrief/testing']);
   const { version } = JSON.parse(read(root, 'package.json'));
   expect([...new Set(workspacePackages().map((each) => each.version))]).toEqual([version]);
 });
@@ -57,9 +80,27 @@ test.each(publishedPackages())('the tarball of $name is ready for npm', async ({
     keywords: expect.arrayContaining([folder.startsWith('provider-') ? 'prebrief-provider' : 'prebrief']),
     publishConfig: { access: 'public' },
   });
-  expect(manifest.dependencies ?? {}).toEqual({});
+  expect(Object.keys(manifest.dependencies ?? {})).toEqual(DEPENDENCIES[folder] ?? []);
+  // An install from a git URL gets only the root's.
+  expect(JSON.parse(read(root, 'package.json')).dependencies).toMatchObject(manifest.dependencies ?? {});
   expect(manifest.peerDependencies?.['@prebrief/core']).toBe(/^(core|cli)$/.test(folder) ? undefined : `^${version}`);
-  expect(Object.keys(manifest.exports)).toEqual([...(folder === 'cli' ? [] : ['.']), './package.json']);
+  const subpaths = Object.keys(EXPORTS).flatMap((each) => (each.startsWith(`${name}/`) ? each.replace(name, '.') : []));
+  const entries = subpaths.length > 0 || folder === 'cli' ? subpaths : ['.'];
+  expect(Object.keys(manifest.exports)).toEqual([...entries, './package.json']);
+});
+
+test.each(publishedPackages())('$name has source maps, and the notice of each library that they name', ({ name }) => {
+  const dist = join(installedModules(), name, 'dist');
+  const bundles = readdirSync(dist, { recursive: true }).filter((file) => /\.c?js$/.test(file));
+  const sources = bundles.flatMap((file) => JSON.parse(read(dist, `${file}.map`)).sources);
+  expect(sources.join()).toContain('/src/');
+  const notices = read(dist, 'LICENSES.txt');
+  for (const library of new Set(
+    sources.flatMap((path) => /.*node_modules\/((@[^/]+\/)?[^/]+)/.exec(path)?.[1] ?? []),
+  )) {
+    expect(notices).toMatch(new RegExp(`^Bundled: ${library} .*\\n\\n\\s*[^\\s-]`, 'm'));
+  }
+  expect(notices).not.toMatch(/^Bundled: (jira\.js|@octokit)/m);
 });
 
 test('each package exports just these values and types, and they compile for a strict user', async () => {
@@ -136,12 +177,68 @@ describe('the guide to writing a provider', () => {
     expect(await sh(sandbox, 'npx --offline prebrief preview SessionStart')).toContain('Read me first');
   });
 
+  test('its git provider is written with the packed core and kits alone, and briefs the model', async () => {
+    const sandbox = await createSandbox({ install: false, context: { onSessionStart: ['myBranch'] } });
+    await sh(sandbox, `npm init --yes && npm install --offline ${packs(/^prebrief-\d/)}`);
+    await sh(sandbox, `cd "$HOME" && ${shellWord(sandbox.bin)} new myBranch`);
+    const folder = 'prebrief-provider-my-branch';
+    const cwd = join(sandbox.home.dir, folder);
+    sandbox.home.write({
+      [`${folder}/src/index.ts`]: examples['my-branch/src/index.ts'],
+      [`${folder}/src/index.test.ts`]: examples['my-branch/src/index.test.ts'],
+    });
+    const download = { cwd, env: downloadEnv() };
+    const line = `npm install --prefer-offline --no-audit ${packs(/^prebrief-kit/)} && npx tsc --skipLibCheck false && npm pack`;
+    expect(await sh(sandbox, line, download)).toMatch(/pass 3\n. fail 0/);
+    expect(readdirSync(join(cwd, 'node_modules/@prebrief'))).toEqual(['core', 'kit', 'testing']);
+
+    // As published: with the kit by its version, and without core.
+    await sh(sandbox, 'npm pkg set dependencies.@prebrief/kit=^1.0.0 && npm pack --ignore-scripts', download);
+    const install = `npm install --prefer-offline --no-audit ${shellWord(cwd)}/*.tgz ${packs(/^prebrief-kit/)}`;
+    await sh(sandbox, `${install} && npx --offline prebrief init --yes`, { env: download.env });
+    const host = await runHost(sandbox, 'Hello');
+    expect(host.user()).toBe('Briefing Claude: On branch feature/login.');
+    expect(host.requests[0].text).toMatch(/"commits":\["[\da-f]+ Initial commit"\]/);
+  });
+
   test('it names every field of the contract', () => {
     const source = ['block', 'event', 'provider', 'result'].map((name) => read(root, `packages/core/src/${name}.ts`));
     const fields = [...source.join('').matchAll(/^ {2}(\w+)\??[:(<]/gm)].map(([, field]) => field);
     expect(fields.length).toBeGreaterThan(60);
     expect(fields.filter((field) => !new RegExp(`\`${field}[\`(]`).test(guide))).toEqual([]);
   });
+});
+
+test("the kit's readme names every value that it exports", () => {
+  const readme = read(root, 'packages/kit/README.md');
+  const names = Object.entries(EXPORTS).flatMap(([name, { values }]) =>
+    name.includes('/kit/') ? values.split(' ') : [],
+  );
+  expect(names.filter((name) => !new RegExp(`\`(new )?${name}[\`(]`).test(readme))).toEqual([]);
+});
+
+test("the kit's example of HTTP reads a service, and reports a refusal without the token", async () => {
+  const service = await startStandIn(({ headers }) =>
+    headers.authorization === 'Bearer right-token' ? { body: { name: 'Ada' } } : { status: 401, body: headers },
+  );
+  onTestFinished(() => service.close());
+  const [, example] = /```ts\n(.*?)```/s.exec(read(root, 'packages/kit/README.md'));
+  const sandbox = await typedProject({
+    'on-call.ts': example,
+    '.claude/settings.json': { additionalContext: { onSessionStart: ['./on-call.js'] } },
+  });
+  symlinkSync(join(root, 'node_modules/zod'), join(sandbox.dir, 'node_modules/zod'));
+  await sh(sandbox, `${tsc} --strict --module nodenext --lib es2023 --types node --skipLibCheck on-call.ts`);
+  const preview = async (ROTA_TOKEN) => {
+    const { stdout } = await sandbox.prebrief(['preview', 'SessionStart'], {
+      env: { ROTA_URL: service.origin, ROTA_TOKEN },
+    });
+    return stdout;
+  };
+  expect(await preview('right-token')).toContain('Ada');
+  const refused = await preview('wrong-token');
+  expect(refused).toContain('The rota refused the sign-in. Put a valid token in ROTA_TOKEN.');
+  expect(refused).not.toContain('wrong-token');
 });
 
 test("the examples in core's and the testing kit's readmes compile and run", async () => {

@@ -68,10 +68,10 @@ describe('after nx release', () => {
       expect(occurrences((await runHost(sandbox, 'Hello')).requests[0].text, 'type="git_branch"')).toBe(1);
 
       // Bundled libraries have no folder, so this looks for their code and their licence notices.
-      const clients = () => sandbox.run('grep', ['-rliE', 'octokit|jira\\.js|rest/api/[23]', 'node_modules']);
-      expect(await clients()).toMatchObject({ code: 1, stdout: '' });
-      await sh(sandbox, `${advice} @prebrief/provider-ticket-info`);
-      expect((await clients()).stdout).toContain('provider-ticket-info');
+      const clientsIn = (dir) => sandbox.run('grep', ['-rliE', 'octokit|jira\\.js|rest/api/[23]', dir]);
+      expect(await clientsIn('node_modules')).toMatchObject({ code: 1, stdout: '' });
+      expect((await clientsIn(join(copy.dir, 'packages/provider-ticket-info/dist'))).code).toBe(0);
+      await sh(sandbox, advice);
       expect((await sandbox.hook('SessionStart')).model).toContain('type="git_uncommitted_changes"');
     },
   );

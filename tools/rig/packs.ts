@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { createFolder, type Folder } from '@prebrief/testing';
-import { packsDir } from '../build/workspace.js';
+import { packsDir, publishedPackages, root } from '../build/workspace.js';
 
 /** The tarballs whose names match. */
 export function tarballs(pattern = /./): string[] {
@@ -27,11 +27,13 @@ export function npm(args: readonly string[], cwd: string): string {
 
 let installed: Folder | undefined;
 
-/** A `node_modules` with all packed packages, installed by npm once for this process. */
+/** A `node_modules` with all packed packages, installed by npm once for this process. Their libraries are links to ours. */
 export function installedModules(): string {
   if (!installed) {
     installed = createFolder({ 'package.json': { private: true } });
-    npm(['install', '--offline', '--save-dev', ...tarballs()], installed.dir);
+    const libraries = new Set(publishedPackages().flatMap(({ dependencies }) => Object.keys(dependencies)));
+    const links = [...libraries].map((name) => join(root, 'node_modules', name));
+    npm(['install', '--offline', '--ignore-scripts', '--save-dev', ...tarballs(), ...links], installed.dir);
   }
   return join(installed.dir, 'node_modules');
 }

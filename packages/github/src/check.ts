@@ -1,15 +1,12 @@
 import type { CheckContext, Finding } from '@prebrief/core';
+import { Connections, checkNetwork, failureIn } from '@prebrief/kit/http';
 import { connectToFirst, NO_GITHUB_REMOTE } from './client.js';
-import { Connections } from './connections.js';
-import { networkOf } from './environment.js';
-import { failureIn } from './failure.js';
 import type { RepositoryName } from './remote.js';
 
 /** What stands between these remotes and GitHub, for `prebrief doctor`. It makes no request. */
 export async function checkGitHub(remotes: readonly RepositoryName[], context: CheckContext): Promise<Finding[]> {
   const { env, userEnv } = context;
-  const { ignored } = networkOf(context);
-  const findings = ignored ? [ignored] : [];
+  const findings = checkNetwork(context);
   try {
     const found = await connectToFirst(remotes, { env, userEnv, connections: new Connections(), run: context });
     if (!found) return [...findings, NO_GITHUB_REMOTE];

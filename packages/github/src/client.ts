@@ -1,12 +1,9 @@
 import type { Octokit } from '@octokit/rest';
+import { type Access, Failure, failureIn, firstSet } from '@prebrief/kit/http';
 import type * as z from 'zod';
-import type { Connections } from './connections.js';
-import { type Environments, firstSet } from './environment.js';
-import { Failure, failureIn } from './failure.js';
 import { type Host, hostAt, knownHosts, refuseProjectHost } from './host.js';
+import { loginAt } from './login.js';
 import type { RepositoryName } from './remote.js';
-import type { Run } from './site.js';
-import type { Headers } from './transport.js';
 
 type Request<Reply> = (rest: Octokit['rest']) => Promise<{ data: Reply }>;
 
@@ -21,11 +18,6 @@ export interface GitHub {
   ask<T, Reply>(schema: z.ZodType<T, Reply>, request: Request<NoInfer<Reply>>): Promise<T>;
   /** The failure for something that isn't there, such as `acme/app#12`. */
   missing(what: string): Failure;
-}
-
-export interface Access extends Environments {
-  connections: Connections;
-  run: Run;
 }
 
 export const NO_GITHUB_REMOTE = {
@@ -44,7 +36,7 @@ export async function connect(name: string | undefined, access: Access): Promise
   if (!known && !URL.canParse(`https://${name}`)) return undefined;
   const host = known ?? hostAt(new URL(`https://${name}`));
   const variable = firstSet(access.env, ...host.tokenVariables);
-  const token = variable?.value ?? (await access.connections.loginAt(host.name, access, access.run));
+  const token = variable?.value ?? (await loginAt(host.name, access));
   if (!known && !token) return void refuseProjectHost(host.name, access);
 
   const logIn = `run \`gh auth login --hostname ${host.name}\``;
@@ -62,7 +54,7 @@ export async function connect(name: string | undefined, access: Access): Promise
     log: { debug: silent, info: silent, warn: silent, error: silent },
     request: {
       // Only the part of a Response that Octokit reads: a real one would load Node's whole fetch.
-      async fetch(url: string, { headers }: { headers: Headers }) {
+      async fetch(url: string, { headers }: { headers: Record<string, string> }) {
         const { status, body } = await site.get(url, headers, access.run);
         return { url, status, headers: new Map([['content-type', 'application/json']]), text: async () => body };
       },

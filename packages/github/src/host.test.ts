@@ -1,5 +1,4 @@
 import { expect, it } from 'vitest';
-import { networkOf, proxyFor } from './environment.js';
 import { knownHosts } from './host.js';
 
 const hosts = (userEnv, projectEnv = {}) =>
@@ -25,17 +24,4 @@ it.each([
 it('lets the project name no host', () => {
   expect(hosts({}, { GH_HOST: 'git.example' })).toEqual([`${PUBLIC} GH_TOKEN`]);
   expect(() => hosts({}, { GITHUB_API_URL: 'https://git.example' })).toThrow(/project's settings.*in your shell/);
-});
-
-it.each([
-  ['*', false],
-  ['.example.com', false],
-  ['*.example.com', false],
-  ['other, EXAMPLE.com', false],
-  ['jira.example.com:443', false],
-  ['jira.example.com:8443', true],
-  ['ample.com,', true],
-])('reads NO_PROXY=%s', (NO_PROXY, proxied) => {
-  const env = { HTTPS_PROXY: '127.0.0.1:81', NO_PROXY };
-  expect(Boolean(proxyFor(new URL('https://jira.example.com'), networkOf({ env, userEnv: env })))).toBe(proxied);
 });

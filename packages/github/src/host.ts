@@ -1,5 +1,4 @@
-import { type Environments, firstSet, OWN_PLACES, parseAddress, setByProject } from './environment.js';
-import { Failure } from './failure.js';
+import { type Environments, Failure, firstSet, OWN_PLACES, parseAddress, setByProject } from '@prebrief/kit/http';
 
 /** A GitHub installation. */
 export interface Host {

@@ -2,7 +2,5 @@ import { expect, it } from 'vitest';
 import * as github from './index.js';
 
 it('exports only what the providers use', () => {
-  expect(Object.keys(github).sort().join(' ')).toBe(
-    'Connections Failure Memo NO_GITHUB_REMOTE OWN_PLACES beforeDeadline checkGitHub connect connectToFirst failureIn firstSet networkOf parseAddress rankRemotes visibleLine visibleText',
-  );
+  expect(Object.keys(github).sort().join(' ')).toBe('NO_GITHUB_REMOTE checkGitHub connect connectToFirst rankRemotes');
 });

@@ -1,5 +1,5 @@
 import type { ContextBlock } from '@prebrief/core';
-import { visibleLine } from '@prebrief/github';
+import { visibleLine } from '@prebrief/kit/text';
 import type { Relation } from './branch.js';
 import type { Check } from './checks.js';
 import type { PullRequest, Reviews } from './pull-request.js';

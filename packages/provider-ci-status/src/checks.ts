@@ -1,4 +1,5 @@
-import { failureIn, type GitHub } from '@prebrief/github';
+import type { GitHub } from '@prebrief/github';
+import { failureIn } from '@prebrief/kit/http';
 import * as z from 'zod';
 import { allPages } from './pages.js';
 

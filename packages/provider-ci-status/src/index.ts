@@ -1,6 +1,7 @@
 import { defineProvider } from '@prebrief/core';
-import { beforeDeadline, checkGitHub, rankRemotes } from '@prebrief/github';
+import { checkGitHub, rankRemotes } from '@prebrief/github';
 import { openRepository, readRemotes } from '@prebrief/kit/git';
+import { beforeDeadline } from '@prebrief/kit/http';
 import * as z from 'zod';
 import { statusBlock } from './block.js';
 import { readCheckout, relationTo } from './branch.js';

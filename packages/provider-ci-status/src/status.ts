@@ -1,11 +1,5 @@
-import {
-  type Access,
-  connectToFirst,
-  failureIn,
-  type GitHub,
-  NO_GITHUB_REMOTE,
-  type RepositoryName,
-} from '@prebrief/github';
+import { connectToFirst, type GitHub, NO_GITHUB_REMOTE, type RepositoryName } from '@prebrief/github';
+import { type Access, failureIn } from '@prebrief/kit/http';
 import * as z from 'zod';
 import { type Checkout, findPublished } from './branch.js';
 import { type Checks, commitSchema, fetchChecks } from './checks.js';

@@ -1,5 +1,5 @@
 import type { CheckContext, Problem } from '@prebrief/core';
-import { Connections, type Environments, Failure, type Run } from '@prebrief/github';
+import { Connections, type Environments, Failure, type Run } from '@prebrief/kit/http';
 import { type Checkout, readCheckout } from './branch.js';
 import { type Lookup, lookUp } from './status.js';
 

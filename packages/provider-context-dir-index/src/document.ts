@@ -1,5 +1,5 @@
 import { closeSync, openSync, readSync, type Stats } from 'node:fs';
-import { decodeText } from '@prebrief/kit/text';
+import { decodeText, encodingMistake } from '@prebrief/kit/text';
 import { type Head, readHead } from './markdown.js';
 import type { Profile } from './profile.js';
 import { causeOf, changeTime, type FoundFile } from './scan.js';
@@ -15,6 +15,8 @@ export class Document {
   readonly version: string;
   /** Why it can't be used, once that is known. */
   fault?: string;
+  /** Set where that is the `fault`. */
+  encodingMistake?: string;
   profile?: Profile;
   readonly #size: number;
   readonly #changedAt: number;
@@ -58,9 +60,12 @@ export class Document {
   text(limit = LARGEST_FILE): string {
     if (this.fault) return '';
     try {
-      const text = decodeText(readStart(this.file.real, Math.min(limit, this.#size)));
-      if (!/\0/.test(text.slice(0, 4096))) return text;
-      this.fault = 'binary';
+      const bytes = readStart(this.file.real, Math.min(limit, this.#size));
+      // A part may end within a character.
+      const end = limit < this.#size ? bytes.findLastIndex((byte) => byte < 0x80) + 1 : bytes.length;
+      this.encodingMistake = encodingMistake(bytes.subarray(0, end));
+      if (!this.encodingMistake) return decodeText(bytes);
+      this.fault = `it ${this.encodingMistake}`;
     } catch (error) {
       this.fault = `unreadable (${causeOf(error)})`;
     }

@@ -195,10 +195,22 @@ describe('on a prompt', () => {
   test.each([
     ['a byte order mark and CRLF', (text) => `\ufeff${text.replaceAll('\n', '\r\n')}`],
     ['UTF-16', (text) => Buffer.from(`\ufeff${text}`, 'utf16le')],
-    ['Windows-1252', (text) => Buffer.from(text, 'latin1')],
   ])('a file with %s reads the same', async (_, encode) => {
     const { send } = open(inContext({ 'a.md': encode('---\ntags: [café]\n---\n# Menu\nOpen at nine.\n') }));
     expect((await send(events.subagentStart('the café'))).blocks[0].content).toBe('# Menu\nOpen at nine.');
+  });
+
+  test('files in other encodings are left out and named, and one that is cut within a character is not', async () => {
+    const { send } = open(
+      inContext({
+        'a.md': Buffer.from('# Café', 'latin1'),
+        'b.md': Buffer.from('# Menu', 'utf16le'),
+        'c.md': `# Long\n\n${'認'.repeat(9000)}`,
+      }),
+    );
+    const { blocks, user } = await send(events.sessionStart());
+    expect(JSON.stringify(blocks.filter(({ source }) => source !== 'prebrief')).match(/\w\.md/g)).toEqual(['c.md']);
+    expect(user).toMatch(/a\.md is neither UTF-8 .* The same goes for \S+b\.md\. Save them as UTF-8\./);
   });
 });
 
@@ -357,11 +369,11 @@ describe('the directory', () => {
     });
     execFileSync('mkfifo', [join(dir, '.claude/context/pipe.md')]);
     for (const event of [events.sessionStart(), events.prompt('a huge image in a pipe')]) {
-      const { model, notes } = await send(event);
-      expect(model).not.toMatch(/image|huge|pipe/);
+      const { blocks, notes } = await send(event);
+      expect(JSON.stringify(blocks.filter(({ source }) => source !== 'prebrief'))).not.toMatch(/image|huge|pipe/);
       expect(notes.filter((note) => note.startsWith('Skipped'))).toEqual([
         'Skipped .claude/context/huge.md: larger than 8 MB.',
-        'Skipped .claude/context/image.md: binary.',
+        'Skipped .claude/context/image.md: it is neither UTF-8 nor UTF-16 with a byte order mark.',
         'Skipped .claude/context/pipe.md: not a regular file.',
       ]);
     }

@@ -1,10 +1,12 @@
 import { statSync } from 'node:fs';
+import type { Finding } from '@prebrief/core';
 import { Document } from './document.js';
 import { isPauseDue, pause } from './pace.js';
 import { causeOf, type FoundFile, isCurrent, type Scan, scan } from './scan.js';
 
 /** Long enough for the session's briefing to be on its way. */
 const WARM_UP_DELAY_MS = 300;
+const MOST_NAMED = 5;
 
 /** The configured directories as one event finds them. */
 export class Shelf {
@@ -51,6 +53,17 @@ export class Shelf {
       if (!document.fault) documents.push(document);
     }
     return documents;
+  }
+
+  /** One finding for all the documents read so far whose encoding keeps them out. */
+  misencoded(): Finding[] {
+    const [first, ...others] = new Set(this.#opened.filter(({ encodingMistake }) => encodingMistake));
+    if (!first) return [];
+    const named = others.slice(0, MOST_NAMED).map(({ path }) => path);
+    const more = others.length > MOST_NAMED ? ` and ${others.length - MOST_NAMED} more` : '';
+    const also = named.length > 0 ? ` The same goes for ${named.join(', ')}${more}.` : '';
+    const message = `${first.path} ${first.encodingMistake}, so it is left out.${also}`;
+    return [{ message, fix: `Save ${also ? 'them' : 'it'} as UTF-8.` }];
   }
 
   /** What was left out, and why. */

@@ -3,7 +3,7 @@ import type { CheckContext, Finding, ProviderContext, ProviderResult, ToolCall }
 import { contentBlocks, contentsId, type Delivery, indexBlock, pointerBlock, pointerId } from './blocks.js';
 import { Library, type Shelf } from './library.js';
 import { DEFAULT_DIR, type Options } from './options.js';
-import { type Scan, scan } from './scan.js';
+import type { Scan } from './scan.js';
 import type { Rated } from './select.js';
 
 type Context = ProviderContext<Options>;
@@ -35,7 +35,7 @@ export async function respond(context: Context): Promise<ProviderResult> {
   // The default folder may be missing: one user setting can serve projects with and without it.
   const { unusable } = shelf.scan;
   const quiet = unusable.filter(({ dir, isMissing }) => isMissing && dir === DEFAULT_DIR);
-  const problems = unusable.filter((each) => !quiet.includes(each)).map(findingOf);
+  const problems = [...unusable.filter((each) => !quiet.includes(each)).map(findingOf), ...shelf.misencoded()];
   const skipped = shelf.skipped();
   const more = skipped.length > MOST_NOTES ? [`Skipped ${skipped.length - MOST_NOTES} more.`] : [];
   return {
@@ -51,10 +51,13 @@ export async function respond(context: Context): Promise<ProviderResult> {
 }
 
 export async function check(context: CheckContext<Options>): Promise<Finding[]> {
-  const { roots, files, unusable } = await scan(context.projectDir, dirsOf(context));
+  const shelf = await new Library(context.projectDir, dirsOf(context)).look();
+  const { roots, files, unusable } = shelf.scan;
+  for (const file of files) shelf.open(file)?.text();
   const empty = files.length > 0 ? [] : roots;
   return [
     ...unusable.map(findingOf),
+    ...shelf.misencoded(),
     ...empty.map(({ shown }) => ({
       message: `The context directory ${shown || './'} has no .md or .mdc files.`,
       fix: 'Add documents to it, or set "dir" to the folder that has them.',

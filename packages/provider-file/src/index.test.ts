@@ -70,12 +70,16 @@ test('the encoding and the line ends make no difference', async () => {
 test.each([
   ['gone.md', 'was not found'],
   ['folder', 'is not a file'],
-  ['a.png', 'is binary'],
+  ['a.png', 'is neither UTF-8 nor UTF-16'],
+  ['latin.md', 'is neither UTF-8 nor UTF-16'],
   ['huge.log', 'is over 10 MB'],
   ['loop', "can't be read (ELOOP)"],
 ])('%s is a problem for the session and for doctor: %s', async (path, what) => {
   const png = Buffer.from('89504e470d0a1a0a0000000d49484452', 'hex');
-  const { send, dir } = open({ 'folder/a': '', 'a.png': png, 'huge.log': 'x'.repeat(11_000_000) }, { path });
+  const { send, dir } = open(
+    { 'folder/a': '', 'latin.md': Buffer.from('café', 'latin1'), 'a.png': png, 'huge.log': 'x'.repeat(11_000_000) },
+    { path },
+  );
   symlinkSync('loop', join(dir, 'loop'));
   const message = expect.stringContaining(`${join(dir, path)} ${what}`);
   expect(await send(start)).toMatchObject({ outcome: 'misconfigured', user: message });

@@ -2,7 +2,7 @@ import { readFile, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { CheckContext, Finding } from '@prebrief/core';
-import { decodeText } from '@prebrief/kit/text';
+import { decodeText, encodingMistake } from '@prebrief/kit/text';
 
 const LARGEST_MB = 10;
 
@@ -17,7 +17,10 @@ export async function read(path: string, context: CheckContext): Promise<{ file:
     const stats = await stat(file);
     if (!stats.isFile()) return finding('is not a file', 'Set "path" to one text file.');
     if (stats.size > LARGEST_MB * 2 ** 20) return finding(`is over ${LARGEST_MB} MB`, 'Set "path" to a shorter file.');
-    const text = decodeText(await readFile(file)).replace(/\r\n?/g, '\n');
+    const bytes = await readFile(file);
+    const mistake = encodingMistake(bytes);
+    if (mistake) return finding(mistake, 'Save it as UTF-8, or set "path" to a text file.');
+    const text = decodeText(bytes).replace(/\r\n?/g, '\n');
     return text.includes('\0') ? finding('is binary', 'Set "path" to a text file.') : { file, text };
   } catch (error) {
     const code = error instanceof Error && 'code' in error ? error.code : error;

@@ -1,5 +1,5 @@
 import { defineProvider } from '@prebrief/core';
-import { checkRepository, GIT_EVENTS, notInRepository, openRepository } from '@prebrief/kit/git';
+import { checkRepository, GIT_EVENTS, openRepository } from '@prebrief/kit/git';
 import * as z from 'zod/mini';
 import { currentHistory } from './cache.js';
 import type { History } from './history.js';
@@ -19,7 +19,7 @@ export default defineProvider({
   check: checkRepository,
   async provide(context) {
     const repository = await openRepository(context);
-    if (!repository) return { notes: [notInRepository(context.cwd)] };
+    if (!repository) return { notes: [`${context.cwd} is not in a git repository.`] };
     const history = await currentHistory(repository, context.options.commits);
     const operation = readOperation(repository.gitDir, history.inReftable);
     const { branch, sha, upstream, distance, defaultBranch, commits } = history;

@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { type ContextBlock, defineProvider } from '@prebrief/core';
-import { checkRepository, GIT_EVENTS, notInRepository, openRepository, readStatus } from '@prebrief/kit/git';
+import { checkRepository, GIT_EVENTS, openRepository, readStatus } from '@prebrief/kit/git';
 import * as z from 'zod/mini';
 import { readDiff } from './diff.js';
 import { describeChanges, mostTelling, summarise } from './listing.js';
@@ -27,7 +27,7 @@ export default defineProvider({
   async provide(context) {
     const { options, event, projectDir } = context;
     const repository = await openRepository(context);
-    if (!repository) return { notes: [notInRepository(context.cwd)] };
+    if (!repository) return { notes: [`${context.cwd} is not in a git repository.`] };
     const status = await readStatus(repository);
     const { files } = status;
     const blocks: ContextBlock[] = [

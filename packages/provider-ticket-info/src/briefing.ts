@@ -1,5 +1,5 @@
 import type { ContextBlock, Problem, ProviderContext, ProviderResult } from '@prebrief/core';
-import { type Access, beforeDeadline, Connections, Failure, failureIn, Memo } from '@prebrief/github';
+import { type Access, beforeDeadline, Connections, Failure, failureIn, Memo } from '@prebrief/kit/http';
 import type { Mention } from './mention.js';
 import type { Options } from './options.js';
 import { type Ticket, ticketBlock } from './ticket.js';

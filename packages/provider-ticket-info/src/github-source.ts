@@ -1,15 +1,14 @@
 import type { CheckContext, Finding, ProviderContext, ProviderResult } from '@prebrief/core';
 import {
-  type Access,
   checkGitHub,
   connect,
   connectToFirst,
-  Failure,
   NO_GITHUB_REMOTE,
   type RepositoryName,
   rankRemotes,
 } from '@prebrief/github';
 import { openRepository, type Place, readRemotes } from '@prebrief/kit/git';
+import { type Access, Failure } from '@prebrief/kit/http';
 import { brief } from './briefing.js';
 import type { Reference } from './github-references.js';
 import { fetchGitHubTicket } from './github-ticket.js';

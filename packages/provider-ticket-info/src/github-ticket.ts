@@ -1,5 +1,6 @@
 import type { Problem } from '@prebrief/core';
-import { Failure, failureIn, type GitHub } from '@prebrief/github';
+import type { GitHub } from '@prebrief/github';
+import { Failure, failureIn } from '@prebrief/kit/http';
 import * as z from 'zod';
 import { describeLinked, type Ticket } from './ticket.js';
 

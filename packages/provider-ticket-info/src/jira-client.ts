@@ -1,4 +1,4 @@
-import { type Access, failureIn, type Site } from '@prebrief/github';
+import { type Access, failureIn, type Site } from '@prebrief/kit/http';
 import { BaseClient, type Config, type RequestConfig } from 'jira.js';
 import * as Version2 from 'jira.js/version2';
 import * as Version3 from 'jira.js/version3';

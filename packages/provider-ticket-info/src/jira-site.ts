@@ -1,5 +1,5 @@
 import type { CheckContext } from '@prebrief/core';
-import { Failure, firstSet, OWN_PLACES, parseAddress } from '@prebrief/github';
+import { Failure, firstSet, OWN_PLACES, parseAddress } from '@prebrief/kit/http';
 import type { Options } from './options.js';
 
 export interface JiraAccount {

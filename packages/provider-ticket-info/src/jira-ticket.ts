@@ -1,6 +1,6 @@
 import type { Problem } from '@prebrief/core';
-import { Failure, failureIn, visibleLine } from '@prebrief/github';
-import { nearest } from '@prebrief/kit/text';
+import { Failure, failureIn } from '@prebrief/kit/http';
+import { nearest, visibleLine } from '@prebrief/kit/text';
 import * as z from 'zod';
 import { adfToMarkdown } from './adf.js';
 import type { Jira } from './jira-client.js';

@@ -1,5 +1,5 @@
 import type { ContextBlock, Problem } from '@prebrief/core';
-import { visibleLine, visibleText } from '@prebrief/github';
+import { visibleLine, visibleText } from '@prebrief/kit/text';
 
 /** All of it is third-party text; bodies are Markdown. */
 export interface Ticket {

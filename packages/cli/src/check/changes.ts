@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
-import { changedFiles } from '@prebrief/kit/edits';
 import { emptyTree, openRepository, type Repository } from '@prebrief/kit/git';
 import { portable } from '@prebrief/kit/paths';
 import { runCommand } from '@prebrief/kit/process';
 import type { SampleEdit } from '@prebrief/runtime';
 import { diffLines } from 'diff';
+import { changedFiles } from './tree.js';
 
 const GIT_MS = 60_000;
 const MOST_CHANGED_LINES = 5000;
@@ -49,12 +49,11 @@ async function baseOf(repository: Repository, ref: string | undefined): Promise<
 }
 
 export async function changesSince(ref: string | undefined, dir: string): Promise<Changes> {
-  const place = { cwd: dir, env: process.env };
-  const repository = await openRepository(place);
+  const repository = await openRepository({ cwd: dir, env: process.env });
   if (!repository)
     throw new Error(`${dir} is in no git repository, so there is nothing to compare with. Run: git init`);
   const base = await baseOf(repository, ref);
-  return { repository, base, files: await changedFiles(place, base) };
+  return { repository, base, files: await changedFiles(dir, base) };
 }
 
 function textIn(file: string): string | undefined {

@@ -3,9 +3,9 @@ import { canonical, faultProblem, messageOf, type Prepared, redactor } from '@pr
 import { EXAMPLE } from '../providers/listings.js';
 import type { Project } from '../settings/project.js';
 import { type Changes, changesSince, editsOf } from './changes.js';
-import { withCopyOfTree } from './copy.js';
 import { type Judged, judge, notChecked } from './judge.js';
 import { type Replay, replay } from './replay.js';
+import { withCopyOfTree } from './tree.js';
 
 const FEEDBACK_EVENTS: readonly EventName[] = ['PostToolUse', 'Stop', 'SubagentStop'];
 

@@ -13,7 +13,7 @@ import {
 import { join, relative } from 'node:path';
 import { createFolder, createRepository, events, startSession, tools } from '@prebrief/testing';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { changedFiles, trackEdits } from './index.js';
+import { trackEdits } from './index.js';
 
 const LINES = 'one\ntwo\nthree\nfour\nfive\nsix\n';
 
@@ -217,5 +217,6 @@ it('lists what differs from a commit', async () => {
   const shop = await follow();
   shop.commit('Later', { 'a.txt': 'new' });
   shop.write({ 'c.txt': '' });
-  expect(await changedFiles({ cwd: shop.dir, env: process.env }, 'HEAD~')).toEqual(['a.txt', 'c.txt'].map(shop.path));
+  await shop.send({ ...events.stop(), base: 'HEAD~' });
+  expect(shop.tree().edits.map(({ file }) => file)).toEqual(['a.txt', 'c.txt'].map(shop.path));
 });

@@ -1,3 +1,3 @@
 export type { Copy } from './copy.js';
-export { changedFiles, MAIN_AGENT, type Turn, trackEdits } from './turn.js';
+export { MAIN_AGENT, type Turn, trackEdits } from './turn.js';
 export type { Edit, EditedTree } from './view.js';

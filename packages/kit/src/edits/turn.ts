@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import type { ProviderContext, ProviderEvent, ToolCall } from '@prebrief/core';
-import type { Place } from '../git/client.js';
 import { openRepository, type Repository } from '../git/repository.js';
 import { ancestors, isInside, realPath } from '../paths/index.js';
 import { Account } from './account.js';
@@ -183,13 +182,4 @@ export async function trackEdits(context: ProviderContext): Promise<Turn> {
     ({ copies }) => copies.remove(),
   );
   return tracker.hear(context);
-}
-
-/** The absolute paths of the files that differ from a commit, untracked ones included. */
-export async function changedFiles(place: Place, commit: string): Promise<string[]> {
-  const repository = await openRepository(place);
-  if (!repository) return [];
-  const account = new Account(repository.root, repository);
-  await account.claimAllSince(commit, MAIN_AGENT);
-  return [...(await account.edits()).keys()];
 }

@@ -1,12 +1,6 @@
 import { type SimpleGit, simpleGit } from 'simple-git';
 import { withoutCredentials } from './credentials.js';
-
-/** A provider's context fits. */
-export interface Place {
-  cwd: string;
-  env: Readonly<Record<string, string | undefined>>;
-  signal?: AbortSignal;
-}
+import type { Place } from './place.js';
 
 /** Where the user's configuration lives. Other `GIT_` variables would point git away from `cwd`. */
 const PASSED_ON = /^GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_\d+|VALUE_\d+)|CEILING_DIRECTORIES)$/i;

@@ -15,12 +15,6 @@ const removed = (folder) => {
 const repository = (setup = { files: { 'a.txt': 'a\n', 'b.txt': 'b\n' } }) => removed(createRepository(setup));
 const open = (cwd, more = {}) => git.openRepository({ cwd, env: { ...env, ...more } });
 
-test('exports little', () => {
-  expect(Object.keys(git).sort().join(' ')).toBe(
-    'GIT_EVENTS checkRepository emptyTree notInRepository openRepository readHead readRemotes readStatus',
-  );
-});
-
 test('finds the repository from a subfolder, a link and a worktree', async () => {
   const repo = repository({ files: { 'src/a.txt': 'a' }, prefix: `prebrief "é's" $(x) ` });
   const outside = removed(createFolder());

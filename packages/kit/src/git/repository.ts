@@ -1,6 +1,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { createClient, type Place, says } from './client.js';
+import { createClient, says } from './client.js';
+import type { Place } from './place.js';
 
 /** Commands that never write. `diff` is absent because it refreshes the index: use `diff-index` or `diff-tree`. */
 type ReadingCommand =

@@ -1,31 +1,34 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { decodeText } from './decode.js';
+import { decodeText, encodingMistake } from './decode.js';
 
-const encodings = {
-  'UTF-8': (text) => Buffer.from(text),
-  'UTF-16LE': (text) => Buffer.from(text, 'utf16le'),
-  'UTF-16BE': (text) => Buffer.from(text, 'utf16le').swap16(),
-};
+const utf16 = (text) => Buffer.from(text, 'utf16le');
 
-test.each(Object.entries(encodings))('%s comes back as written, with or without a byte order mark', (_, encode) => {
-  const property = fc.property(fc.string({ unit: 'grapheme' }), fc.constantFrom('', '\ufeff'), (text, mark) => {
-    expect(decodeText(encode(`${mark}# ${text}\r\n`))).toBe(`# ${text}\r\n`);
+test.each([
+  ['UTF-8', (text) => Buffer.from(text)],
+  ['UTF-8 with a mark', (text) => Buffer.from(`\ufeff${text}`)],
+  ['UTF-16LE with a mark', (text) => utf16(`\ufeff${text}`)],
+  ['UTF-16BE with a mark', (text) => utf16(`\ufeff${text}`).swap16()],
+])('%s comes back as written', (_, encode) => {
+  const property = fc.property(fc.string({ unit: 'grapheme' }), (body) => {
+    const text = `# ${body}\ufffd\r\n`;
+    expect([decodeText(encode(text)), encodingMistake(encode(text))]).toEqual([text, undefined]);
   });
   fc.assert(property, { seed: 1 });
 });
 
-test('bytes that are not UTF-8 are Windows-1252', () => {
-  expect(decodeText(Buffer.from('caf\xe9 \x93a\x94 \x80', 'latin1'))).toBe('café “a” €');
+test.each([
+  ['Windows-1252', Buffer.from('caf\xe9 \x93a\x94', 'latin1')],
+  ['Windows-1252 far into a file', Buffer.from(`${'a'.repeat(9000)}\xe9`, 'latin1')],
+  ['Shift JIS', Buffer.of(0x94, 0x46, 0x8f, 0xd8)],
+  ['UTF-16LE without a mark', utf16('plain')],
+  ['UTF-16BE without a mark', utf16('plain').swap16()],
+  ['UTF-32LE', Buffer.of(0xff, 0xfe, 0, 0, 0x61, 0, 0, 0)],
+  ['UTF-32BE', Buffer.of(0, 0, 0xfe, 0xff, 0, 0, 0, 0x61)],
+])('%s is named as a mistake', (_, bytes) => {
+  expect(encodingMistake(bytes)).toContain('neither UTF-8 nor UTF-16');
 });
 
 test('a stray byte among UTF-8 costs one character', () => {
   expect(decodeText(Buffer.concat([Buffer.from('認証 '), Buffer.of(0xff)]))).toBe('認証 \ufffd');
-});
-
-test('any bytes give a text no longer than they are', () => {
-  const property = fc.property(fc.uint8Array(), (bytes) => {
-    expect(decodeText(bytes).length).toBeLessThanOrEqual(bytes.length);
-  });
-  fc.assert(property, { seed: 1, numRuns: 1000 });
 });

@@ -1,21 +1,13 @@
-/** Decodes UTF-8 or UTF-16, with or without a byte order mark, and else Windows-1252. Line ends stay. */
-export function decodeText(bytes: Uint8Array): string {
-  const wide = utf16Of(bytes);
-  if (wide) return new TextDecoder(wide).decode(bytes);
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    // A stray byte among real UTF-8 characters doesn't make the whole text Windows-1252.
-    const lenient = new TextDecoder().decode(bytes);
-    if (/[\u0080-\ufffc]/.test(lenient)) return lenient;
-    // Without `stream`, some Node releases read it as Latin-1, which has no curly quotes or euro sign.
-    return new TextDecoder('windows-1252').decode(bytes, { stream: true });
-  }
-}
+import { isUtf8 } from 'node:buffer';
+import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 
-function utf16Of(bytes: Uint8Array): 'utf-16le' | 'utf-16be' | undefined {
-  const [a, b, c, d] = bytes;
-  if ((a === 0xff && b === 0xfe) || (a && b === 0 && c && d === 0)) return 'utf-16le';
-  if ((a === 0xfe && b === 0xff) || (a === 0 && b && c === 0 && d)) return 'utf-16be';
-  return undefined;
+/** Reads UTF-8, and UTF-16 with a byte order mark. Other bytes become U+FFFD. The mark goes, and line ends stay. */
+export const decodeText = (bytes: Uint8Array): string => legacyHookDecode(bytes);
+
+/** Why `decodeText` would misread a user's file, or nothing if it won't. The cure is to save the file as UTF-8. */
+export function encodingMistake(bytes: Uint8Array): string | undefined {
+  const isUnicode = getBOMEncoding(bytes)?.startsWith('utf-16') || isUtf8(bytes);
+  // UTF-16 without a mark passes for UTF-8, and UTF-32 for UTF-16, but with NULs among the letters.
+  if (isUnicode && !decodeText(bytes.subarray(0, 4096)).includes('\0')) return undefined;
+  return 'is neither UTF-8 nor UTF-16 with a byte order mark';
 }

@@ -1,3 +1,4 @@
-export { decodeText } from './decode.js';
+export { decodeText, encodingMistake } from './decode.js';
 export { nearest } from './nearest.js';
 export { findMatches, patternMistake } from './pattern.js';
+export { visibleLine, visibleText } from './visible.js';

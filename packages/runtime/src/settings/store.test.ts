@@ -26,6 +26,17 @@ test.each([
   expect([entries, problems]).toMatchObject([[{ provider: 'x', options: { text: 'café 認証' } }], []]);
 });
 
+test.each([
+  ['latin1', [{ provider: 'x' }]],
+  ['utf16le', []],
+])('a file in %s without a BOM is named, and keeps the entries that can be read', (encoding, entries) => {
+  const project = Buffer.from(CLEAN.replace('認証', ''), encoding);
+  expect(storeOf({ project }).store.read()).toMatchObject({
+    entries,
+    problems: [{ message: expect.stringMatching(/^project .*neither UTF-8 nor UTF-16.*ave it as UTF-8/) }],
+  });
+});
+
 test.each([CLEAN.slice(0, 30), '', '[]'])(
   'the last good entries stay while the file is %j, and go when it is fixed',
   (broken) => {

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type { JsonObject, Problem } from '@prebrief/core';
-import { decodeText } from '@prebrief/kit/text';
+import { decodeText, encodingMistake } from '@prebrief/kit/text';
 import { messageOf } from '../fault.js';
 import { isJsonObject } from '../json.js';
 import { stampOf } from '../stamp.js';
@@ -72,16 +72,22 @@ export class SettingsStore implements SettingsSource {
     if (stamp === watched.stamp) return false;
     watched.stamp = stamp;
     const hadEntries = SETTINGS_KEY in watched.value;
+    let mistake: string | undefined;
     try {
-      const text = stamp ? decodeText(readFileSync(watched.path)) : '{}';
+      const bytes = stamp ? readFileSync(watched.path) : Buffer.from('{}');
+      const text = decodeText(bytes);
+      mistake = encodingMistake(bytes);
       // An editor empties a file for a moment while it saves.
       if (hadEntries && text.trim() === '') throw new Error('it is empty');
       watched.value = parseSettings(text);
-      watched.problem = undefined;
+      // The host reads such a file too, so its guards must hold.
+      const message = `${watched.label} ${mistake}, so some of its characters are misread. Save it as UTF-8.`;
+      watched.problem = mistake ? { message, detail: { file: watched.label } } : undefined;
     } catch (error) {
+      const why = mistake ? `it ${mistake}; save it as UTF-8` : messageOf(error);
       const meanwhile = hadEntries ? 'its last good entries stay in use' : 'its entries are not used';
       watched.problem = {
-        message: `${watched.label} can't be read (${messageOf(error)}). Until you fix it, ${meanwhile}.`,
+        message: `${watched.label} can't be read (${why}). Until you fix it, ${meanwhile}.`,
         detail: { file: watched.label },
       };
     }

@@ -3,6 +3,7 @@ import { Failure } from './failure.js';
 
 export type Environments = Pick<CheckContext, 'env' | 'userEnv'>;
 
+/** Where a variable is the user's own, to end a sentence such as `Set ACME_TOKEN …`. */
 export const OWN_PLACES = 'in your shell or under "env" in ~/.claude/settings.json';
 
 const CERTIFICATE_VARIABLES = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'SSL_CERT_DIR'];
@@ -60,6 +61,12 @@ export function networkOf(environments: Environments): Network {
         }
       : undefined,
   };
+}
+
+/** For a provider's `check`: the project's attempt to choose a proxy or certificates, if it made one. */
+export function checkNetwork(environments: Environments): Finding[] {
+  const { ignored } = networkOf(environments);
+  return ignored ? [ignored] : [];
 }
 
 export function proxyFor(url: URL, { httpsProxy, httpProxy, noProxy }: Network): URL | undefined {

@@ -1,9 +1,13 @@
 import type { ProviderContext } from '@prebrief/core';
-import { type Copy, trackEdits } from '@prebrief/kit/edits';
+import { type Copy, type EditedTree, trackEdits } from '@prebrief/kit/edits';
 import { MAX_TIMEOUT_MS } from '@prebrief/runtime';
 
-/** Gives `use` a copy of the project's working tree, which is removed afterwards. */
-export async function withCopyOfTree<T>(dir: string, base: string, use: (copy: Copy) => Promise<T>): Promise<T> {
+/** Gives `use` the project's working tree, with all that differs from `base` as its edits. */
+async function withTree<T>(
+  dir: string,
+  base: string,
+  use: (tree: EditedTree, context: ProviderContext) => Promise<T>,
+): Promise<T> {
   const releases: (() => unknown)[] = [];
   const { env } = process;
   const context: ProviderContext = {
@@ -29,8 +33,16 @@ export async function withCopyOfTree<T>(dir: string, base: string, use: (copy: C
   try {
     const [tree] = (await trackEdits(context)).trees;
     if (!tree) throw new Error(`${dir} is in no working tree`);
-    return await tree.withCopy('current', context, use);
+    return await use(tree, context);
   } finally {
     await Promise.all(releases.map((release) => release()));
   }
 }
+
+/** The absolute paths of the files that differ from a commit, untracked ones included. */
+export const changedFiles = (dir: string, base: string): Promise<string[]> =>
+  withTree(dir, base, async ({ edits }) => edits.map(({ file }) => file));
+
+/** Gives `use` a copy of the project's working tree, which is removed afterwards. */
+export const withCopyOfTree = <T>(dir: string, base: string, use: (copy: Copy) => Promise<T>): Promise<T> =>
+  withTree(dir, base, (tree, context) => tree.withCopy('current', context, use));

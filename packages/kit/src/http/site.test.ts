@@ -2,10 +2,10 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { createFolder } from '@prebrief/testing';
 import { afterAll, afterEach, describe, expect, it, onTestFinished, vi } from 'vitest';
-import { createCertificate, hasOpenssl } from '../../../tools/rig/certificate.js';
-import { startProxy, startStandIn } from '../../../tools/rig/stand-in.js';
+import { createCertificate, hasOpenssl } from '../../../../tools/rig/certificate.js';
+import { startProxy, startStandIn } from '../../../../tools/rig/stand-in.js';
 import { networkOf } from './environment.js';
-import { Site } from './site.js';
+import { GuardedSite } from './site.js';
 
 afterEach(() => vi.useRealTimers());
 
@@ -19,7 +19,10 @@ const serve = (answer = () => ({ body: { ok: true } }), certificate = undefined)
 
 function open(url, userEnv = {}, projectEnv = {}) {
   const advice = { credentials: 'Get a token.', address: 'Check the address.' };
-  const site = new Site({ name: 'The site', url, advice }, networkOf({ env: { ...userEnv, ...projectEnv }, userEnv }));
+  const site = new GuardedSite(
+    { name: 'The site', url, advice },
+    networkOf({ env: { ...userEnv, ...projectEnv }, userEnv }),
+  );
   onTestFinished(() => site.close());
   return (path = '/a', run = {}) =>
     site.get(url + path, { authorization: 'secret' }, { deadline: Date.now() + 60_000, ...run });
@@ -180,9 +183,9 @@ describe.skipIf(!hasOpenssl)('certificates', () => {
     const server = await serve(undefined, certificate);
     const script = `
       import { networkOf } from './environment.ts';
-      import { Site } from './site.ts';
+      import { GuardedSite } from './site.ts';
       const url = process.argv[1];
-      const site = new Site({ name: 'The site', url }, networkOf({ env: process.env, userEnv: {} }));
+      const site = new GuardedSite({ name: 'The site', url }, networkOf({ env: process.env, userEnv: {} }));
       console.log(await site.get(url, {}, { deadline: Date.now() + 60_000 }).catch(String));`;
     const args = ['--import', 'tsx', '--input-type=module', '--eval', script, server.origin];
     const { stdout } = await promisify(execFile)(process.execPath, args, { cwd: import.meta.dirname, env: choice });

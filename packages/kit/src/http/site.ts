@@ -1,4 +1,3 @@
-import type * as z from 'zod';
 import type { Network } from './environment.js';
 import { Failure } from './failure.js';
 import { Outage } from './outage.js';
@@ -21,6 +20,19 @@ export interface Run {
   signal?: AbortSignal;
 }
 
+/** A zod schema fits. */
+interface Schema<T> {
+  safeParse(data: unknown): { success: true; data: T } | { success: false };
+}
+
+/** One API with one credential. */
+export interface Site {
+  /** A successful reply. Anything else throws a `Failure`. */
+  get(url: string, headers: Headers, run: Run): Promise<Reply>;
+  /** Checks a JSON body, parsed or not, and throws a `Failure` if it is not what the API documents, such as a login page. */
+  parse<T>(schema: Schema<T>, data: unknown): T;
+}
+
 /** Leaves an event the time to report a time-out in its own words. */
 export const beforeDeadline = ({ deadline, signal }: Run): Run => ({
   deadline: deadline - Math.min(400, (deadline - Date.now()) / 4),
@@ -33,8 +45,8 @@ const SHORTEST_PROBE_MS = 2000;
 /** Repeated attempts with a wrong token get accounts locked. */
 const REFUSED_PAUSE_MS = 300_000;
 
-/** One API with one credential. It keeps requests on its origin, and stops making them when it should. */
-export class Site {
+/** It keeps requests on its origin, and stops making them when it should. */
+export class GuardedSite implements Site {
   private readonly origin: URL;
   private readonly transport: Transport;
   private readonly tagged = new Map<string, Reply>();
@@ -50,7 +62,6 @@ export class Site {
     this.transport = new Transport(this.origin, network);
   }
 
-  /** A successful reply. Anything else throws a `Failure`. */
   async get(url: string, headers: Headers, run: Run): Promise<Reply> {
     const allowed = Math.max(SHORTEST_PROBE_MS, run.deadline - Date.now());
     const probe = (): Promise<boolean> =>
@@ -72,9 +83,8 @@ export class Site {
     }
   }
 
-  /** What a client returned, if it is what the API documents: a login page arrives with status 200 too. */
-  parse<T>(schema: z.ZodType<T>, data: unknown): T {
-    const parsed = schema.safeParse(data);
+  parse<T>(schema: Schema<T>, data: unknown): T {
+    const parsed = schema.safeParse(typeof data === 'string' ? jsonIn(data) : data);
     if (parsed.success) return parsed.data;
     throw this.unexpected('sent something other than its API data, such as a login page');
   }
@@ -183,6 +193,14 @@ export class Site {
 
   private unexpected(what: string): Failure {
     return new Failure('unexpected', `${this.description.name} ${what}. ${this.description.advice.address}`);
+  }
+}
+
+function jsonIn(body: string): unknown {
+  try {
+    return JSON.parse(body);
+  } catch {
+    return undefined;
   }
 }
 
