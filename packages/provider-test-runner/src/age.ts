@@ -8,6 +8,8 @@ import type { Selection } from './runners/runner.js';
 /** A run as quick as this is repeated twice before a failure counts as steady, and any other once. */
 const QUICK_MS = 1000;
 
+export const TIMED_OUT = 'the run on the earlier content timed out';
+
 export interface Judgement {
   age: Failure['age'];
   /** Why its age is unknown. */
@@ -39,7 +41,7 @@ function paired(failures: readonly Described[], others: readonly Described[]): M
 }
 
 const whyNot = (run: Exclude<Run, Results>): string =>
-  run.kind === 'timed-out' ? 'the run on the earlier content timed out' : run.finding.message.replace(/\.$/, '');
+  run.kind === 'timed-out' ? TIMED_OUT : run.finding.message.replace(/\.$/, '');
 
 /**
  * Finds out which of a run's failures the edits caused. `wanted` are those not yet judged; `wasRed` says whether one

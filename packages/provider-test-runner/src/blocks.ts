@@ -28,14 +28,15 @@ export function failureBlocks(failures: readonly Failing[], budget: number): Con
   const rest = failures.filter((failure) => !full.includes(failure));
   // The room doesn't depend on how many fail, or fixing one would reword the others.
   const room = Math.max(200, Math.floor(budget / 12));
+  // The user's line names one failure, and the receipt counts them.
   const blocks = full.map(
-    ({ fingerprint, serial, content }): ContextBlock => ({
+    ({ fingerprint, serial, content }, index): ContextBlock => ({
       id: `failure-${fingerprint}-${serial}`,
       type: 'test_failure',
       label: 'Test failure',
       priority: 'high',
-      display: 'both',
-      summary: `${nameOf(content)} fails`,
+      display: index === 0 ? 'both' : 'model',
+      summary: `${nameOf(content)} fails${index === 0 && failures.length > 1 ? ', among others' : ''}`,
       reference: content.file,
       content: {
         ...content,
@@ -52,7 +53,6 @@ export function failureBlocks(failures: readonly Failing[], budget: number): Con
     type: 'more_test_failures',
     label: 'More test failures',
     priority: 'high',
-    display: 'both',
     summary: count(rest.length, 'more failure'),
     content: { count: rest.length, tests: rest.slice(0, MOST_NAMED).map(({ content }) => nameOf(content)) },
   };

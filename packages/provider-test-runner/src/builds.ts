@@ -1,7 +1,10 @@
 import { basename } from 'node:path';
+import type { Finding } from '@prebrief/core';
 import type { Copy } from '@prebrief/kit/edits';
 import { isInside } from '@prebrief/kit/paths';
 import { throughShell } from '@prebrief/kit/process';
+import type { Described } from './failure.js';
+import { shownPath } from './paths.js';
 import type { Setting } from './run.js';
 import { conclude, execute } from './runners/execute.js';
 import { readManifest } from './runners/manifest.js';
@@ -54,4 +57,24 @@ export async function build(packages: readonly Package[], job: Job, copy: Copy):
     if (ran.exitCode !== 0) return conclude({ ...ran, ending: `The build of ${dir} failed.` });
   }
   return undefined;
+}
+
+/** The build step that failures are about, where they say that its output can't be found. */
+export function missingBuild({ workspace, tree, cwd }: Setting, failures: readonly Described[]): Finding | undefined {
+  // An edit may be what points at output that no build makes.
+  if (tree.edits.some(({ file }) => basename(file) === 'package.json')) return undefined;
+  const errors = failures
+    .map(({ content }) => content.error)
+    .filter((error) => /Cannot find|Failed to (?:resolve|load)|MODULE_NOT_FOUND/.test(error));
+  const isNamed = ({ name, outputs }: Package): boolean => {
+    const names = [
+      ...(name ? [`"${name}`, `'${name}`, `/${name}/`] : []),
+      ...outputs.flatMap((output) => [`${shownPath(cwd, output)}/`, `./${basename(output)}`]),
+    ];
+    return errors.some((error) => names.some((each) => error.includes(each)));
+  };
+  return workspace.packages
+    .filter(isNamed)
+    .map((each) => workspace.unbuilt(each, []))
+    .find(Boolean);
 }

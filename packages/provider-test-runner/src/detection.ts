@@ -64,8 +64,13 @@ function javascriptSuite(dir: string, top: string): Suite | undefined {
   return runner ? packageSuite(dir, { test: runner }, 'test') : undefined;
 }
 
-const highest = (dir: string, top: string, isRoot: (dir: string) => boolean): string =>
+const nearest = (dir: string, top: string, isRoot: (dir: string) => boolean): string =>
   ancestors(dir, top).find(isRoot) ?? dir;
+
+const configuresPytest = (dir: string): boolean =>
+  PYTEST_SETTINGS.some((name) =>
+    name.includes('pytest') ? has(dir, name) : /^\[(?:tool[.:])?pytest\b/m.test(readText(join(dir, name))),
+  );
 
 /** One for each language, tried from a file's folder upwards. */
 const DETECTORS: readonly [Language, Detector][] = [
@@ -73,16 +78,20 @@ const DETECTORS: readonly [Language, Detector][] = [
   [
     'Go',
     (dir, top) =>
-      has(dir, 'go.mod', 'go.work') ? goSuite(highest(dir, top, (each) => has(each, 'go.work'))) : undefined,
+      has(dir, 'go.mod', 'go.work') ? goSuite(nearest(dir, top, (each) => has(each, 'go.work'))) : undefined,
   ],
   [
     'Rust',
     (dir, top) =>
       has(dir, 'Cargo.toml')
-        ? cargoSuite(highest(dir, top, (each) => /^\[workspace\b/m.test(readText(join(each, 'Cargo.toml')))))
+        ? cargoSuite(nearest(dir, top, (each) => /^\[workspace\b/m.test(readText(join(each, 'Cargo.toml')))))
         : undefined,
   ],
-  ['Python', (dir, top) => (has(dir, ...PYTEST_SETTINGS, 'setup.py') ? pytestSuite(dir, top) : undefined)],
+  [
+    'Python',
+    (dir, top) =>
+      has(dir, ...PYTEST_SETTINGS, 'setup.py') ? pytestSuite(nearest(dir, top, configuresPytest), top) : undefined,
+  ],
 ];
 
 /** Where nothing is configured, the test files themselves say which runner they are for. */

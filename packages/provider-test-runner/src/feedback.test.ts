@@ -229,6 +229,19 @@ describe('at the end of a turn', () => {
     expect(await shop.send(events.stop())).toMatchObject(SILENT);
   });
 
+  it('does not hold for a failure that a command has cured without an edit', async () => {
+    const shop = workshop(NODE_PROJECT);
+    expect(failuresOf(await shop.edit({ 'math.js': "export { add } from 'sums';" }))).toHaveLength(1);
+    await shop.shell(() => shop.write({ 'node_modules/sums/index.js': 'exports.add = (a, b) => a + b;' }));
+    expect(await shop.send(events.stop())).toMatchObject({ model: '', user: expect.stringContaining('1 test passes') });
+  });
+
+  it('runs no suite for new code that nothing imports', async () => {
+    const shop = workshop(NODE_PROJECT);
+    await shop.edit({ 'lonely.js': '' });
+    expect([await shop.receipt(), shop.runs()]).toEqual(['Checked 1 file: no related tests', []]);
+  });
+
   it('tests in the next turn what an interrupted one left untested', async () => {
     const shop = workshop(NODE_PROJECT, { on: ['Stop'] });
     await shop.send(events.prompt('Refactor'));

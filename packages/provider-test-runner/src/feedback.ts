@@ -27,6 +27,10 @@ export async function giveFeedback(context: Context): Promise<ProviderResult> {
   const agent = event.agent?.id ?? MAIN_AGENT;
   const news: News = { blocks: [], gaps: [], notes: [] };
   const standings: Standing[] = [];
+  const states = turn.trees.map((tree) => session.stateOf(tree, options));
+  if (event.name === 'PostToolUse' && event.tools.some(({ kind }) => kind === 'command')) {
+    for (const { boards } of states) for (const board of boards.values()) board.mayBeCured = true;
+  }
   if (isDue(context)) {
     const deadline = context.deadline - Math.min(MARGIN_MS, (context.deadline - Date.now()) / 4);
     for (const tree of turn.trees)
@@ -34,7 +38,6 @@ export async function giveFeedback(context: Context): Promise<ProviderResult> {
     turn.markChecked();
   }
 
-  const states = turn.trees.map((tree) => session.stateOf(tree, options));
   const boards = states.flatMap((state) => [...state.boards.values()]);
   const isStop = 'continued' in event;
   if (isStop) for (const board of boards) board.handOver(event.name === 'Stop' ? undefined : agent);

@@ -23,6 +23,14 @@ export interface Turnover {
   silenced: (Described & { how: 'skipped' | 'deleted' })[];
 }
 
+/** What is known of a suite from turn to turn. */
+export interface Memory {
+  /** The tests that failed when they last ran, by identity. */
+  red: Map<string, Described>;
+  /** The runs at the end of a turn that have timed out. */
+  tooSlow: Set<'all' | 'opaque'>;
+}
+
 let serial = 0;
 
 /** What is known of one suite's tests on the content as it is now. It lasts for a turn. */
@@ -39,6 +47,10 @@ export class Scoreboard {
   readonly ran = new Set<string>();
   /** Why the last attempt gave no verdict, and the stamp of the edits if trying again with them is pointless. */
   unable?: Finding & { isFinalFor?: string };
+  /** Changed files whose other tests took too long. */
+  unreached: readonly string[] = [];
+  /** A command has run since the last run, and may have installed or started what the tests lacked. */
+  mayBeCured = false;
   lastSelection: Selection = [];
   /** The command names no tests. */
   exitCodeOnly = false;
@@ -46,8 +58,7 @@ export class Scoreboard {
   lost = { skipped: 0, removed: 0, stamp: '' };
   readonly #judged = new Map<string, Judgement>();
 
-  /** `red` outlasts the turn: the tests that failed when they last ran. */
-  constructor(readonly red: Map<string, Described>) {}
+  constructor(readonly memory: Memory) {}
 
   /** A test that passed on the earlier content is new however it fails. Any other verdict holds for one way of failing. */
   known({ identity, fingerprint }: Described, siblings: readonly Described[]): Judgement | undefined {
@@ -108,9 +119,10 @@ export class Scoreboard {
       ...this.silenced.filter(({ listed }) => !isBack.has(keyOfTest(listed)) || (listed.file && !stampOf(listed.file))),
       ...turnover.silenced,
     ];
+    this.mayBeCured = false;
     this.exitCodeOnly = run.exitCodeOnly ?? false;
     for (const file of run.files ?? []) this.ran.add(file);
-    for (const failure of now) if (failure.age !== 'flaky') this.red.set(failure.identity, failure);
+    for (const failure of now) if (failure.age !== 'flaky') this.memory.red.set(failure.identity, failure);
     return turnover;
   }
 
@@ -120,7 +132,7 @@ export class Scoreboard {
     const failing = new Set(run.failures.map(({ identity }) => identity));
     const known = new Set([...this.passed, ...this.skipped].map(keyOfTest));
     const turnover: Turnover = { recovered: [], silenced: [] };
-    for (const [identity, red] of this.red) {
+    for (const [identity, red] of this.memory.red) {
       if (failing.has(identity)) continue;
       const { listed, path } = red;
       const isDeleted = Boolean(listed.file && !stampOf(listed.file));
@@ -147,7 +159,7 @@ export class Scoreboard {
           (known.size > 0 && run.passed.some((test) => !known.has(keyOfTest(test))));
         if (!hasSuccessor && (listed.test || isDeleted)) turnover.silenced.push({ ...red, how: 'deleted' });
       }
-      this.red.delete(identity);
+      this.memory.red.delete(identity);
     }
     return turnover;
   }

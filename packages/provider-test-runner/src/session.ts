@@ -1,9 +1,8 @@
 import type { ProviderContext } from '@prebrief/core';
 import type { EditedTree } from '@prebrief/kit/edits';
-import type { Described } from './failure.js';
 import type { Options } from './options.js';
 import type { Gap } from './plan.js';
-import { Scoreboard } from './scoreboard.js';
+import { type Memory, Scoreboard } from './scoreboard.js';
 import { WarmPool } from './vitest/warm-pool.js';
 
 /** What a turn has found in one working tree. */
@@ -20,7 +19,7 @@ export interface TreeState {
 export class Session {
   readonly pool = new WarmPool();
   readonly #trees = new Map<string, TreeState>();
-  readonly #red = new Map<string, Map<string, Described>>();
+  readonly #memories = new Map<string, Memory>();
   readonly #once = new Set<string>();
   #last: Promise<unknown> = Promise.resolve();
 
@@ -42,9 +41,9 @@ export class Session {
   }
 
   boardOf({ boards }: TreeState, suite: string): Scoreboard {
-    const red = this.#red.get(suite) ?? new Map<string, Described>();
-    const board = boards.get(suite) ?? new Scoreboard(red);
-    this.#red.set(suite, red);
+    const memory = this.#memories.get(suite) ?? { red: new Map(), tooSlow: new Set() };
+    const board = boards.get(suite) ?? new Scoreboard(memory);
+    this.#memories.set(suite, memory);
     boards.set(suite, board);
     return board;
   }

@@ -1,8 +1,9 @@
 import type { ContextBlock } from '@prebrief/core';
-import { MAIN_AGENT } from '@prebrief/kit/edits';
+import { type Edit, MAIN_AGENT } from '@prebrief/kit/edits';
 import { isInside, stampOf } from '@prebrief/kit/paths';
-import { joined, judge } from './age.js';
+import { joined, judge, TIMED_OUT } from './age.js';
 import { count, listOf, newsOf, timeoutBlock } from './blocks.js';
+import { missingBuild } from './builds.js';
 import type { Described } from './failure.js';
 import { countLost, mayLoseTests } from './lost-tests.js';
 import { shownPath } from './paths.js';
@@ -26,11 +27,14 @@ export interface Work extends Setting {
   isFirstTime(...key: string[]): boolean;
 }
 
+type Recorded = 'recorded' | 'timed-out' | 'unable';
+
 const selectionOf = (changes: readonly Change[]): Selection =>
   joined(changes.map(({ reach }) => (reach === 'all' ? reach : [...reach])));
+const shown = ({ cwd }: Work, files: readonly string[]): string => listOf(files.map((file) => shownPath(cwd, file)));
 const stampOfAll = ({ changes }: Task): string => [...changes.keys()].map(stampOf).join();
 
-/** Runs the tests that the untested changes among `files` can reach. */
+/** Runs the tests that the untested changes that `isWanted` admits can reach. */
 export async function testChanges(work: Work, isWanted: (file: string) => boolean): Promise<void> {
   const { task, board, suite } = work;
   const fresh = [...task.changes].filter(([file]) => isWanted(file) && board.tested.get(file) !== stampOf(file));
@@ -39,41 +43,62 @@ export async function testChanges(work: Work, isWanted: (file: string) => boolea
   const stamps = changes.map(([file]) => [file, stampOf(file)] as const);
   board.current = new Set();
   const selection = joined([selectionOf(changes.map(([, change]) => change)), board.unsettled()]);
-  if (
-    await runAndRecord(
-      work,
-      selection,
-      fresh.map(([file]) => file),
-    )
-  )
-    for (const entry of stamps) board.tested.set(...entry);
+  const files = fresh.map(([file]) => file);
+  const outcome = await runAndRecord(work, selection, files);
+  if (outcome === 'recorded') for (const entry of stamps) board.tested.set(...entry);
+  if (outcome !== 'timed-out') return;
+  const fix = `Raise testRunner's "timeoutMs".`;
+  board.unable = { message: `The tests for ${shown(work, files)} timed out.`, fix, isFinalFor: stampOfAll(task) };
+  work.news.blocks.push(timeoutBlock(suite.runner, shown(work, files)));
 }
 
 /** At the end of a turn: runs what imports don't lead to, and finds out whether tests were skipped or removed. */
 export async function finishTurn(work: Work, plan: Plan): Promise<void> {
-  const { task, board, suite, tree } = work;
+  const { task, board } = work;
   if (board.unable) return;
-  const edits = tree.edits.filter(({ file }) => task.changes.has(file));
-  const changes = edits.flatMap(({ file }) => task.changes.get(file) ?? []);
-  const isUnreached = ({ reach, atEnd }: Change): boolean =>
-    atEnd === 'all' || (atEnd === 'opaque' && reach !== 'all' && ![...reach].some((file) => board.ran.has(file)));
-  const { current } = board;
-  if (current !== 'all') {
-    const opaque = changes.some(({ atEnd }) => atEnd) ? plan.opaqueTests() : [];
-    const untried = opaque.filter((file) => isInside(suite.dir, file) && !current.has(file));
-    const more = changes.some(isUnreached) ? 'all' : untried;
-    const selection = joined([more, suite.byFile ? [] : selectionOf([...task.changes.values()]), board.unsettled()]);
-    if (
-      more.length > 0 &&
-      !(await runAndRecord(
-        work,
-        selection,
-        edits.map(({ file }) => file),
-      ))
-    )
-      return;
-  }
+  const edits = work.tree.edits.filter(({ file }) => task.changes.has(file));
+  await runUnreached(work, edits, plan);
+  const isLate = board.failing.some(({ why }) => why === TIMED_OUT);
+  const isOpen = board.failing.some(({ age }) => age === 'new' || age === 'unknown');
+  if (isLate || (isOpen && board.mayBeCured)) await runMore(work, [], edits);
+  await findLost(work, edits);
+}
 
+function runMore(work: Work, more: Selection, edits: readonly Edit[]): Promise<Recorded> {
+  const { suite, board } = work;
+  const selection = joined([more, suite.byFile ? board.unsettled() : board.lastSelection]);
+  return runAndRecord(
+    work,
+    selection,
+    edits.map(({ file }) => file),
+  );
+}
+
+async function runUnreached(work: Work, edits: readonly Edit[], plan: Plan): Promise<void> {
+  const { task, board, suite } = work;
+  const { current } = board;
+  const wanting = edits.filter(({ file }) => task.changes.get(file)?.atEnd);
+  board.unreached = [];
+  if (current === 'all' || wanting.length === 0) return;
+  const unreached: string[] = [];
+  for (const { file, before } of wanting) {
+    const { reach = 'all', atEnd } = task.changes.get(file) ?? {};
+    const isImported = reach === 'all' || [...reach].some((each) => board.ran.has(each));
+    // New code that nothing imports can only be found by a test that computes its imports.
+    if (atEnd === 'all' || (!isImported && (await before().catch(() => true)))) unreached.push(file);
+  }
+  const more =
+    unreached.length > 0 ? 'all' : plan.opaqueTests().filter((file) => isInside(suite.dir, file) && !current.has(file));
+  if (more.length === 0) return;
+  // What has once taken too long is not waited for at every stop.
+  const key = more === 'all' ? more : 'opaque';
+  if (!board.memory.tooSlow.has(key) && (await runMore(work, more, edits)) !== 'timed-out') return;
+  board.memory.tooSlow.add(key);
+  board.unreached = unreached.length > 0 ? unreached : wanting.map(({ file }) => file);
+}
+
+async function findLost(work: Work, edits: readonly Edit[]): Promise<void> {
+  const { task, board, suite } = work;
   if (board.lost.stamp === stampOfAll(task)) return;
   const suspects: Change[] = [];
   for (const edit of edits)
@@ -84,44 +109,18 @@ export async function finishTurn(work: Work, plan: Plan): Promise<void> {
   board.lost = { ...lost, stamp: stampOfAll(task) };
 }
 
-/** Whether there was a verdict. */
-async function runAndRecord(work: Work, selection: Selection, files: readonly string[]): Promise<boolean> {
-  const { suite, board, news, tree, workspace, signal, cwd } = work;
-  const shown = listOf(files.map((file) => shownPath(cwd, file)));
+async function runAndRecord(work: Work, selection: Selection, files: readonly string[]): Promise<Recorded> {
+  const { suite, board, news, tree, signal } = work;
   const run = await runSuite(work, 'now', selection);
   signal.throwIfAborted();
-  if (run.kind === 'timed-out') {
-    const fix = `Raise testRunner's "timeoutMs".`;
-    board.unable = { message: `The tests for ${shown} timed out.`, fix, isFinalFor: stampOfAll(work.task) };
-    news.blocks.push(timeoutBlock(suite.runner, shown));
-    return false;
-  }
-  if (run.kind === 'unable') {
-    board.unable = run.finding;
-    news.gaps.push({ ...run.finding, files: [...files] });
-    return false;
-  }
-
-  const unbuilt = workspace.packages.flatMap((each) => {
-    const isAbout = ({ content }: Described): boolean =>
-      /Cannot find|Failed to (?:resolve|load)|MODULE_NOT_FOUND/.test(content.error) &&
-      [
-        `"${each.name}`,
-        `'${each.name}`,
-        ...each.outputs.map((output) => shownPath(cwd, output)),
-        `/${each.name}/`,
-      ].some((name) => content.error.includes(name));
-    return (each.name && run.failures.some(isAbout) && workspace.unbuilt(each, [])) || [];
-  });
-  board.unable = tree.edits.some(({ file }) => file.endsWith('package.json')) ? undefined : unbuilt[0];
-  if (board.unable) {
-    news.gaps.push({ ...board.unable, forAgent: true, files: [...files] });
-    return false;
-  }
+  if (run.kind === 'timed-out') return run.kind;
+  board.unable = run.kind === 'unable' ? run.finding : missingBuild(work, run.failures);
+  if (board.unable) news.gaps.push({ ...board.unable, forAgent: run.kind === 'report', files: [...files] });
+  if (board.unable || run.kind === 'unable') return 'unable';
 
   const unjudged = run.failures.filter((failure) => !board.known(failure, run.failures));
   const wasRed = ({ identity, fingerprint }: Described): boolean =>
-    board.red.get(identity)?.fingerprint === fingerprint;
+    board.memory.red.get(identity)?.fingerprint === fingerprint;
   const judged = unjudged.length > 0 ? await judge(work, run, selection, unjudged, wasRed) : new Map();
   signal.throwIfAborted();
   const agents = new Set(tree.edits.flatMap((edit) => (files.includes(edit.file) ? [...edit.agents] : [])));
@@ -140,6 +139,6 @@ async function runAndRecord(work: Work, selection: Selection, files: readonly st
     run.passed.length + run.failures.length === 0
       ? 'no related tests'
       : `${count(run.passed.length, 'test')} passed, ${run.failures.length} failed`;
-  news.notes.push(`${suite.runner} for ${shown}: ${result}${run.note ? ` (${run.note})` : ''}`);
-  return true;
+  news.notes.push(`${suite.runner} for ${shown(work, files)}: ${result}${run.note ? ` (${run.note})` : ''}`);
+  return 'recorded';
 }

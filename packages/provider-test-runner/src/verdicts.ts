@@ -38,9 +38,12 @@ function doubtOf({ failing, passed, skipped, exitCodeOnly, silenced, lost }: Sco
     return { message, fix: 'Run the tests with and without the edits.' };
   }
   if (passed.length + skipped.length + silenced.length + lost.removed > 0 || exitCodeOnly) return undefined;
-  if (failing.length === 0 || failing.some(({ listed }) => listed.test || listed.file || listed.group))
-    return undefined;
-  return { message: 'The test command fails before any test, as it did before the edits.', fix: 'Make it run.' };
+  if (failing.length === 0 || failing.some(({ listed }) => listed.test)) return undefined;
+  const cause = failing[0]?.content.error.split('\n').findLast((line) => /error/i.test(line));
+  return {
+    message: 'No test could run, before the edits either.',
+    fix: `Make the test command run${cause ? ` (${clip(cause.trim(), 200)})` : ''}.`,
+  };
 }
 
 /** Two suites may run one test, as a workspace's and its member's do. */
@@ -57,6 +60,9 @@ function distinct(lists: readonly (readonly Test[])[]): number {
 export function verdictsOf(standings: readonly Standing[], gaps: readonly Gap[], edited: readonly string[]): Verdict[] {
   const verdicts = gaps.map((gap) => notChecked(gap, gap.files));
   const checked = standings.filter(({ board, files }) => {
+    const message = 'The rest of the suite, which may use the edits without importing them, timed out.';
+    if (board.unreached.length > 0)
+      verdicts.push(notChecked({ message, fix: `Raise testRunner's "timeoutMs".` }, board.unreached));
     const doubt = board.unable ?? doubtOf(board);
     if (doubt) verdicts.push(notChecked(doubt, files, board.unable ? [] : board.failing));
     return !doubt || (board.unable && board.failing.some(({ age }) => age === 'new'));

@@ -159,5 +159,7 @@ function isConfiguredBy(dir: string, steps: readonly Step[], reached: ReadonlySe
   const text = [...steps.map(textOf), JSON.stringify(readManifest(dir).jest ?? ''), ...configs.map(readText)].join(' ');
   const paths = text.replaceAll('<rootDir>', '.').match(/[\w./@-]*[./][\w./@-]+/g) ?? [];
   const named = new Set([...configs, ...paths.map((path) => resolve(dir, path))].map(bare));
-  return [...reached].some((file) => named.has(bare(file)));
+  const isMapped = (file: string): boolean =>
+    text.includes('moduleNameMapper') && basename(bare(file)) === 'index' && named.has(dirname(file));
+  return [...reached].some((file) => named.has(bare(file)) || isMapped(file));
 }
