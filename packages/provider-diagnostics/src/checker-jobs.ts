@@ -58,7 +58,7 @@ export async function checkerJobs(checker: Checker, scene: Scene): Promise<Job[]
   for (const file of sources) add(ways.forFile(file), file);
   const reached = thorough && checker.reach === 'importers' && sources.length > 0;
   const importers = reached ? scene.imports.reach(sources, scene.files, tree).filter(isSource) : [];
-  for (const file of importers.slice(0, MOST_NAMED)) add(ways.forFile(file), file);
+  for (const file of importers) add(ways.forFile(file), file);
   for (const edit of edits) {
     for (const invocation of await ways.configuredBy(edit)) {
       const group = add(invocation, edit.file);

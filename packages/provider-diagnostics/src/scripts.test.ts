@@ -16,7 +16,7 @@ test.each([
   ['A=1 cross-env B="x y" npx --no eslint "src/**/*.ts"', ['A=1|B=x y|eslint|src/**/*.ts']],
   ['pnpm exec tsc -b && yarn eslint .', ['tsc|-b', 'eslint|.']],
   ['cd web && ./node_modules/.bin/tsc', ['web|cd|web', 'web|tsc']],
-  ['dotenv -e .env.test -- eslint .', ['dotenv|-e|.env.test|--|eslint|.']],
+  ['dotenv -e .env.test -- eslint .', ['eslint|.']],
   ['eslint $(git ls-files)', []],
   ['npm run lint', ['npm|run|lint']],
   ['"unclosed', ['unclosed']],

@@ -20,7 +20,7 @@ export interface Invocation {
 
 const RECIPES = ['Makefile', 'justfile', 'tox.ini'];
 const WRAPPER =
-  /^(?:(?:npx|bunx|uvx|cross-env|env|time|exec|(?:npm|pnpm|yarn) exec|(?:uv|poetry|pdm|hatch|pipenv) run|python[\d.]* -m)(?: (?:--(?:group|extra|with|package) \S+|--?[\w=-]*))*|(?:pnpm|yarn)(?: run)?) /;
+  /^(?:(?:npx|bunx|uvx|cross-env|env|time|exec|(?:npm|pnpm|yarn) exec|(?:uv|poetry|pdm|hatch|pipenv) run|python[\d.]* -m)(?: (?:--(?:group|extra|with|package) \S+|--?[\w=-]*))*|(?:dotenvx?|env-cmd)(?: \S+)*? --|(?:pnpm|yarn)(?: run)?) /;
 const RUNS_SCRIPT = /^(?:npm run(?:-script)?|(?:pnpm|yarn|bun)(?: run)?)(?: -s| --silent)? (\S+)(?: --(?= |$))?/;
 const DEEPEST_SCRIPT = 4;
 
@@ -50,6 +50,19 @@ export function asIn(place: Place, invocation: Invocation): Invocation {
   const index = now.findIndex(({ words }) => words.join() === invocation.words.join());
   const { words, env } = (now.length === earlier.length && earlier[index]) || invocation;
   return { ...invocation, words, env };
+}
+
+/** The steps of an invocation's script, and of its pre script, that generate code first, as one shell line. */
+export function generatorOf({ home, script, rank }: Invocation): string | undefined {
+  if (rank > 0 && script !== 'build') return undefined;
+  const { scripts } = manifestIn(home);
+  const steps = [...(scripts[`pre${script}`]?.split('&&') ?? []), ...(scripts[script]?.split('&&').slice(0, -1) ?? [])];
+  return (
+    steps
+      .filter((step) => /(?:gen|generate|(?:svelte-kit|astro) sync|(?:nux[it]|wxt) prepare)\b/.test(step))
+      .join('&&')
+      .trim() || undefined
+  );
 }
 
 export function workflowsIn(dir: string): string[] {

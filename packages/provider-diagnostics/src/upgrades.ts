@@ -4,11 +4,12 @@ import { bytesOf, linesOf } from './contents.js';
 import type { Job } from './job.js';
 import { manifestOf } from './manifest.js';
 
+const LOCKFILE = /^(?:package-lock\.json|pnpm-lock\.yaml|(?:yarn|bun)\.lock)$/;
 const PYTHON_PINS = /^(?:(?:uv|poetry|pdm)\.lock|requirements.*\.txt)$/;
 
 function pinsIn(file: string, bytes?: Buffer): string[] {
   if (basename(file) !== 'package.json')
-    return linesOf(bytes).filter((line) => /^version = "|^[\w.[\]-]+ ?[=~><]=/.test(line));
+    return linesOf(bytes).filter((line) => /^version = "|^[\w.[\]-]+ ?[=~><]=|\bsha512-|^checksum: /.test(line));
   const { dependencies, devDependencies } = manifestOf(String(bytes ?? ''));
   return Object.entries({ ...dependencies, ...devDependencies }).map((pin) => pin.join(' '));
 }
@@ -20,7 +21,10 @@ function pinsIn(file: string, bytes?: Buffer): string[] {
 export async function upgradeIn({ tool, edits: own }: Job, all: readonly Edit[]): Promise<string | undefined> {
   const pinning = ['mypy', 'pyright'].includes(tool)
     ? all.filter(({ file }) => PYTHON_PINS.test(basename(file)))
-    : own.filter(({ file }) => tool !== 'command' && basename(file) === 'package.json');
+    : [
+        ...own.filter(({ file }) => tool !== 'command' && basename(file) === 'package.json'),
+        ...all.filter(({ file }) => /tsc|lint|biome/.test(tool) && LOCKFILE.test(basename(file))),
+      ];
   for (const { file, before } of pinning) {
     const now = new Set(pinsIn(file, bytesOf(file)));
     if (pinsIn(file, await before()).some((pin) => !now.has(pin))) return basename(file);

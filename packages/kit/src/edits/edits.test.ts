@@ -180,7 +180,13 @@ describe("other people's work", () => {
 describe('the earlier copy', () => {
   it('has the edits undone, the ignored files, and links between packages that stay in it', async () => {
     const shop = await follow();
-    shop.write({ 'run.sh': '', 'core/index.js': 'old', 'node_modules/dep/index.js': '', 'ignored/built.js': 'built' });
+    shop.write({
+      'run.sh': '',
+      'core/index.js': 'old',
+      'node_modules/dep/index.js': '',
+      'node_modules/.prisma/client/index.js': 'made',
+      'ignored/built.js': 'built',
+    });
     chmodSync(shop.path('run.sh'), 0o755);
     mkdirSync(shop.path('node_modules/@shop'));
     symlinkSync('../../core', shop.path('node_modules/@shop/core'));
@@ -194,9 +200,11 @@ describe('the earlier copy', () => {
       expect(realpathSync(at('node_modules/dep'))).toBe(shop.path('node_modules/dep'));
       expect(statSync(at('run.sh')).mode & 0o100).toBe(0o100);
       expect(existsSync(at('fresh'))).toBe(false);
-      for (const name of ['ignored/built.js', 'b.txt', 'litter.txt']) writeFileSync(at(name), 'by a test');
+      for (const name of ['ignored/built.js', 'node_modules/.prisma/client/index.js', 'b.txt', 'litter.txt'])
+        writeFileSync(at(name), 'by a test');
     });
     expect(readFileSync(shop.path('ignored/built.js'), 'utf8')).toBe('built');
+    expect(readFileSync(shop.path('node_modules/.prisma/client/index.js'), 'utf8')).toBe('made');
     const root = await shop.inCopy((at) => {
       expect([readFileSync(at('b.txt'), 'utf8'), existsSync(at('litter.txt'))]).toEqual(['b', false]);
       return at('.');

@@ -14,7 +14,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import { ancestors, isInside } from '../paths/index.js';
+import { ancestors, isInside, slashed } from '../paths/index.js';
 import { type Contents, isLink, linkStamp } from './contents.js';
 import { isInstalled } from './snapshot.js';
 
@@ -22,6 +22,8 @@ const MOST_BYTES = 2 * 1024 ** 3;
 /** An ignored folder beyond these is data or a cache, and is left out. */
 const MOST_IGNORED = { files: 5000, bytes: 256 * 1024 ** 2 };
 const LONG_AGO = new Date('2000-01-01');
+/** The one common generator that writes among the installed packages, and so would write through a link. */
+const GENERATED = /\/node_modules\/(?:\.prisma|@prisma\/client|\.pnpm\/@prisma\+client[^/]*)(?:\/|$)/;
 const CACHE_IN_MODULES = /^\.(?:cache|vite.*|tmp)$/;
 
 export interface Plan {
@@ -141,7 +143,8 @@ function entriesOf(dir: string): Dirent[] {
 
 function wayOf(dir: string, name: string, isIgnored: boolean): 'copy' | 'link' | 'leave' {
   const path = join(dir, name);
-  if (name === 'node_modules') return 'copy';
+  if (name === 'node_modules' || GENERATED.test(slashed(path))) return 'copy';
+  if (name === '.pnpm' && entriesOf(path).some((entry) => entry.name.startsWith('@prisma+client'))) return 'copy';
   if (basename(dir) === 'node_modules') {
     return CACHE_IN_MODULES.test(name) ? 'leave' : /^@|^\.bin$/.test(name) ? 'copy' : 'link';
   }

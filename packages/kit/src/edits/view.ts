@@ -6,7 +6,7 @@ import { type Contents, linkStamp } from './contents.js';
 import type { Copies, Copy, Limits } from './copy.js';
 import { plainFiles } from './snapshot.js';
 
-const READS_AT_ONCE = 8;
+const READS_AT_ONCE = 4;
 
 /** A file that was written, created or deleted. A rename is two edits. */
 export interface Edit {

@@ -7,13 +7,11 @@ import { isShipped, SCRIPT } from '../imports.js';
 import { type Diagnostic, NotChecked, type Place, type Report, type Scene } from '../job.js';
 import { installedAt, manifestIn, packageOf } from '../manifest.js';
 import { run } from '../program.js';
-import type { Invocation } from '../scripts.js';
 import type { Compiled } from './compiler.js';
 
 const OUTPUT_FOLDER = /^(?:dist|build|out|lib|es|esm|cjs|types)\b/;
 const UNRESOLVED = /^TS(?:2307|7016|6305)$/;
 const NOT_EXPORTED = /^TS(?:2305|2724|2614)$/;
-const GENERATED = /module '[^']*(?:\bgen\b|generated|[+$]types)/;
 const MANAGERS = { 'pnpm-lock.yaml': 'pnpm', 'pnpm-workspace.yaml': 'pnpm', 'yarn.lock': 'yarn', 'bun.lock': 'bun' };
 
 /** Another package of the workspace, which a project sees through what its build wrote. */
@@ -124,14 +122,14 @@ export function withoutOutdated(report: Report, packages: readonly Built[], { tr
   return { found, gap: new NotChecked(reason, `Run ${[...new Set(steps)].slice(0, 3).join(', ')}.`, 'partial') };
 }
 
-/** Sets aside the missing modules that a step of the project's script would generate, and names that step. */
-export function withoutUngenerated(report: Report, invocation?: Invocation): Report {
-  const line = invocation && manifestIn(invocation.home).scripts[invocation.script];
-  const step = line?.match(/([^&]*(?:gen|generate|sync|prepare)\b[^&]*)&&/)?.[1]?.trim();
-  const found = report.found.filter(({ rule, message }) => rule !== 'TS2307' || !GENERATED.test(message));
-  if (!step || found.length === report.found.length) return report;
-  const fix = `Run \`${step}\` in ${invocation?.home}.`;
-  return { found, gap: new NotChecked('generated types are missing', fix, 'partial') };
+/** Runs a step of the project's scripts. It writes, so the place is a copy. */
+export async function runStep(line: string, home: string, place: Place, tool = `\`${line}\``): Promise<void> {
+  const cwd = place.pathOf(home);
+  const bins = ancestors(cwd).map((dir) => join(dir, 'node_modules', '.bin'));
+  const env = { ...place.limits.env, PATH: [...bins, place.limits.env.PATH].join(delimiter) };
+  const program = { tool, ...throughShell(line) };
+  const { exitCode } = await run(program, [], cwd, { ...place.limits, env });
+  if (exitCode !== 0) throw new NotChecked(`${program.tool} failed`, 'Run it yourself to see why.');
 }
 
 /** The earlier copy has today's build output, which would make what the edits broke look older. */
@@ -144,11 +142,6 @@ export async function rebuild(packages: readonly Built[], place: Place, root: st
     // An incremental build must not take that output for its own.
     for (const file of filesUnder(place.pathOf(dir))) if (file.endsWith('.tsbuildinfo')) rmSync(file);
     for (const file of edited.map(place.pathOf)) if (existsSync(file)) utimesSync(file, new Date(), new Date());
-    const cwd = place.pathOf(build.cwd);
-    const bins = ancestors(cwd).map((each) => join(each, 'node_modules', '.bin'));
-    const env = { ...place.limits.env, PATH: [...bins, place.limits.env.PATH].join(delimiter) };
-    const program = { tool: `the earlier build of ${name}`, ...throughShell(build.line) };
-    const { exitCode } = await run(program, [], cwd, { ...place.limits, env });
-    if (exitCode !== 0) throw new NotChecked(`${program.tool} failed`, "Run the project's own check.");
+    await runStep(build.line, build.cwd, place, `the earlier build of ${name}`);
   }
 }

@@ -189,15 +189,15 @@ test('what an upgraded dependency breaks does not pass for older', async () => {
   ]);
 });
 
-test('a module that the script generates first is asked for, and the generated types are then checked', async () => {
+test('code that the script generates first is generated outside the tree, however old it is there', async () => {
   const p = project({
-    'package.json': { scripts: { typecheck: 'node codegen.js && tsc --noEmit' } },
+    'package.json': { scripts: { typecheck: 'sh codegen.sh && tsc --noEmit' } },
+    'codegen.sh': 'mkdir -p dist; echo "export const $(cat name) = 1;" > dist/generated.ts',
+    name: 'x',
     'tsconfig.json': { compilerOptions },
   });
-  await p.prompt();
-  const { user } = await p.edit({ 'a.ts': "export { x } from './dist/generated';" });
-  expect(user).toContain('generated types are missing. Run `node codegen.js`');
-  p.write({ 'dist/generated.ts': 'export const y = 1;' });
-  await p.bash();
-  expect(verdicts(await p.stop())).toEqual([ONE, 'new a.ts:1 TS2305']);
+  p.write({ 'dist/generated.ts': 'export const outdated = 1;' });
+  expect(await p.turn({ 'a.ts': "export { x } from './dist/generated';" })).toEqual(['passed: no new type errors']);
+  expect(await p.turn({ 'a.ts': "export { y } from './dist/generated';" })).toEqual([ONE, 'new a.ts:1 TS2305']);
+  expect(p.git('grep', '--no-index', '-l', 'outdated')).toBe('dist/generated.ts');
 });

@@ -5,8 +5,8 @@ import { decodeText } from '@prebrief/kit/text';
 import { SCRIPT, TSCONFIG } from '../imports.js';
 import { type Diagnostic, impossible, type Job, type Place, type Report, type Scene } from '../job.js';
 import { chosenTools } from '../options.js';
-import { asIn } from '../scripts.js';
-import { type Built, builtPackages, rebuild, withoutOutdated, withoutUngenerated } from './builds.js';
+import { asIn, generatorOf } from '../scripts.js';
+import { type Built, builtPackages, rebuild, runStep, withoutOutdated } from './builds.js';
 import { compileOnce } from './command-line.js';
 import type { Compiled } from './compiler.js';
 import { type Described, libraryOf, Projects, setupsOf } from './projects.js';
@@ -62,6 +62,7 @@ function jobOf(project: Described, known: readonly Described[], edits: readonly 
   };
   if (project.error) return impossible(head, project.error);
   const library = tool === 'tsc' ? libraryOf(project) : undefined;
+  const generator = invocation && generatorOf(invocation);
   const family = new Set([config]);
   for (const each of family) {
     for (const reference of known.find((other) => other.config === each)?.references ?? []) family.add(reference);
@@ -88,7 +89,7 @@ function jobOf(project: Described, known: readonly Described[], edits: readonly 
       message: place.inTree(message),
       hides: hides && place.inTree(hides),
     });
-    return { found: found.map(inTree), loaded };
+    return { found: found.map(inTree), loaded: loaded.map(place.inTree) };
   };
 
   return {
@@ -96,11 +97,13 @@ function jobOf(project: Described, known: readonly Described[], edits: readonly 
     async find(place, now) {
       if (!existsSync(place.pathOf(config))) return { found: [] };
       await rebuild((now && rebuilt.get(now)) ?? [], place, tree.root);
-      const compiled = await compile(place);
+      const compiled = generator
+        ? await place.aside((copy) => runStep(generator, invocation.home, copy).then(() => compile(copy)))
+        : await compile(place);
       const whole = { found: compiled.found.filter(counts), gap: compiled.gap };
       if (place.content === 'earlier') return whole;
       const packages = builtPackages(compiled, [...family].map(dirname), scene);
-      const report = withoutOutdated(withoutUngenerated(whole, invocation), packages, scene);
+      const report = withoutOutdated(whole, packages, scene);
       rebuilt.set(
         report,
         packages.filter(({ state, edited }) => state === 'fresh' && edited.length > 0),
@@ -111,7 +114,7 @@ function jobOf(project: Described, known: readonly Described[], edits: readonly 
     async recall(limits, now) {
       const isText = ({ file }: Edit): boolean => SCRIPT.test(file) && existsSync(file);
       const undone = tree.edits.filter(({ file }) => SCRIPT.test(file) || file.endsWith('.json'));
-      if (!library || !now || rebuilt.get(now)?.length) return undefined;
+      if (!library || !now || generator || rebuilt.get(now)?.length) return undefined;
       if (undone.length > MOST_IN_MEMORY || !undone.every(isText)) return undefined;
       const overlay = new Map<string, string | undefined>();
       for (const { file, before } of undone)
