@@ -32,8 +32,12 @@ export type Attachment = { type: 'text'; text: string } | { type: 'image'; media
 
 /** Something wrong, told to both audiences once per session. */
 export interface Problem {
-  /** One line: what happened and what to do next. */
+  /** One line: what happened and, unless `fix` says it, what to do next. */
   message: string;
+  /** A name for this kind of problem that never changes, such as `token-missing`. Default: `provider-reported`. */
+  code?: string;
+  /** What to do next. It is told after the message. Default: none. */
+  fix?: string;
   /** Structure for the model. Default: none. */
   detail?: JsonObject;
   /** Marks the run as unsuccessful, so that `onFailure` applies. Default: a warning only. */

@@ -1,11 +1,12 @@
 // All that Prebrief knows of a coding agent. It comes in three parts, because each is loaded by another process.
 
-import type { ContextBlock, EventName, JsonObject, Problem, ProviderEvent } from '@prebrief/core';
+import type { ContextBlock, EventName, JsonObject, ProviderEvent } from '@prebrief/core';
 import type { Arrival, Conversation } from './conversation/conversation.js';
 import type { ShowDialog } from './conversation/dialog.js';
-import type { Diagnosis } from './diagnosis.js';
 import type { Prepared } from './pipeline/prepare.js';
 import type { Briefing, Image } from './pipeline/types.js';
+import type { Diagnosis } from './problems/diagnosis.js';
+import type { KnownProblem } from './problems/problem.js';
 import type { SettingsFile } from './settings/declarations.js';
 import type { JsonPath } from './settings/json-edit.js';
 import type { Entry, Scope } from './settings/schema.js';
@@ -127,9 +128,9 @@ export interface Host {
   /** The payloads that it would send for a made-up event. */
   sample(event: EventName, sample: Sample): JsonObject[];
   /** Slips in entries that would leave them silently off in this host. */
-  lint(entries: readonly Entry[]): Problem[];
+  lint(entries: readonly Entry[]): KnownProblem[];
   /** What the entries need of the command hook's wiring and don't have. */
-  missingWiring(prepared: readonly Prepared[], files: readonly SettingsFile[], cli: string): Problem[];
+  missingWiring(prepared: readonly Prepared[], files: readonly SettingsFile[], cli: string): KnownProblem[];
   transports(conversation: Conversation): { command: Transport; mod?: Transport };
 }
 

@@ -7,13 +7,10 @@ export { disruptionProblem } from './conversation/disruption.js';
 export { listChoices } from './conversation/questions.js';
 export { receiptOf } from './conversation/receipt.js';
 export { within } from './deadline.js';
-export type { Diagnosis } from './diagnosis.js';
-export { fromMessage, note, ok, orElse, problem } from './diagnosis.js';
 export { cliCommand, installCommand, localCopyOf } from './discovery/install-command.js';
 export { manifestOf } from './discovery/manifest.js';
 export { isPath, packagesFor, providerNameOf } from './discovery/names.js';
 export { folderNames, type Installation, installedProviders } from './discovery/places.js';
-export { codeOf, Fault, messageOf } from './fault.js';
 export type {
   Decoded,
   DraftFile,
@@ -38,13 +35,18 @@ export { ProviderPool } from './isolation/pool.js';
 export { canonical, defined, isJsonList, isJsonObject, objectOr } from './json.js';
 export { keepHeapLean } from './lean-heap.js';
 export { isGuard, mergeHostOutput, strictest } from './pipeline/decide.js';
-export { faultProblem, type Prepared, prepare } from './pipeline/prepare.js';
+export { type Prepared, prepare } from './pipeline/prepare.js';
 export { redactor } from './pipeline/redact.js';
 export { renderBlock } from './pipeline/render-model.js';
 export {} from './pipeline/render-user.js';
 export { type Subscription, select, subscriptionsOf } from './pipeline/select.js';
 export { Session } from './pipeline/session.js';
 export type { Answer, Briefing, Image, Omission, RunReport, Trigger } from './pipeline/types.js';
+export type { Diagnosis } from './problems/diagnosis.js';
+export { asFinding, finding, note, ok, orElse } from './problems/diagnosis.js';
+export { codeOf, Fault, faultProblem, messageOf } from './problems/fault.js';
+export type { KnownProblem } from './problems/problem.js';
+export { about, ProblemError, problemJson, problemOf } from './problems/problem.js';
 export { type Declaration, readDeclarations, type SettingsFile } from './settings/declarations.js';
 export { parseSettings } from './settings/file.js';
 export type { JsonPath } from './settings/json-edit.js';

@@ -50,6 +50,7 @@ export function startSession(provider: Provider, setup: TestSetup = {}): TestSes
     const notes = runs.flatMap((run) => run.notes);
     return {
       ...briefing,
+      problems: briefing.problems.map(({ line, ...problem }) => ({ ...problem, message: line })),
       outcome: outcome === 'paused' ? 'skipped' : outcome,
       question,
       images,

@@ -44,7 +44,7 @@ export interface TestResult {
   images: Extract<Attachment, { type: 'image' }>[];
   updatedInput?: JsonObject;
   hostOutput: JsonObject;
-  /** Problems that are new in this session. */
+  /** Problems that are new in this session. Each `message` is the whole line, as it is told. */
   problems: Problem[];
   /** What the provider says that it checked. */
   verdicts: Verdict[];

@@ -58,7 +58,7 @@ export async function checkChanges(project: Project, ref: string | undefined): P
   const redact = redactor(process.env);
   const unchecked = (provider: string, message: string): Judged[] =>
     from(provider, [notChecked(redact(message), `For more, run: ${project.cli} doctor`)]);
-  const mistakes = problems.flatMap(({ message }) => unchecked('prebrief', message));
+  const mistakes = problems.flatMap(({ line }) => unchecked('prebrief', line));
   const next = `Add one, as in: ${project.cli} add ${EXAMPLE.name}`;
   const none = from('prebrief', [notChecked('no entry in the settings gives feedback on edits', next)]);
   if (own.length === 0) return { base, files, skipped, verdicts: [...mistakes, ...none] };
@@ -75,7 +75,7 @@ export async function checkChanges(project: Project, ref: string | undefined): P
   const inPlace = ready.filter((each) => !hasEffects(each));
   const answers = [
     ...prepared.flatMap(({ entry, fault }) =>
-      fault ? [unchecked(entry.provider, faultProblem(entry.provider, fault).message)] : [],
+      fault ? [unchecked(entry.provider, faultProblem(entry.provider, fault).line)] : [],
     ),
     ...(
       await Promise.all([verdictsOf(inPlace, changes, setup), verdictsInCopy(ready.filter(hasEffects), changes, setup)])

@@ -1,4 +1,4 @@
-import { messageOf, objectOr } from '@prebrief/runtime';
+import { objectOr, ProblemError } from '@prebrief/runtime';
 import type { Command } from 'commander';
 import { install, installLine, missingPackages, openProvider, settingsName } from '../providers/install.js';
 import { EXAMPLE } from '../providers/listings.js';
@@ -36,9 +36,8 @@ function add(typed: string, options: ChangeOptions & { set?: string[] }): Promis
     const properties = { ...objectOr((await provider.optionsSchema())?.properties), ...entryProperties() };
     const fields = parseAssignments(set, properties);
     await withProgress('Wiring', addEntries(project, { provider, scope, events, fields })).catch((error) => {
-      throw set.length === 0 && /options:/.test(messageOf(error))
-        ? new Error(`${messageOf(error)}\nGive options with --set key=value.`)
-        : error;
+      const isRefused = error instanceof ProblemError && error.problem.code === 'options-refused';
+      throw isRefused && set.length === 0 ? new Error(`${error.message}\n${error.problem.fix}`) : error;
     });
 
     const after = project.entries();

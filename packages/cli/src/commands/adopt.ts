@@ -19,7 +19,7 @@ function adopt(options: Consent): Promise<void> {
     // An adopted hook steps aside for Prebrief, so Prebrief must be able to run it.
     const prepared = await project.prepare(project.entries().filter(({ provider }) => provider === HOOK_RUNNER));
     const missing = prepared.find(({ provider }) => !provider)?.fault;
-    if (missing) throw new Error(`Nothing was written, because ${faultProblem(HOOK_RUNNER, missing).message}`);
+    if (missing) throw new Error(`Nothing was written, because ${faultProblem(HOOK_RUNNER, missing).line}`);
     if (!project.wiring.isReachable(project, 'project'))
       throw new Error('Nothing was written: install prebrief in this project or globally first.');
     await project.wiring.wire(project, 'project');

@@ -1,10 +1,9 @@
-import type { Diagnosis } from '@prebrief/runtime';
 import type { Command } from 'commander';
-import type { Area } from '../doctor/examine.js';
+import type { Area, Check } from '../doctor/examine.js';
 import { examine } from '../doctor/examine.js';
 import { withProject } from '../settings/project.js';
 import { examples } from '../terminal/help.js';
-import { bold, green, indent, red, say, sayJson, yellow } from '../terminal/output.js';
+import { bold, dim, green, indent, red, say, sayJson, yellow } from '../terminal/output.js';
 import { withProgress } from '../terminal/progress.js';
 
 const TITLES: Record<Exclude<Area, 'host'>, string> = {
@@ -14,10 +13,10 @@ const TITLES: Record<Exclude<Area, 'host'>, string> = {
   hooks: 'Other hooks',
 };
 
-function describe(diagnosis: Diagnosis): string {
-  if (diagnosis.level === 'ok') return `${green('✓')} ${diagnosis.message}`;
-  const [mark, lead] = diagnosis.level === 'note' ? [yellow('!'), 'Tip'] : [red('✗'), 'Fix'];
-  return `${mark} ${diagnosis.message}\n  ${lead}: ${diagnosis.fix}`;
+function describe({ level, code, message, fix }: Check): string {
+  if (level === 'ok') return `${green('✓')} ${message}`;
+  const [mark, lead] = level === 'note' ? [yellow('!'), 'Tip'] : [red('✗'), 'Fix'];
+  return `${mark} ${message} ${dim(`[${code}]`)}\n  ${lead}: ${fix}`;
 }
 
 function doctor({ json }: { json?: boolean }): Promise<void> {

@@ -47,7 +47,7 @@ function init(options: Consent & { user?: boolean }): Promise<void> {
     const faults = (await project.prepare(project.entries(scopes))).flatMap(({ entry, fault }) =>
       fault ? faultProblem(entry.provider, fault) : [],
     );
-    const problems = [...mergeSettings(project.files(scopes)).problems, ...faults].map(({ message }) => plain(message));
+    const problems = [...mergeSettings(project.files(scopes)).problems, ...faults].map(({ line }) => plain(line));
     const unreachable = project.wiring.isReachable(project, owner) ? [] : [unreachableAdvice(owner)];
     for (const warning of new Set([...advice, ...problems, ...unreachable]))
       say('', `${yellow('Warning:')} ${warning}`);

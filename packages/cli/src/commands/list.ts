@@ -1,4 +1,4 @@
-import { faultProblem, redactor } from '@prebrief/runtime';
+import { faultProblem, problemJson, redactor } from '@prebrief/runtime';
 import type { Command } from 'commander';
 import { inventoryOf } from '../providers/inventory.js';
 import { entryJson } from '../settings/groups.js';
@@ -12,12 +12,16 @@ export function list({ json }: { json?: boolean }): Promise<void> {
   return withProject(async (project) => {
     const inventory = await withProgress('Loading providers', inventoryOf(project));
     if (json) {
+      const redact = redactor(process.env);
       const entries = inventory.entries.map((entry) => {
         const fault = inventory.faults.get(entry);
-        const problem = fault && redactor(process.env)(faultProblem(entry.provider, fault).message);
-        return { ...entryJson(entry), status: fault?.outcome ?? (entry.enabled === false ? 'off' : 'on'), problem };
+        const status = fault?.outcome ?? (entry.enabled === false ? 'off' : 'on');
+        const { code, line, fix } = (fault && faultProblem(entry.provider, fault)) ?? {};
+        return { ...entryJson(entry), status, problem: line && redact(line), code, fix: fix && redact(fix) };
       });
-      return sayJson({ entries, providers: inventory.offers, problems: inventory.problems });
+      const { offers: providers, problems } = inventory;
+      const findings = problems.map((each) => problemJson(each, redact));
+      return sayJson({ entries, providers, problems: problems.map(({ line }) => line), findings });
     }
     for (const [title, text] of [...declaredSections(inventory), ...offerSections(inventory)])
       say(bold(title), indent(text), '');

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { JsonObject } from '@prebrief/core';
 import type { Transport, TransportName } from '@prebrief/runtime';
-import { keepHeapLean, manifestOf, messageOf, within } from '@prebrief/runtime';
+import { keepHeapLean, manifestOf, messageOf, problemOf, within } from '@prebrief/runtime';
 import { type Header, STATUS_OTHER_VERSION } from '../hook/send.js';
 import { cliDir, dist } from '../installation.js';
 import type { Opening } from './conversation.js';
@@ -58,7 +58,7 @@ export function serve({ socket, ...setup }: Opening & { socket: string }): void 
       return handle()
         .catch((error) => {
           if (signal.aborted) return {};
-          conversation.session.report({ message: `An internal error occurred: ${messageOf(error)}` });
+          conversation.session.report(problemOf('internal-error', { cause: messageOf(error) }));
           return handle('broken');
         })
         .catch(() => ({}));

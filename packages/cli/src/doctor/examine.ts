@@ -1,5 +1,5 @@
-import type { Diagnosis } from '@prebrief/runtime';
-import { note, objectOr, plain, redactor } from '@prebrief/runtime';
+import type { Diagnosis, KnownProblem } from '@prebrief/runtime';
+import { note, plain, problemJson, redactor } from '@prebrief/runtime';
 import { liveSessions } from '../daemon/live-sessions.js';
 import { versionAt } from '../hook/send.js';
 import { dist } from '../installation.js';
@@ -9,10 +9,15 @@ import { checkSettings } from './settings.js';
 
 export type Area = 'host' | 'settings' | 'wiring' | 'providers' | 'hooks';
 
-const UNCHECKED = note("Not checked, because a settings file can't be read.", 'Correct it, and run this again.');
+/** One line of the report, as `--json` prints it. */
+export interface Check extends Partial<Pick<KnownProblem, 'code' | 'fix'>> {
+  area: string;
+  level: Diagnosis['level'];
+  message: string;
+}
 
 /** All that `doctor` finds, redacted. */
-export async function examine(project: Project): Promise<(Diagnosis & { area: string })[]> {
+export async function examine(project: Project): Promise<Check[]> {
   const store = project.onDisk();
   const [prepared, sessions] = await Promise.all([project.prepare(store.read().entries), liveSessions()]);
   const live = sessions.find(({ projectDir }) => projectDir === project.dir);
@@ -21,30 +26,24 @@ export async function examine(project: Project): Promise<(Diagnosis & { area: st
     project.wiring.examine(project, { files: store.files, prepared, session }),
     checkProviders(project, store, prepared),
   ]);
-  if (live && live.version !== versionAt(dist)) {
-    host.push(
-      note(
-        `The live session runs Prebrief ${live.version}, and this is ${versionAt(dist)}.`,
-        'If it stays so after the next prompt, you have two installs: update or remove one.',
-      ),
-    );
-  }
-  const isReadable = store.read().problems.every(({ detail }) => objectOr(detail).path);
+  const version = versionAt(dist);
+  if (live && live.version !== version) host.push(note('session-other-version', { running: live.version, version }));
+  const isReadable = !store.read().problems.some(({ code }) => code === 'settings-unreadable');
   const areas: Record<Area, Diagnosis[]> = {
     host,
     settings: checkSettings(project, store),
-    wiring: isReadable ? wiring : [UNCHECKED],
+    wiring: isReadable ? wiring : [note('wiring-unchecked', {})],
     providers,
     hooks,
   };
   const redact = redactor(process.env);
+  const clean = (text: string): string => plain(redact(text));
   return Object.entries(areas).flatMap(([area, found]) =>
     // A provider on several events has the same to say for each.
     [...new Map(found.map((each) => [each.message, each])).values()].map((each) => ({
       area,
-      ...each,
-      message: plain(redact(each.message)),
-      ...('fix' in each && { fix: plain(redact(each.fix)) }),
+      level: each.level,
+      ...(each.level === 'ok' ? { message: clean(each.message) } : problemJson(each, clean)),
     })),
   );
 }

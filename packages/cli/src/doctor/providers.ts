@@ -1,11 +1,11 @@
 import type { Diagnosis } from '@prebrief/runtime';
 import {
+  asFinding,
   faultProblem,
-  fromMessage,
+  finding,
   messageOf,
   ok,
   type Prepared,
-  problem,
   type SettingsStore,
   within,
 } from '@prebrief/runtime';
@@ -18,9 +18,12 @@ async function checkEntry(
   store: SettingsStore,
   { entry, provider, fault }: Prepared,
 ): Promise<Diagnosis[]> {
-  const remove = `remove it with: ${project.cli} remove ${entry.provider} --scope ${entry.scope}`;
-  if (fault)
-    return [fromMessage(faultProblem(entry.provider, fault).message, `Correct it in ${entry.file}, or ${remove}`)];
+  const remove = `${project.cli} remove ${entry.provider} --scope ${entry.scope}`;
+  if (fault) {
+    const problem = faultProblem(entry.provider, fault);
+    const isGeneral = problem.line === problem.message;
+    return [asFinding(isGeneral ? { ...problem, fix: `${problem.fix} Or remove it with: ${remove}` } : problem)];
+  }
   const env = project.hookEnv(store);
   const { options, scope } = entry;
   const call = { options, scope, env, userEnv: store.userEnv(env), cwd: project.dir, projectDir: project.dir };
@@ -28,14 +31,9 @@ async function checkEntry(
     const findings = await within(CHECK_MS + 2000, provider.check({ ...call, deadline: Date.now() + CHECK_MS }), () => {
       throw new Error(`it took over ${CHECK_MS / 1000} seconds`);
     });
-    return findings.map(({ message, fix }) => problem(`${entry.provider}: ${message}`, String(fix)));
+    return findings.map(({ message, fix }) => finding('provider-unready', { provider: entry.provider, message, fix }));
   } catch (error) {
-    return [
-      problem(
-        `${entry.provider} could not check its prerequisites: ${messageOf(error)}`,
-        `Tell its author, or ${remove}`,
-      ),
-    ];
+    return [finding('provider-check-failed', { provider: entry.provider, cause: messageOf(error), remove })];
   }
 }
 

@@ -29,7 +29,7 @@ export async function openProvider(project: Project, name: string, scope: Scope)
   try {
     return { ...(await project.providers.open({ provider: name, scope }, true)), name };
   } catch (error) {
-    throw error instanceof Fault ? new Error(faultProblem(name, error).message) : error;
+    throw error instanceof Fault ? new Error(faultProblem(name, error).line) : error;
   }
 }
 

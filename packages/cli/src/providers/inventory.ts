@@ -1,3 +1,4 @@
+import type { KnownProblem } from '@prebrief/runtime';
 import {
   type Entry,
   type Fault,
@@ -6,6 +7,8 @@ import {
   messageOf,
   oneLine,
   plain,
+  problemJson,
+  problemOf,
   redactor,
 } from '@prebrief/runtime';
 import type { Project } from '../settings/project.js';
@@ -30,7 +33,8 @@ export interface Inventory {
   faults: Map<Entry, Fault>;
   /** The suggested ones first, then the installed ones. */
   offers: Offer[];
-  problems: string[];
+  /** Redacted. */
+  problems: KnownProblem[];
 }
 
 async function offersOf(project: Project, entries: readonly Entry[]): Promise<Offer[]> {
@@ -68,10 +72,11 @@ export async function inventoryOf(project: Project): Promise<Inventory> {
   const faults = new Map(prepared.flatMap(({ entry, fault }) => (fault ? [[entry, fault] as const] : [])));
   const all = [...problems, ...[...faults].map(([entry, fault]) => faultProblem(entry.provider, fault))];
   if (entries.length > 0 && !project.wiring.isWired(project, store.files)) {
-    all.push({
-      message: `Prebrief is not wired into ${project.host.title} here, so nothing runs. Run: ${project.cli} init --yes`,
-    });
+    all.push(problemOf('wiring-absent', { host: project.host.title, init: `${project.cli} init --yes` }));
   }
   const redact = redactor(process.env);
-  return { entries, faults, offers, problems: [...new Set(all.map(({ message }) => plain(redact(message))))] };
+  const clean = (text: string): string => plain(redact(text));
+  const distinct = [...new Map(all.map((each) => [each.line, each])).values()];
+  const told = distinct.map((each) => ({ ...problemJson(each, clean), line: clean(each.line) }));
+  return { entries, faults, offers, problems: told };
 }

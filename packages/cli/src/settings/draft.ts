@@ -16,7 +16,7 @@ import {
 import { dirname, resolve } from 'node:path';
 import { ancestors, realPath } from '@prebrief/kit/paths';
 import type { DraftFile } from '@prebrief/runtime';
-import { codeOf, messageOf } from '@prebrief/runtime';
+import { codeOf, messageOf, ProblemError, problemOf } from '@prebrief/runtime';
 
 export interface Change extends DraftFile {
   /** Absent for a file that doesn't exist. */
@@ -24,19 +24,19 @@ export interface Change extends DraftFile {
   after?: string;
 }
 
+const UNWRITTEN = 'Nothing was written.';
+
 function readExactly(path: string, label: string): string | undefined {
   let bytes: Buffer;
   try {
     bytes = readFileSync(path);
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return undefined;
-    throw new Error(`${label} can't be read: ${messageOf(error)}. Nothing was written.`);
+    throw new ProblemError(problemOf('settings-inaccessible', { file: label, cause: messageOf(error) }), UNWRITTEN);
   }
   const text = bytes.toString();
   if (bytes.includes(0) || !Buffer.from(text).equals(bytes)) {
-    throw new Error(
-      `${label} is not UTF-8 text (it may be UTF-16). Save it as UTF-8 and try again. Nothing was written.`,
-    );
+    throw new ProblemError(problemOf('settings-not-utf8', { file: label }), UNWRITTEN);
   }
   return text;
 }

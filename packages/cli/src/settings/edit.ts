@@ -8,6 +8,8 @@ import {
   type Entry,
   eventKey,
   type OpenProvider,
+  ProblemError,
+  problemOf,
   type Scope,
   SETTINGS_KEY,
 } from '@prebrief/runtime';
@@ -43,9 +45,7 @@ export const isOf = (name: string, { fields }: Declaration): boolean =>
 async function refuseMistakes(provider: Named, fields: JsonObject): Promise<void> {
   const mistakes = await mistakesIn(provider, defined(fields));
   if (mistakes.length === 0) return;
-  throw new Error(
-    `Nothing was written, because ${provider.name} can't take these options:\n  ${mistakes.join('\n  ')}`,
-  );
+  throw new ProblemError(problemOf('options-refused', { provider: provider.name, mistakes: mistakes.join('\n  ') }));
 }
 
 /**

@@ -29,8 +29,8 @@ export async function mistakesIn(provider: OpenProvider, fields: JsonObject): Pr
   const value = { [SETTINGS_KEY]: { onStop: [{ ...fields, provider: provider.traits.name || 'any' }] } };
   const [entry] = mergeSettings([{ scope: 'project', file: '', value }]).entries;
   const mistakes = entry ? [...entry.mistakes, ...(await provider.validate(entry.options))] : [];
-  return mistakes.map(({ path, message }) =>
-    path ? `${path.slice(1)} ${message}` : message.replace(/^is wrong: /, ''),
+  return mistakes.map(
+    ({ path, message, fix, reason }) => reason ?? [path.slice(1), message, fix].filter(Boolean).join(' '),
   );
 }
 

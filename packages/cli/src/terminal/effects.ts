@@ -31,7 +31,7 @@ export function adviceFor(project: Project, added: readonly Entry[]): string[] {
     ? 'Your user settings apply to all projects. For that, install prebrief and the provider globally.'
     : "The hooks won't find prebrief. Install it in this project, or globally.";
   return [
-    ...project.host.lint(added).map(({ message }) => `Warning: ${message}`),
+    ...project.host.lint(added).map(({ line }) => `Warning: ${line}`),
     ...(added.some(({ scope }) => scope === 'local') ? [`Keep ${project.place('local').label} out of git.`] : []),
     ...(lines.length > 0 ? [WHERE_TOKENS_GO, ...new Set(lines.map((line) => `  ${line}`))] : []),
     ...(added.length === 0 || project.wiring.isReachable(project, isForUser ? 'user' : 'project') ? [] : [unreachable]),

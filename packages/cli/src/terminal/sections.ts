@@ -23,7 +23,7 @@ export function declaredSections({ entries, faults, problems }: Inventory): Sect
     ['In your settings', rows.length > 0 ? table(rows) : 'No provider yet.'],
     ...section(
       'Problems',
-      problems.map((problem) => [problem]),
+      problems.map(({ line }) => [line]),
     ),
   ];
 }

@@ -1,6 +1,15 @@
-import type { Finding } from '@prebrief/core';
-import type { Diagnosis, ProjectDraft } from '@prebrief/runtime';
-import { isJsonList, objectOr, oneLine, orElse, type Prepared, problem, type SettingsFile } from '@prebrief/runtime';
+import type { Diagnosis, KnownProblem, ProjectDraft } from '@prebrief/runtime';
+import {
+  about,
+  asFinding,
+  isJsonList,
+  objectOr,
+  oneLine,
+  orElse,
+  type Prepared,
+  problemOf,
+  type SettingsFile,
+} from '@prebrief/runtime';
 import { adoptedEntryPath, isAdopted, originalCommand } from '../wiring/adopt.js';
 import type { DeclaredHook } from '../wiring/hooks.js';
 import { declaredHooks, wiredHooks } from '../wiring/hooks.js';
@@ -12,22 +21,13 @@ function checkAdopted(
   { value }: SettingsFile,
   hook: DeclaredHook,
   adopted: Prepared | undefined,
-): Finding[] {
+): KnownProblem[] {
   const restore = `${cli} uninstall && ${cli} init --yes`;
-  if (!adoptedEntryPath(value, hook)) {
-    return [
-      {
-        message: 'it was adopted, but its entry is gone, so it never runs.',
-        fix: `Delete the hook, or put plain hooks back with: ${restore}`,
-      },
-    ];
-  }
+  if (!adoptedEntryPath(value, hook)) return [problemOf('hook-entry-gone', { restore })];
   if (!adopted?.fault) return [];
-  const { install } = adopted.fault.detail;
-  const fix = install
-    ? `Run: ${install}`
-    : `Fix what is said of ${adopted.entry.provider} above, or put plain hooks back with: ${restore}`;
-  return [{ message: `it was adopted, but ${adopted.entry.provider} can't run it, so it never runs.`, fix }];
+  const install = adopted.fault.problem.detail?.install;
+  const fix = install ? `Run: ${install}` : undefined;
+  return [problemOf('hook-provider-unusable', { provider: adopted.entry.provider, restore }, { fix })];
 }
 
 /** The hooks that are not Prebrief's own. */
@@ -47,19 +47,12 @@ export function checkHooks(
     );
     const groups = objectOr(file.value.hooks)[hook.event];
     const { matcher } = objectOr(isJsonList(groups) ? groups[hook.path[2]] : undefined);
-    const twice = adopted
-      ? [
-          {
-            message: 'it also has an adopted entry, so it runs twice.',
-            fix: `Delete the hook, or ${adopted.entry.location} in ${adopted.entry.file}.`,
-          },
-        ]
-      : [];
+    const twice = adopted ? [problemOf('hook-runs-twice', adopted.entry)] : [];
     const found = isAdopted(hook)
       ? checkAdopted(project, file, hook, adopted)
       : [...twice, ...lintHook(hook, matcher, project.dir)];
     const name = `${file.file}, ${hook.event} hook "${oneLine(command || String(hook.handler.type), 60)}"`;
-    return found.map(({ message, fix }) => problem(`${name}: ${message}`, fix));
+    return found.map((problem) => asFinding(about(`${name}:`, problem)));
   });
   return hooks.length > 0 ? orElse(findings, `${hooks.length} checked.`) : [];
 }

@@ -1,18 +1,20 @@
 import { readFileSync } from 'node:fs';
 import { realPath } from '@prebrief/kit/paths';
 import type { Diagnosis, Owner, Prepared, ProjectDraft, Scope, SettingsFile } from '@prebrief/runtime';
-import { isDisabled, note, objectOr, orElse, problem } from '@prebrief/runtime';
+import { finding, isDisabled, note, objectOr, orElse } from '@prebrief/runtime';
 import { isReachable, modFiles } from '../wiring/files.js';
 import type { DeclaredHook } from '../wiring/hooks.js';
 import { wiredHooks } from '../wiring/hooks.js';
 import { BASE_NEEDS, hookNeeds, unmet } from '../wiring/needs.js';
 import { isCurrentHook } from '../wiring/wire.js';
 
+const host = 'Claude Code';
+
 const eventsOf = (hooks: readonly { event: string }[]): string =>
   [...new Set(hooks.map(({ event }) => event))].join(', ');
 
 export const initFor = ({ cli }: ProjectDraft, scope: Scope): string =>
-  `Run: ${cli} init --yes${scope === 'user' ? ' --user' : ''}`;
+  `${cli} init --yes${scope === 'user' ? ' --user' : ''}`;
 
 export function modState(project: ProjectDraft, owner: Owner): 'absent' | 'outdated' | 'current' {
   const states = modFiles(project, owner).map(({ path, text }) => {
@@ -29,18 +31,11 @@ function switchedOff(files: readonly SettingsFile[]): Diagnosis[] {
   const hooksOff = files.findLast(({ value }) => value.disableAllHooks !== undefined);
   const setter = files.findLast(({ value }) => objectOr(value.env).PREBRIEF_DISABLE !== undefined);
   const env = setter ? { PREBRIEF_DISABLE: String(objectOr(setter.value.env).PREBRIEF_DISABLE) } : process.env;
+  const fix = setter && `Remove it from "env" in ${setter.file}.`;
+  const areHooksOff = hooksOff?.value.disableAllHooks === true;
   return [
-    ...(hooksOff?.value.disableAllHooks === true
-      ? [problem(`${hooksOff.file} turns all hooks off.`, 'Remove "disableAllHooks" from it.')]
-      : []),
-    ...(isDisabled(env)
-      ? [
-          problem(
-            'PREBRIEF_DISABLE is set, so nothing runs.',
-            setter ? `Remove it from "env" in ${setter.file}.` : 'Unset it.',
-          ),
-        ]
-      : []),
+    ...(areHooksOff ? [finding('hooks-disabled', { file: hooksOff.file, key: 'disableAllHooks' })] : []),
+    ...(isDisabled(env) ? [finding('prebrief-disabled', {}, fix)] : []),
   ];
 }
 
@@ -53,16 +48,12 @@ export function checkWiring(
   const findings = switchedOff(files);
   const isUsers = !wired.some(({ scope }) => scope !== 'user') && prepared.every(({ entry }) => entry.scope === 'user');
   const init = initFor(project, isUsers && wired.length + prepared.length > 0 ? 'user' : 'project');
-  if (wired.length === 0) return [...findings, problem('Prebrief is not wired into Claude Code here.', init)];
+  if (wired.length === 0) return [...findings, finding('wiring-absent', { host, init })];
 
   const missing = unmet([...BASE_NEEDS, ...hookNeeds(prepared)], wired);
   const required = missing.filter(({ optional }) => !optional);
-  if (required.length > 0) findings.push(problem(`Hooks are missing for ${eventsOf(required)}.`, init));
-  else if (missing.length > 0) {
-    findings.push(
-      note(`With hooks for ${eventsOf(missing)}, your own edits are told from the agent's more exactly.`, init),
-    );
-  }
+  if (required.length > 0) findings.push(finding('wiring-missing', { events: eventsOf(required), init }));
+  else if (missing.length > 0) findings.push(note('wiring-optional', { events: eventsOf(missing), init }));
 
   // The host runs the same command once, however many files have it.
   const doubles = (hook: (typeof wired)[number], other: (typeof wired)[number]): boolean =>
@@ -75,26 +66,13 @@ export function checkWiring(
     const own = wired.filter((hook) => hook.scope === scope);
     const doubled = own.filter((hook) => wired.some((other) => doubles(hook, other)));
     const outdated = own.filter((hook) => !isCurrentHook(hook) && !doubled.includes(hook));
-    const fix = initFor(project, scope);
-    if (doubled.length > 0)
-      findings.push(problem(`${file} calls Prebrief a second time on ${eventsOf(doubled)}.`, fix));
-    if (outdated.length > 0) findings.push(problem(`${file} has outdated hooks for ${eventsOf(outdated)}.`, fix));
-    if (scope !== 'local' && modState(project, scope) === 'outdated') {
-      findings.push(problem(`The mod beside ${file} is outdated, edited or incomplete.`, fix));
-    }
+    const here = { file, init: initFor(project, scope) };
+    if (doubled.length > 0) findings.push(finding('wiring-doubled', { ...here, events: eventsOf(doubled) }));
+    if (outdated.length > 0) findings.push(finding('wiring-outdated', { ...here, events: eventsOf(outdated) }));
+    if (scope !== 'local' && modState(project, scope) === 'outdated') findings.push(finding('mod-outdated', here));
   }
-  if (!isReachable(project, 'project')) {
-    const message = "The hooks won't find prebrief: it is neither in the project's node_modules nor on PATH.";
-    findings.push(problem(message, "Install the project's dependencies, or install prebrief globally."));
-  }
-  if (realPath(process.cwd()) !== project.dir) {
-    findings.push(
-      note(
-        "Claude Code doesn't read the project's settings when it is started in this subfolder.",
-        `Start it in ${project.dir}.`,
-      ),
-    );
-  }
+  if (!isReachable(project, 'project')) findings.push(finding('wiring-unreachable', {}));
+  if (realPath(process.cwd()) !== project.dir) findings.push(note('host-in-subfolder', { host, dir: project.dir }));
   const places = files.filter(({ scope }) => wired.some((hook) => hook.scope === scope)).map(({ file }) => file);
   return orElse(findings, `Wired in ${places.join(' and ')}.`);
 }

@@ -1,10 +1,11 @@
 import { accessSync, constants, existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import type { Finding, Json, Problem } from '@prebrief/core';
+import type { Json } from '@prebrief/core';
 import { shellWord } from '@prebrief/kit/process';
 import { nearest } from '@prebrief/kit/text';
-import { type Entry, isJsonList, matcherNames } from '@prebrief/runtime';
+import type { KnownProblem } from '@prebrief/runtime';
+import { about, type Entry, isJsonList, matcherNames, problemOf } from '@prebrief/runtime';
 import type { DeclaredHook } from './hooks.js';
 
 const TOOLS = (
@@ -33,74 +34,60 @@ export function scriptOf(
   return { path: resolve(projectDir, start + rest), isDirect: index === 0 };
 }
 
-function lintScript(hook: DeclaredHook, projectDir: string): Finding[] {
+function lintScript(hook: DeclaredHook, projectDir: string): KnownProblem[] {
   const script = scriptOf(hook, projectDir);
   if (!script) return [];
-  if (!existsSync(script.path))
-    return [{ message: `its script ${script.path} doesn't exist.`, fix: 'Create it, or correct the command.' }];
+  const { path, isDirect } = script;
+  if (!existsSync(path)) return [problemOf('hook-script-missing', { path })];
   try {
-    if (script.isDirect) accessSync(script.path, constants.X_OK);
+    if (isDirect) accessSync(path, constants.X_OK);
     return [];
   } catch {
-    return [
-      { message: `its script ${script.path} is not executable.`, fix: `Run: chmod +x ${shellWord(script.path)}` },
-    ];
+    return [problemOf('hook-not-executable', { path, word: shellWord(path) })];
   }
 }
 
 /** 1800 and 3600 are likely seconds; 1500 and 30000 are not. */
-function lintTimeout(timeout: Json | undefined): Finding[] {
+function lintTimeout(timeout: Json | undefined): KnownProblem[] {
   if (typeof timeout !== 'number' || timeout < 1000 || (timeout % 500 !== 0 && timeout <= 7200)) return [];
-  const message = `its timeout of ${timeout} looks like milliseconds, but counts seconds: ${Math.round(timeout / 60)} minutes.`;
-  return [{ message, fix: `Set "timeout": ${Math.ceil(timeout / 1000)}.` }];
+  const [minutes, seconds] = [Math.round(timeout / 60), Math.ceil(timeout / 1000)];
+  return [problemOf('hook-timeout-in-ms', { timeout, minutes, seconds })];
 }
 
-export function lintMatcher(event: string, matcher: Json | undefined): Finding[] {
-  const finding = (message: string, fix: string): Finding[] => [
-    { message: `its matcher ${JSON.stringify(matcher)} ${message}`, fix },
-  ];
-  if (matcher === undefined || matcher === '' || matcher === '*' || matcher === '.*') return [];
-  if (typeof matcher !== 'string') return finding('is not a string.', 'Write it as in "Edit|Write".');
-  if (event === 'UserPromptSubmit' || event === 'Stop')
-    return finding(`is ignored: ${event} hooks always run.`, 'Remove it, and filter in the script.');
+export function lintMatcher(event: string, written: Json | undefined): KnownProblem[] {
+  if (written === undefined || written === '' || written === '*' || written === '.*') return [];
+  const matcher = JSON.stringify(written);
+  if (typeof written !== 'string') return [problemOf('matcher-not-text', { matcher })];
+  if (event === 'UserPromptSubmit' || event === 'Stop') return [problemOf('matcher-ignored', { matcher, event })];
   const isAboutTools = /ToolUse|^Permission/.test(event);
-  const [, ruled] = /^(\w+)\((?!\?)[^|]*\)$/.exec(matcher) ?? [];
-  if (isAboutTools && ruled && TOOLS.includes(ruled)) {
-    return finding(
-      "is a permission rule, but a matcher sees only the tool's name.",
-      `Use "${ruled}", and filter in the script.`,
-    );
-  }
+  const [, tool] = /^(\w+)\((?!\?)[^|]*\)$/.exec(written) ?? [];
+  if (isAboutTools && tool && TOOLS.includes(tool)) return [problemOf('matcher-permission-rule', { matcher, tool })];
   try {
-    new RegExp(matcher);
+    new RegExp(written);
   } catch {
-    return finding(
-      'is not a valid regular expression.',
-      'Use tool names, as in "Edit|Write", or a regular expression, as in "mcp__.*".',
-    );
+    return [problemOf('matcher-invalid', { matcher })];
   }
-  return (isAboutTools ? (matcherNames(matcher) ?? []) : []).flatMap((name) => {
+  return (isAboutTools ? (matcherNames(written) ?? []) : []).flatMap((name) => {
     if (/^mcp__/.test(name) && name.split('__').length === 2)
-      return finding('names a server and no tool.', `Use "${name}__.*".`);
+      return problemOf('matcher-server-only', { matcher, name });
     const meant = TOOLS.includes(name) ? undefined : nearest(name, TOOLS);
     // Newer hosts have tools that this list lacks, so only a near miss counts.
-    return meant && Math.abs(meant.length - name.length) <= 1
-      ? finding(`has "${name}", which is no tool.`, `Write "${meant}".`)
-      : [];
+    const isNear = meant && Math.abs(meant.length - name.length) <= 1;
+    return isNear ? problemOf('matcher-unknown-tool', { matcher, name, meant }) : [];
   });
 }
 
 /** The usual mistakes in a plain hook. `matcher` is as written. */
-export const lintHook = (hook: DeclaredHook, matcher: Json | undefined, projectDir: string): Finding[] => [
+export const lintHook = (hook: DeclaredHook, matcher: Json | undefined, projectDir: string): KnownProblem[] => [
   ...lintScript(hook, projectDir),
   ...lintTimeout(hook.handler.timeout),
   ...lintMatcher(hook.event, matcher),
 ];
 
 /** Entries whose matcher is most likely a slip, and would leave a guard silently off. */
-export const lintEntries = (entries: readonly Entry[]): Problem[] =>
+export const lintEntries = (entries: readonly Entry[]): KnownProblem[] =>
   entries
     .filter(({ event, enabled }) => event.includes('Tool') && enabled !== false)
     .flatMap(({ event, matcher, file, location }) =>
-      lintMatcher(event, matcher).map(({ message, fix }) => ({ message: `${file}: ${location}: ${message} ${fix}` })),
+      lintMatcher(event, matcher).map((problem) => about(`${file}: ${location}:`, problem)),
     );

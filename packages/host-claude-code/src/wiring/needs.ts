@@ -1,5 +1,12 @@
-import type { Problem } from '@prebrief/core';
-import { matcherNames, type Prepared, type SettingsFile, type Subscription, subscriptionsOf } from '@prebrief/runtime';
+import type { KnownProblem } from '@prebrief/runtime';
+import {
+  matcherNames,
+  type Prepared,
+  problemOf,
+  type SettingsFile,
+  type Subscription,
+  subscriptionsOf,
+} from '@prebrief/runtime';
 import { SUBAGENT_TOOLS, TOOLS_BY_KIND } from '../tools.js';
 import { wiredHooks } from './hooks.js';
 
@@ -54,7 +61,11 @@ export function unmet(needs: readonly Need[], wired: readonly Need[]): Need[] {
 }
 
 /** Nothing where there is no wiring at all: then the payload came from a person or a script. */
-export function missingWiring(prepared: readonly Prepared[], files: readonly SettingsFile[], cli: string): Problem[] {
+export function missingWiring(
+  prepared: readonly Prepared[],
+  files: readonly SettingsFile[],
+  cli: string,
+): KnownProblem[] {
   const wired = files.flatMap(({ value }) => wiredHooks(value));
   const events = [
     ...new Set(unmet(hookNeeds(prepared), wired).flatMap(({ event, optional }) => (optional ? [] : event))),
@@ -62,9 +73,6 @@ export function missingWiring(prepared: readonly Prepared[], files: readonly Set
   if (wired.length === 0 || events.length === 0) return [];
   const command = `${cli} init --yes${prepared.every(({ entry }) => entry.scope === 'user') ? ' --user' : ''}`;
   return [
-    {
-      message: `Your settings need hooks that are not wired (${events.join(', ')}), so some entries don't run. Run: ${command}`,
-      detail: { events, command },
-    },
+    problemOf('wiring-incomplete', { events: events.join(', '), init: command }, { detail: { events, command } }),
   ];
 }

@@ -1,8 +1,8 @@
 import type { ContextBlock, JsonObject } from '@prebrief/core';
-import { messageOf } from '../fault.js';
 import type { Decoded, SaveFile } from '../host.js';
 import { mergeHostOutput } from '../pipeline/decide.js';
 import type { Image } from '../pipeline/types.js';
+import { messageOf } from '../problems/fault.js';
 
 /** One event's images. Those that the host doesn't take inline become files. */
 export class Images {

@@ -5,8 +5,8 @@ import { shellWord } from '@prebrief/kit/process';
 import { nearest } from '@prebrief/kit/text';
 import { exports as resolveExports } from 'resolve.exports';
 import satisfies from 'semver/functions/satisfies.js';
-import { Fault, messageOf } from '../fault.js';
 import { isJsonObject } from '../json.js';
+import { type Fault, faultOf, messageOf } from '../problems/fault.js';
 import type { Scope } from '../settings/schema.js';
 import { stampOf } from '../stamp.js';
 import { installCommand, knownPackage } from './install-command.js';
@@ -38,9 +38,7 @@ export function locate(name: string, scope: Scope, installation: Installation): 
 
 function locateFile(file: string): Located {
   if (!stampOf(file)) {
-    throw new Fault('not-installed', `doesn't exist: there is no ${file}. A path is relative to the project.`, {
-      file,
-    });
+    throw faultOf('provider-file-missing', { file }, { detail: { file } });
   }
   const watch = new Set([file]);
   for (const each of watch) for (const imported of relativeImports(each)) if (watch.size < 200) watch.add(imported);
@@ -61,11 +59,8 @@ function locatePackage(packageName: string, dir: string, manifest: JsonObject, {
   // All our packages carry one version, so the CLI's is that of the core bundled in it.
   const version = String(manifestOf(cliDir)?.version);
   if (typeof wanted === 'string' && !wanted.includes(':') && !satisfies(version, wanted, { includePrerelease: true })) {
-    throw new Fault(
-      'misconfigured',
-      `needs @prebrief/core ${wanted}, and this Prebrief has ${version}. Update prebrief or ${packageName}, whichever is older.`,
-      { package: packageName, needs: wanted, has: version },
-    );
+    const detail = { package: packageName, needs: wanted, has: version };
+    throw faultOf('provider-incompatible', detail, { detail });
   }
   const file = join(realpathSync(dir), mainOf(packageName, manifest));
   const sharesProcess = isJsonObject(manifest.prebrief) && manifest.prebrief.shareProcess === true;
@@ -81,7 +76,7 @@ function mainOf(packageName: string, manifest: JsonObject): string {
     try {
       return exported(true) ?? 'index.js';
     } catch (error) {
-      throw new Fault('failed', `can't be loaded: ${messageOf(error)}. Tell the author of ${packageName}.`);
+      throw faultOf('provider-bad-exports', { cause: messageOf(error), package: packageName });
     }
   }
 }
@@ -89,14 +84,14 @@ function mainOf(packageName: string, manifest: JsonObject): string {
 function notInstalled(name: string, packages: readonly string[], installation: Installation): Fault {
   const known = knownPackage(packages, installation);
   const [first, second] = known ? [known] : packages;
-  if (!first) return new Fault('misconfigured', 'is not a provider name. A path to a file starts with "./".');
+  if (!first) return faultOf('provider-bad-name', {});
   const install = installCommand([first], installation).map(shellWord).join(' ');
   const installed = installedProviders(installation).map((each) => each.name);
   const meant = nearest(name, installed);
-  return new Fault(
-    'not-installed',
-    `is not installed: found no package ${first}${second ? ` or ${second} (for a third party's provider, install the latter)` : ''}. ` +
-      `${meant ? `Did you mean "${meant}"? If not, run` : 'Run'}: ${install}`,
-    { package: first, install },
-  );
+  const values = {
+    packages: second ? `${first} or ${second} (for a third party's provider, install the latter)` : first,
+    lead: meant ? `Did you mean "${meant}"? If not, run` : 'Run',
+    install,
+  };
+  return faultOf('provider-not-installed', values, { detail: { package: first, install } });
 }

@@ -1,12 +1,12 @@
-import type { JsonObject } from '@prebrief/core';
-import { asFault, Fault, type FaultOutcome } from '../fault.js';
+import { asFault, Fault, type FaultOutcome } from '../problems/fault.js';
+import type { KnownProblem } from '../problems/problem.js';
 
 // biome-ignore lint/suspicious/noExplicitAny: the bound of a table of functions with any arguments
 type Methods = Record<string, (...args: any[]) => unknown>;
 
 export type Message =
   | { id: number; method: string; args: unknown[] }
-  | { id: number; value?: unknown; fault?: { outcome: FaultOutcome; message: string; detail: JsonObject } };
+  | { id: number; value?: unknown; fault?: { outcome: FaultOutcome; problem: KnownProblem } };
 
 /** Calls in both directions between the session process and a provider's. Both ends are the same build. */
 export class Channel<Remote extends Methods> {
@@ -37,15 +37,15 @@ export class Channel<Remote extends Methods> {
       try {
         this.send({ id, value: await this.local[message.method]?.(...message.args) });
       } catch (error) {
-        const { outcome, message: text, detail } = asFault(error);
-        this.send({ id, fault: { outcome, message: text, detail } });
+        const { outcome, problem } = asFault(error);
+        this.send({ id, fault: { outcome, problem } });
       }
       return;
     }
     const { fault, value } = message;
     const waiting = this.#waiting.get(id);
     this.#waiting.delete(id);
-    if (fault) waiting?.reject(new Fault(fault.outcome, fault.message, fault.detail));
+    if (fault) waiting?.reject(new Fault(fault.problem, fault.outcome));
     else waiting?.resolve(value);
   }
 

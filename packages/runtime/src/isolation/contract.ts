@@ -1,5 +1,5 @@
 import type { CheckContext, Finding, JsonObject, Provider, ProviderContext } from '@prebrief/core';
-import type { Fault } from '../fault.js';
+import type { Fault } from '../problems/fault.js';
 import type { Entry, Mistake } from '../settings/schema.js';
 
 /** What a provider says about itself. */

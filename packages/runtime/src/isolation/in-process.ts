@@ -1,5 +1,5 @@
 import type { JsonObject, Provider, ProviderContext } from '@prebrief/core';
-import { asFault, Fault, messageOf } from '../fault.js';
+import { asFault, faultOf, messageOf } from '../problems/fault.js';
 import type { OpenProvider } from './contract.js';
 
 const MAX_RESULT_CHARACTERS = 32 * 1024 * 1024;
@@ -34,7 +34,7 @@ export function inThisProcess(provider: Provider): LocalProvider {
 
   const parse = async (options: JsonObject): Promise<unknown> => {
     const result = (await schema?.['~standard'].validate(options)) ?? { value: options };
-    if (result.issues) throw new Fault('misconfigured', `has wrong options: ${result.issues[0]?.message}`);
+    if (result.issues) throw faultOf('provider-wrong-options', { cause: String(result.issues[0]?.message) });
     return result.value;
   };
 
@@ -81,9 +81,9 @@ function serialize(result: unknown): string {
   try {
     text = JSON.stringify(result ?? null) ?? '"not JSON"';
   } catch (error) {
-    throw new Fault('failed', `returned something that is not plain JSON: ${messageOf(error).split('\n')[0]}.`);
+    throw faultOf('result-not-json', { cause: messageOf(error).replace(/\n.*/s, '') });
   }
   if (text.length <= MAX_RESULT_CHARACTERS) return text;
   const megabytes = Math.round(text.length / 2 ** 20);
-  throw new Fault('failed', `returned ${megabytes} MB; the limit is 32 MB. Return an excerpt and a path instead.`);
+  throw faultOf('result-too-large', { megabytes });
 }

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
 import type { Provider } from '@prebrief/core';
-import { codeOf, Fault, messageOf } from '../fault.js';
+import { codeOf, faultOf, messageOf } from '../problems/fault.js';
 
 const member = (value: unknown, key: string): unknown => Reflect.get(Object(value), key);
 
@@ -35,12 +35,11 @@ export async function loadProvider(file: string): Promise<Provider> {
     exported = member(await import(pathToFileURL(exact).href), 'default');
   } catch (error) {
     const isUnbuilt = !existsSync(file) || codeOf(error) === 'ERR_UNKNOWN_FILE_EXTENSION';
-    const next = isUnbuilt ? 'Build it to JavaScript first.' : `Fix or reinstall ${file}.`;
-    throw new Fault('failed', `failed on import: ${messageOf(error).split('\n')[0]}. ${next}`, { file });
+    const [cause = ''] = messageOf(error).split('\n');
+    throw faultOf(isUnbuilt ? 'provider-not-built' : 'provider-import-failed', { cause, file }, { detail: { file } });
   }
   const candidate = member(exported, 'default') ?? exported;
   if (isProvider(candidate)) return candidate;
   const why = candidate === undefined ? 'it has no default export' : providerMistakes(candidate).join(', and ');
-  const next = 'Its default export must be { name, description, provide }.';
-  throw new Fault('failed', `is not a provider: ${why}. ${next}`, { file });
+  throw faultOf('provider-bad-shape', { cause: why }, { detail: { file } });
 }

@@ -1,9 +1,10 @@
 // Loaded only when options are wrong or their JSON Schema is asked for.
+
 import type { JsonObject, OptionsSchema } from '@prebrief/core';
 import { $ZodType, config, toJSONSchema } from 'zod/v4/core';
 import en from 'zod/v4/locales/en.js';
 import { isJsonList, isJsonObject, pathText } from '../json.js';
-import { unknownKey } from '../settings/declarations.js';
+import { keyHint } from '../settings/declarations.js';
 import { ENTRY_KEYS, type Mistake } from '../settings/schema.js';
 
 // zod/mini words every issue as "Invalid input" until it has a locale, which all copies of zod 4 share.
@@ -38,13 +39,18 @@ export async function describeMistakes(schema: OptionsSchema<unknown>, options: 
     const path = (issue.path ?? []).map((step) => (typeof step === 'object' ? step.key : step));
     if ('keys' in issue && Array.isArray(issue.keys)) {
       const known = [...keysAt(jsonSchemaOf(schema), path), ...(path.length === 0 ? ENTRY_KEYS : [])];
-      return issue.keys.map((key) => ({ path: pathText([...path, key]), message: unknownKey(key, known) }));
+      return issue.keys.map((key) => ({
+        path: pathText([...path, key]),
+        message: 'is not a known key.',
+        fix: keyHint(key, known),
+      }));
     }
     const isMissing = /^Invalid input: expected \w+, received undefined$/.test(issue.message);
     const detail = issue.message.replace(/^Invalid (input|option): /, '').replace(/[^.?!]$/, '$&.');
     const isAbsent = path.length === 1 && options[String(path[0])] === undefined;
     return {
       path: pathText(path),
+      reason: path.length === 0 && !isMissing ? detail : undefined,
       message: isMissing ? 'is required.' : `is ${isAbsent ? 'missing' : 'wrong'}: ${detail}`,
     };
   });

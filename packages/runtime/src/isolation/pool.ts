@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { within } from '../deadline.js';
 import { type Located, locate } from '../discovery/locate.js';
 import type { Installation } from '../discovery/places.js';
-import { Crash, Fault } from '../fault.js';
+import { Crash, type Fault, faultOf } from '../problems/fault.js';
 import type { Entry } from '../settings/schema.js';
 import { stampOf } from '../stamp.js';
 import type { OpenProvider, ProviderSource } from './contract.js';
@@ -78,7 +78,7 @@ export class ProviderPool implements ProviderSource {
       this.#use(slot, (process) =>
         within(LOAD_MS, work(process), () => {
           void process.probe();
-          throw new Fault('late', `did not load within ${LOAD_MS} ms. Move slow work into its provide function.`);
+          throw faultOf('provider-load-late', { ms: LOAD_MS });
         }),
       );
     try {
@@ -124,7 +124,7 @@ export class ProviderPool implements ProviderSource {
   }
 
   #start(isShared: boolean): ProviderProcess {
-    if (this.#closed) throw new Fault('failed', 'was not run, because the session has ended.');
+    if (this.#closed) throw faultOf('provider-not-run', { why: 'was not run, because the session has ended.' });
     for (const each of this.#processes) if (!each.alive) this.#processes.delete(each);
     return this.#adopt(this.spawn(isShared));
   }
@@ -134,7 +134,7 @@ export class ProviderPool implements ProviderSource {
       const tenants = [...this.#slots.values()].filter((slot) => slot.process === process);
       const suspects = tenants.filter(({ file }) => stack.includes(dirname(file)));
       const provider = (suspects.length > 0 ? suspects : tenants).map(({ name }) => name).join(' or ');
-      const fault = new Fault('failed', `raised an error outside its run: ${message.slice(0, 500)}`);
+      const fault = faultOf('provider-stray-error', { cause: message.slice(0, 500) });
       if (this.#strays.length < 10) this.#strays.push({ provider, fault });
     });
     this.#processes.add(process);

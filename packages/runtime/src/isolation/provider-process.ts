@@ -1,7 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 import { endTree } from '@prebrief/kit/process';
 import { within } from '../deadline.js';
-import { Crash, Fault } from '../fault.js';
+import { Crash, faultOf } from '../problems/fault.js';
 import { Channel, type Message } from './channel.js';
 import type { ProvideCall, Services } from './contract.js';
 import type { SessionMethods, WorkerMethods } from './worker.js';
@@ -25,7 +25,7 @@ export class ProviderProcess {
     const services = (run: number): Services => {
       const found = this.#runs.get(run);
       if (found) return found;
-      throw new Fault('failed', 'used the session state after its run had ended.');
+      throw faultOf('state-after-run', {});
     };
     const methods: SessionMethods = {
       readState: (run) => services(run).readState(),

@@ -1,6 +1,6 @@
 import type { JsonObject } from '@prebrief/core';
-import { messageOf } from '../fault.js';
 import { keepHeapLean } from '../lean-heap.js';
+import { messageOf } from '../problems/fault.js';
 import { Channel, type Message } from './channel.js';
 import type { CheckCall, ProvideCall, Services } from './contract.js';
 import { inThisProcess, type LocalProvider } from './in-process.js';

@@ -1,6 +1,7 @@
-import type { Problem } from '@prebrief/core';
 import { type Redact, redactJson } from '../pipeline/redact.js';
 import type { Block } from '../pipeline/types.js';
+import type { KnownProblem } from '../problems/problem.js';
+import { problemJson } from '../problems/problem.js';
 
 const MAX_REMEMBERED = 2000;
 const MAX_WAITING = 20;
@@ -8,24 +9,30 @@ const MAX_WAITING = 20;
 /** Tells each problem once to each audience. The model's copy waits for an event that can carry it. */
 export class Notices {
   readonly #told = new Set<string>();
-  readonly #forUser: Problem[] = [];
-  readonly #forModel = new Set<Problem>();
+  readonly #forUser: KnownProblem[] = [];
+  readonly #forModel = new Set<KnownProblem>();
 
-  add(problems: readonly Problem[], redact: Redact): void {
+  add(problems: readonly KnownProblem[], redact: Redact): void {
     for (const problem of problems) {
-      const text = problem.message.slice(0, 2000);
+      const text = problem.line.slice(0, 2000);
       // Times and process ids in a thrown error don't make it another problem.
       const key = problem.detail?.outcome === 'failed' ? text.replace(/(?<![\w#-])\d[\d.:TZ-]{3,}/g, '0') : text;
       if (this.#told.has(key) || this.#told.size >= MAX_REMEMBERED) continue;
       this.#told.add(key);
       const detail = Object.entries(problem.detail ?? {}).map(([k, v]) => [k, redactJson(v ?? null, redact)]);
-      const safe = { ...problem, message: redact(problem.message).slice(0, 2000), detail: Object.fromEntries(detail) };
+      const clean = (part: string): string => redact(part).slice(0, 2000);
+      const safe = {
+        ...problem,
+        ...problemJson(problem, clean),
+        line: clean(problem.line),
+        detail: Object.fromEntries(detail),
+      };
       this.#forUser.push(safe);
       if (this.#forModel.size < MAX_WAITING) this.#forModel.add(safe);
     }
   }
 
-  takeForUser(): Problem[] {
+  takeForUser(): KnownProblem[] {
     return this.#forUser.splice(0);
   }
 
@@ -37,8 +44,8 @@ export class Notices {
       label: 'Hook problem',
       priority: 'high',
       display: 'model',
-      summary: problem.message,
-      content: { message: problem.message, ...problem.detail },
+      summary: problem.line,
+      content: { message: problem.line, ...problem.detail },
       delivered: () => this.#forModel.delete(problem),
     }));
   }

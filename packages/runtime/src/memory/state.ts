@@ -1,5 +1,5 @@
 import type { JsonObject } from '@prebrief/core';
-import { Fault } from '../fault.js';
+import { faultOf } from '../problems/fault.js';
 
 const MAX_CHARACTERS = 1024 * 1024;
 
@@ -14,8 +14,7 @@ export class State {
   update(fields: JsonObject): void {
     const next = { ...this.#value, ...fields };
     if (JSON.stringify(next).length > MAX_CHARACTERS) {
-      const message = 'would grow the session state past 1 MB, so its update was refused. Store a path instead.';
-      throw new Fault('failed', message);
+      throw faultOf('state-too-large', {});
     }
     this.#value = next;
   }
@@ -23,7 +22,7 @@ export class State {
   increment(key: string, by: number): number {
     const current = (Object.hasOwn(this.#value, key) ? this.#value[key] : undefined) ?? 0;
     if (typeof current !== 'number' || !Number.isFinite(by)) {
-      throw new Fault('failed', `can't add to the state key "${key}": its value and the step must be numbers.`);
+      throw faultOf('state-not-a-number', { key });
     }
     this.update({ [key]: current + by });
     return current + by;

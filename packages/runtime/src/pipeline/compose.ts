@@ -1,5 +1,7 @@
-import type { Problem, ProviderEvent, StampedBlock, Verdict } from '@prebrief/core';
+import type { ProviderEvent, StampedBlock, Verdict } from '@prebrief/core';
 import type { Answers } from '../conversation/questions.js';
+import type { KnownProblem } from '../problems/problem.js';
+import { problemJson } from '../problems/problem.js';
 import { oneLine, plain } from '../text.js';
 import { hostOutputOf, type Ruling, rewriteInput, strictest } from './decide.js';
 import type { Delivery } from './deliver.js';
@@ -14,7 +16,7 @@ interface Parts {
   rulings: readonly Ruling[];
   answers: Answers;
   delivery: Delivery;
-  problems: Problem[];
+  problems: KnownProblem[];
   verdicts: Verdict[];
   receipt: string;
   agentName: string;
@@ -32,7 +34,7 @@ export function compose(parts: Parts): Briefing {
     ...renderForUser(delivery.blocks, parts.agentName),
     ...rulings.flatMap(({ userLine }) => (userLine ? plain(redact(userLine), MAX_TEXT) : [])),
     ...(delivery.notice ? [delivery.notice] : []),
-    ...problems.map(({ message }) => `Prebrief: ${oneLine(message, 1200)}`),
+    ...problems.map(({ line }) => `Prebrief: ${oneLine(line, 1200)}`),
   ];
   const hostOutput = hostOutputOf(runs);
   const { stopReason } = hostOutput;
@@ -62,13 +64,14 @@ function reportOf({ entry, outcome, ms, result, problems }: Run, redact: Redact)
     ({ content }) => (typeof content === 'string' ? content : JSON.stringify(content)).length,
   );
   const paused = outcome === 'paused' ? ['It was late or crashed twice in a row, and is tried again in a while.'] : [];
-  const notes = [...paused, ...problems.map(({ message }) => message), ...(result.notes ?? [])];
+  const notes = [...paused, ...problems.map(({ line }) => line), ...(result.notes ?? [])];
   return {
     provider: entry.provider,
     location: `${entry.file}: ${entry.location}`,
     outcome,
     ms: Math.round(ms * 10) / 10,
     size: sizes.reduce((sum, size) => sum + size, 0),
+    problems: problems.slice(0, 100).map((each) => problemJson(each, (text) => oneLine(redact(text), 1200))),
     notes: notes.slice(0, 100).map((note) => oneLine(redact(note), 1200)),
   };
 }

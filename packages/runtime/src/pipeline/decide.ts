@@ -30,7 +30,7 @@ export function rulingOf(run: Run, event: ProviderEvent): Ruling {
     const cause = run.problems.find((problem) => problem.outcome) ?? run.problems[0];
     const what =
       run.entry.onFailure === 'block' ? 'a guard with "onFailure": "block" failed' : 'an adopted hook could not be run';
-    return { decision: 'deny', reason: `Blocked, because ${what}. ${cause?.message ?? ''}`, userLine: userMessage };
+    return { decision: 'deny', reason: `Blocked, because ${what}. ${cause?.line ?? ''}`, userLine: userMessage };
   }
   // A run that went wrong grants nothing.
   const granted = decision === 'allow' && !succeeded(run) ? 'continue' : decision;

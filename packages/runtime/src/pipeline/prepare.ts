@@ -1,6 +1,5 @@
-import type { Problem } from '@prebrief/core';
-import { asFault, Fault } from '../fault.js';
 import type { OpenProvider, ProviderSource } from '../isolation/contract.js';
+import { asFault, type Fault, faultOf } from '../problems/fault.js';
 import { type Entry, eventKey, type Mistake } from '../settings/schema.js';
 
 /** An entry whose provider is loaded and whose options are right, or the fault that keeps it from running. */
@@ -37,14 +36,19 @@ export async function prepare(entry: Entry, open: () => ReturnType<ProviderSourc
 
 function misplaced({ event }: Entry, { traits: { events } }: OpenProvider): Mistake[] {
   if (!events || events.includes(event)) return [];
-  return [{ path: '', message: `is on an event it doesn't support. Move it to ${events.map(eventKey).join(' or ')}.` }];
+  return [
+    {
+      path: '',
+      message: "is on an event it doesn't support.",
+      fix: `Move it to ${events.map(eventKey).join(' or ')}.`,
+    },
+  ];
 }
 
-function misconfigured({ file, location }: Entry, mistakes: readonly Mistake[]): Fault {
-  const lines = mistakes.map(({ path, message }) => `${location}${path} ${message}`);
-  return new Fault('misconfigured', `is misconfigured in ${file}: ${lines.join(' ')}`, { file });
-}
-
-export function faultProblem(provider: string, { outcome, message, detail }: Fault): Problem {
-  return { message: `${provider || 'An entry'} ${message}`, detail: { provider, outcome, ...detail } };
+function misconfigured({ file, location }: Entry, all: readonly Mistake[]): Fault {
+  // The last one's fix ends the text anyway, and so serves as the problem's.
+  const fix = all.at(-1)?.fix;
+  const parts = all.flatMap((each) => [`${location}${each.path} ${each.message}`, each.fix ?? []].flat());
+  const mistakes = (fix ? parts.slice(0, -1) : parts).join(' ');
+  return faultOf('provider-misconfigured', { file, mistakes }, { fix, detail: { file } });
 }

@@ -1,8 +1,8 @@
 import type { Json, JsonObject, ProviderResult } from '@prebrief/core';
 import * as z from 'zod/mini';
-import { Fault } from '../fault.js';
 import { isJsonObject, nestsDeeperThan, pathText } from '../json.js';
-import { unknownKey } from '../settings/declarations.js';
+import { type Fault, faultOf } from '../problems/fault.js';
+import { keyHint } from '../settings/declarations.js';
 import { displaySchema, prioritySchema } from '../settings/schema.js';
 
 const MAX_DEPTH = 200;
@@ -85,6 +85,8 @@ const resultSchema = z.strictObject(
     problems: list(
       z.object({
         message: text,
+        code: z.optional(text),
+        fix: z.optional(text),
         detail: z.optional(object),
         outcome: z.optional(z.enum(['failed', 'late', 'misconfigured'])),
       }),
@@ -105,12 +107,14 @@ export function parseResult(json: string): { result: ProviderResult; fault?: Fau
 
   const mistakes = parsed?.error.issues.flatMap((issue) =>
     issue.code === 'unrecognized_keys'
-      ? issue.keys.map((key) => `result.${key} ${unknownKey(key, Object.keys(resultSchema.shape))}`)
+      ? issue.keys.map((key) => `result.${key} is not a known key. ${keyHint(key, Object.keys(resultSchema.shape))}`)
       : `result${pathText(issue.path)} ${issue.message}.`,
   ) ?? [`it nests more than ${MAX_DEPTH} levels deep.`];
-  const fault = new Fault('failed', `returned an invalid result: ${mistakes.slice(0, 3).join(' ')}`, {
-    received: json.slice(0, 500),
-  });
+  const fault = faultOf(
+    'result-invalid',
+    { mistakes: mistakes.slice(0, 3).join(' ') },
+    { detail: { received: json.slice(0, 500) } },
+  );
   if (!isJsonObject(shaped) || (shaped.decision !== 'deny' && shaped.decision !== 'ask')) return { result: {}, fault };
   return { result: { decision: shaped.decision, reason: text.safeParse(shaped.reason).data }, fault };
 }

@@ -1,10 +1,10 @@
 import type { ProviderResult } from '@prebrief/core';
 import { within } from '../deadline.js';
-import { asFault, Crash, Fault } from '../fault.js';
 import type { ProvideCall, Services } from '../isolation/contract.js';
 import type { Pauses } from '../memory/pauses.js';
+import { asFault, Crash, type Fault, faultOf, faultProblem } from '../problems/fault.js';
+import { reported } from '../problems/problem.js';
 import { DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS } from '../settings/schema.js';
-import { faultProblem } from './prepare.js';
 import { parseResult } from './result.js';
 import type { Selected } from './select.js';
 import type { Run } from './types.js';
@@ -23,7 +23,10 @@ export async function runEntry(selected: Selected, { shared, services, pauses, s
 
   const started = performance.now();
   const finish = (result: ProviderResult, fault?: Fault): Run => {
-    const problems = [...(fault ? [faultProblem(entry.provider, fault)] : []), ...(result.problems ?? [])];
+    const problems = [
+      ...(fault ? [faultProblem(entry.provider, fault)] : []),
+      ...(result.problems ?? []).map(reported),
+    ];
     const outcome = fault?.outcome ?? problems.find((each) => each.outcome)?.outcome ?? saidAnything(result);
     if (!signal?.aborted) pauses.record(entry, provider, outcome === 'late' || fault instanceof Crash);
     return { entry, outcome, faulted: fault !== undefined, ms: performance.now() - started, result, problems };
@@ -40,8 +43,8 @@ export async function runEntry(selected: Selected, { shared, services, pauses, s
   try {
     const json = await within(timeoutMs, provide(call, services, controller.signal), () => {
       abort();
-      const next = `To wait longer, raise "timeoutMs" at ${entry.location} in ${entry.file}.`;
-      throw new Fault('late', `did not answer within ${timeoutMs} ms. ${next}`, { timeoutMs });
+      const { location, file } = entry;
+      throw faultOf('provider-late', { ms: timeoutMs, location, file }, { detail: { timeoutMs } });
     });
     const { result, fault } = parseResult(json);
     return finish(result, fault);

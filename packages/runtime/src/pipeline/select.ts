@@ -1,6 +1,6 @@
 import type { EventName, ProviderEvent, ToolCall } from '@prebrief/core';
-import { asFault } from '../fault.js';
 import type { Traits } from '../isolation/contract.js';
+import { asFault } from '../problems/fault.js';
 import { matches } from '../settings/matcher.js';
 import type { Entry } from '../settings/schema.js';
 import type { Prepared } from './prepare.js';

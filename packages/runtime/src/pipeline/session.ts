@@ -1,19 +1,20 @@
-import { type JsonObject, mergeBlocks, type Problem } from '@prebrief/core';
+import { type JsonObject, mergeBlocks } from '@prebrief/core';
 import { type Answers, Questions } from '../conversation/questions.js';
 import { Receipts, verdictsOf } from '../conversation/receipt.js';
-import { asFault } from '../fault.js';
 import type { OpenProvider, ProviderSource } from '../isolation/contract.js';
 import { type Agent, Agents } from '../memory/agents.js';
 import { Notices } from '../memory/notices.js';
 import { Pauses } from '../memory/pauses.js';
 import { State } from '../memory/state.js';
+import { asFault, faultProblem } from '../problems/fault.js';
+import type { KnownProblem } from '../problems/problem.js';
 import type { Entry } from '../settings/schema.js';
 import type { SettingsSource } from '../settings/store.js';
 import { collectBlocks, deliverable } from './collect.js';
 import { compose } from './compose.js';
 import { hostOutputOf, rulingOf, strictest } from './decide.js';
 import { deliver } from './deliver.js';
-import { faultProblem, type Prepared, prepare } from './prepare.js';
+import { type Prepared, prepare } from './prepare.js';
 import { type Redact, redactor } from './redact.js';
 import { runEntry, succeeded } from './run.js';
 import { select } from './select.js';
@@ -37,7 +38,7 @@ export class Session {
   readonly #pauses = new Pauses();
   readonly #questions = new Questions();
   readonly #receipts = new Receipts();
-  readonly #reported: Problem[] = [];
+  readonly #reported: KnownProblem[] = [];
 
   constructor(private readonly setup: SessionSetup) {}
 
@@ -99,7 +100,7 @@ export class Session {
   }
 
   /** Tells both audiences of a transport's own problem with the next event, once. */
-  report(problem: Problem): void {
+  report(problem: KnownProblem): void {
     this.#reported.push(problem);
   }
 

@@ -4,14 +4,14 @@ import type {
   ContextBlock,
   Decision,
   JsonObject,
-  Problem,
   ProviderEvent,
   ProviderResult,
   StampedBlock,
   UserInteraction,
   Verdict,
 } from '@prebrief/core';
-import type { FaultOutcome } from '../fault.js';
+import type { FaultOutcome } from '../problems/fault.js';
+import type { KnownProblem } from '../problems/problem.js';
 import type { Entry } from '../settings/schema.js';
 import type { Environment } from '../settings/store.js';
 
@@ -53,7 +53,7 @@ export interface Run {
   faulted?: boolean;
   ms: number;
   result: ProviderResult;
-  problems: Problem[];
+  problems: KnownProblem[];
 }
 
 export interface Block extends StampedBlock {
@@ -74,6 +74,7 @@ export interface RunReport {
   ms: number;
   /** Characters of content that it returned. */
   size: number;
+  problems: Pick<KnownProblem, 'code' | 'message' | 'fix'>[];
   /** Its notes, and why it failed. */
   notes: string[];
 }
@@ -103,7 +104,7 @@ export interface Briefing extends Decided {
   updatedInput?: JsonObject;
   hostOutput: JsonObject;
   /** Those that the user hears of for the first time. */
-  problems: Problem[];
+  problems: KnownProblem[];
   /** What the runs say that they checked, redacted. */
   verdicts: Verdict[];
   runs: RunReport[];

@@ -1,6 +1,8 @@
-import type { EventName, Json, JsonObject, Problem } from '@prebrief/core';
+import type { EventName, Json, JsonObject } from '@prebrief/core';
 import { nearest } from '@prebrief/kit/text';
 import { isJsonList, isJsonObject } from '../json.js';
+import type { KnownProblem } from '../problems/problem.js';
+import { problemOf } from '../problems/problem.js';
 import type { JsonPath } from './json-edit.js';
 import { budgetSchema, EVENT_NAMES, eventKey, type Scope, SETTINGS_KEY } from './schema.js';
 
@@ -25,32 +27,34 @@ export interface Declaration {
   enabledLocally: boolean;
 }
 
-export const settingsProblem = (file: string, path: string, message: string): Problem => ({
-  message: `${file}: ${path} ${message}`,
-  detail: { file, path },
-});
+export const wrongValue = (file: string, path: string, mistake: string, fix?: string): KnownProblem =>
+  problemOf('settings-wrong-value', { file, path, mistake }, { fix, detail: { file, path } });
 
-export function unknownKey(key: string, known: readonly string[]): string {
+/** What to say of a key that is not known. */
+export function keyHint(key: string, known: readonly string[]): string {
   const meant = nearest(key, known);
-  return `is not a known key. ${meant ? `Did you mean "${meant}"?` : `Known keys: ${known.join(', ')}.`}`;
+  return meant ? `Did you mean "${meant}"?` : `Known keys: ${known.join(', ')}.`;
 }
 
 export function readDeclarations({ scope, file, value }: SettingsFile): {
   declarations: Declaration[];
   budget?: number;
-  problems: Problem[];
+  problems: KnownProblem[];
 } {
   const declarations: Declaration[] = [];
-  const problems: Problem[] = [];
-  const report = (path: string, message: string): void => void problems.push(settingsProblem(file, path, message));
+  const problems: KnownProblem[] = [];
+  const report = (path: string, mistake: string, fix?: string): void =>
+    void problems.push(wrongValue(file, path, mistake, fix));
+  const unknown = (path: string, hint: string): void =>
+    void problems.push(problemOf('settings-unknown-key', { file, path, hint }, { detail: { file, path } }));
 
   const section = value[SETTINGS_KEY];
   for (const key of Object.keys(value)) {
     const isMisspelt = key !== SETTINGS_KEY && key.length > 12 && /^\s*ad/i.test(key) && nearest(key, [SETTINGS_KEY]);
-    if (isMisspelt) report(key, unknownKey(key, [SETTINGS_KEY]));
+    if (isMisspelt) unknown(key, keyHint(key, [SETTINGS_KEY]));
   }
   if (isJsonObject(value.hooks) && SETTINGS_KEY in value.hooks) {
-    report(`hooks.${SETTINGS_KEY}`, 'is in the wrong place. Move it to the top level, beside "hooks".');
+    report(`hooks.${SETTINGS_KEY}`, 'is in the wrong place.', 'Move it to the top level, beside "hooks".');
   }
   if (!isJsonObject(section)) {
     if (section !== undefined) report(SETTINGS_KEY, 'must be an object with keys such as "onSessionStart".');
@@ -62,11 +66,11 @@ export function readDeclarations({ scope, file, value }: SettingsFile): {
     const path = `${SETTINGS_KEY}.${key}`;
     const event = EVENT_NAMES.find((name) => eventKey(name) === key);
     if (!event) {
-      report(path, unknownKey(key, [...EVENT_NAMES.map(eventKey), 'budget']));
+      unknown(path, keyHint(key, [...EVENT_NAMES.map(eventKey), 'budget']));
       continue;
     }
     // A lone entry still runs: it may be a guard.
-    if (!isJsonList(list)) report(path, 'must be a list. Put its entries in square brackets.');
+    if (!isJsonList(list)) report(path, 'must be a list.', 'Put its entries in square brackets.');
     const items: readonly Json[] = isJsonList(list) ? list : list === null ? [] : [list];
     for (const [index, item] of items.entries()) {
       const location = `${path}[${index}]`;

@@ -103,7 +103,7 @@ test('all mistakes come at once, with file, path and the nearest key', () => {
     onStop: [5, {}, { provider: 'x', priority: 'top', timeoutMs: 0, matcher: '(' }],
     onPreToolUse: 'y',
   });
-  expect(problems.map(({ message }) => message)).toEqual([
+  expect(problems.map(({ line }) => line)).toEqual([
     'user: additionalContext.onSesionStart is not a known key. Did you mean "onSessionStart"?',
     expect.stringContaining('additionalContext.onStop[0] must be a provider name'),
     expect.stringContaining('additionalContext.onPreToolUse must be a list'),
@@ -138,5 +138,5 @@ test.each([
   [{ additionalDirectories: [], advisorModel: '', context: 1 }, []],
 ])('the top level %j draws %s', (value, expected) => {
   const { problems } = mergeSettings([{ scope: 'project', file: 'f', value }]);
-  expect(problems.map(({ message }) => message)).toEqual(expected.map((pattern) => expect.stringMatching(pattern)));
+  expect(problems.map(({ line }) => line)).toEqual(expected.map((pattern) => expect.stringMatching(pattern)));
 });

@@ -1,13 +1,14 @@
-import type { JsonObject, Problem } from '@prebrief/core';
+import type { JsonObject } from '@prebrief/core';
 import { canonical, pathText } from '../json.js';
-import { type Declaration, readDeclarations, type SettingsFile, settingsProblem } from './declarations.js';
+import type { KnownProblem } from '../problems/problem.js';
+import { type Declaration, readDeclarations, type SettingsFile, wrongValue } from './declarations.js';
 import { DEFAULT_BUDGET, ENTRY_KEYS, type Entry, entrySchema } from './schema.js';
 
 export interface Settings {
   /** In settings order, those that are turned off too. */
   entries: Entry[];
   budget: number;
-  problems: Problem[];
+  problems: KnownProblem[];
 }
 
 const without = (fields: JsonObject, omit: (key: string) => boolean): JsonObject =>
@@ -32,7 +33,7 @@ export function mergeSettings(files: readonly SettingsFile[]): Settings {
     const entry = toEntry(declaration);
     if (entry.provider === '' && entry.onFailure !== 'block') {
       const message = 'needs a "provider": a name such as "myProvider", or a path.';
-      problems.push(settingsProblem(entry.file, entry.location, message));
+      problems.push(wrongValue(entry.file, entry.location, message));
       return [];
     }
     return entry;

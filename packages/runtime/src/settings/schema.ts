@@ -68,7 +68,11 @@ export const ENTRY_KEYS = Object.keys(entrySchema.shape);
 /** Something wrong at a path within an entry. */
 export interface Mistake {
   path: string;
+  /** It continues a sentence that starts with the path. */
   message: string;
+  fix?: string;
+  /** The schema's own words, where it refuses the options as a whole. */
+  reason?: string;
 }
 
 /** An entry after the scopes were merged. */

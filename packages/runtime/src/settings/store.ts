@@ -1,8 +1,10 @@
 import { readFileSync } from 'node:fs';
-import type { JsonObject, Problem } from '@prebrief/core';
+import type { JsonObject } from '@prebrief/core';
 import { decodeText, encodingMistake } from '@prebrief/kit/text';
-import { messageOf } from '../fault.js';
 import { isJsonObject } from '../json.js';
+import { messageOf } from '../problems/fault.js';
+import type { KnownProblem } from '../problems/problem.js';
+import { problemOf } from '../problems/problem.js';
 import { stampOf } from '../stamp.js';
 import type { SettingsFile } from './declarations.js';
 import { parseSettings } from './file.js';
@@ -28,7 +30,7 @@ export interface SettingsPlace {
 interface Watched extends SettingsPlace {
   stamp: string;
   value: JsonObject;
-  problem?: Problem;
+  problem?: KnownProblem;
 }
 
 const envOf = (value: JsonObject): JsonObject => (isJsonObject(value.env) ? value.env : {});
@@ -86,10 +88,12 @@ export class SettingsStore implements SettingsSource {
     } catch (error) {
       const why = mistake ? `it ${mistake}; save it as UTF-8` : messageOf(error);
       const meanwhile = hadEntries ? 'its last good entries stay in use' : 'its entries are not used';
-      watched.problem = {
-        message: `${watched.label} can't be read (${why}). Until you fix it, ${meanwhile}.`,
-        detail: { file: watched.label },
-      };
+      const { label: file } = watched;
+      watched.problem = problemOf(
+        'settings-unreadable',
+        { file, cause: why, meanwhile },
+        { detail: { file } },
+      );
     }
     if (watched.scope !== 'user') {
       for (const name of Object.keys(envOf(watched.value))) this.#setByProject.add(name.toUpperCase());
