@@ -29,7 +29,7 @@ test('what the rules allow passes', () => {
     ...manifest('cli', { devDependencies: { '@prebrief/host-acme': '*' } }),
     'packages/cli/src/hosts.ts': `import '@prebrief/host-acme'; 'Acme';`,
     'packages/cli/src/commands/a.ts': `import '../settings/a.js';`,
-    'packages/cli/src/providers/listings.ts': `['onCall', { provider: 'file' }]`,
+    'packages/cli/src/providers/named.ts': `['onCall', { provider: 'file' }]`,
     'packages/runtime/src/a.test.ts': `'onCall'`,
     'packages/runtime/src/a.ts': `const onCall = { type: 'file' }; // import '@prebrief/cli'`,
   });

@@ -18,7 +18,7 @@ const MAY_IMPORT: Record<string, readonly string[]> = {
 export const PURE = 'core';
 
 /** Besides a provider's own package and tests, only this file may name it. */
-export const CATALOGUE = 'packages/cli/src/providers/listings.ts';
+export const NAMES_PROVIDERS = 'packages/cli/src/providers/named.ts';
 
 /** Outside the hosts' own packages, only this file may import one. */
 export const HOST_LIST = 'packages/cli/src/hosts.ts';

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import ts from 'typescript';
 import { root, type WorkspacePackage, workspacePackages } from '../build/workspace.js';
-import { allowedFor, CATALOGUE, CLI_LAYERS, HOST_LIST, KNOW_NO_HOST, kindOf, PURE } from './rules.js';
+import { allowedFor, CLI_LAYERS, HOST_LIST, KNOW_NO_HOST, kindOf, NAMES_PROVIDERS, PURE } from './rules.js';
 
 interface Source {
   /** From the root, with forward slashes. */
@@ -76,7 +76,7 @@ function badImports({ path, text, isTest, owner }: Source, packages: readonly Wo
 }
 
 function namedProviders({ path, text, isTest, owner }: Source, packages: readonly WorkspacePackage[]): string[] {
-  if (isTest || path === CATALOGUE) return [];
+  if (isTest || path === NAMES_PROVIDERS) return [];
   const strings = stringsIn(ts.createSourceFile(path, text, ts.ScriptTarget.Latest));
   return packages.flatMap(({ folder }) => {
     if (kindOf(folder) !== 'provider' || folder === owner.folder) return [];
@@ -85,7 +85,7 @@ function namedProviders({ path, text, isTest, owner }: Source, packages: readonl
     const distinct = new RegExp(`\\b(${folder}${/[A-Z]/.test(name) ? `|${name}` : ''})\\b`);
     const asProvider = new RegExp(`\\bprovider["']?\\s*(:|[=!]==?)\\s*["'\`]${name}["'\`]`);
     const isNamed = strings.some((each) => distinct.test(each)) || asProvider.test(text);
-    return isNamed ? `names the provider ${name}, which only ${CATALOGUE} may` : [];
+    return isNamed ? `names the provider ${name}, which only ${NAMES_PROVIDERS} may` : [];
   });
 }
 

@@ -29,6 +29,12 @@ const common = {
 const REQUIRE =
   "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);";
 
+/** What our providers say of themselves, so that the CLI can propose them before they are installed. */
+const providerManifests = (): object[] =>
+  publishedPackages().flatMap(({ folder, name, prebrief }) =>
+    folder.startsWith('provider-') ? { name, prebrief } : [],
+  );
+
 /** Its `exports` and `src/*.entry.ts` become ES modules; `src/*.bin.ts` become CommonJS, which starts faster. */
 async function bundle(each: WorkspacePackage): Promise<void> {
   const { dir, folder, dependencies } = each;
@@ -62,6 +68,7 @@ async function bundle(each: WorkspacePackage): Promise<void> {
   const outputs = results.flatMap(({ metafile }) => Object.entries(metafile?.outputs ?? {}));
   for (const [file] of outputs) if (file.endsWith('/prebrief.cjs')) finishHookClient(join(root, file));
   writeFileSync(join(outdir, 'LICENSES.txt'), licences(outputs.flatMap(([, output]) => Object.keys(output.inputs))));
+  if (folder === 'cli') writeFileSync(join(outdir, 'providers.json'), JSON.stringify(providerManifests()));
   copyFileSync(join(root, 'LICENSE'), join(dir, 'LICENSE'));
 }
 

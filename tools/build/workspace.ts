@@ -16,6 +16,7 @@ const manifest = z.object({
   version: z.string(),
   private: z.boolean().default(false),
   exports: z.record(z.string(), z.unknown()).default({}),
+  prebrief: z.unknown().optional(),
   dependencies: ranges,
   devDependencies: ranges,
   peerDependencies: ranges,

@@ -293,3 +293,20 @@ describe('/context providers', () => {
     expect(host.requests).toEqual([]);
   });
 });
+
+test("a third party's provider is suggested and added as its package describes it", async () => {
+  const prebrief = {
+    summary: 'Who is on call.',
+    events: ['UserPromptSubmit', 'Stop'],
+    suggest: { 'a rota': { files: ['rota.*'] } },
+    credentials: ['Rota: export ROTA_TOKEN.'],
+  };
+  const sandbox = await createSandbox({ files: { 'rota.yml': '' } });
+  sandbox.write({
+    'node_modules/prebrief-provider-on-call/package.json': { type: 'module', prebrief },
+    'node_modules/prebrief-provider-on-call/index.js': "export default { name: 'onCall', provide() {} };",
+  });
+  expect((await sandbox.prebrief(['list'])).stdout).toMatch(/onCall +Who is on call \(found a rota\)/);
+  const { added, notes } = JSON.parse((await sandbox.prebrief(['add', 'onCall', '--json'])).stdout);
+  expect([added.map(({ event }) => event), notes.at(-1)]).toEqual([prebrief.events, '  Rota: export ROTA_TOKEN.']);
+});

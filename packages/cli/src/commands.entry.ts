@@ -15,7 +15,7 @@ import { schemaCommand } from './commands/schema.js';
 import { uninstallCommand } from './commands/uninstall.js';
 import { versionAt } from './hook/send.js';
 import { dist } from './installation.js';
-import { EXAMPLE } from './providers/listings.js';
+import { EXAMPLE } from './providers/named.js';
 import { examples } from './terminal/help.js';
 import { isInteractive } from './terminal/output.js';
 

@@ -3,7 +3,7 @@ import type { Environment } from '@prebrief/runtime';
 import { hostPidOf } from './versions.js';
 
 /** The scopes that a command line tells the host to load, or nothing if it loads all. */
-export function sourcesIn(args: readonly string[]): string[] | undefined {
+function sourcesIn(args: readonly string[]): string[] | undefined {
   const flags = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
   const index = flags.findLastIndex((arg) => /^--setting-sources(=|$)/.test(arg));
   if (index < 0) return undefined;

@@ -226,7 +226,7 @@ describe('failures', () => {
 
   it('tells doctor of a missing token or remote', async () => {
     const { repository, setup } = await setUp();
-    const check = (env) => provider.check({ cwd: setup.cwd, env, userEnv: env, deadline: Date.now() + 60_000 });
+    const check = (env) => startSession(provider, { cwd: setup.cwd, env }).check();
     expect(await check(setup.env)).toEqual([]);
     expect(await check({ ...setup.env, GH_TOKEN: '' })).toMatchObject([
       { fix: expect.stringContaining('gh auth login') },

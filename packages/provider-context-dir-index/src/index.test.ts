@@ -399,7 +399,7 @@ describe('the directory', () => {
 
   test('check reports a directory that is missing, a file or empty', async () => {
     const { dir } = folderWith({ 'docs/a.md': '# A', 'empty/a.txt': '' });
-    const check = async (option) => provider.check({ projectDir: dir, env: {}, options: { dir: option } });
+    const check = async (option) => startSession(provider, { cwd: dir, options: { dir: option } }).check();
     expect(await check('docs')).toEqual([]);
     expect((await check(['nowhere', 'docs/a.md', 'empty'])).map(({ message }) => message)).toEqual([
       'The context directory nowhere does not exist.',

@@ -83,7 +83,7 @@ test.each([
   symlinkSync('loop', join(dir, 'loop'));
   const message = expect.stringContaining(`${join(dir, path)} ${what}`);
   expect(await send(start)).toMatchObject({ outcome: 'misconfigured', user: message });
-  expect(await file.check({ options: { path }, projectDir: dir, env: {} })).toMatchObject([{ message }]);
+  expect(await startSession(file, { options: { path }, cwd: dir }).check()).toMatchObject([{ message }]);
 });
 
 test.each([
@@ -103,6 +103,6 @@ test("the README's entries are delivered, and satisfy doctor", async () => {
   for (const options of Object.values(JSON.parse(json).additionalContext).flat()) {
     const { send, dir } = open({ 'docs/status.md': 'Green', 'docs/deploying.md': 'Steps' }, options);
     expect((await send(events.prompt('Release it'))).outcome).toBe('ok');
-    expect(await file.check({ options, projectDir: dir, env: {} })).toEqual([]);
+    expect(await startSession(file, { options, cwd: dir }).check()).toEqual([]);
   }
 });

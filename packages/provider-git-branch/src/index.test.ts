@@ -89,10 +89,10 @@ test('bounds the commits and their subjects', async () => {
 test('is silent outside a repository, where doctor says why', async () => {
   const folder = removed(createFolder());
   expect(await start(folder)).toMatchObject({ outcome: 'empty', model: '', user: '' });
-  expect(await provider.check({ cwd: folder.dir, env: {}, scope: 'project' })).toMatchObject([
+  expect(await startSession(provider, { cwd: folder.dir }).check()).toMatchObject([
     { fix: expect.stringContaining('git init') },
   ]);
-  expect(await provider.check({ cwd: folder.dir, env: {}, scope: 'user' })).toEqual([]);
+  expect(await startSession(provider, { cwd: folder.dir, scope: 'user' }).check()).toEqual([]);
 });
 
 test.each(['.git/refs/heads/main', '.git/config'])(

@@ -241,12 +241,10 @@ describe('disclosure', () => {
     const setup = project({ 'check.sh': `${prints({ ...DENY, systemMessage: 'x' })}sleep 600 & echo $! > pid; wait` });
     const pidFile = join(setup.cwd, 'pid');
     const controller = new AbortController();
-    const state = { read: async () => ({}) };
-    const context = { ...setup, projectDir: setup.cwd, event: before, state, signal: controller.signal };
-    const running = script.provide({ ...context, deadline: Date.now() + 100_000 });
+    const running = runProvider(script, before, { ...setup, signal: controller.signal });
     await expect.poll(() => readFileSync(pidFile, 'utf8')).toMatch(/\d\n/);
     controller.abort();
-    const { problems, ...result } = await running;
+    const [{ problems, ...result }] = (await running).returned;
     expect(result).toEqual({ decision: 'deny', reason: 'Not on main.' });
     expect(problems).toMatchObject([{ outcome: 'late', message: expect.stringMatching(/timed out.*"timeoutMs"/) }]);
     await expect.poll(() => isAlive(Number(readFileSync(pidFile, 'utf8')))).toBe(false);
@@ -276,9 +274,9 @@ test.each([
   ['"$TOOLS"/gone.sh', undefined],
   ['./plain', 'is not executable'],
   ['uv run .claude/hooks/gone.py', 'was not found'],
-])('doctor, on %s, finds: %s', (command, message) => {
+])('doctor, on %s, finds: %s', async (command, message) => {
   const setup = project({ 'check.sh': sh(''), plain: '' }, { command });
-  const findings = script.check({ ...setup, projectDir: setup.cwd });
+  const findings = await open(setup).check();
   expect(findings).toEqual(message ? [{ message: expect.stringContaining(message), fix: expect.any(String) }] : []);
 });
 

@@ -28,20 +28,18 @@ export type {
   TransportRequest,
 } from './host.js';
 export { isDisabled } from './host.js';
-export type { OpenProvider, ProviderSource, Traits } from './isolation/contract.js';
+export type { OpenProvider } from './isolation/contract.js';
 export { inThisProcess } from './isolation/in-process.js';
 export { providerMistakes } from './isolation/load.js';
 export { ProviderPool } from './isolation/pool.js';
 export { canonical, defined, isJsonList, isJsonObject, objectOr } from './json.js';
 export { keepHeapLean } from './lean-heap.js';
-export { isGuard, mergeHostOutput, strictest } from './pipeline/decide.js';
+export { strictest } from './pipeline/decide.js';
 export { type Prepared, prepare } from './pipeline/prepare.js';
 export { redactor } from './pipeline/redact.js';
-export { renderBlock } from './pipeline/render-model.js';
-export {} from './pipeline/render-user.js';
-export { type Subscription, select, subscriptionsOf } from './pipeline/select.js';
+export { type Subscription, subscriptionsOf } from './pipeline/select.js';
 export { Session } from './pipeline/session.js';
-export type { Answer, Briefing, Image, Omission, RunReport, Trigger } from './pipeline/types.js';
+export type { Briefing, Trigger } from './pipeline/types.js';
 export type { Diagnosis } from './problems/diagnosis.js';
 export { asFinding, finding, note, ok, orElse } from './problems/diagnosis.js';
 export { codeOf, Fault, faultProblem, messageOf } from './problems/fault.js';
@@ -52,10 +50,9 @@ export { parseSettings } from './settings/file.js';
 export type { JsonPath } from './settings/json-edit.js';
 export { appendAt, removeAt, setAt } from './settings/json-edit.js';
 export { matcherNames, matcherPattern, matches } from './settings/matcher.js';
-export { mergeSettings, type Settings } from './settings/merge.js';
+export { mergeSettings } from './settings/merge.js';
 export {
   budgetSchema,
-  DEFAULT_TIMEOUT_MS,
   ENTRY_KEYS,
   type Entry,
   EVENT_NAMES,
@@ -67,5 +64,4 @@ export {
   SETTINGS_KEY,
 } from './settings/schema.js';
 export { type Environment, type SettingsPlace, SettingsStore } from './settings/store.js';
-export { stampOf } from './stamp.js';
 export { joinLines, oneLine, plain } from './text.js';

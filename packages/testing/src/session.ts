@@ -1,18 +1,30 @@
-import type { Provider, ProviderEvent, UserInteraction } from '@prebrief/core';
-import { EVENT_NAMES, eventKey, inThisProcess, mergeSettings, SETTINGS_KEY, Session } from '@prebrief/runtime';
+import type { Finding, Provider, ProviderEvent } from '@prebrief/core';
+import {
+  EVENT_NAMES,
+  eventKey,
+  faultProblem,
+  inThisProcess,
+  mergeSettings,
+  SETTINGS_KEY,
+  Session,
+} from '@prebrief/runtime';
 import type { SendOptions, TestResult, TestSetup } from './types.js';
 
 export interface TestSession {
   send(event: ProviderEvent, options?: SendOptions): Promise<TestResult>;
+  /** Runs the provider's `check`, as `prebrief doctor` does. Rejects if the options are wrong. */
+  check(): Promise<readonly Finding[]>;
   /** Releases what the provider kept. */
   close(): Promise<void>;
 }
 
+const CHECK_MS = 20_000;
+
 /** A session with one provider, run in this process through Prebrief's real pipeline. */
 export function startSession(provider: Provider, setup: TestSetup = {}): TestSession {
-  const { cwd = process.cwd(), scope = 'project', on = provider.events ?? EVENT_NAMES } = setup;
-  const userEnv = setup.env ?? { PATH: process.env.PATH, HOME: process.env.HOME };
-  const env = { ...userEnv, ...setup.projectEnv };
+  const { cwd = process.cwd(), scope = 'project', on = provider.events ?? EVENT_NAMES, projectEnv = {} } = setup;
+  const env = { ...(setup.env ?? { PATH: process.env.PATH, HOME: process.env.HOME }), ...projectEnv };
+  const userEnv = Object.fromEntries(Object.entries(env).filter(([name]) => !(name in projectEnv)));
   const entries = on.map((event) => [eventKey(event), [{ provider: provider.name, ...setup.options }]]);
   const value = { [SETTINGS_KEY]: { ...Object.fromEntries(entries), budget: setup.budget } };
   const settings = mergeSettings([{ scope, file: 'settings.json', value }]);
@@ -20,56 +32,59 @@ export function startSession(provider: Provider, setup: TestSetup = {}): TestSes
   const session = new Session({
     projectDir: cwd,
     agentName: 'Claude',
-    settings: {
-      read: () => settings,
-      userEnv: () =>
-        Object.fromEntries(Object.entries(userEnv).filter(([name]) => !(name in (setup.projectEnv ?? {})))),
-    },
+    settings: { read: () => settings, userEnv: () => userEnv },
     providers: { open: async () => loaded, takeStrays: () => [], close: loaded.release },
   });
 
-  async function send(event: ProviderEvent, options: SendOptions = {}): Promise<TestResult> {
-    const images: TestResult['images'] = [];
-    let question: UserInteraction | undefined;
-    const {
-      runs,
-      omissions: _,
-      deferred: _d,
-      ...briefing
-    } = await session.handle({
+  async function send(event: ProviderEvent, { signal, ...options }: SendOptions = {}): Promise<TestResult> {
+    const seen: Pick<TestResult, 'images' | 'question' | 'returned'> = { images: [], returned: [] };
+    const handling = session.handle({
       event,
       env,
+      signal,
       cwd: options.cwd ?? cwd,
-      placeImage: (image) => ({ text: `[Image ${images.push(image)}]` }),
-      async ask(asked) {
-        question = asked;
-        return asked.choices.find(({ label }) => label === options.answer) ?? 'dismissed';
+      onResults: (results) => seen.returned.push(...results),
+      placeImage: (image) => ({ text: `[Image ${seen.images.push(image)}]` }),
+      async ask(question) {
+        seen.question = question;
+        return question.choices.find(({ label }) => label === options.answer) ?? 'dismissed';
       },
     });
+    const handled = await handling.catch((error) => (signal?.aborted ? undefined : Promise.reject(error)));
+    if (!handled) {
+      const nothing = { model: '', user: '', blocks: [], hostOutput: {}, problems: [], verdicts: [], notes: [] };
+      return { ...nothing, ...seen, outcome: 'aborted', decision: 'continue', state: session.state };
+    }
+    const { runs, problems, omissions: _, deferred: _d, ...briefing } = handled;
     const outcome = (runs.find((run) => run.outcome !== 'empty') ?? runs[0])?.outcome ?? 'skipped';
-    const notes = runs.flatMap((run) => run.notes);
     return {
       ...briefing,
-      problems: briefing.problems.map(({ line, ...problem }) => ({ ...problem, message: line })),
+      ...seen,
       outcome: outcome === 'paused' ? 'skipped' : outcome,
-      question,
-      images,
-      notes,
+      problems: problems.map(({ line, ...problem }) => ({ ...problem, message: line })),
+      notes: runs.flatMap((run) => run.notes),
       state: session.state,
     };
   }
-  return { send, close: () => session.close() };
+
+  async function check(): Promise<readonly Finding[]> {
+    const [first] = await session.prepare();
+    if (first?.fault) throw new Error(faultProblem(provider.name, first.fault).line);
+    const options = first?.entry.options ?? {};
+    return loaded.check({ options, cwd, projectDir: cwd, scope, env, userEnv, deadline: Date.now() + CHECK_MS });
+  }
+  return { send, check, close: () => session.close() };
 }
 
 /** One event in a session of its own. */
 export async function runProvider(
   provider: Provider,
   event: ProviderEvent,
-  setup: TestSetup & Pick<SendOptions, 'answer'> = {},
+  setup: TestSetup & Pick<SendOptions, 'answer' | 'signal'> = {},
 ): Promise<TestResult> {
   const session = startSession(provider, setup);
   try {
-    return await session.send(event, { answer: setup.answer });
+    return await session.send(event, { answer: setup.answer, signal: setup.signal });
   } finally {
     await session.close();
   }

@@ -4,6 +4,7 @@ import type {
   EventName,
   JsonObject,
   Problem,
+  ProviderResult,
   StampedBlock,
   UserInteraction,
   Verdict,
@@ -27,8 +28,8 @@ export interface TestSetup {
 }
 
 export interface TestResult {
-  /** `skipped` means that the entry doesn't listen to this event. */
-  outcome: 'ok' | 'empty' | 'failed' | 'late' | 'misconfigured' | 'not-installed' | 'skipped';
+  /** `skipped` means that the entry doesn't listen to this event, and `aborted` that nothing was delivered. */
+  outcome: 'ok' | 'empty' | 'failed' | 'late' | 'misconfigured' | 'not-installed' | 'skipped' | 'aborted';
   /** The text that the model gets. */
   model: string;
   /** The text that the user sees. At a stop that ends the turn, it starts with the receipt. */
@@ -49,6 +50,8 @@ export interface TestResult {
   /** What the provider says that it checked. */
   verdicts: Verdict[];
   notes: string[];
+  /** What the provider returned for each entry that ran, before redaction, the ledger and the budget. */
+  returned: ProviderResult[];
   /** The session state afterwards. */
   state: JsonObject;
 }
@@ -58,4 +61,6 @@ export interface SendOptions {
   cwd?: string;
   /** The label to choose if a question is asked. Default: the dialog is dismissed. */
   answer?: string;
+  /** Gives the event up, as when the user interrupts. The provider's own signal aborts. Default: none. */
+  signal?: AbortSignal;
 }

@@ -1,6 +1,6 @@
 import type { EventName, Verdict } from '@prebrief/core';
 import { canonical, faultProblem, messageOf, type Prepared, redactor } from '@prebrief/runtime';
-import { EXAMPLE } from '../providers/listings.js';
+import { EXAMPLE } from '../providers/named.js';
 import type { Project } from '../settings/project.js';
 import { type Changes, changesSince, editsOf } from './changes.js';
 import { type Judged, judge, notChecked } from './judge.js';

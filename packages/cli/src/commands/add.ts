@@ -1,7 +1,8 @@
 import { objectOr, ProblemError } from '@prebrief/runtime';
 import type { Command } from 'commander';
-import { install, installLine, missingPackages, openProvider, settingsName } from '../providers/install.js';
-import { EXAMPLE } from '../providers/listings.js';
+import { install, installLine, missingPackages } from '../providers/install.js';
+import { EXAMPLE } from '../providers/named.js';
+import { openProvider, settingsName } from '../providers/open.js';
 import { addEntries } from '../settings/edit.js';
 import { entryProperties, parseAssignments } from '../settings/fields.js';
 import { effectOf } from '../settings/groups.js';

@@ -1,6 +1,6 @@
 import { faultProblem } from '@prebrief/runtime';
 import type { Command } from 'commander';
-import { HOOK_RUNNER } from '../providers/listings.js';
+import { HOOK_RUNNER } from '../providers/named.js';
 import { withProject } from '../settings/project.js';
 import type { Consent } from '../terminal/consent.js';
 import { mayWrite } from '../terminal/consent.js';

@@ -1,18 +1,8 @@
-import { shellWord } from '@prebrief/kit/process';
 import type { Owner } from '@prebrief/runtime';
-import {
-  appendAt,
-  eventKey,
-  faultProblem,
-  installCommand,
-  installedProviders,
-  mergeSettings,
-  packagesFor,
-  plain,
-  SETTINGS_KEY,
-} from '@prebrief/runtime';
+import { appendAt, eventKey, faultProblem, mergeSettings, plain, SETTINGS_KEY } from '@prebrief/runtime';
 import type { Command } from 'commander';
-import { CATALOGUE } from '../providers/listings.js';
+import { installLine } from '../providers/install.js';
+import { listingsOf } from '../providers/listings.js';
 import { type Project, withProject } from '../settings/project.js';
 import type { Consent } from '../terminal/consent.js';
 import { mayWrite } from '../terminal/consent.js';
@@ -63,14 +53,16 @@ function init(options: Consent & { user?: boolean }): Promise<void> {
 
 /** Declares the default providers that are installed, and says how to get the others. */
 function propose(project: Project, owner: Owner): string[] {
-  const installed = installedProviders(project.installation).map(({ name }) => name);
-  const defaults = CATALOGUE.filter(({ isDefault }) => isDefault);
-  for (const { name, events } of defaults.filter(({ name }) => installed.includes(name))) {
+  const defaults = listingsOf(project.installation).filter((listing) => listing.default);
+  const installed = defaults.filter(({ isInstalled }) => isInstalled);
+  for (const { name, events = ['SessionStart' as const] } of installed) {
     for (const event of events) project.edit(owner, (text) => appendAt(text, [SETTINGS_KEY, eventKey(event)], name));
   }
-  if (defaults.some(({ name }) => installed.includes(name))) return [];
-  const packages = defaults.flatMap(({ name }) => packagesFor(name).slice(0, 1));
-  const install = installCommand(packages, project.installation).map(shellWord).join(' ');
+  if (installed.length > 0) return [];
+  const install = installLine(
+    project,
+    defaults.map(({ packageName }) => packageName),
+  );
   return [
     `No provider is declared. Choose some with "${project.cli}", or get the defaults:\n  ${install} && ${project.cli} init --yes${owner === 'user' ? ' --user' : ''}`,
   ];

@@ -3,7 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import { codeOf, folderNames, localCopyOf, manifestOf, packagesFor, providerNameOf } from '@prebrief/runtime';
 import type { Command } from 'commander';
 import { cliDir } from '../installation.js';
-import { listingOf } from '../providers/listings.js';
+import { isOurs } from '../providers/listings.js';
 import { type Names, templates } from '../scaffold/templates.js';
 import { projectHere } from '../settings/project.js';
 import { examples } from '../terminal/help.js';
@@ -56,7 +56,7 @@ function namesOf(given: string): Names {
       `"${given}" can't name a provider. Use letters, digits and hyphens, as in onCall, on-call or @acme/onCall, and a scope of your own.`,
     );
   }
-  if (listingOf(provider))
+  if (isOurs(provider))
     throw new Error(`"${provider}" is one of Prebrief's own providers. Choose another name, or add your scope.`);
   if (packageName.length > 214) throw new Error('That name is too long: npm allows 214 characters. Shorten it.');
   const folder = packageName.replace(/^@.*\//, '');

@@ -1,8 +1,8 @@
 import { nearest } from '@prebrief/kit/text';
 import type { Declaration } from '@prebrief/runtime';
 import type { Command } from 'commander';
-import { settingsName } from '../providers/install.js';
-import { EXAMPLE, HOOK_RUNNER } from '../providers/listings.js';
+import { EXAMPLE, HOOK_RUNNER } from '../providers/named.js';
+import { settingsName } from '../providers/open.js';
 import { contentOf, writtenEntries } from '../settings/declarations.js';
 import { isOf, removeEntries } from '../settings/edit.js';
 import { parseAssignments, textOf } from '../settings/fields.js';

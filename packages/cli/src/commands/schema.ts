@@ -1,7 +1,7 @@
 import { installedProviders, isPath, messageOf, plain } from '@prebrief/runtime';
 import type { Command } from 'commander';
-import { openProvider } from '../providers/install.js';
-import { usualName } from '../providers/names.js';
+import { usualName } from '../providers/listings.js';
+import { openProvider } from '../providers/open.js';
 import { type Project, withProject } from '../settings/project.js';
 import { type Described, settingsSchema } from '../settings/schema.js';
 import { examples } from '../terminal/help.js';

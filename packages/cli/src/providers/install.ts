@@ -1,37 +1,10 @@
-import { relative, resolve, sep } from 'node:path';
 import { type Completed, runCommand, shellWord } from '@prebrief/kit/process';
 import { nearest } from '@prebrief/kit/text';
-import {
-  Fault,
-  faultProblem,
-  installCommand,
-  installedProviders,
-  isPath,
-  plain,
-  redactor,
-  type Scope,
-} from '@prebrief/runtime';
-import type { Named } from '../settings/edit.js';
+import { installCommand, installedProviders, isPath, plain, redactor } from '@prebrief/runtime';
 import type { Project } from '../settings/project.js';
-import { CATALOGUE } from './listings.js';
-import { packageOf, usualName } from './names.js';
+import { listingsOf, packageOf, usualName } from './listings.js';
 
 const INSTALL_MS = 8 * 60_000;
-
-/** A typed path is relative to the current folder; in settings it is relative to the project, if not the user's. */
-export function settingsName(project: Project, typed: string, scope: Scope): string {
-  if (!isPath(typed)) return usualName(typed);
-  const path = scope === 'user' ? resolve(typed) : relative(project.dir, resolve(typed));
-  return (isPath(path) ? path : `./${path}`).replaceAll(sep, '/');
-}
-
-export async function openProvider(project: Project, name: string, scope: Scope): Promise<Named> {
-  try {
-    return { ...(await project.providers.open({ provider: name, scope }, true)), name };
-  } catch (error) {
-    throw error instanceof Fault ? new Error(faultProblem(name, error).line) : error;
-  }
-}
 
 /** The packages that these names need and that are not installed. Throws for a name that tells no package. */
 export function missingPackages(project: Project, names: readonly string[]): string[] {
@@ -44,7 +17,7 @@ export function missingPackages(project: Project, names: readonly string[]): str
     // A misspelt name must not install a stranger's package.
     const meant = nearest(
       name,
-      [...CATALOGUE, ...installed].map((each) => each.name),
+      listingsOf(project.installation).map((each) => each.name),
     );
     throw new Error(
       `"${name}" is neither installed nor one of Prebrief's providers. ${meant ? `Did you mean "${meant}"? ` : ''}` +

@@ -3,7 +3,6 @@ import {
   type Entry,
   type Fault,
   faultProblem,
-  installedProviders,
   messageOf,
   oneLine,
   plain,
@@ -12,12 +11,12 @@ import {
   redactor,
 } from '@prebrief/runtime';
 import type { Project } from '../settings/project.js';
-import { openProvider } from './install.js';
-import { CATALOGUE, listingOf } from './listings.js';
-import { packageOf, usualName } from './names.js';
-import { signsOf } from './suggestions.js';
+import type { Listing } from './listings.js';
+import { listingsOf, usualName } from './listings.js';
+import { openProvider } from './open.js';
+import { survey } from './suggestions.js';
 
-/** A provider that is installed, or that Prebrief can install. */
+/** A listing as this project sees it, and as `--json` prints it. */
 export interface Offer {
   name: string;
   package?: string;
@@ -37,30 +36,24 @@ export interface Inventory {
   problems: KnownProblem[];
 }
 
-async function offersOf(project: Project, entries: readonly Entry[]): Promise<Offer[]> {
-  const installed = new Map(
-    installedProviders(project.installation).map(({ packageName }) => [usualName(packageName), packageName]),
-  );
-  const signs = await signsOf(project.dir, process.env);
-  const offer = async (name: string): Promise<Offer> => {
-    const listing = listingOf(name);
+async function offersOf(project: Project, listings: readonly Listing[], entries: readonly Entry[]): Promise<Offer[]> {
+  const found = await survey(project.dir, process.env);
+  const offer = async (listing: Listing): Promise<Offer> => {
+    const { name, packageName, summary, isInstalled } = listing;
     const declared = entries.some(({ provider }) => usualName(provider) === name);
-    const sign = listing?.suits?.map((each) => signs[each]).find(Boolean);
+    const reasons = declared ? [] : found(listing);
     const description =
-      listing?.description ??
-      (await openProvider(project, name, 'project').then(({ traits }) => traits.description, messageOf));
+      summary ?? (await openProvider(project, name, 'project').then(({ traits }) => traits.description, messageOf));
     return {
       name,
-      package: installed.get(name) ?? packageOf(name),
+      package: packageName,
       description: oneLine(String(description ?? ''), 120),
-      installed: installed.has(name),
+      installed: isInstalled,
       declared,
-      suggested: sign && !declared ? `found ${sign}` : undefined,
+      suggested: reasons.length > 0 ? oneLine(`found ${reasons.join(' and ')}`, 120) : undefined,
     };
   };
-  const offers = await Promise.all(
-    [...new Set([...CATALOGUE.map(({ name }) => name), ...installed.keys()])].map(offer),
-  );
+  const offers = await Promise.all(listings.map(offer));
   const rank = ({ suggested, installed }: Offer): number => (suggested ? 0 : installed ? 1 : 2);
   return offers.sort((a, b) => rank(a) - rank(b));
 }
@@ -68,9 +61,14 @@ async function offersOf(project: Project, entries: readonly Entry[]): Promise<Of
 export async function inventoryOf(project: Project): Promise<Inventory> {
   const store = project.onDisk();
   const { entries, problems } = store.read();
-  const [prepared, offers] = await Promise.all([project.prepare(entries), offersOf(project, entries)]);
+  const listings = listingsOf(project.installation);
+  const [prepared, offers] = await Promise.all([project.prepare(entries), offersOf(project, listings, entries)]);
   const faults = new Map(prepared.flatMap(({ entry, fault }) => (fault ? [[entry, fault] as const] : [])));
-  const all = [...problems, ...[...faults].map(([entry, fault]) => faultProblem(entry.provider, fault))];
+  const all = [
+    ...problems,
+    ...listings.flatMap(({ problem }) => problem ?? []),
+    ...[...faults].map(([entry, fault]) => faultProblem(entry.provider, fault)),
+  ];
   if (entries.length > 0 && !project.wiring.isWired(project, store.files)) {
     all.push(problemOf('wiring-absent', { host: project.host.title, init: `${project.cli} init --yes` }));
   }

@@ -1,95 +1,97 @@
-import type { EventName } from '@prebrief/core';
-import type { Signs } from './suggestions.js';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { JsonObject } from '@prebrief/core';
+import type { Installation, KnownProblem } from '@prebrief/runtime';
+import {
+  EVENT_NAMES,
+  installedProviders,
+  isPath,
+  manifestOf,
+  objectOr,
+  packagesFor,
+  problemOf,
+  providerNameOf,
+} from '@prebrief/runtime';
+import * as z from 'zod/mini';
+import { dist } from '../installation.js';
 
-/** The one place outside their own packages where our providers are named. */
-export interface Listing {
+const texts = z.optional(z.array(z.string()));
+const events = z.array(z.enum(EVENT_NAMES)).check(z.minLength(1));
+
+/** Something that a project may have. Any one of its keys finds it. */
+const clueSchema = z.object({
+  git: z.optional(z.boolean()),
+  files: texts,
+  contents: z.optional(z.record(z.string(), z.string())),
+  dependencies: texts,
+  testScript: z.optional(z.string()),
+  remotes: texts,
+  variables: texts,
+});
+
+/** The `prebrief` key of a provider's package.json. It is data, so that it can be read without running the provider. */
+const listingSchema = z.object({
+  summary: z.optional(z.string()),
+  events: z.optional(events),
+  eventsWith: z.optional(z.record(z.string(), events)),
+  default: z.optional(z.boolean()),
+  suggest: z.optional(z.record(z.string(), clueSchema)),
+  credentials: texts,
+  order: z.optional(z.number()),
+});
+
+export type Clue = z.infer<typeof clueSchema>;
+
+/** A provider that is installed, or that Prebrief can install. */
+export interface Listing extends z.infer<typeof listingSchema> {
+  /** Its name in settings. */
   name: string;
-  /** Shown before it is installed, too. */
-  description: string;
-  /** Where it is declared when the user doesn't say. */
-  events: readonly EventName[];
-  /** Where instead, for an entry that has one of these options. */
-  eventsWith?: Readonly<Record<string, readonly EventName[]>>;
-  /** `init` proposes it where nothing is declared. */
-  isDefault?: boolean;
-  /** It is suggested to a project that has one of these. */
-  suits?: readonly (keyof Signs)[];
-  /** Where its tokens go. */
-  credentials?: string;
+  packageName: string;
+  isInstalled: boolean;
+  /** Why its package's own description is not used. */
+  problem?: KnownProblem;
 }
 
-/** The provider under which `adopt` moves hooks. */
-export const HOOK_RUNNER = 'script';
+/** The manifests of our own providers, as the build gathered them. */
+const OURS: readonly { name: string; prebrief: JsonObject }[] = JSON.parse(
+  readFileSync(join(dist, 'providers.json'), 'utf8'),
+);
 
-const GITHUB = 'GitHub: run "gh auth login", or export GH_TOKEN.';
-const JIRA = 'Jira: export JIRA_BASE_URL and JIRA_API_TOKEN, and JIRA_EMAIL for Jira Cloud.';
+export const isOurs = (name: string): boolean => OURS.some((each) => providerNameOf(each.name) === name);
 
-export const CATALOGUE: readonly Listing[] = [
-  {
-    name: 'gitBranch',
-    description: 'The branch, its upstream and recent commits.',
-    events: ['SessionStart', 'UserPromptSubmit'],
-    isDefault: true,
-    suits: ['repository'],
-  },
-  {
-    name: 'gitUncommittedChanges',
-    description: 'Staged, unstaged, untracked and conflicted files.',
-    events: ['SessionStart', 'UserPromptSubmit'],
-    isDefault: true,
-    suits: ['repository'],
-  },
-  {
-    name: 'testRunner',
-    description: 'The tests that an edit broke.',
-    events: ['PostToolUse'],
-    suits: ['tests'],
-  },
-  {
-    name: 'diagnostics',
-    description: 'The lint and type errors that an edit introduced.',
-    events: ['PostToolUse'],
-    suits: ['linter'],
-  },
-  {
-    name: 'contextDirIndex',
-    description: 'The project documents that fit the task.',
-    events: ['SessionStart', 'UserPromptSubmit', 'SubagentStart', 'PreToolUse'],
-    suits: ['documents'],
-  },
-  {
-    name: 'ticketInfo',
-    description: 'The Jira or GitHub ticket that a prompt or branch names.',
-    events: ['SessionStart', 'UserPromptSubmit'],
-    suits: ['jira', 'github'],
-    credentials: `${JIRA}\n${GITHUB}`,
-  },
-  {
-    name: 'ciStatus',
-    description: "The branch's pull request, reviews and checks.",
-    events: ['SessionStart'],
-    suits: ['github'],
-    credentials: GITHUB,
-  },
-  {
-    name: 'file',
-    description: 'A file or a fixed text.',
-    events: ['SessionStart'],
-    eventsWith: { pattern: ['UserPromptSubmit'] },
-  },
-  {
-    name: 'guardrail',
-    description: 'Asks, warns or denies on a command, a path or a pattern.',
-    events: ['UserPromptSubmit', 'PreToolUse'],
-  },
-  { name: HOOK_RUNNER, description: 'A hook script of your own, in any language.', events: ['SessionStart'] },
-];
+/** One spelling for all names of a provider, such as `git-branch` and its package's name. */
+export function usualName(name: string): string {
+  if (isPath(name)) return name.replaceAll('\\', '/');
+  const [packageName = ''] = packagesFor(name);
+  const short = providerNameOf(packageName);
+  // Somebody else's package must not be taken for ours of the same short name.
+  return !short || (isOurs(short) && !packageName.startsWith('@prebrief/')) ? name : short;
+}
 
-export const listingOf = (name: string): Listing | undefined => CATALOGUE.find((listing) => listing.name === name);
+/** The package to install for a name, unless the name leaves that open. */
+export function packageOf(name: string): string | undefined {
+  const packages = packagesFor(name);
+  return packages.length === 1 || isOurs(usualName(name)) ? packages[0] : undefined;
+}
 
-/** For the examples of `--help`. */
-export const EXAMPLE = {
-  name: 'testRunner',
-  withOptions: 'ticketInfo --set source=jira projects=ENG,OPS',
-  onOneEvent: 'gitBranch --on UserPromptSubmit',
-};
+/** Ours and the installed ones, in their own order. What an installed package says wins. */
+export function listingsOf(installation: Installation): Listing[] {
+  const installed = installedProviders(installation);
+  const packages = new Set([...OURS.map(({ name }) => name), ...installed.map(({ packageName }) => packageName)]);
+  const listings = [...packages].map((packageName): Listing => {
+    const found = installed.find((each) => each.packageName === packageName);
+    const said = found && objectOr(manifestOf(found.dir)?.prebrief);
+    const { data, error } = listingSchema.safeParse({
+      ...OURS.find(({ name }) => name === packageName)?.prebrief,
+      ...said,
+    });
+    const path = error?.issues[0]?.path.join('.');
+    const problem = path ? problemOf('provider-bad-manifest', { package: packageName, path }) : undefined;
+    return { ...data, name: usualName(packageName), packageName, isInstalled: found !== undefined, problem };
+  });
+  const place = ({ order }: Listing): number => order ?? Number.MAX_SAFE_INTEGER;
+  return listings.sort((a, b) => place(a) - place(b));
+}
+
+export const listingOf = (name: string, installation: Installation): Listing | undefined =>
+  listingsOf(installation).find((listing) => listing.name === usualName(name));

@@ -1,27 +1,37 @@
 import { createFolder, createRepository } from '@prebrief/testing';
 import { expect, onTestFinished, test } from 'vitest';
-import { signsOf } from './suggestions.js';
+import { listingsOf } from './listings.js';
+import { survey } from './suggestions.js';
 
 const env = { PATH: process.env.PATH };
+
+async function suggestedIn(dir, env) {
+  const found = await survey(dir, env);
+  const pairs = listingsOf({ projectDir: dir, cliDir: dir }).map((each) => [each.name, found(each).join(' and ')]);
+  return Object.fromEntries(pairs.filter(([, reasons]) => reasons));
+}
 
 test.each([
   [{}, {}],
   [
     { 'package.json': { scripts: { test: 'vitest run' } }, 'biome.json': {}, 'tsconfig.json': {} },
-    { tests: 'Vitest', linter: 'Biome and TypeScript' },
+    { testRunner: 'Vitest', diagnostics: 'Biome and TypeScript' },
   ],
-  [{ 'package.json': '\ufeff{"devDependencies": {"jest": "*"}}' }, { tests: 'Jest' }],
+  [{ 'package.json': '\ufeff{"devDependencies": {"jest": "*"}}' }, { testRunner: 'Jest' }],
   [{ 'package.json': '{ broken' }, {}],
   [
     { 'pyproject.toml': Buffer.from('\ufeff[tool.ruff]\r\n[tool.pytest.ini_options]\r\n', 'utf16le') },
-    { tests: 'pytest', linter: 'Ruff' },
+    { testRunner: 'pytest', diagnostics: 'Ruff' },
   ],
-  [{ 'mypy.ini': '', 'pyproject.toml': '[tool.pyright]', 'go.work': '' }, { linter: 'mypy and Pyright and go vet' }],
-  [{ '.claude/context/api.md': '# API' }, { documents: '.claude/context' }],
-])('files of project %# give their signs', async (files, signs) => {
+  [
+    { 'mypy.ini': '', 'pyproject.toml': '[tool.pyright]', 'go.work': '' },
+    { diagnostics: 'mypy and Pyright and go vet' },
+  ],
+  [{ '.claude/context/api.md': '# API' }, { contextDirIndex: '.claude/context' }],
+])('files of project %# suggest their providers', async (files, expected) => {
   const folder = createFolder(files);
   onTestFinished(folder.remove);
-  expect(await signsOf(folder.dir, env)).toEqual(signs);
+  expect(await suggestedIn(folder.dir, env)).toEqual(expected);
 });
 
 test.each([
@@ -33,6 +43,6 @@ test.each([
   const repository = createRepository();
   onTestFinished(repository.remove);
   repository.git('remote', 'add', 'origin', url);
-  const { github } = await signsOf(repository.dir, { ...env, GH_HOST: 'git.example.com' });
-  expect(github !== undefined).toBe(isGitHub);
+  const { ciStatus } = await suggestedIn(repository.dir, { ...env, GH_HOST: 'git.example.com' });
+  expect(ciStatus !== undefined).toBe(isGitHub);
 });

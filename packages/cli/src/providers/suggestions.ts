@@ -1,72 +1,46 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { runCommand } from '@prebrief/kit/process';
 import { decodeText } from '@prebrief/kit/text';
-import { type Environment, folderNames, isJsonObject, manifestOf } from '@prebrief/runtime';
+import type { Environment } from '@prebrief/runtime';
+import { folderNames, manifestOf, objectOr } from '@prebrief/runtime';
+import type { Clue, Listing } from './listings.js';
 
-/** What a project has, each as the words that follow "found". */
-export type Signs = Partial<Record<'repository' | 'github' | 'jira' | 'tests' | 'linter' | 'documents', string>>;
+/** A pattern, in which only `*` is special, as a regular expression. */
+const sourceOf = (text: string): string => text.replace(/[^\w*]/g, '\\$&').replaceAll('*', '.*');
+const fits = (pattern: string, name: string): boolean => new RegExp(`^${sourceOf(pattern)}$`).test(name);
 
-const DOCUMENTS = '.claude/context';
-
-/** Each is tried on the lines of `inventoryOf`. */
-const TEST_RUNNERS = {
-  Vitest: /^(file vitest\.config\.|needs vitest$|test .*\bvitest\b)/m,
-  Jest: /^(file jest\.config\.|needs jest$|test .*\bjest\b)/m,
-  'node --test': /^test .*--test\b/m,
-  pytest: /^(file (pytest\.ini|conftest\.py)$|\[tool\.pytest)/m,
-  'Go modules': /^file go\.mod$/m,
-};
-const LINTERS = {
-  ESLint: /^file (eslint\.config\.|\.eslintrc)/m,
-  Biome: /^file \.?biome\.jsonc?$/m,
-  Oxlint: /^file (\.oxlintrc\.|oxlint\.config\.)/m,
-  TypeScript: /^file tsconfig\.json$/m,
-  Ruff: /^(file \.?ruff\.toml$|\[tool\.ruff)/m,
-  mypy: /^(file \.?mypy\.ini$|\[tool\.mypy)/m,
-  Pyright: /^(file pyrightconfig\.json$|\[tool\.pyright)/m,
-  'cargo check': /^file Cargo\.toml$/m,
-  'go vet': /^file go\.(mod|work)$/m,
-};
-
-/** The top folder's files, its dependencies, its test script and its pyproject.toml, as lines. */
-function inventoryOf(dir: string): string {
-  const { dependencies, devDependencies, scripts } = manifestOf(dir) ?? {};
-  const lines = [
-    ...folderNames(dir).map((name) => `file ${name}`),
-    ...[dependencies, devDependencies]
-      .filter(isJsonObject)
-      .flatMap(Object.keys)
-      .map((name) => `needs ${name}`),
-    `test ${isJsonObject(scripts) ? scripts.test : ''}`,
-  ];
+function textIn(file: string): string {
   try {
-    lines.push(decodeText(readFileSync(join(dir, 'pyproject.toml'))));
+    return decodeText(readFileSync(file));
   } catch {
-    // Not a Python project.
+    return '';
   }
-  return lines.join('\n');
 }
 
-export async function signsOf(dir: string, env: Environment): Promise<Signs> {
+/** Looks at a project once, and then tells what it has of the things that a provider is suggested for. */
+export async function survey(dir: string, env: Environment): Promise<(listing: Pick<Listing, 'suggest'>) => string[]> {
   const git = await runCommand({ file: 'git', args: ['remote', '-v'], cwd: dir, env, deadline: Date.now() + 10_000 });
   const hosts = [...git.stdout.toString().matchAll(/\t(?:\w+:\/\/)?(?:[^@/\s]*@)?([\w.-]+)/g)].map(([, host = '']) =>
     host.toLowerCase(),
   );
-  const isGitHub = hosts.some(
-    (host) => /(^|\.)(github[.-]|ghe\.com$)/.test(host) || host === env.GH_HOST?.toLowerCase(),
-  );
-  const inventory = inventoryOf(dir);
-  const found = (tools: Record<string, RegExp>): string | undefined =>
-    Object.entries(tools)
-      .flatMap(([name, sign]) => (sign.test(inventory) ? name : []))
-      .join(' and ') || undefined;
-  return {
-    repository: git.exitCode === 0 ? 'a git repository' : undefined,
-    github: isGitHub ? 'a GitHub remote' : undefined,
-    jira: env.JIRA_BASE_URL ? 'JIRA_BASE_URL' : undefined,
-    tests: found(TEST_RUNNERS),
-    linter: found(LINTERS),
-    documents: folderNames(join(dir, DOCUMENTS)).length > 0 ? DOCUMENTS : undefined,
+  const manifest = manifestOf(dir) ?? {};
+  const needed = { ...objectOr(manifest.dependencies), ...objectOr(manifest.devDependencies) };
+  const hasFile = (path: string): boolean =>
+    folderNames(join(dir, dirname(path))).some((name) => fits(basename(path), name));
+  const hasRemote = (pattern: string): boolean => {
+    const wanted = pattern.startsWith('$') ? (env[pattern.slice(1)] ?? '') : pattern;
+    return hosts.some((host) => fits(wanted.toLowerCase(), host));
   };
+  const testsWith = (word: string): boolean =>
+    new RegExp(`(?<!\\w)${sourceOf(word)}\\b`).test(String(objectOr(manifest.scripts).test ?? ''));
+  const has = (clue: Clue): unknown =>
+    (clue.git && git.exitCode === 0) ||
+    clue.files?.some(hasFile) ||
+    Object.entries(clue.contents ?? {}).some(([file, text]) => textIn(join(dir, file)).includes(text)) ||
+    clue.dependencies?.some((name) => Object.hasOwn(needed, name)) ||
+    (clue.testScript && testsWith(clue.testScript)) ||
+    clue.remotes?.some(hasRemote) ||
+    clue.variables?.some((name) => env[name]);
+  return ({ suggest = {} }) => Object.entries(suggest).flatMap(([name, clue]) => (has(clue) ? name : []));
 }

@@ -7,23 +7,18 @@ import {
   defined,
   type Entry,
   eventKey,
-  type OpenProvider,
   ProblemError,
   problemOf,
   type Scope,
   SETTINGS_KEY,
 } from '@prebrief/runtime';
-import { listingOf } from '../providers/listings.js';
-import { usualName } from '../providers/names.js';
+import { usualName } from '../providers/listings.js';
+import type { Named } from '../providers/open.js';
+import { usualEvents } from '../providers/open.js';
 import { change, contentOf, erase, shortest, writtenEntries } from './declarations.js';
 import { mistakesIn } from './fields.js';
 import type { Group } from './groups.js';
 import type { Project } from './project.js';
-
-/** A loaded provider, and the name that settings get. */
-export interface Named extends OpenProvider {
-  name: string;
-}
 
 export interface Addition {
   provider: Named;
@@ -31,12 +26,6 @@ export interface Addition {
   /** Default: where it is already, or else its usual events. */
   events?: readonly EventName[];
   fields: JsonObject;
-}
-
-export function usualEvents({ name, traits }: Named, fields: JsonObject = {}): readonly EventName[] {
-  const listing = listingOf(name);
-  const [, special] = Object.entries(listing?.eventsWith ?? {}).find(([key]) => fields[key] !== undefined) ?? [];
-  return special ?? listing?.events ?? [traits.events?.[0] ?? 'SessionStart'];
 }
 
 export const isOf = (name: string, { fields }: Declaration): boolean =>

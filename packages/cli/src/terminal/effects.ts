@@ -1,6 +1,6 @@
 import type { Entry } from '@prebrief/runtime';
+import { plain } from '@prebrief/runtime';
 import { listingOf } from '../providers/listings.js';
-import { usualName } from '../providers/names.js';
 import { describeGroup, effectOf, groupsOf } from '../settings/groups.js';
 import type { Project } from '../settings/project.js';
 import { WHERE_TOKENS_GO } from '../settings/secrets.js';
@@ -25,7 +25,7 @@ export function fileLines({ draft }: Project): string[] {
 
 /** What the user must know or do for new entries to work. */
 export function adviceFor(project: Project, added: readonly Entry[]): string[] {
-  const lines = added.flatMap(({ provider }) => listingOf(usualName(provider))?.credentials?.split('\n') ?? []);
+  const lines = added.flatMap(({ provider }) => listingOf(provider, project.installation)?.credentials ?? []);
   const isForUser = added.some(({ scope }) => scope === 'user');
   const unreachable = isForUser
     ? 'Your user settings apply to all projects. For that, install prebrief and the provider globally.'
@@ -33,7 +33,7 @@ export function adviceFor(project: Project, added: readonly Entry[]): string[] {
   return [
     ...project.host.lint(added).map(({ line }) => `Warning: ${line}`),
     ...(added.some(({ scope }) => scope === 'local') ? [`Keep ${project.place('local').label} out of git.`] : []),
-    ...(lines.length > 0 ? [WHERE_TOKENS_GO, ...new Set(lines.map((line) => `  ${line}`))] : []),
+    ...(lines.length > 0 ? [WHERE_TOKENS_GO, ...new Set(lines.map((line) => `  ${plain(line)}`))] : []),
     ...(added.length === 0 || project.wiring.isReachable(project, isForUser ? 'user' : 'project') ? [] : [unreachable]),
   ];
 }

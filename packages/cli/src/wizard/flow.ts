@@ -2,9 +2,11 @@
 
 import type { EventName, JsonObject } from '@prebrief/core';
 import { type Entry, EVENT_NAMES, messageOf, objectOr, plain, type Scope } from '@prebrief/runtime';
-import { install, installLine, missingPackages, openProvider, settingsName } from '../providers/install.js';
+import { install, installLine, missingPackages } from '../providers/install.js';
 import { type Inventory, inventoryOf, type Offer } from '../providers/inventory.js';
-import { addEntries, changeGroup, type Named, removeGroup, turnOff, turnOn, usualEvents } from '../settings/edit.js';
+import type { Named } from '../providers/open.js';
+import { openProvider, settingsName, usualEvents } from '../providers/open.js';
+import { addEntries, changeGroup, removeGroup, turnOff, turnOn } from '../settings/edit.js';
 import { entryProperties, mistakesIn } from '../settings/fields.js';
 import { describeGroup, effectOf, groupsOf } from '../settings/groups.js';
 import { type Project, withProject } from '../settings/project.js';

@@ -38,7 +38,7 @@ export function locate(name: string, scope: Scope, installation: Installation): 
 
 function locateFile(file: string): Located {
   if (!stampOf(file)) {
-    throw faultOf('provider-file-missing', { file }, { detail: { file } });
+    throw faultOf('provider-path-missing', { file }, { detail: { file } });
   }
   const watch = new Set([file]);
   for (const each of watch) for (const imported of relativeImports(each)) if (watch.size < 200) watch.add(imported);

@@ -42,18 +42,21 @@ export function folderNames(dir: string): string[] {
   }
 }
 
-/** Every provider package within reach, with the name that settings use for it. */
-export function installedProviders({ projectDir, cliDir }: Installation): { name: string; packageName: string }[] {
+/** Every provider package within reach, with the name that settings use for it and its nearest folder. */
+export function installedProviders(installation: Installation): { name: string; packageName: string; dir: string }[] {
+  const { projectDir, cliDir } = installation;
   const inModules = [...moduleFolders(projectDir), ...moduleFolders(cliDir)].flatMap((modules) =>
-    folderNames(modules).flatMap((name) =>
-      name.startsWith('@') ? folderNames(join(modules, name)).map((inner) => `${name}/${inner}`) : name,
-    ),
+    folderNames(modules)
+      .flatMap((name) =>
+        name.startsWith('@') ? folderNames(join(modules, name)).map((inner) => `${name}/${inner}`) : name,
+      )
+      .map((packageName) => [packageName, join(modules, packageName)] as const),
   );
-  const siblings = siblingsOf(cliDir).flatMap((dir) =>
-    folderNames(dir).map((folder) => String(manifestOf(join(dir, folder))?.name)),
-  );
-  return [...new Set([...inModules, ...siblings])].sort().flatMap((packageName) => {
+  const siblings = siblingsOf(cliDir)
+    .flatMap((dir) => folderNames(dir).map((folder) => join(dir, folder)))
+    .map((dir) => [String(manifestOf(dir)?.name), dir] as const);
+  return [...new Map([...inModules, ...siblings].reverse())].sort().flatMap(([packageName, dir]) => {
     const name = providerNameOf(packageName);
-    return name ? { name, packageName } : [];
+    return name ? { name, packageName, dir } : [];
   });
 }

@@ -35,7 +35,7 @@ function keysAt(schema: unknown, [step, ...rest]: readonly PropertyKey[]): strin
 
 export async function describeMistakes(schema: OptionsSchema<unknown>, options: JsonObject): Promise<Mistake[]> {
   const { issues = [] } = await schema['~standard'].validate(options);
-  return issues.flatMap((issue) => {
+  return issues.flatMap((issue): Mistake | Mistake[] => {
     const path = (issue.path ?? []).map((step) => (typeof step === 'object' ? step.key : step));
     if ('keys' in issue && Array.isArray(issue.keys)) {
       const known = [...keysAt(jsonSchemaOf(schema), path), ...(path.length === 0 ? ENTRY_KEYS : [])];

@@ -56,6 +56,7 @@ export class Session {
     const prepared = entries ?? (await this.prepare(event.name));
 
     const runs = await this.#run(prepared, trigger, agent, budget);
+    trigger.onResults?.(runs.map(({ result }) => result));
     trigger.signal?.throwIfAborted();
     this.#updateState(runs);
     this.#noteProblems(prepared, runs, redact);

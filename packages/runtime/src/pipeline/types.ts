@@ -39,6 +39,8 @@ export interface Trigger {
   ask?(question: UserInteraction, asker: string): Promise<Answer>;
   /** The transport can't rewrite the prompt, so text chosen to go before it is sent as a block. Default: `false`. */
   prependAsBlock?: boolean;
+  /** Hears what each entry returned, unredacted, and also when the event is given up. */
+  onResults?(results: ProviderResult[]): void;
   /** Delivers an image, and returns the text that stands in its place and blocks for what it displaced. */
   placeImage?(image: Image, hostOutput: JsonObject): { text: string; blocks?: ContextBlock[] };
 }

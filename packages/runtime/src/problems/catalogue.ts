@@ -31,7 +31,7 @@ export const CATALOGUE = {
 
   // Finding and loading a provider
   'provider-not-installed': ['is not installed: found no package {packages}.', '{lead}: {install}'],
-  'provider-file-missing': ["doesn't exist: there is no {file}.", 'A path is relative to the project.'],
+  'provider-path-missing': ["doesn't exist: there is no {file}.", 'A path is relative to the project.'],
   'provider-bad-name': ['is not a provider name.', 'A path to a file starts with "./".'],
   'provider-incompatible': [
     'needs @prebrief/core {needs}, and this Prebrief has {has}.',
@@ -40,6 +40,10 @@ export const CATALOGUE = {
   'provider-bad-exports': ["can't be loaded: {cause}.", 'Tell the author of {package}.'],
   'provider-not-built': ['failed on import: {cause}.', 'Build it to JavaScript first.'],
   'provider-import-failed': ['failed on import: {cause}.', 'Fix or reinstall {file}.'],
+  'provider-bad-manifest': [
+    '"prebrief.{path}" in the package.json of {package} is not valid, so it is not suggested.',
+    'Tell its author.',
+  ],
   'provider-bad-shape': ['is not a provider: {cause}.', 'Its default export must be { name, description, provide }.'],
   'provider-load-late': ['did not load within {ms} ms.', 'Move slow work into its provide function.'],
   'provider-misconfigured': ['is misconfigured in {file}: {mistakes}', 'Correct it in {file}.', GENERAL],

@@ -5,7 +5,7 @@ export type FaultOutcome = 'failed' | 'late' | 'misconfigured' | 'not-installed'
 
 const OUTCOMES: Partial<Record<ProblemCode, FaultOutcome>> = {
   'provider-not-installed': 'not-installed',
-  'provider-file-missing': 'not-installed',
+  'provider-path-missing': 'not-installed',
   'provider-bad-name': 'misconfigured',
   'provider-incompatible': 'misconfigured',
   'provider-misconfigured': 'misconfigured',
