@@ -126,3 +126,22 @@ test('what keeps it from checking is exit code 2, with the next step', async () 
   rmSync(join(sandbox.dir, '.git'), { recursive: true });
   expect(await check(sandbox)).toEqual(like(2, /in no git repository.*git init/));
 });
+
+test('with the real test runner, a new failure is 1 and an older one is 0', async () => {
+  const suite = (name) => `import assert from 'node:assert'; import test from 'node:test'; import * as m from './m.js';
+test('${name}', () => assert.equal(m.${name}, 1));`;
+  const sandbox = await createSandbox({
+    context: { onPostToolUse: [{ provider: 'testRunner', hold: false }] },
+    files: {
+      'package.json': { type: 'module', scripts: { test: 'node --test' } },
+      'm.js': 'export const good = 1, bad = 2;',
+      'good.test.js': suite('good'),
+      'bad.test.js': suite('bad'),
+    },
+  });
+  sandbox.write({ 'm.js': 'export const good = 1, bad = 2; // A comment' });
+  expect(await check(sandbox)).toEqual(like(0, /^Already failing before:\n.*bad\.test\.js/));
+  sandbox.write({ 'm.js': 'export const good = 2, bad = 2;' });
+  expect(await check(sandbox)).toEqual(like(1, /^Broken by these changes:\n.*good\.test\.js/));
+  expect(sandbox.repo.git('status', '--short')).toBe('M m.js');
+});

@@ -152,6 +152,7 @@ test('list, and bare prebrief without a terminal, show what is declared, install
   expect(providers.filter(({ suggested }) => suggested).map(({ name }) => name)).toEqual([
     'gitUncommittedChanges',
     'testRunner',
+    'diagnostics',
   ]);
   expect(providers).toContainEqual(
     expect.objectContaining({ name: '@acme/onCall', description: 'Who is on call.', installed: true }),
@@ -301,7 +302,7 @@ test("a third party's provider is suggested and added as its package describes i
     suggest: { 'a rota': { files: ['rota.*'] } },
     credentials: ['Rota: export ROTA_TOKEN.'],
   };
-  const sandbox = await createSandbox({ files: { 'rota.yml': '' } });
+  const sandbox = await createIsolatedSandbox({ files: { 'rota.yml': '' } });
   sandbox.write({
     'node_modules/prebrief-provider-on-call/package.json': { type: 'module', prebrief },
     'node_modules/prebrief-provider-on-call/index.js': "export default { name: 'onCall', provide() {} };",

@@ -39,6 +39,7 @@ describe('init', () => {
     const wired = JSON.parse(sandbox.read(SETTINGS).slice(1));
     expect(Object.keys(wired.hooks).sort()).toEqual([
       'PostToolBatch',
+      'PreToolUse',
       'SessionEnd',
       'SessionStart',
       'Stop',

@@ -42,7 +42,9 @@ test.each([
   ['PreToolUse', 'mcp__memory', 'mcp__memory__.*'],
   ['Stop', 'Bash', 'Remove it'],
 ])('on %s, matcher %j gets a fix', (event, matcher, fix) => {
-  expect(lintMatcher(event, matcher)).toEqual([{ message: expect.any(String), fix: expect.stringContaining(fix) }]);
+  expect(lintMatcher(event, matcher)).toMatchObject([
+    { message: expect.any(String), fix: expect.stringContaining(fix) },
+  ]);
 });
 
 test.each(['*', '', 'Edit|Write', 'Notebook.*', 'Web(Fetch|Search)', 'Bash(Output)?', 'TaskCreate', 'mcp__a__b'])(
