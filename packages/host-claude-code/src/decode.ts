@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { JsonObject, ProviderEvent } from '@prebrief/core';
-import type { Decoded, Host } from '@prebrief/runtime';
-import { isJsonList, isJsonObject } from '@prebrief/runtime';
+import { type Decoded, type Host, isJsonList, isJsonObject } from '@prebrief/runtime';
 import { inlineImageFor } from './inline-image.js';
 import { SUBAGENT_TOOLS, textOf, toolCallOf } from './tools.js';
 import { isAttended } from './versions.js';

@@ -1,6 +1,5 @@
 import type { JsonObject } from '@prebrief/core';
-import type { Decoded } from '@prebrief/runtime';
-import { isJsonObject, joinLines, objectOr } from '@prebrief/runtime';
+import { type Decoded, isJsonObject, joinLines, objectOr } from '@prebrief/runtime';
 import { textOf } from './tools.js';
 
 /** The host takes one image inline, in place of a Bash call's output, which then travels as a block. */

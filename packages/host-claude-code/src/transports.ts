@@ -1,6 +1,14 @@
 import type { JsonObject } from '@prebrief/core';
-import type { Transport, TransportRequest } from '@prebrief/runtime';
-import { type Conversation, choose, disruptionProblem, matches, objectOr, type Trigger } from '@prebrief/runtime';
+import {
+  type Conversation,
+  choose,
+  disruptionProblem,
+  matches,
+  objectOr,
+  type Transport,
+  type TransportRequest,
+  type Trigger,
+} from '@prebrief/runtime';
 import { stampsOf, toolsHeard } from './mod/interest.js';
 import type { ModAnswer } from './mod/protocol.js';
 import { answerOf, needsCommandHook, type ParsedRequest, payloadOf, withoutCommandHook } from './mod/translate.js';

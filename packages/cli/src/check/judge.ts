@@ -19,7 +19,7 @@ const hasRun = ({ runs }: Briefing): boolean => runs.every(({ outcome }) => outc
 /** An objection as failures: its blocks, or else its reason. */
 function failuresIn({ blocks, reason, decision }: Briefing): Failure[] {
   const named = blocks
-    .filter(({ source, display }) => source !== 'prebrief' && display !== 'user')
+    .filter(({ source, type, display }) => source !== 'prebrief' && type !== 'feedback_reminder' && display !== 'user')
     .map(({ summary, label, content, type }) => {
       const message = typeof content === 'string' ? content : JSON.stringify(content, null, 2);
       return { name: summary ?? (type === 'feedback' ? message : label), message };

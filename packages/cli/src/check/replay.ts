@@ -1,7 +1,13 @@
 import { existsSync } from 'node:fs';
 import type { JsonObject } from '@prebrief/core';
-import type { SampleEdit } from '@prebrief/runtime';
-import { type Briefing, MAX_TIMEOUT_MS, type Prepared, Session, type SettingsStore } from '@prebrief/runtime';
+import {
+  type Briefing,
+  MAX_TIMEOUT_MS,
+  type Prepared,
+  type SampleEdit,
+  Session,
+  type SettingsStore,
+} from '@prebrief/runtime';
 import type { Project } from '../settings/project.js';
 
 /** No model reads the result, so nothing need be cut for one. */

@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import type { Area, Check } from '../doctor/examine.js';
-import { examine } from '../doctor/examine.js';
+import { type Area, type Check, examine } from '../doctor/examine.js';
 import { withProject } from '../settings/project.js';
 import { examples } from '../terminal/help.js';
 import { bold, dim, green, indent, red, say, sayJson, yellow } from '../terminal/output.js';

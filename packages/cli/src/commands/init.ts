@@ -1,11 +1,9 @@
-import type { Owner } from '@prebrief/runtime';
-import { appendAt, eventKey, faultProblem, mergeSettings, plain, SETTINGS_KEY } from '@prebrief/runtime';
+import { appendAt, eventKey, faultProblem, mergeSettings, type Owner, plain, SETTINGS_KEY } from '@prebrief/runtime';
 import type { Command } from 'commander';
 import { installLine } from '../providers/install.js';
 import { listingsOf } from '../providers/listings.js';
 import { type Project, withProject } from '../settings/project.js';
-import type { Consent } from '../terminal/consent.js';
-import { mayWrite } from '../terminal/consent.js';
+import { type Consent, mayWrite } from '../terminal/consent.js';
 import { describeChange, diffOf } from '../terminal/diff.js';
 import { examples } from '../terminal/help.js';
 import { bold, indent, say, yellow } from '../terminal/output.js';

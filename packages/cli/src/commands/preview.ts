@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
 import type { EventName, UserInteraction } from '@prebrief/core';
-import type { Sample } from '@prebrief/runtime';
-import { listChoices, strictest } from '@prebrief/runtime';
+import { listChoices, type Sample, strictest } from '@prebrief/runtime';
 import type { Command } from 'commander';
 import { openConversation } from '../daemon/conversation.js';
 import { EventLog, type EventRecord, type Report } from '../daemon/event-log.js';

@@ -1,6 +1,5 @@
 import type { ChildProcess } from 'node:child_process';
-import type { ConversationSetup } from '@prebrief/runtime';
-import { Conversation, cliCommand, ProviderPool } from '@prebrief/runtime';
+import { Conversation, type ConversationSetup, cliCommand, ProviderPool } from '@prebrief/runtime';
 import { HOSTS } from '../hosts.js';
 import { cliDir, startWorker } from '../installation.js';
 

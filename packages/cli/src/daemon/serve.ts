@@ -2,12 +2,18 @@ import { writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { JsonObject } from '@prebrief/core';
-import type { Transport, TransportName } from '@prebrief/runtime';
-import { keepHeapLean, manifestOf, messageOf, problemOf, within } from '@prebrief/runtime';
+import {
+  keepHeapLean,
+  manifestOf,
+  messageOf,
+  problemOf,
+  type Transport,
+  type TransportName,
+  within,
+} from '@prebrief/runtime';
 import { type Header, STATUS_OTHER_VERSION } from '../hook/send.js';
 import { cliDir, dist } from '../installation.js';
-import type { Opening } from './conversation.js';
-import { openConversation } from './conversation.js';
+import { type Opening, openConversation } from './conversation.js';
 import { EventLog } from './event-log.js';
 import { Exchanges } from './exchanges.js';
 import { type Caller, createJsonServer } from './http.js';

@@ -1,5 +1,4 @@
-import type { Diagnosis, KnownProblem } from '@prebrief/runtime';
-import { note, plain, problemJson, redactor } from '@prebrief/runtime';
+import { type Diagnosis, type KnownProblem, note, plain, problemJson, redactor } from '@prebrief/runtime';
 import { liveSessions } from '../daemon/live-sessions.js';
 import { versionAt } from '../hook/send.js';
 import { dist } from '../installation.js';

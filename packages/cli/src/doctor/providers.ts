@@ -1,6 +1,6 @@
-import type { Diagnosis } from '@prebrief/runtime';
 import {
   asFinding,
+  type Diagnosis,
   faultProblem,
   finding,
   messageOf,

@@ -1,5 +1,4 @@
-import type { Diagnosis } from '@prebrief/runtime';
-import { asFinding, finding, note, orElse, ProblemError, type SettingsStore } from '@prebrief/runtime';
+import { asFinding, type Diagnosis, finding, note, orElse, ProblemError, type SettingsStore } from '@prebrief/runtime';
 import { fieldsOf } from '../settings/fields.js';
 import type { Project } from '../settings/project.js';
 import { secretKeys, WHERE_TOKENS_GO } from '../settings/secrets.js';

@@ -1,8 +1,8 @@
-import type { KnownProblem } from '@prebrief/runtime';
 import {
   type Entry,
   type Fault,
   faultProblem,
+  type KnownProblem,
   messageOf,
   oneLine,
   plain,
@@ -11,8 +11,7 @@ import {
   redactor,
 } from '@prebrief/runtime';
 import type { Project } from '../settings/project.js';
-import type { Listing } from './listings.js';
-import { listingsOf, usualName } from './listings.js';
+import { type Listing, listingsOf, usualName } from './listings.js';
 import { openProvider } from './open.js';
 import { survey } from './suggestions.js';
 

@@ -1,11 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { JsonObject } from '@prebrief/core';
-import type { Installation, KnownProblem } from '@prebrief/runtime';
 import {
   EVENT_NAMES,
+  type Installation,
   installedProviders,
   isPath,
+  type KnownProblem,
   manifestOf,
   objectOr,
   packagesFor,

@@ -1,10 +1,8 @@
 import { relative, resolve, sep } from 'node:path';
 import type { EventName, JsonObject } from '@prebrief/core';
-import type { OpenProvider, Scope } from '@prebrief/runtime';
-import { Fault, faultProblem, isPath } from '@prebrief/runtime';
+import { Fault, faultProblem, isPath, type OpenProvider, type Scope } from '@prebrief/runtime';
 import type { Project } from '../settings/project.js';
-import type { Listing } from './listings.js';
-import { listingOf, usualName } from './listings.js';
+import { type Listing, listingOf, usualName } from './listings.js';
 
 /** A loaded provider, and the name that settings get. */
 export interface Named extends OpenProvider {

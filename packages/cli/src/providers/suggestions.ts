@@ -2,8 +2,7 @@ import { readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { runCommand } from '@prebrief/kit/process';
 import { decodeText } from '@prebrief/kit/text';
-import type { Environment } from '@prebrief/runtime';
-import { folderNames, manifestOf, objectOr } from '@prebrief/runtime';
+import { type Environment, folderNames, manifestOf, objectOr } from '@prebrief/runtime';
 import type { Clue, Listing } from './listings.js';
 
 /** A pattern, in which only `*` is special, as a regular expression. */

@@ -15,8 +15,7 @@ import {
 } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { ancestors, realPath } from '@prebrief/kit/paths';
-import type { DraftFile } from '@prebrief/runtime';
-import { codeOf, messageOf, ProblemError, problemOf } from '@prebrief/runtime';
+import { codeOf, type DraftFile, messageOf, ProblemError, problemOf } from '@prebrief/runtime';
 
 export interface Change extends DraftFile {
   /** Absent for a file that doesn't exist. */

@@ -1,9 +1,9 @@
 // The edits that the commands, the wizard and the menu share. Each changes only the project's draft.
 
 import type { EventName, JsonObject } from '@prebrief/core';
-import type { Declaration } from '@prebrief/runtime';
 import {
   appendAt,
+  type Declaration,
   defined,
   type Entry,
   eventKey,
@@ -13,8 +13,7 @@ import {
   SETTINGS_KEY,
 } from '@prebrief/runtime';
 import { usualName } from '../providers/listings.js';
-import type { Named } from '../providers/open.js';
-import { usualEvents } from '../providers/open.js';
+import { type Named, usualEvents } from '../providers/open.js';
 import { change, contentOf, erase, shortest, writtenEntries } from './declarations.js';
 import { mistakesIn } from './fields.js';
 import type { Group } from './groups.js';

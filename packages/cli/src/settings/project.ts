@@ -1,12 +1,13 @@
-import type { Environment, ProjectDraft } from '@prebrief/runtime';
 import {
   cliCommand,
   type Entry,
+  type Environment,
   type Installation,
   mergeSettings,
   messageOf,
   objectOr,
   type Prepared,
+  type ProjectDraft,
   ProviderPool,
   parseSettings,
   prepare,

@@ -1,5 +1,4 @@
-import type { Entry } from '@prebrief/runtime';
-import { plain } from '@prebrief/runtime';
+import { type Entry, plain } from '@prebrief/runtime';
 import { listingOf } from '../providers/listings.js';
 import { describeGroup, effectOf, groupsOf } from '../settings/groups.js';
 import type { Project } from '../settings/project.js';

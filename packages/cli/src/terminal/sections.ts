@@ -1,7 +1,6 @@
 import { oneLine } from '@prebrief/runtime';
 import type { Inventory, Offer } from '../providers/inventory.js';
-import type { Group } from '../settings/groups.js';
-import { eventsText, fieldsText, groupsOf } from '../settings/groups.js';
+import { eventsText, fieldsText, type Group, groupsOf } from '../settings/groups.js';
 import { table } from './output.js';
 
 export type Section = [title: string, body: string];

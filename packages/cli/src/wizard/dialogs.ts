@@ -1,5 +1,4 @@
-import type { ShowDialog } from '@prebrief/runtime';
-import { choose } from '@prebrief/runtime';
+import { choose, type ShowDialog } from '@prebrief/runtime';
 import { indent } from '../terminal/output.js';
 import { Cancelled, type Choice, type Prompter } from './prompter.js';
 

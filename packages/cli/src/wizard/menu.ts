@@ -1,5 +1,4 @@
-import type { ShowDialog } from '@prebrief/runtime';
-import { type Conversation, messageOf, plain } from '@prebrief/runtime';
+import { type Conversation, messageOf, plain, type ShowDialog } from '@prebrief/runtime';
 import type { EventLog, EventRecord } from '../daemon/event-log.js';
 import { type Inventory, inventoryOf } from '../providers/inventory.js';
 import { withProject } from '../settings/project.js';

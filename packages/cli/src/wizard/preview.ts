@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
 import type { UserInteraction } from '@prebrief/core';
-import type { Sample } from '@prebrief/runtime';
-import { type Entry, listChoices, plain, Session } from '@prebrief/runtime';
+import { type Entry, listChoices, plain, type Sample, Session } from '@prebrief/runtime';
 import type { Project } from '../settings/project.js';
 import { indent } from '../terminal/output.js';
 import { describeReport } from '../terminal/report.js';

@@ -1,8 +1,7 @@
 import * as clack from '@clack/prompts';
 import { bold, indent } from '../terminal/output.js';
 import { withProgress } from '../terminal/progress.js';
-import type { Prompter } from './prompter.js';
-import { Cancelled, Interrupted } from './prompter.js';
+import { Cancelled, Interrupted, type Prompter } from './prompter.js';
 
 const CTRL_C = '\x03';
 

@@ -1,18 +1,19 @@
-import type { Diagnosis, KnownProblem, ProjectDraft } from '@prebrief/runtime';
 import {
   about,
   asFinding,
+  type Diagnosis,
   isJsonList,
+  type KnownProblem,
   objectOr,
   oneLine,
   orElse,
   type Prepared,
+  type ProjectDraft,
   problemOf,
   type SettingsFile,
 } from '@prebrief/runtime';
 import { adoptedEntryPath, isAdopted, originalCommand } from '../wiring/adopt.js';
-import type { DeclaredHook } from '../wiring/hooks.js';
-import { declaredHooks, wiredHooks } from '../wiring/hooks.js';
+import { type DeclaredHook, declaredHooks, wiredHooks } from '../wiring/hooks.js';
 import { lintHook } from '../wiring/lint.js';
 
 /** An adopted hook steps aside whenever Prebrief is there, so without a working entry nothing runs it. */

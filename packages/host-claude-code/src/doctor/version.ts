@@ -1,6 +1,13 @@
 import { runCommand } from '@prebrief/kit/process';
-import type { Diagnosis, Examination, ProjectDraft, TransportName } from '@prebrief/runtime';
-import { finding, note, ok } from '@prebrief/runtime';
+import {
+  type Diagnosis,
+  type Examination,
+  finding,
+  note,
+  ok,
+  type ProjectDraft,
+  type TransportName,
+} from '@prebrief/runtime';
 import { FIRST_WITH_MODS, hostVersionOf, isOlder, OLDEST_TESTED } from '../versions.js';
 import { initFor, modState } from './wiring.js';
 

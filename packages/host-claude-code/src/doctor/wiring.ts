@@ -1,10 +1,20 @@
 import { readFileSync } from 'node:fs';
 import { realPath } from '@prebrief/kit/paths';
-import type { Diagnosis, Owner, Prepared, ProjectDraft, Scope, SettingsFile } from '@prebrief/runtime';
-import { finding, isDisabled, note, objectOr, orElse } from '@prebrief/runtime';
+import {
+  type Diagnosis,
+  finding,
+  isDisabled,
+  note,
+  type Owner,
+  objectOr,
+  orElse,
+  type Prepared,
+  type ProjectDraft,
+  type Scope,
+  type SettingsFile,
+} from '@prebrief/runtime';
 import { isReachable, modFiles } from '../wiring/files.js';
-import type { DeclaredHook } from '../wiring/hooks.js';
-import { wiredHooks } from '../wiring/hooks.js';
+import { type DeclaredHook, wiredHooks } from '../wiring/hooks.js';
 import { BASE_NEEDS, hookNeeds, unmet } from '../wiring/needs.js';
 import { isCurrentHook } from '../wiring/wire.js';
 

@@ -1,14 +1,15 @@
 import type { JsonObject } from '@prebrief/core';
 import { patternMistake } from '@prebrief/kit/text';
-import type { JsonPath, ProjectDraft } from '@prebrief/runtime';
 import {
   appendAt,
   EVENT_NAMES,
   isJsonList,
   isJsonObject,
+  type JsonPath,
   MAX_TIMEOUT_MS,
   matcherPattern,
   oneLine,
+  type ProjectDraft,
   parseSettings,
   removeAt,
   SETTINGS_KEY,

@@ -4,8 +4,7 @@ import { resolve } from 'node:path';
 import type { Json } from '@prebrief/core';
 import { shellWord } from '@prebrief/kit/process';
 import { nearest } from '@prebrief/kit/text';
-import type { KnownProblem } from '@prebrief/runtime';
-import { about, type Entry, isJsonList, matcherNames, problemOf } from '@prebrief/runtime';
+import { about, type Entry, isJsonList, type KnownProblem, matcherNames, problemOf } from '@prebrief/runtime';
 import type { DeclaredHook } from './hooks.js';
 
 const TOOLS = (

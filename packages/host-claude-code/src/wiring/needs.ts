@@ -1,5 +1,5 @@
-import type { KnownProblem } from '@prebrief/runtime';
 import {
+  type KnownProblem,
   matcherNames,
   type Prepared,
   problemOf,

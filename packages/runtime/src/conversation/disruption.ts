@@ -1,8 +1,7 @@
 import { isGuard } from '../pipeline/decide.js';
 import type { Prepared } from '../pipeline/prepare.js';
 import { faultOf } from '../problems/fault.js';
-import type { KnownProblem } from '../problems/problem.js';
-import { problemOf } from '../problems/problem.js';
+import { type KnownProblem, problemOf } from '../problems/problem.js';
 
 /** What went wrong on an event's way to the providers. */
 export type Disruption = 'replaced' | 'upgraded' | 'interrupted' | 'abandoned' | 'broken' | 'oversized' | 'no-socket';

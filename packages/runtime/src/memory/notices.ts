@@ -1,7 +1,6 @@
 import { type Redact, redactJson } from '../pipeline/redact.js';
 import type { Block } from '../pipeline/types.js';
-import type { KnownProblem } from '../problems/problem.js';
-import { problemJson } from '../problems/problem.js';
+import { type KnownProblem, problemJson } from '../problems/problem.js';
 
 const MAX_REMEMBERED = 2000;
 const MAX_WAITING = 20;

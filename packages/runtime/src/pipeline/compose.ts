@@ -1,7 +1,6 @@
 import type { ProviderEvent, StampedBlock, Verdict } from '@prebrief/core';
 import type { Answers } from '../conversation/questions.js';
-import type { KnownProblem } from '../problems/problem.js';
-import { problemJson } from '../problems/problem.js';
+import { type KnownProblem, problemJson } from '../problems/problem.js';
 import { oneLine, plain } from '../text.js';
 import { hostOutputOf, type Ruling, rewriteInput, strictest } from './decide.js';
 import type { Delivery } from './deliver.js';

@@ -19,6 +19,7 @@ export const CATALOGUE = {
   ],
   'settings-inaccessible': ["{file} can't be read: {cause}.", 'Make it a readable UTF-8 file.', GENERAL],
   'settings-not-utf8': ['{file} is not UTF-8 text (it may be UTF-16).', 'Save it as UTF-8 and try again.'],
+  'settings-misread': ['{file} {mistake}, so some of its characters are misread.', 'Save it as UTF-8.'],
   'settings-unknown-key': ['{file}: {path} is not a known key.', '{hint}'],
   'settings-wrong-value': ['{file}: {path} {mistake}', 'Correct {path} in {file}.', GENERAL],
   'settings-hold-secret': ['{file}: {path} looks like a token or password.', 'Remove it. {advice}'],

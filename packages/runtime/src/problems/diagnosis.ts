@@ -1,5 +1,4 @@
-import type { KnownProblem, ProblemCode, Values } from './problem.js';
-import { problemOf } from './problem.js';
+import { type KnownProblem, type ProblemCode, problemOf, type Values } from './problem.js';
 
 /** One line of `prebrief doctor`. Only a problem changes the exit code. */
 export type Diagnosis = { level: 'ok'; message: string } | ({ level: 'note' | 'problem' } & KnownProblem);

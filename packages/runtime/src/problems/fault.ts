@@ -1,5 +1,12 @@
-import type { KnownProblem, Particulars, ProblemCode, Values } from './problem.js';
-import { about, ProblemError, problemOf } from './problem.js';
+import {
+  about,
+  type KnownProblem,
+  type Particulars,
+  type ProblemCode,
+  ProblemError,
+  problemOf,
+  type Values,
+} from './problem.js';
 
 export type FaultOutcome = 'failed' | 'late' | 'misconfigured' | 'not-installed';
 

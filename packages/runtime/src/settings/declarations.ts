@@ -1,8 +1,7 @@
 import type { EventName, Json, JsonObject } from '@prebrief/core';
 import { nearest } from '@prebrief/kit/text';
 import { isJsonList, isJsonObject } from '../json.js';
-import type { KnownProblem } from '../problems/problem.js';
-import { problemOf } from '../problems/problem.js';
+import { type KnownProblem, problemOf } from '../problems/problem.js';
 import type { JsonPath } from './json-edit.js';
 import { budgetSchema, EVENT_NAMES, eventKey, type Scope, SETTINGS_KEY } from './schema.js';
 

@@ -3,8 +3,7 @@ import type { JsonObject } from '@prebrief/core';
 import { decodeText, encodingMistake } from '@prebrief/kit/text';
 import { isJsonObject } from '../json.js';
 import { messageOf } from '../problems/fault.js';
-import type { KnownProblem } from '../problems/problem.js';
-import { problemOf } from '../problems/problem.js';
+import { type KnownProblem, problemOf } from '../problems/problem.js';
 import { stampOf } from '../stamp.js';
 import type { SettingsFile } from './declarations.js';
 import { parseSettings } from './file.js';
@@ -74,6 +73,7 @@ export class SettingsStore implements SettingsSource {
     if (stamp === watched.stamp) return false;
     watched.stamp = stamp;
     const hadEntries = SETTINGS_KEY in watched.value;
+    const { label: file } = watched;
     let mistake: string | undefined;
     try {
       const bytes = stamp ? readFileSync(watched.path) : Buffer.from('{}');
@@ -83,17 +83,11 @@ export class SettingsStore implements SettingsSource {
       if (hadEntries && text.trim() === '') throw new Error('it is empty');
       watched.value = parseSettings(text);
       // The host reads such a file too, so its guards must hold.
-      const message = `${watched.label} ${mistake}, so some of its characters are misread. Save it as UTF-8.`;
-      watched.problem = mistake ? { message, detail: { file: watched.label } } : undefined;
+      watched.problem = mistake ? problemOf('settings-misread', { file, mistake }, { detail: { file } }) : undefined;
     } catch (error) {
       const why = mistake ? `it ${mistake}; save it as UTF-8` : messageOf(error);
       const meanwhile = hadEntries ? 'its last good entries stay in use' : 'its entries are not used';
-      const { label: file } = watched;
-      watched.problem = problemOf(
-        'settings-unreadable',
-        { file, cause: why, meanwhile },
-        { detail: { file } },
-      );
+      watched.problem = problemOf('settings-unreadable', { file, cause: why, meanwhile }, { detail: { file } });
     }
     if (watched.scope !== 'user') {
       for (const name of Object.keys(envOf(watched.value))) this.#setByProject.add(name.toUpperCase());
