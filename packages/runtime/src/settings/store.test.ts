@@ -33,7 +33,7 @@ test.each([
   const project = Buffer.from(CLEAN.replace('認証', ''), encoding);
   expect(storeOf({ project }).store.read()).toMatchObject({
     entries,
-    problems: [{ message: expect.stringMatching(/^project .*neither UTF-8 nor UTF-16.*ave it as UTF-8/) }],
+    problems: [{ line: expect.stringMatching(/^project .*neither UTF-8 nor UTF-16.*ave it as UTF-8/) }],
   });
 });
 
