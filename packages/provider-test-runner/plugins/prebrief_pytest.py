@@ -133,14 +133,19 @@ class Reporter:
         return {key: value for key, value in named.items() if value}
 
     def add_failure(self, report: Any) -> None:
-        if report.nodeid in self.failed:
+        # Each subtest is a failure of its own, or an older one would hide a new one.
+        is_subtest = type(report).__name__.lower() == "subtestreport"
+        if report.nodeid in self.failed and not is_subtest:
             return
         self.failed.add(report.nodeid)
+        named = self.named(report.nodeid)
+        if is_subtest:
+            named["test"] += report.head_line[len(report.location[2]) :]
         trace = report.longreprtext[-LONGEST_TEXT:]
         crash = getattr(getattr(report.longrepr, "reprcrash", None), "message", None)
         said = "\n".join(line[4:] for line in trace.splitlines() if line.startswith("E "))
         error = (crash if report.when != "collect" else None) or said or trace
-        self.tests["failures"].append({**self.named(report.nodeid), "error": error[:LONGEST_TEXT], "trace": trace})
+        self.tests["failures"].append({**named, "error": error[:LONGEST_TEXT], "trace": trace})
 
     def pytest_collectreport(self, report: Any) -> None:
         if report.failed:

@@ -91,6 +91,15 @@ describe("what is not the agent's doing", () => {
   });
 });
 
+it('blames an edit for a hang where the earlier content finishes quickly', async () => {
+  const shop = workshop({ state: '' }, { options: { command: 'test -s state && sleep 600; true', timeoutMs: 12_000 } });
+  expect(typesOf(await shop.edit({ state: 'stuck' }))).toEqual(['test_timeout']);
+  expect(failuresOf(await shop.send(events.stop()))).toMatchObject([
+    { error: expect.stringContaining('endless loop') },
+  ]);
+  expect(typesOf(await shop.edit({ state: '' }))).toEqual(['tests_recovered']);
+});
+
 it('calls a test flaky that fails and then passes on the same content', async () => {
   const counter = createFolder({ n: '' });
   onTestFinished(counter.remove);
@@ -134,6 +143,12 @@ describe('a failing test that is silenced', () => {
     });
     expect(await shop.receipt()).toBe(`Checked 2 files: 1 test passes (${remark})`);
   });
+});
+
+it('counts a test file that was deleted in the receipt', async () => {
+  const shop = workshop(RED);
+  await shop.shell(() => rmSync(shop.path('cart.test.js')));
+  expect(await shop.receipt()).toBe('Checked 1 file: no new test failures (1 test deleted)');
 });
 
 it('leaves the tree, the index, the stash and the list of worktrees as they were', async () => {

@@ -1,4 +1,4 @@
-import { dirname, relative } from 'node:path';
+import { basename, dirname, relative } from 'node:path';
 import type { Finding } from '@prebrief/core';
 import type { EditedTree } from '@prebrief/kit/edits';
 import { isInside, portable } from '@prebrief/kit/paths';
@@ -41,6 +41,8 @@ export interface Plan {
 }
 
 export const keyOf = ({ language, runner, dir }: Suite): string => `${language ?? runner}\0${dir}`;
+
+const isTestFile = (path: string): boolean => Boolean(languageOf(path)) && looksLikeTest(basename(path));
 
 export const noRunner = (what: string): Finding => ({
   message: `No test runner was found for ${what}.`,
@@ -106,7 +108,12 @@ export async function planRuns(tree: EditedTree, changed: readonly string[], opt
       .flatMap(suitesOf);
     for (const suite of new Map([...own, ...dependents].map((each) => [keyOf(each), each])).values()) {
       const isOwn = own.some((each) => keyOf(each) === keyOf(suite));
-      const change = changeFor(suite, file, path, reach, isOwn);
+      // Most runners fail when they find no test at all.
+      const wasLast =
+        isOwn &&
+        isTestFile(path) &&
+        !workspace.files.some((each) => isInside(suite.dir, each) && isTestFile(relative(root, each)));
+      const change: Change | undefined = wasLast ? { reach: 'all' } : changeFor(suite, file, path, reach, isOwn);
       if (change) add(suite, file, obstacles.length > 0 ? { reach: change.reach } : change);
     }
     if (language && own.length + dependents.length + obstacles.length === 0) {
@@ -143,5 +150,5 @@ function changeFor(
   if (!isOwn || isIncidental(path) || file.endsWith('.snap')) return { reach };
   // Data is read by paths that are put together at run time, so its name is only a first guess.
   if (!languageOf(file)) return isNamed ? { reach, atEnd: 'all' } : { reach: 'all' };
-  return { reach, atEnd: looksLikeTest(path) && /test|spec/.test(path.replace(/.*[/\\]/, '')) ? undefined : 'opaque' };
+  return { reach, atEnd: isTestFile(path) ? undefined : 'opaque' };
 }

@@ -31,6 +31,13 @@ export interface Memory {
   tooSlow: Set<'all' | 'opaque'>;
 }
 
+/** A run that timed out, after `allowed` milliseconds. */
+export interface Hang {
+  selection: Selection;
+  files: readonly string[];
+  allowed: number;
+}
+
 let serial = 0;
 
 /** What is known of one suite's tests on the content as it is now. It lasts for a turn. */
@@ -51,6 +58,10 @@ export class Scoreboard {
   unreached: readonly string[] = [];
   /** A command has run since the last run, and may have installed or started what the tests lacked. */
   mayBeCured = false;
+  /** Not yet compared with the earlier content. */
+  hang?: Hang;
+  /** The failure that stands is a hang, which is not waited out a second time. */
+  hasHung = false;
   lastSelection: Selection = [];
   /** The command names no tests. */
   exitCodeOnly = false;
@@ -120,6 +131,7 @@ export class Scoreboard {
       ...turnover.silenced,
     ];
     this.mayBeCured = false;
+    this.hasHung = false;
     this.exitCodeOnly = run.exitCodeOnly ?? false;
     for (const file of run.files ?? []) this.ran.add(file);
     for (const failure of now) if (failure.age !== 'flaky') this.memory.red.set(failure.identity, failure);

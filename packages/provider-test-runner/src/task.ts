@@ -4,13 +4,13 @@ import { isInside, stampOf } from '@prebrief/kit/paths';
 import { joined, judge, TIMED_OUT } from './age.js';
 import { count, listOf, newsOf, timeoutBlock } from './blocks.js';
 import { missingBuild } from './builds.js';
-import type { Described } from './failure.js';
+import { type Described, describeFailure } from './failure.js';
 import { countLost, mayLoseTests } from './lost-tests.js';
 import { shownPath } from './paths.js';
 import type { Change, Gap, Plan, Task } from './plan.js';
-import { runSuite, type Setting } from './run.js';
+import { type Results, runSuite, type Setting } from './run.js';
 import type { Selection } from './runners/runner.js';
-import type { Scoreboard } from './scoreboard.js';
+import type { Hang, Scoreboard } from './scoreboard.js';
 
 /** What there is to say about an event's runs, apart from the failures that stand. */
 export interface News {
@@ -27,12 +27,14 @@ export interface Work extends Setting {
   isFirstTime(...key: string[]): boolean;
 }
 
+const HANG_FACTOR = 4;
+
 type Recorded = 'recorded' | 'timed-out' | 'unable';
 
 const selectionOf = (changes: readonly Change[]): Selection =>
   joined(changes.map(({ reach }) => (reach === 'all' ? reach : [...reach])));
 const shown = ({ cwd }: Work, files: readonly string[]): string => listOf(files.map((file) => shownPath(cwd, file)));
-const stampOfAll = ({ changes }: Task): string => [...changes.keys()].map(stampOf).join();
+const stampOfAll = ({ changes }: Task): string => [...changes.keys()].map((file) => `${file} ${stampOf(file)}`).join();
 
 /** Runs the tests that the untested changes that `isWanted` admits can reach. */
 export async function testChanges(work: Work, isWanted: (file: string) => boolean): Promise<void> {
@@ -42,26 +44,49 @@ export async function testChanges(work: Work, isWanted: (file: string) => boolea
   const changes = suite.byFile ? fresh : [...task.changes];
   const stamps = changes.map(([file]) => [file, stampOf(file)] as const);
   board.current = new Set();
+  board.hang = undefined;
   const selection = joined([selectionOf(changes.map(([, change]) => change)), board.unsettled()]);
   const files = fresh.map(([file]) => file);
+  const allowed = work.deadline - Date.now();
   const outcome = await runAndRecord(work, selection, files);
   if (outcome === 'recorded') for (const entry of stamps) board.tested.set(...entry);
   if (outcome !== 'timed-out') return;
   const fix = `Raise testRunner's "timeoutMs".`;
   board.unable = { message: `The tests for ${shown(work, files)} timed out.`, fix, isFinalFor: stampOfAll(task) };
+  board.hang = { selection, files, allowed };
   work.news.blocks.push(timeoutBlock(suite.runner, shown(work, files)));
 }
 
 /** At the end of a turn: runs what imports don't lead to, and finds out whether tests were skipped or removed. */
 export async function finishTurn(work: Work, plan: Plan): Promise<void> {
   const { task, board } = work;
-  if (board.unable) return;
+  if (board.hang) return judgeHang(work, board.hang);
+  if (board.unable || board.hasHung) return;
   const edits = work.tree.edits.filter(({ file }) => task.changes.has(file));
   await runUnreached(work, edits, plan);
   const isLate = board.failing.some(({ why }) => why === TIMED_OUT);
   const isOpen = board.failing.some(({ age }) => age === 'new' || age === 'unknown');
   if (isLate || (isOpen && board.mayBeCured)) await runMore(work, [], edits);
   await findLost(work, edits);
+}
+
+/** A run that timed out is the edits' doing if the earlier content needs only a small part of that time. */
+async function judgeHang(work: Work, { selection, files, allowed }: Hang): Promise<void> {
+  const { board, suite, tree } = work;
+  const deadline = Date.now() + allowed / HANG_FACTOR;
+  if (deadline > work.deadline || !board.unable) return;
+  const before = await runSuite({ ...work, deadline }, 'earlier', selection);
+  work.signal.throwIfAborted();
+  board.hang = undefined;
+  if (before.kind !== 'report' || before.passed.length === 0) return;
+  const times = `${Math.ceil(before.ms / 1000)} s before the edits, and now not in ${Math.round(allowed / 1000)} s`;
+  const error = `The tests for ${shown(work, files)} finished in ${times}. Look for an endless loop or wait.`;
+  const failure = describeFailure({ error, trace: 'hang' }, suite.dir, tree.root, work.cwd, work.env);
+  const run: Results = { kind: 'report', passed: [], skipped: [], failures: [failure], files: [], ms: allowed };
+  board.record(run, selection, suite.byFile ?? false, new Map([[failure, { age: 'new' }]]), new Set([MAIN_AGENT]));
+  board.unable = undefined;
+  for (const file of work.task.changes.keys()) board.tested.set(file, stampOf(file));
+  board.hasHung = true;
 }
 
 function runMore(work: Work, more: Selection, edits: readonly Edit[]): Promise<Recorded> {

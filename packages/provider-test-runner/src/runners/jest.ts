@@ -34,8 +34,8 @@ export const jest: ScriptRunner = {
       (job.selection !== 'all' || worktrees.length > 0) && !kept.some((word) => word.startsWith('--filter'));
     const ours = [
       ...['--reporters=default', '--json', `--outputFile=${join(scratch, `jest-${index}.json`)}`],
-      ...['--testLocationInResults', '--passWithNoTests', '--forceExit', '--bail=0'],
-      ...(selects ? [`--filter=${filter}`] : []),
+      ...['--testLocationInResults', '--forceExit', '--bail=0'],
+      ...(selects ? [`--filter=${filter}`, '--passWithNoTests'] : []),
       ...(needsCoverage ? [] : ['--coverage=false']),
       ...(job.copy ? [] : ['--ci=true']),
       '--watchAll=false',

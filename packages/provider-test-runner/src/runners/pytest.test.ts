@@ -70,6 +70,22 @@ describe.skipIf(spawnSync('pytest', ['--version']).status !== 0)('the real pytes
     expect(await shop.receipt()).toContain('1 test newly skipped');
   });
 
+  it('tells a new subtest from an older one of the same test', async () => {
+    const cases = `import unittest
+from shop.maths import add
+
+class TestCart(unittest.TestCase):
+    def test_all(self):
+        for total in (0, 5):
+            with self.subTest(total=total):
+                self.assertEqual(add(2, 3), total)
+`;
+    const shop = workshop({ ...PROJECT, 'tests/test_cart.py': cases });
+    expect(failuresOf(await shop.edit({ 'shop/maths.py': maths('-') }))).toMatchObject([
+      { test: 'TestCart > test_all (total=5)' },
+    ]);
+  });
+
   it('blames an edit for a test that fails only after another', async () => {
     const shop = workshop({ ...PROJECT, 'tests/test_a.py': 'import shop.maths\ndef test_a(): shop.maths.add(0, 0)\n' });
     const counting = 'calls = []\ndef add(a, b):\n    calls.append(1)\n    return a + b + len(calls) - 1\n';
