@@ -1,4 +1,4 @@
-import { messageOf, plain } from '@prebrief/runtime';
+import { messageOf } from '@prebrief/runtime';
 import { Command } from 'commander';
 import { addCommand } from './commands/add.js';
 import { adoptCommand } from './commands/adopt.js';
@@ -17,12 +17,13 @@ import { versionAt } from './hook/send.js';
 import { dist } from './installation.js';
 import { EXAMPLE } from './providers/named.js';
 import { examples } from './terminal/help.js';
-import { isInteractive } from './terminal/output.js';
+import { isInteractive, remark } from './terminal/output.js';
 
 const program = new Command('prebrief')
   .description('Gives Claude Code the right context at the right moment, from providers named in settings.json.')
   .version(versionAt(dist))
   .showHelpAfterError('Run it with --help to see its options.')
+  .configureOutput({ outputError: remark })
   .usage('[command] [options]')
   .addHelpText('after', '\nWithout a command, a wizard lists, adds, changes and removes providers.')
   .addHelpText(
@@ -55,6 +56,6 @@ try {
   else if (isInteractive()) await (await import('./wizard/wizard.js')).wizard();
   else await list({});
 } catch (error) {
-  process.stderr.write(`prebrief: ${plain(messageOf(error))}\n`);
+  remark(`prebrief: ${messageOf(error)}`);
   process.exitCode = 1;
 }

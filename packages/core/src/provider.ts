@@ -50,6 +50,8 @@ export interface ProviderContext<Options = unknown> extends CheckContext<Options
   /** The characters that all blocks of this event share. */
   budget: number;
   state: SessionState;
+  /** Masks secrets, as Prebrief does in all that you return. Call it before you cut off the start of a text. Since 1.1. */
+  redact(text: string): string;
   /** Whether this agent still holds a block of this provider with that `id`. */
   holds(id: string): Promise<boolean>;
   /**

@@ -9,6 +9,7 @@ import {
   type TransportRequest,
   type Trigger,
 } from '@prebrief/runtime';
+import { environmentOf } from './mod/environment.js';
 import { stampsOf, toolsHeard } from './mod/interest.js';
 import type { ModAnswer } from './mod/protocol.js';
 import { answerOf, needsCommandHook, type ParsedRequest, payloadOf, withoutCommandHook } from './mod/translate.js';
@@ -53,7 +54,8 @@ export class Transports {
     const [event, base] = [objectOr(body.event), objectOr(body.base)];
     const watch = stampsOf(settingsPlaces(projectDir, env).map(({ path }) => path));
     const request = { session: String(body.session), kind: String(body.kind), event, base };
-    const answer = await this.#answer(request, body.attended === true, arrival);
+    const now = { ...arrival.env, ...environmentOf(body.env, this.conversation.settings) };
+    const answer = await this.#answer(request, body.attended === true, { ...arrival, env: now });
     if (request.kind === 'SessionEnd') return answer;
     return { ...answer, watch, hears: toolsHeard(await this.conversation.session.prepare()) };
   }

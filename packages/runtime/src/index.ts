@@ -36,7 +36,7 @@ export { canonical, defined, isJsonList, isJsonObject, objectOr } from './json.j
 export { keepHeapLean } from './lean-heap.js';
 export { strictest } from './pipeline/decide.js';
 export { type Prepared, prepare } from './pipeline/prepare.js';
-export { redactor } from './pipeline/redact.js';
+export { type Redact, redactor } from './pipeline/redact.js';
 export { type Subscription, subscriptionsOf } from './pipeline/select.js';
 export { Session } from './pipeline/session.js';
 export type { Briefing, Trigger } from './pipeline/types.js';

@@ -8,6 +8,10 @@ export function plain(text: string, limit = Number.POSITIVE_INFINITY): string {
   return (clean.length > limit ? `${clean.slice(0, limit - 1)}…` : clean).replace(/\p{Surrogate}/gu, '');
 }
 
+/** The start of a text that is yet to be redacted. The ellipsis tells redaction that a secret may end there. */
+export const startOf = (text: string, limit: number): string =>
+  text.length > limit ? `${text.slice(0, limit)}…` : text;
+
 export const oneLine = (text: string, limit: number): string => plain(text, limit).replace(/\s*\n\s*/g, ' ');
 
 /** Each item once, and past `room` characters only how many more there are. */

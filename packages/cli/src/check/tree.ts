@@ -1,6 +1,6 @@
 import type { ProviderContext } from '@prebrief/core';
 import { type Copy, type EditedTree, trackEdits } from '@prebrief/kit/edits';
-import { MAX_TIMEOUT_MS } from '@prebrief/runtime';
+import { MAX_TIMEOUT_MS, redactor } from '@prebrief/runtime';
 
 /** Gives `use` the project's working tree, with all that differs from `base` as its edits. */
 async function withTree<T>(
@@ -24,6 +24,7 @@ async function withTree<T>(
     deadline: Date.now() + MAX_TIMEOUT_MS,
     state: { read: async () => ({}), increment: async () => 0 },
     holds: async () => false,
+    redact: redactor(env),
     async keep(_key, create, release) {
       const value = await create();
       releases.push(() => release?.(value));

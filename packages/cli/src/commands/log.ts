@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { cliCommand, plain } from '@prebrief/runtime';
+import { cliCommand } from '@prebrief/runtime';
 import type { Command } from 'commander';
 import { type LiveSession, liveSessions, recordsOf } from '../daemon/live-sessions.js';
 import { WIRINGS } from '../hosts.js';
 import { cliDir } from '../installation.js';
 import { projectHere } from '../settings/project.js';
 import { examples } from '../terminal/help.js';
-import { say } from '../terminal/output.js';
+import { remark, say, sayJson } from '../terminal/output.js';
 import { describeRecord } from '../terminal/report.js';
 
 const POLL_MS = 250;
@@ -16,8 +16,6 @@ interface Options {
   json?: boolean;
   session?: string;
 }
-
-const remark = (text: string): void => void process.stderr.write(`${plain(text)}\n`);
 
 const listOf = (title: string, sessions: readonly LiveSession[]): string =>
   sessions.length === 0
@@ -32,7 +30,8 @@ async function print(session: LiveSession, { follow, json }: Options): Promise<v
     const lost = (records.at(-1)?.sequence ?? after) - after - records.length;
     if (lost > 0) remark(`${lost} earlier events are no longer kept.`);
     for (const record of records)
-      say(json ? JSON.stringify({ sessionId: session.sessionId, ...record }) : `\n${describeRecord(record)}`);
+      if (json) sayJson({ sessionId: session.sessionId, ...record }, 0);
+      else say(`\n${describeRecord(record)}`);
     after = records.at(-1)?.sequence ?? after;
     if (!follow) return;
   }

@@ -8,7 +8,7 @@ import { WIRINGS } from '../hosts.js';
 import { eventNamed } from '../settings/event-names.js';
 import { projectHere } from '../settings/project.js';
 import { examples } from '../terminal/help.js';
-import { bold, indent, say } from '../terminal/output.js';
+import { bold, indent, say, sayJson } from '../terminal/output.js';
 import { withProgress } from '../terminal/progress.js';
 import { describeReport } from '../terminal/report.js';
 
@@ -58,8 +58,7 @@ async function preview(typed: string, options: Omit<Sample, 'cwd'> & { file?: st
   const sample = { ...options, cwd: process.cwd(), edits };
   const result = await withProgress('Running providers', previewEvent(projectHere(), eventNamed(typed), sample));
   const { event, user, model, decision, reason, questions, runs, omissions } = result;
-  if (options.json)
-    return say(JSON.stringify({ event, user, model, decision, reason, questions, runs, omissions }, null, 2));
+  if (options.json) return sayJson({ event, user, model, decision, reason, questions, runs, omissions });
   for (const question of questions)
     say(bold('The user is asked'), indent(`${question.prompt}\n${listChoices(question)}`), '');
   say(describeReport(result));

@@ -1,11 +1,11 @@
-import { installedProviders, isPath, messageOf, plain } from '@prebrief/runtime';
+import { installedProviders, isPath, messageOf } from '@prebrief/runtime';
 import type { Command } from 'commander';
 import { usualName } from '../providers/listings.js';
 import { openProvider } from '../providers/open.js';
 import { type Project, withProject } from '../settings/project.js';
 import { type Described, settingsSchema } from '../settings/schema.js';
 import { examples } from '../terminal/help.js';
-import { sayJson } from '../terminal/output.js';
+import { remark, sayJson } from '../terminal/output.js';
 import { withProgress } from '../terminal/progress.js';
 
 async function describe(project: Project, name: string): Promise<Described[]> {
@@ -14,7 +14,7 @@ async function describe(project: Project, name: string): Promise<Described[]> {
     const names = [...new Set([usualName(name), name])];
     return [{ names, description: traits.description, events: traits.events, options: await optionsSchema() }];
   } catch (error) {
-    process.stderr.write(`Left out: ${plain(messageOf(error))}\n`);
+    remark(`Left out: ${messageOf(error)}`);
     return [];
   }
 }

@@ -5,7 +5,6 @@ import {
   type Installation,
   mergeSettings,
   messageOf,
-  objectOr,
   type Prepared,
   type ProjectDraft,
   ProviderPool,
@@ -58,10 +57,8 @@ export class Project implements ProjectDraft {
   }
 
   /** What a hook would get, in the project or a copy of it. Hosts add the variables of the settings. */
-  hookEnv({ files }: SettingsStore, dir = this.dir): Environment {
-    const added = files.flatMap(({ value }) => Object.entries(objectOr(value.env)));
-    const fromSettings = Object.fromEntries(added.map(([name, value]) => [name, String(value)]));
-    return { ...process.env, ...fromSettings, ...this.host.hookEnv({}, dir) };
+  hookEnv({ env }: SettingsStore, dir = this.dir): Environment {
+    return { ...process.env, ...env, ...this.host.hookEnv({}, dir) };
   }
 
   /** Throws, with line and column, if one of them is not valid. */

@@ -1,3 +1,6 @@
+import { plain } from '@prebrief/runtime';
+import { redacted } from './redaction.js';
+
 export const isInteractive = (): boolean => Boolean(process.stdin.isTTY && process.stdout.isTTY);
 
 const hasColour = (): boolean => Boolean(process.stdout.isTTY) && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
@@ -10,9 +13,15 @@ export const red = style(31, 39);
 export const green = style(32, 39);
 export const yellow = style(33, 39);
 
-export const say = (...lines: string[]): void => void process.stdout.write(`${lines.join('\n')}\n`);
+export const say = (...lines: string[]): void => void process.stdout.write(`${redacted(lines.join('\n'))}\n`);
 
-export const sayJson = (value: object): void => say(JSON.stringify(value, null, 2));
+export function sayJson(value: object, indentation = 2): void {
+  const json = JSON.stringify(value, (_, field) => (typeof field === 'string' ? redacted(field) : field), indentation);
+  process.stdout.write(`${json}\n`);
+}
+
+/** A line on standard error. */
+export const remark = (text: string): void => void process.stderr.write(`${plain(redacted(text))}\n`);
 
 export const indent = (text: string, by = '  '): string => text.replace(/^(?=.)/gm, by);
 

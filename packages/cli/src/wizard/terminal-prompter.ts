@@ -1,6 +1,7 @@
 import * as clack from '@clack/prompts';
 import { bold, indent } from '../terminal/output.js';
 import { withProgress } from '../terminal/progress.js';
+import { redacted } from '../terminal/redaction.js';
 import { Cancelled, Interrupted, type Prompter } from './prompter.js';
 
 const CTRL_C = '\x03';
@@ -20,7 +21,7 @@ async function answer<T>(ask: () => Promise<T | symbol>): Promise<T> {
 /** Breaks long lines at spaces, so that they stay clear of clack's bar. A table's row goes on under its second column. */
 function fit(text: string): string {
   const width = Math.max(40, process.stdout.columns - 4);
-  return text.replace(/.+/g, (line) => {
+  return redacted(text).replace(/.+/g, (line) => {
     const hang = ' '.repeat(Math.min(/^ *(\S+ {2,})?/.exec(line)?.[0].length ?? 0, width >> 1));
     const lines = [];
     let rest = line;

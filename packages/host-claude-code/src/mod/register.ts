@@ -66,12 +66,22 @@ async function permissionMode($: Host): Promise<unknown> {
   }
 }
 
+// The host gives a mod only the variables that it names, but a child process inherits them all.
+async function environment($: Host): Promise<string | undefined> {
+  try {
+    return (await $.process.run(['/usr/bin/env', '-0'], { timeoutMs: 2000 })).stdout;
+  } catch {
+    return undefined;
+  }
+}
+
 async function consult($: Host, kind: string, event: Fields, next: Next, extra: Fields = {}): Promise<ModReply> {
   if (!['', '0'].includes((await $.env.get('PREBRIEF_DISABLE')) ?? '')) return { handOff: true };
+  const env = environment($);
   const session = event.hook_event_name === kind ? String(event.session_id) : await $.session.id();
   const attended = (await $.session.surfaces()).length > 0 || (await $.env.get('CLAUDE_CODE_ENTRYPOINT')) === 'cli';
   const current = { cwd: await $.session.cwd(), permission_mode: await permissionMode($) };
-  const request = { session, kind, event, attended, base: { ...base, ...current, ...extra } };
+  const request = { session, kind, event, attended, base: { ...base, ...current, ...extra }, env: await env };
   const body = JSON.stringify(request);
   let reply = known.session === session && known.socket && body.length < 4e6 ? await post($, 'mod', body) : 'unreached';
   for (let interruptions = 0; ; ) {

@@ -75,6 +75,7 @@ export class Conversation {
         event: each,
         cwd: decoded.cwd,
         env,
+        declaredEnv: this.settings.env,
         signal,
         ask,
         aliases: host.toolAliases,

@@ -7,7 +7,7 @@ export type Traits = Omit<Provider, 'options' | 'provide' | 'check'>;
 
 /** The parts of a context that are data, and can cross to another process. */
 export type CheckCall = Omit<CheckContext<JsonObject>, 'signal'>;
-export type ProvideCall = Omit<ProviderContext<JsonObject>, 'signal' | 'state' | 'holds' | 'keep'>;
+export type ProvideCall = Omit<ProviderContext<JsonObject>, 'signal' | 'state' | 'holds' | 'keep' | 'redact'>;
 
 /** The parts that stay with the session. */
 export interface Services {

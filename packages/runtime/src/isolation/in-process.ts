@@ -1,4 +1,5 @@
 import type { JsonObject, Provider, ProviderContext } from '@prebrief/core';
+import { redactor } from '../pipeline/redact.js';
 import { asFault, faultOf, messageOf } from '../problems/fault.js';
 import type { OpenProvider } from './contract.js';
 
@@ -59,7 +60,8 @@ export function inThisProcess(provider: Provider): LocalProvider {
       const state = { read: readState, increment: (key: string, by = 1) => increment(key, by) };
       try {
         const options = await parse(call.options);
-        return serialize(await provider.provide({ ...call, options, signal, state, holds, keep }));
+        const redact = redactor(call.env);
+        return serialize(await provider.provide({ ...call, options, signal, state, holds, keep, redact }));
       } catch (error) {
         throw asFault(error);
       }

@@ -6,6 +6,7 @@ import type { Installation } from '../discovery/places.js';
 import { Crash, type Fault, faultOf } from '../problems/fault.js';
 import type { Entry } from '../settings/schema.js';
 import { stampOf } from '../stamp.js';
+import { startOf } from '../text.js';
 import type { OpenProvider, ProviderSource } from './contract.js';
 import { ProviderProcess } from './provider-process.js';
 
@@ -134,7 +135,7 @@ export class ProviderPool implements ProviderSource {
       const tenants = [...this.#slots.values()].filter((slot) => slot.process === process);
       const suspects = tenants.filter(({ file }) => stack.includes(dirname(file)));
       const provider = (suspects.length > 0 ? suspects : tenants).map(({ name }) => name).join(' or ');
-      const fault = faultOf('provider-stray-error', { cause: message.slice(0, 500) });
+      const fault = faultOf('provider-stray-error', { cause: startOf(message, 500) });
       if (this.#strays.length < 10) this.#strays.push({ provider, fault });
     });
     this.#processes.add(process);

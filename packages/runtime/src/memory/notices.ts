@@ -1,4 +1,4 @@
-import { type Redact, redactJson } from '../pipeline/redact.js';
+import { type Redact, redactObject } from '../pipeline/redact.js';
 import type { Block } from '../pipeline/types.js';
 import { type KnownProblem, problemJson } from '../problems/problem.js';
 
@@ -18,13 +18,12 @@ export class Notices {
       const key = problem.detail?.outcome === 'failed' ? text.replace(/(?<![\w#-])\d[\d.:TZ-]{3,}/g, '0') : text;
       if (this.#told.has(key) || this.#told.size >= MAX_REMEMBERED) continue;
       this.#told.add(key);
-      const detail = Object.entries(problem.detail ?? {}).map(([k, v]) => [k, redactJson(v ?? null, redact)]);
       const clean = (part: string): string => redact(part).slice(0, 2000);
       const safe = {
         ...problem,
         ...problemJson(problem, clean),
         line: clean(problem.line),
-        detail: Object.fromEntries(detail),
+        detail: redactObject(problem.detail ?? {}, redact),
       };
       this.#forUser.push(safe);
       if (this.#forModel.size < MAX_WAITING) this.#forModel.add(safe);

@@ -4,7 +4,7 @@ import { type KnownProblem, problemJson } from '../problems/problem.js';
 import { oneLine, plain } from '../text.js';
 import { hostOutputOf, type Ruling, rewriteInput, strictest } from './decide.js';
 import type { Delivery } from './deliver.js';
-import type { Redact } from './redact.js';
+import { type Redact, redactHostOutput } from './redact.js';
 import { inert } from './render-model.js';
 import { renderForUser } from './render-user.js';
 import type { Block, Briefing, Run, RunReport } from './types.js';
@@ -35,7 +35,7 @@ export function compose(parts: Parts): Briefing {
     ...(delivery.notice ? [delivery.notice] : []),
     ...problems.map(({ line }) => `Prebrief: ${oneLine(line, 1200)}`),
   ];
-  const hostOutput = hostOutputOf(runs);
+  const hostOutput = redactHostOutput(hostOutputOf(runs), redact);
   const { stopReason } = hostOutput;
   return {
     decision,
@@ -46,7 +46,7 @@ export function compose(parts: Parts): Briefing {
     prepend: answers.prepend,
     deferred: answers.deferred,
     updatedInput: rewriteInput(runs, event),
-    hostOutput: typeof stopReason === 'string' ? { ...hostOutput, stopReason: plain(redact(stopReason)) } : hostOutput,
+    hostOutput: typeof stopReason === 'string' ? { ...hostOutput, stopReason: plain(stopReason) } : hostOutput,
     problems,
     verdicts,
     runs: runs.map((run) => reportOf(run, redact)),

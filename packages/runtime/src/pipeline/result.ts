@@ -4,6 +4,7 @@ import { isJsonObject, nestsDeeperThan, pathText } from '../json.js';
 import { type Fault, faultOf } from '../problems/fault.js';
 import { keyHint } from '../settings/declarations.js';
 import { displaySchema, prioritySchema } from '../settings/schema.js';
+import { startOf } from '../text.js';
 
 const MAX_DEPTH = 200;
 /** The Messages API's limit for one image. */
@@ -113,7 +114,7 @@ export function parseResult(json: string): { result: ProviderResult; fault?: Fau
   const fault = faultOf(
     'result-invalid',
     { mistakes: mistakes.slice(0, 3).join(' ') },
-    { detail: { received: json.slice(0, 500) } },
+    { detail: { received: startOf(json, 500) } },
   );
   if (!isJsonObject(shaped) || (shaped.decision !== 'deny' && shaped.decision !== 'ask')) return { result: {}, fault };
   return { result: { decision: shaped.decision, reason: text.safeParse(shaped.reason).data }, fault };

@@ -1,6 +1,7 @@
 import { events, tools } from '@prebrief/testing';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { drawer, FORMATS, longestPiece } from '../../../../tools/secrets/samples.js';
 import { inThisProcess, mergeSettings, Session } from '../index.js';
 
 const block = (label, content = label, more = {}) => ({ type: 't', label, content, ...more });
@@ -128,11 +129,29 @@ describe('delivery', () => {
       problems: [{ message: secret, detail: { secret } }],
       updatedInput: { secret },
       stateUpdate: { secret },
+      hostOutput: { hookSpecificOutput: { sessionTitle: secret } },
     };
     const send = sessionOf([() => result], { env: { A_TOKEN: secret } });
     const { updatedInput, ...told } = await send(before);
     expect(JSON.stringify(told)).not.toContain(secret);
     expect([updatedInput, send.session.state]).toEqual([{ secret }, { secret }]);
+  });
+
+  test('leaves no part of a token, whoever cuts the text and wherever', async () => {
+    const { text: token, hidden } = FORMATS.get('ghp_')(drawer(3));
+    for (let kept = 8; kept < token.length; kept += 3) {
+      const providers = [
+        () => [block('head', `${token.slice(0, kept)}`)],
+        ({ redact }) => [block('tail', redact(`It is ${token}`).slice(-kept))],
+        () => Promise.reject(new Error(`${'. '.repeat(1000).slice(kept)}${token}`)),
+        () => ({ unknown: `${'. '.repeat(244).slice(kept)}${token}` }),
+      ];
+      const told = await sessionOf(providers)(before);
+      expect([labels(told).slice(0, 4).sort(), longestPiece(hidden, JSON.stringify(told))]).toEqual([
+        ['Hook problem', 'Hook problem', 'head', 'tail'],
+        0,
+      ]);
+    }
   });
 });
 

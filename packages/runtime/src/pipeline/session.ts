@@ -51,7 +51,7 @@ export class Session {
     const { event } = trigger;
     const agent = this.#agents.audienceOf(event);
     this.#receipts.hear(event);
-    const redact = redactor(trigger.env);
+    const redact = redactor(trigger.env, trigger.declaredEnv ?? {});
     const budget = Math.min(this.setup.settings.read().budget, trigger.capacity ?? Number.POSITIVE_INFINITY);
     const prepared = entries ?? (await this.prepare(event.name));
 

@@ -25,6 +25,8 @@ export interface Trigger {
   event: ProviderEvent;
   cwd: string;
   env: Environment;
+  /** Variables that the settings set and the host may not have taken up yet. Their secrets are redacted too. */
+  declaredEnv?: Environment;
   /** For `PostToolUse`: only the providers that ask for a batch, or only the others. Default: both. */
   batch?: boolean;
   /** Other names under which a matcher finds a tool. */

@@ -1,3 +1,4 @@
+import { startOf } from '../text.js';
 import {
   about,
   type KnownProblem,
@@ -49,4 +50,4 @@ export const messageOf = (error: unknown): string => (error instanceof Error ? e
 export const codeOf = (error: unknown): unknown => (error instanceof Error && 'code' in error ? error.code : undefined);
 
 export const asFault = (error: unknown): Fault =>
-  error instanceof Fault ? error : faultOf('provider-threw', { cause: messageOf(error).slice(0, 2000) });
+  error instanceof Fault ? error : faultOf('provider-threw', { cause: startOf(messageOf(error), 2000) });

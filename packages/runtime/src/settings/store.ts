@@ -50,6 +50,12 @@ export class SettingsStore implements SettingsSource {
     return this.#watched.map(({ scope, label, value }) => ({ scope, file: label, value }));
   }
 
+  /** The variables that those files set. */
+  get env(): Environment {
+    const declared = this.files.flatMap(({ value }) => Object.entries(envOf(value)));
+    return Object.fromEntries(declared.map(([name, value]) => [name, String(value)]));
+  }
+
   read(): Settings {
     const changed = this.#watched.filter((watched) => this.#refresh(watched));
     if (changed.length > 0 || !this.#merged) {

@@ -1,0 +1,19 @@
+import { type Environment, type Redact, redactor } from '@prebrief/runtime';
+import { Project } from '../settings/project.js';
+
+let redact: Redact | undefined;
+
+function declaredEnv(): Environment {
+  try {
+    return new Project().onDisk().env;
+  } catch {
+    // The error that is about to be printed may be this very one.
+    return {};
+  }
+}
+
+/** All that a command prints passes through here. The settings' own variables count too. */
+export function redacted(text: string): string {
+  redact ??= redactor(process.env, declaredEnv());
+  return redact(text);
+}

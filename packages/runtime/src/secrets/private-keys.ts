@@ -1,0 +1,56 @@
+import { CUT, ELLIPSIS, type Span } from './span.js';
+import { isPlainWord } from './words.js';
+
+/** A marker, or a whole line of a key. What lies between two lines is a diff's sign, a log's prefix or quoting. */
+const PIECES =
+  /-{4,5} ?(BEGIN|END) [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)? ?-{4,5}|(?<![A-Za-z\d+/])(?:[A-Za-z\d+/]|\\\/){40,100}[A-Za-z\d+/=]*/g;
+const WIDEST_GAP = 200;
+const BREAK = /(?:\\{1,4}[nr]|[\r\n])(?:\\{1,4}[nr]|[\s"'+,>#-]){0,20}/.source;
+/** Short lines that are followed by the end marker or a cut. */
+const LAST_LINES = new RegExp(
+  `(?:${BREAK}[A-Z][A-Za-z-]{2,20}: [^\\n\\\\]{1,80}){0,3}["', +]{0,4}${BREAK}([A-Za-z\\d+/=]{1,39})(?=${CUT}|${BREAK}(?:=|E|${CUT}))`,
+  'y',
+);
+/** What a cut has left of the line before the first whole one. */
+const FIRST_LINE = new RegExp(`(?<=(?:^|${ELLIPSIS}) ?([A-Za-z\\d+/=]{1,39}${BREAK}))`, 'y');
+
+interface Key {
+  start: number;
+  end: number;
+  isBegun: boolean;
+  hasBody: boolean;
+}
+
+function at(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
+  pattern.lastIndex = index;
+  return pattern.exec(text);
+}
+
+/** Private keys in PEM or PGP armour, also with their start or their end cut off. A marker alone is no key. */
+export function findPrivateKeys(text: string): Span[] {
+  if (!text.includes('PRIVATE KEY')) return [];
+  const spans: Span[] = [];
+  let key: Key | undefined;
+
+  function close(end?: number): void {
+    if (!key || (!key.isBegun && end === undefined)) return;
+    const before = key.isBegun ? '' : (at(FIRST_LINE, text, key.start)?.[1] ?? '');
+    const [after = '', line = ''] = (key.isBegun && at(LAST_LINES, text, key.end)) || [];
+    const hasShortLine = line !== '' && (/^MI/.test(line) || !isPlainWord(line));
+    if (key.hasBody || hasShortLine || before) spans.push([key.start - before.length, end ?? key.end + after.length]);
+  }
+
+  for (const { 0: piece, 1: marker, index } of text.matchAll(PIECES)) {
+    if (!marker && !(/[A-Z]/.test(piece) && (key?.hasBody || /[a-z]/.test(piece) || !/[^A-Z]/.test(piece)))) continue;
+    if (!key || marker === 'BEGIN' || index - key.end > WIDEST_GAP) {
+      close();
+      key = { start: index, end: index, isBegun: marker === 'BEGIN', hasBody: false };
+    }
+    if (marker === 'END') {
+      close(index + piece.length);
+      key = undefined;
+    } else key = { ...key, end: index + piece.length, hasBody: key.hasBody || !marker };
+  }
+  close();
+  return spans;
+}

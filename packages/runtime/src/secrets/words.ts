@@ -1,0 +1,25 @@
+const PLACEHOLDER =
+  /^(?:[$%<{[(]|\*+$|\.+$|…|0{12}|YOUR[A-Z_]*$)|^(?:(?:my|your|the|some|a|url|user|db|proxy)[-_]?)?(?:pass(?:w(?:or)?d)?|pwd?|token|port|x+|xyz|foo|bar|baz)$/i;
+
+/** One word that a person could say, such as `postgres`. */
+export const isPlainWord = (text: string): boolean =>
+  /^(?:[A-Z]?[a-z]{1,20}|[A-Z]{1,20})$/.test(text) && !/[^aeiouy]{5}/i.test(text);
+
+function isName(run: string): boolean {
+  const words = run.split(/(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|\d{1,4}/).filter(Boolean);
+  const digits = run.replace(/\D/g, '').length;
+  return digits <= 4 && words.length <= 1 + run.length / 5 && words.every(isPlainWord);
+}
+
+/** Words and short numbers, as in `YOUR_API_KEY`, `refreshOAuth2Token` or `api03`. */
+export const isWording = (text: string): boolean => text.length <= 100 && text.split(/[^A-Za-z\d]+/).every(isName);
+
+/** It stands where a password would, as `$PASSWORD`, `<token>` and `pass` do in documentation. */
+export const isPlaceholder = (text: string): boolean =>
+  PLACEHOLDER.test(text) && (!/^[$%<{[(]/.test(text) || /^(?:\$\{|\{\{|%s$)/.test(text) || isWording(text));
+
+/** Documentation puts words in a token's place: `your-token-here`, or `AccessToken` filled up with zeros. */
+export const isExample = (text: string): boolean =>
+  text.length <= 100 &&
+  (/^(?:[a-z]+_)?(?:[A-Z][a-z]+){2,}\d*0{8}$/.test(text) ||
+    (/^\D*$/.test(text) && /[-_]/.test(text) && isWording(text)));
