@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ENTRY_KEYS, EVENT_NAMES, eventKey } from '@prebrief/runtime';
 import { expect, test } from 'vitest';
+import { CATALOGUE } from '../../packages/runtime/src/problems/catalogue.js';
 import { publishedPackages, root } from '../build/workspace.js';
 import { createSandbox } from '../rig/index.js';
 
@@ -39,6 +40,13 @@ test('every relative link leads to a file', () => {
   );
   expect(links.length).toBeGreaterThan(20);
   expect(links.filter((link) => !existsSync(join(root, link)))).toEqual([]);
+});
+
+test('the troubleshooting page has each code of the catalogue, and no other', () => {
+  const byCode = read('docs/troubleshooting.md').split('## By code')[1];
+  expect([...byCode.matchAll(/^\| `([\w-]+)`/gm)].map(([, code]) => code).sort()).toEqual(
+    Object.keys(CATALOGUE).sort(),
+  );
 });
 
 test('the settings page names every event and entry key', () => {
