@@ -141,7 +141,8 @@ describe.each(DOORS)('through the %s door', (door) => {
     });
     expect(runs).toEqual(['x']);
     expect(host.requests[2].text).not.toContain('test_failure');
-    expect(host.requests.at(-1).latest).toMatch(/test_failure[\s\S]*too much/);
+    expect(host.requests[3].latest).toMatch(/test_failure[\s\S]*too much/);
+    expect(host.requests.at(-1).latest).toMatch(/still unresolved.*\n- sum\.test\.js > adds up/);
     expect(host.requests.length).toBeLessThanOrEqual(5);
   });
 });

@@ -37,7 +37,11 @@ export function startSession(provider: Provider, setup: TestSetup = {}): TestSes
   });
 
   async function send(event: ProviderEvent, { signal, ...options }: SendOptions = {}): Promise<TestResult> {
-    const seen: Pick<TestResult, 'images' | 'question' | 'returned'> = { images: [], returned: [] };
+    const seen: Pick<TestResult, 'images' | 'question' | 'returned'> = {
+      images: [],
+      question: undefined,
+      returned: [],
+    };
     const handling = session.handle({
       event,
       env,
