@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
+import { noSkips } from './tools/rig/no-skips.js';
 
 const packages = fileURLToPath(new URL('packages', import.meta.url));
 
@@ -11,6 +12,7 @@ export default defineConfig({
     include: ['packages/*/src/**/*.test.ts', 'tools/**/*.test.ts'],
     exclude: ['**/node_modules/**', '**/fixtures/**'],
     setupFiles: ['tools/rig/clear-environment.ts'],
+    ...(process.env.CI && { reporters: ['default', noSkips] }),
     // Real processes on a busy machine: these limits catch hangs, and the benchmark measures speed.
     testTimeout: 120_000,
     hookTimeout: 600_000,

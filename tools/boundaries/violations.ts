@@ -69,8 +69,8 @@ function badImports({ path, text, isTest, owner }: Source, packages: readonly Wo
     if (!mayImport(owner, other, isTest)) return `${owner.name} may not import ${other.name}`;
     const isHostImport = kindOf(other.folder) === 'host' && kindOf(owner.folder) !== 'host' && !isTest;
     if (isHostImport && path !== HOST_LIST) return `only ${HOST_LIST} may import ${other.name}`;
-    // nx learns from package.json when a bundle is out of date.
-    const isDeclared = isTest || other === owner || other.name in { ...owner.dependencies, ...owner.devDependencies };
+    // nx learns from package.json when a bundle or a test's result is out of date.
+    const isDeclared = other === owner || other.name in { ...owner.dependencies, ...owner.devDependencies };
     return isDeclared ? [] : `${other.name} is missing from its package.json`;
   });
 }

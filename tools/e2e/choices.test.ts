@@ -64,7 +64,7 @@ describe('the dialog of the mod', () => {
     expect(terminal.requests).toEqual([]);
   });
 
-  test('pages through any number of choices, and outwaits every limit of the doors', async () => {
+  test('pages through any number of choices', async () => {
     const choices = [1, 2, 3, 4, 5, 6, 7].map((n) => ({
       label: `Way ${n}`,
       action: 'PREPEND_CONTEXT',
@@ -73,7 +73,6 @@ describe('the dialog of the mod', () => {
     const terminal = await asked('mod', onPrompt({ choices }));
     await terminal.press('4');
     await terminal.until(/2\. Way 5/);
-    await new Promise((resolve) => setTimeout(resolve, 32_000));
     await terminal.press('2');
     await terminal.until(/Done\./);
     expect(terminal.requests[0].text).toContain(`Take way 5.\n\n${PROMPT}`);

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { isAlive } from '@prebrief/kit/process';
 import { describe, expect, test } from 'vitest';
 import { createSandbox, DOORS, occurrences, runHost, startHost, use } from '../rig/index.js';
+import { countResumptions, untilResumed } from '../rig/resumptions.js';
 
 const provider = (body, imports = '') =>
   `${imports}\nexport default { name: 'p', async provide({ event, state }) { ${body} } };`;
@@ -81,14 +82,16 @@ describe('a provider that', () => {
   test.each(['the session ends', 'the session process is killed'])(
     'leaves a child behind and spins loses both when %s',
     async (ending) => {
-      const body = `fs.writeFileSync('child', String(spawn('sleep', ['600']).pid)); setTimeout(() => { for (;;); }, 200);`;
+      const body = `fs.writeFileSync('child', String(spawn('sleep', ['600']).pid)); 
+        setInterval(() => { if (fs.existsSync('answered')) { fs.writeFileSync('spinning', ''); for (;;); } }, 10);`;
       const sandbox = await counting({
         files: { 'count.mjs': provider(body, "import fs from 'node:fs'; import { spawn } from 'node:child_process';") },
       });
       await prompt(sandbox);
       const child = Number(sandbox.read('child'));
       expect(isAlive(child)).toBe(true);
-      await new Promise((resolve) => setTimeout(resolve, 500));
+      sandbox.write({ answered: '' });
+      await expect.poll(() => sandbox.has('spinning')).toBe(true);
       if (ending === 'the session ends') await sandbox.hook('SessionEnd');
       else process.kill(sandbox.sessionPids()[0], 'SIGKILL');
       await expect.poll(() => [isAlive(child), sandbox.processes()]).toEqual([false, []]);
@@ -234,13 +237,15 @@ describe('the session process', () => {
     ]);
   });
 
-  test('waits out a provider that takes longer than a door waits in silence', async () => {
-    const body = `await new Promise((resolve) => setTimeout(resolve, 22_000)); return [{ type: 't', label: 'l', content: 'Finally' }];`;
+  test('waits out a provider that outlasts a reply', async () => {
+    const body = `await new Promise((resolve) => exec('${untilResumed(1)}', resolve)); return [{ type: 't', label: 'l', content: 'Finally' }];`;
     const setup = {
       context: { onUserPromptSubmit: [{ provider: './slow.mjs', timeoutMs: 90_000 }] },
-      files: { 'slow.mjs': provider(body) },
+      files: { 'slow.mjs': provider(body, "import { exec } from 'node:child_process';") },
     };
-    const hosts = await Promise.all(DOORS.map(async (door) => runHost(await createSandbox({ ...setup, door }), 'Hi')));
+    const hosts = await Promise.all(
+      DOORS.map(async (door) => runHost(countResumptions(await createSandbox({ ...setup, door })), 'Hi')),
+    );
     expect(hosts.map((host) => [occurrences(host.requests[0].text, 'Finally'), host.user()])).toEqual([
       [1, ''],
       [1, ''],
@@ -324,10 +329,11 @@ describe.each(DOORS)('in the real host, through the %s door', (door) => {
 });
 
 describe('the socket', () => {
-  const folderIn = (sandbox) => join(sandbox.home.dir, `prebrief-${process.getuid()}`);
+  const folderIn = (sandbox) => join(sandbox.home.dir, `prebrief-${sandbox.uid ?? process.getuid()}`);
 
   test('is in a folder that only its owner can enter', async () => {
     const sandbox = await counting();
+    sandbox.leaveRoot();
     await prompt(sandbox);
     expect([
       statSync(folderIn(sandbox)).mode & 0o777,
@@ -337,7 +343,12 @@ describe('the socket', () => {
 
   const unusable = {
     missing: (sandbox) => join(sandbox.home.dir, 'gone'),
-    unwritable: () => '/proc',
+    unwritable: (sandbox) => {
+      const dir = join(sandbox.home.dir, 'locked');
+      mkdirSync(dir, { mode: 0o555 });
+      sandbox.leaveRoot();
+      return dir;
+    },
     'very long': (sandbox) => {
       const dir = join(sandbox.home.dir, 'long'.repeat(40));
       mkdirSync(dir);
@@ -364,8 +375,7 @@ describe('the socket', () => {
     await sandbox.hook('SessionEnd');
   }
   test('avoids a folder that others can enter', () => expectAvoided((dir) => chmodSync(dir, 0o777)));
-  // Only root can give a folder away.
-  test.skipIf(process.getuid() !== 0)("avoids another user's folder", () =>
+  test.skipIf(process.getuid() !== 0)("avoids another user's folder (needs root)", () =>
     expectAvoided((dir) => chownSync(dir, 12_345, 12_345)),
   );
 });
@@ -419,7 +429,7 @@ describe('input', () => {
       files: { 'count.mjs': provider(`return { updatedInput: { a: 'x'.repeat(1e6) } }`) },
     });
     sandbox.write({ 'payload.json': { hook_event_name: 'PreToolUse', ...BASH } });
-    const { stdout } = await sandbox.run('sh', ['-c', '"$0" hook < payload.json | (sleep 2; cat)', sandbox.bin]);
+    const { stdout } = await sandbox.run('sh', ['-c', '"$0" hook < payload.json | dd bs=16', sandbox.bin]);
     expect(JSON.parse(stdout).hookSpecificOutput.updatedInput.a).toHaveLength(1e6);
   });
 

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { createSandbox, occurrences, openHost, runHost, use } from '../rig/index.js';
+import { countResumptions, untilResumed } from '../rig/resumptions.js';
 
 // With the rig's environment this version refuses a mod's requests, so all of them go through `prebrief relay`.
 const version = 'first-mod-host';
@@ -37,9 +38,9 @@ test('a question is a dialog, and /context providers answers without the model',
 });
 
 test('a script that outlasts several replies runs once, and is heard', async () => {
-  const command = 'echo ran >> runs; sleep 9; echo Slow news';
+  const command = `echo ran >> runs; ${untilResumed(2)}; echo Slow news`;
   const context = { onUserPromptSubmit: [{ provider: 'script', command, timeoutMs: 60_000 }] };
-  const sandbox = await createSandbox({ door: 'mod', context });
+  const sandbox = countResumptions(await createSandbox({ door: 'mod', context }));
   const host = await runHost(sandbox, 'Go', { version });
   expect([host.requests[0].text.includes('\nSlow news'), sandbox.read('runs'), host.user()]).toEqual([
     true,

@@ -65,6 +65,10 @@ test('only the command, core, the two kits and the providers are published, all 
   expect([...new Set(workspacePackages().map((each) => each.version))]).toEqual([version]);
 });
 
+test.each(workspacePackages())('npm test runs the tests of $name', ({ dir, folder }) => {
+  expect(JSON.parse(read(dir, 'package.json')).scripts.test).toBe(`vitest run --root ../.. packages/${folder}/`);
+});
+
 test.each(publishedPackages())('the tarball of $name is ready for npm', async ({ name, folder, version }) => {
   const pkgDir = join(installedModules(), name);
   expect((await publint({ pkgDir, pack: false, strict: true })).messages).toEqual([]);

@@ -2,6 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { createSandbox, DOORS, occurrences, runHost, startHost, use } from '../rig/index.js';
 import { noisePng } from '../rig/png.js';
+import { countResumptions, untilResumed } from '../rig/resumptions.js';
 
 const script = (command, more = {}) => ({ provider: 'script', command, ...more });
 const printing = (output) => `#!/bin/sh\ncat <<'END'\n${JSON.stringify(output)}\nEND\n`;
@@ -143,8 +144,8 @@ describe.each(DOORS)('through the %s door', (door) => {
     expect(host.requests).toHaveLength(3);
   });
 
-  test('a script at the end of the session finishes after the host has gone, and then nothing is left', async () => {
-    const sandbox = await withHook('SessionEnd', '#!/bin/sh\nsleep 6; touch finished');
+  test('a script at the end of the session may outlast a reply, and then nothing is left', async () => {
+    const sandbox = countResumptions(await withHook('SessionEnd', `#!/bin/sh\n${untilResumed(1)}; touch finished`));
     const host = await startHost(sandbox);
     await host.prompt('Go');
     await host.end();

@@ -3,6 +3,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { createFolder, createRepository, type Folder, type Repository } from '@prebrief/testing';
+import { handOver } from './ordinary-user.js';
 import { installedModules, removeInstalledModules } from './packs.js';
 
 export type Door = 'mod' | 'command';
@@ -49,6 +50,8 @@ export class Sandbox {
   readonly env: Record<string, string>;
   /** Run first when the sandbox is removed. */
   readonly closers: (() => void)[] = [];
+  /** Who runs its commands, if not the tests' own user. */
+  uid: number | undefined;
 
   constructor(setup: SandboxSetup) {
     this.repo = createRepository({ branch: 'feature/login', prefix: setup.prefix });
@@ -65,6 +68,16 @@ export class Sandbox {
     if (scripts.length > 0) execFileSync('chmod', ['+x', ...scripts], { cwd: this.dir });
   }
 
+  /** From here on, its files belong to a user other than root, who also runs its commands. */
+  leaveRoot(): void {
+    this.uid = handOver(this.dir, this.home.dir);
+    if (this.uid === undefined) return;
+    // Root's own Node may lie in a home that nobody else can enter.
+    const node = join(this.home.dir, 'node-bin/node');
+    cpSync(process.execPath, node);
+    this.env.PATH = `${dirname(node)}:${this.env.PATH}`;
+  }
+
   read(name: string): string {
     return readFileSync(join(this.dir, name), 'utf8');
   }
@@ -78,7 +91,7 @@ export class Sandbox {
     args: readonly string[],
     { input = '', env, cwd = this.dir, timeout = 110_000 }: RunOptions = {},
   ): Promise<Finished> {
-    const child = spawn(file, args, { cwd, env: { ...this.env, ...env }, timeout });
+    const child = spawn(file, args, { cwd, env: { ...this.env, ...env }, timeout, uid: this.uid, gid: this.uid });
     child.stdin.on('error', () => {}).end(input);
     const exited = new Promise<number | null>((resolve, reject) => child.on('close', resolve).on('error', reject));
     const [stdout, stderr, code] = await Promise.all([text(child.stdout), text(child.stderr), exited]);
@@ -125,7 +138,7 @@ export class Sandbox {
   }
 
   sockets(): string[] {
-    const folder = join(this.home.dir, `prebrief-${process.getuid?.()}`);
+    const folder = join(this.home.dir, `prebrief-${this.uid ?? process.getuid?.()}`);
     return existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
   }
 

@@ -3,6 +3,7 @@ import { chmodSync, mkdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkContract, createFolder, createRepository, events, startSession, tools } from '@prebrief/testing';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { asOrdinaryUser } from '../../../tools/rig/ordinary-user.js';
 import provider, * as exported from './index.js';
 
 const API = '.claude/context/api/patterns/context.md';
@@ -379,10 +380,13 @@ describe('the directory', () => {
     }
   });
 
-  test.skipIf(process.getuid?.() === 0)('an unreadable file is skipped, and the notes say so', async () => {
+  test('an unreadable file is skipped, and the notes say so', async () => {
     const { send, dir } = open();
+    expect((await send(events.prompt('api'))).model).toContain(API);
     chmodSync(join(dir, API), 0);
-    expect((await send(events.prompt('api'))).notes).toContain(`Skipped ${API}: unreadable (EACCES).`);
+    expect((await asOrdinaryUser(dir, () => send(events.prompt('api')))).notes).toContain(
+      `Skipped ${API}: unreadable (EACCES).`,
+    );
   });
 
   test('a missing default is silent, and a missing configured one is a problem', async () => {

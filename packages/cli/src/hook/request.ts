@@ -2,7 +2,7 @@ import { connect } from 'node:net';
 import { chunksTo } from './chunks.js';
 
 /** The process answers at least every few seconds, if only to say that it is still working. */
-const SILENCE_MS = 15_000;
+export const SILENCE_MS = 15_000;
 
 export type Response =
   | { kind: 'answered'; status: number; body: string }

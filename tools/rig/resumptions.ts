@@ -1,0 +1,17 @@
+import { join } from 'node:path';
+import type { Sandbox } from './sandbox.js';
+
+const LISTENER = `require('node:diagnostics_channel').subscribe('http.server.request.start', ({ request }) => {
+  if (request.url.includes('resume')) require('node:fs').appendFileSync(__dirname + '/resumed', '\\n');
+});`;
+
+/** A shell command that ends once a client was told so many times to ask again, and did. Needs `countResumptions`. */
+export const untilResumed = (times: number): string =>
+  `until [ $(wc -l < "$HOME/resumed") -ge ${times} ]; do sleep 0.05; done`;
+
+/** Listens in on the session processes that start in this sandbox from now on. */
+export function countResumptions(sandbox: Sandbox): Sandbox {
+  sandbox.home.write({ 'resumptions.cjs': LISTENER, resumed: '' });
+  sandbox.env.NODE_OPTIONS = `--require=${JSON.stringify(join(sandbox.home.dir, 'resumptions.cjs'))}`;
+  return sandbox;
+}
