@@ -6,7 +6,8 @@ import { SUBAGENT_TOOLS, textOf, toolCallOf } from './tools.js';
 import { isAttended } from './versions.js';
 
 const TASK_CHARACTERS = 200_000;
-const MACHINE_PROMPT = /^\s*<(task-notification|teammate-message)[\s>]/;
+const MACHINE_PROMPT =
+  /^\s*(Another Claude session sent a message[^\n]*\s*)?<((task-notification|teammate-message|cross-session-message|agent-message)[\s>]|channel source=)/;
 const MACHINE_SOURCES = ['system', 'poll_event'];
 
 /** The event that a hook payload stands for; nothing for one that providers don't hear. A missing field is empty. */

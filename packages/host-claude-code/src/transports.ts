@@ -1,8 +1,10 @@
 import type { JsonObject } from '@prebrief/core';
 import {
+  type Arrival,
   type Conversation,
   choose,
   disruptionProblem,
+  isJsonList,
   matches,
   objectOr,
   type Transport,
@@ -15,6 +17,8 @@ import type { ModAnswer } from './mod/protocol.js';
 import { answerOf, needsCommandHook, type ParsedRequest, payloadOf, withoutCommandHook } from './mod/translate.js';
 import { Repeats } from './repeats.js';
 import { settingsPlaces } from './settings-places.js';
+import { Transcript } from './transcript/transcript.js';
+import { isAttended } from './versions.js';
 import { type DeclaredHook, wiredHooks } from './wiring/hooks.js';
 
 const MAX_PARKED = 200;
@@ -28,6 +32,7 @@ export class Transports {
   readonly #parked = new Map<string, JsonObject>();
 
   readonly #repeats = new Repeats();
+  readonly #transcript = new Transcript();
 
   constructor(private readonly conversation: Conversation) {}
 
@@ -46,14 +51,23 @@ export class Transports {
     if (this.#parked.delete(keyOf(payload)) && parked) return parked;
     const wordings = new Set(this.#hooksFor(payload).map(({ command }) => command)).size;
     if (this.#repeats.isRepeat(payload, wordings)) return {};
-    return (await this.conversation.handle(payload, { ...arrival, transport: 'command' })).output;
+    return (await this.#handle(payload, { ...arrival, transport: 'command' })).output;
+  }
+
+  /** The mod's own view of the conversation, where it gives one, is exact; the transcript lags. */
+  async #handle(payload: JsonObject, arrival: Arrival, startsTurn?: boolean): ReturnType<Conversation['handle']> {
+    const written = this.#transcript.contextAt(payload, isAttended(arrival.env), startsTurn);
+    const answer = await this.conversation.handle(payload, { ...arrival, held: arrival.held ?? written });
+    this.#transcript.sent(payload, answer.output);
+    return answer;
   }
 
   async #fromMod(body: JsonObject, arrival: TransportRequest): Promise<ModAnswer> {
     const { projectDir, env } = this.conversation.setup;
     const [event, base] = [objectOr(body.event), objectOr(body.base)];
     const watch = stampsOf(settingsPlaces(projectDir, env).map(({ path }) => path));
-    const request = { session: String(body.session), kind: String(body.kind), event, base };
+    const held = isJsonList(body.held) ? body.held.map(String) : undefined;
+    const request = { session: String(body.session), kind: String(body.kind), event, base, held };
     const now = { ...arrival.env, ...environmentOf(body.env, this.conversation.settings) };
     const answer = await this.#answer(request, body.attended === true, { ...arrival, env: now });
     if (request.kind === 'SessionEnd') return answer;
@@ -67,6 +81,7 @@ export class Transports {
     if (request.kind === 'command') return { result: { text: await ui?.manage(attended), isTextDisplayOnly: true } };
     if (request.kind === 'undelivered') {
       session.forgetDelivered();
+      this.#transcript.lost();
       return {};
     }
 
@@ -91,7 +106,13 @@ export class Transports {
       CLAUDE_CODE_SESSION_ID: request.session,
       CLAUDE_CODE_SESSION_ATTENDED: attended ? '1' : '0',
     };
-    const { output, prepend } = await this.conversation.handle(payload, { ...arrival, env, transport: 'mod', ask });
+    const { held } = request;
+    const startsTurn = request.kind === 'prompt.submit' ? !request.event.turnId : undefined;
+    const { output, prepend } = await this.#handle(
+      payload,
+      { ...arrival, env, transport: 'mod', ask, held },
+      startsTurn,
+    );
     const answer = answerOf(request, output, prepend);
     const handOff =
       needsCommandHook(request.kind, output) && request.kind !== 'SessionEnd' && answer.drop === undefined;

@@ -1,4 +1,4 @@
-export type { ConversationSetup } from './conversation/conversation.js';
+export type { Arrival, ConversationSetup } from './conversation/conversation.js';
 export { Conversation } from './conversation/conversation.js';
 export type { Dialog, ShowDialog } from './conversation/dialog.js';
 export { choose } from './conversation/dialog.js';

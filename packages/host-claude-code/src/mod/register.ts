@@ -11,7 +11,10 @@ interface Host {
   fs: { stat(path: string): Promise<{ size: number; mtimeMs: number }>; exists(path: string): Promise<boolean> };
   http: { fetch(url: string, init: Fields): Promise<{ ok: boolean; text: string }> };
   process: { run(argv: string[], init: Fields): Promise<{ stdout: string }> };
-  session: Record<'id' | 'cwd' | 'root', () => Promise<string>> & { surfaces(): Promise<string[]> };
+  session: Record<'id' | 'cwd' | 'root', () => Promise<string>> & {
+    surfaces(): Promise<string[]>;
+    messages(form: { as: 'api' }): Promise<Fields[]>;
+  };
   state: { get(ref: { plugin: string; key: string }): Promise<{ value?: unknown }> };
   ui: { log(text: string): void; ask(question: string, options: Fields): Promise<string> };
 }
@@ -75,13 +78,30 @@ async function environment($: Host): Promise<string | undefined> {
   }
 }
 
+const textsOf = (part: Fields): string[] =>
+  Array.isArray(part.content) ? part.content.flatMap(textsOf) : [String(part.text ?? part.content)];
+
+async function heldBlocks($: Host): Promise<string[] | undefined> {
+  try {
+    const messages = await $.session.messages({ as: 'api' });
+    // An older host answers in another form, which leaves hook context out.
+    if (!messages.every(({ content }) => content)) return undefined;
+    const texts = messages.filter(({ role }) => role !== 'assistant').flatMap(textsOf);
+    return texts.flatMap((text) => text.match(/<context-block .*?<\/context-block>/gs) ?? []);
+  } catch {
+    return undefined;
+  }
+}
+
 async function consult($: Host, kind: string, event: Fields, next: Next, extra: Fields = {}): Promise<ModReply> {
   if (!['', '0'].includes((await $.env.get('PREBRIEF_DISABLE')) ?? '')) return { handOff: true };
   const env = environment($);
   const session = event.hook_event_name === kind ? String(event.session_id) : await $.session.id();
   const attended = (await $.session.surfaces()).length > 0 || (await $.env.get('CLAUDE_CODE_ENTRYPOINT')) === 'cli';
   const current = { cwd: await $.session.cwd(), permission_mode: await permissionMode($) };
-  const request = { session, kind, event, attended, base: { ...base, ...current, ...extra }, env: await env };
+  // The context of a prompt that waits behind a running turn is not in the conversation yet.
+  const held = kind === 'prompt.submit' && !event.turnId ? await heldBlocks($) : undefined;
+  const request = { session, kind, event, attended, held, base: { ...base, ...current, ...extra }, env: await env };
   const body = JSON.stringify(request);
   let reply = known.session === session && known.socket && body.length < 4e6 ? await post($, 'mod', body) : 'unreached';
   for (let interruptions = 0; ; ) {

@@ -8,9 +8,23 @@ export interface ParsedRequest {
   kind: string;
   event: JsonObject;
   base: JsonObject;
+  held?: string[];
 }
 
-const MACHINE_ORIGINS = ['task-notification', 'auto-continuation', 'observer', 'observer-activity'];
+/** The `source` that a command hook gets for a prompt in a person's words. Any other origin is a machine. */
+const SOURCES: Readonly<Record<string, string>> = {
+  composer: 'user',
+  bridge: 'user',
+  'slack-ping': 'user',
+  sdk: 'sdk',
+  'scheduled-trigger': 'schedule_wakeup',
+};
+
+function sourceOf({ origin, isMeta }: JsonObject): string | undefined {
+  const { kind = 'unclassified', asUser } = objectOr(origin);
+  if (asUser) return 'user';
+  return kind === 'unclassified' && !isMeta ? undefined : (SOURCES[String(kind)] ?? 'system');
+}
 
 /** The payload that a command hook would have got. */
 export function payloadOf({ session, kind, event, base }: ParsedRequest): JsonObject {
@@ -22,8 +36,7 @@ export function payloadOf({ session, kind, event, base }: ParsedRequest): JsonOb
     return { ...common, hook_event_name: kind, tool_name: tool, tool_input, tool_use_id };
   }
   if (kind !== 'prompt.submit') return event;
-  const origin = isJsonObject(event.origin) ? String(event.origin.kind) : '';
-  const source = MACHINE_ORIGINS.includes(origin) ? 'system' : origin === 'composer' ? 'user' : undefined;
+  const source = sourceOf(event);
   return { ...common, prompt_id: undefined, hook_event_name: 'UserPromptSubmit', prompt: event.text, source };
 }
 

@@ -14,7 +14,7 @@ import { Images } from './images.js';
 import { PrivateFiles } from './private-files.js';
 
 /** How a payload arrived. */
-export interface Arrival extends Pick<Trigger, 'signal' | 'ask'> {
+export interface Arrival extends Pick<Trigger, 'signal' | 'ask' | 'held'> {
   transport: TransportName;
   env: Environment;
   /** Default: what the payload and its environment say. */
@@ -77,6 +77,7 @@ export class Conversation {
         env,
         declaredEnv: this.settings.env,
         signal,
+        held: each.name === name ? arrival.held : undefined,
         ask,
         aliases: host.toolAliases,
         capacity: can.contextSize,

@@ -1,4 +1,5 @@
-import type { ProviderEvent } from '@prebrief/core';
+import type { Trigger } from '../pipeline/types.js';
+import { lengthOf } from '../text.js';
 import { Feedback } from './feedback.js';
 import { Ledger } from './ledger.js';
 
@@ -19,10 +20,11 @@ export class Agents {
   readonly main = newAgent();
   readonly #subagents = new Map<string, Agent>();
 
-  /** The agent that this event's blocks go to. Compaction and clearing empty its ledger. */
-  audienceOf(event: ProviderEvent): Agent {
+  /** The agent that this event's blocks go to. Its ledger is brought in line with its conversation. */
+  audienceOf({ event, held, sizeOf = lengthOf }: Trigger): Agent {
     if (event.name === 'SubagentStart') return newAgent();
     const agent = event.agent ? this.#subagent(event.agent.id) : this.main;
+    if (held) agent.ledger.follow(held, sizeOf);
     if (event.name === 'SessionStart' && ['compact', 'clear'].includes(event.source)) agent.ledger.clear();
     return agent;
   }

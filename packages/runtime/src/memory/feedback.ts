@@ -30,7 +30,10 @@ export class Feedback {
       // Feedback without an id is new each time that it is given.
       return { block, identity, held: block.id !== undefined && (before.get(identity)?.held ?? false) };
     });
-    for (const { identity } of now) before.delete(identity);
+    // What an earlier process told may have been fixed since, so that this is a relapse.
+    for (const { identity, block } of now) {
+      if (!before.delete(identity) && !this.ledger.hasSent(block)) this.ledger.forget(block);
+    }
     for (const { block } of before.values()) this.ledger.forget(block);
     if (now.length > 0) this.#standing.set(entryKey, now);
     else this.#standing.delete(entryKey);
@@ -41,6 +44,12 @@ export class Feedback {
     const blocks = entryKeys.flatMap((key) => this.#standing.get(key) ?? []).map(({ block }) => block);
     for (const block of blocks) this.ledger.forget(block);
     return blocks;
+  }
+
+  /** What stands and is no longer in the conversation. */
+  lost(entryKeys: readonly string[]): Block[] {
+    const blocks = entryKeys.flatMap((key) => this.#standing.get(key) ?? []).map(({ block }) => block);
+    return blocks.filter((block) => block.id !== undefined && !this.ledger.holds(block, 0));
   }
 
   /** What reaches the model at a stop, and so prolongs the turn: standing feedback and `others`, each once. */

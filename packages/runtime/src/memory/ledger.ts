@@ -1,43 +1,74 @@
 import { createHash } from 'node:crypto';
+import { elementsIn } from '../pipeline/render-model.js';
 import type { Block } from '../pipeline/types.js';
 
-export const fingerprint = ({ type, label, content }: Block): string =>
-  createHash('sha1')
-    .update(JSON.stringify([type, label, content]))
-    .digest('base64');
+const digest = (value: unknown): string => createHash('sha1').update(JSON.stringify(value)).digest('base64url');
+
+export const fingerprint = ({ type, label, content }: Block): string => digest([type, label, content]);
 
 const MAX_FACTS = 5000;
+/** The length of each half of a `ref`. */
+const HALF = 6;
+const WHOLE = Number.POSITIVE_INFINITY;
 
-const keyOf = (owner: string, id: string, forModel: boolean): string => JSON.stringify([owner, id, forModel]);
-const keyOfBlock = ({ owner, id, display }: Block): string => keyOf(owner, id ?? '', display !== 'user');
+const keyOf = (owner: string, id: string): string => digest([owner, id]).slice(0, HALF);
+const keyOfBlock = ({ owner, id, display }: Block): string =>
+  keyOf(owner, id ?? '') + (display === 'user' ? ' shown' : '');
+const versionOf = (block: Block): string => fingerprint(block).slice(0, HALF);
+
+/** Names a fact and its version inside the conversation, so that any process can read the ledger back from there. */
+export const refOf = (block: Block): string | undefined =>
+  block.id === undefined ? undefined : keyOf(block.owner, block.id) + versionOf(block);
+
+function setNewest<Value>(map: Map<string, Value>, key: string, value: Value): void {
+  map.delete(key);
+  map.set(key, value);
+  const [oldest] = map.keys();
+  if (oldest !== undefined && map.size > MAX_FACTS) map.delete(oldest);
+}
 
 /** The blocks with an `id` that one agent holds. */
 export class Ledger {
   /** `size` is how much of a shortened block arrived. */
-  readonly #held = new Map<string, { fingerprint: string; size: number }>();
+  readonly #held = new Map<string, { version: string; size: number }>();
+  /** What this process last did with a fact. A forgotten one is outdated, though the conversation still has it. */
+  readonly #latest = new Map<string, 'sent' | 'forgotten'>();
 
   has(owner: string, id: string): boolean {
-    return this.#held.has(keyOf(owner, id, true));
+    return this.#held.has(keyOf(owner, id));
   }
 
   /** Whether the agent has this block unchanged: whole, or at least `size` characters of it. */
-  holds(block: Block, size = Number.POSITIVE_INFINITY): boolean {
+  holds(block: Block, size = WHOLE): boolean {
     const held = block.id === undefined || block.repeat ? undefined : this.#held.get(keyOfBlock(block));
-    return held !== undefined && held.size >= size && held.fingerprint === fingerprint(block);
+    return held !== undefined && held.size >= size && held.version === versionOf(block);
   }
 
-  record(block: Block, size = Number.POSITIVE_INFINITY): void {
+  /** Whether this process sent it, as opposed to finding it in the conversation. */
+  hasSent(block: Block): boolean {
+    return this.#latest.get(keyOfBlock(block)) === 'sent';
+  }
+
+  record(block: Block, size = WHOLE): void {
     if (block.id === undefined) return;
-    this.forget(block);
-    this.#held.set(keyOfBlock(block), { fingerprint: fingerprint(block), size });
-    for (const oldest of this.#held.keys()) {
-      if (this.#held.size <= MAX_FACTS) break;
-      this.#held.delete(oldest);
-    }
+    setNewest(this.#held, keyOfBlock(block), { version: versionOf(block), size });
+    setNewest(this.#latest, keyOfBlock(block), 'sent');
   }
 
   forget(block: Block): void {
+    if (block.id === undefined) return;
     this.#held.delete(keyOfBlock(block));
+    setNewest(this.#latest, keyOfBlock(block), 'forgotten');
+  }
+
+  /** Makes it say what the conversation holds. What only the user was shown stays shown. */
+  follow(context: readonly string[], sizeOf: (text: string) => number): void {
+    for (const key of this.#held.keys()) if (key.length === HALF) this.#held.delete(key);
+    for (const { ref, isCut, text } of context.flatMap(elementsIn)) {
+      const [key, version] = [ref.slice(0, HALF), ref.slice(HALF)];
+      if (this.#latest.get(key) === 'forgotten') continue;
+      setNewest(this.#held, key, { version, size: isCut ? sizeOf(text) + 1 : WHOLE });
+    }
   }
 
   clear(): void {

@@ -5,6 +5,7 @@ import { blocksOf } from './blocks.js';
 import { hostOutputOf } from './decide.js';
 import type { Prepared } from './prepare.js';
 import type { Redact } from './redact.js';
+import { renderBlock } from './render-model.js';
 import { succeeded } from './run.js';
 import type { Block, Run, Trigger } from './types.js';
 
@@ -30,6 +31,15 @@ export function collectBlocks(
   });
   const entryKeys = prepared.map(({ entry }) => entry.key);
   if (isStop) return feedback.atStop(event.continued, entryKeys, blocks);
+  const { held } = trigger;
+  if (held) {
+    // A start that comes again repeats also the blocks that have no id.
+    const isRepeated = (block: Block): boolean =>
+      event.name === 'SessionStart' &&
+      block.id === undefined &&
+      held.some((text) => text.includes(renderBlock(block, false)));
+    return [...blocks.filter((block) => !isRepeated(block)), ...feedback.lost(entryKeys)];
+  }
   const isReopened = event.name === 'SessionStart' && ['compact', 'resume'].includes(event.source);
   return isReopened ? [...blocks, ...feedback.again(entryKeys)] : blocks;
 }

@@ -54,7 +54,7 @@ export function compose(parts: Parts): Briefing {
   };
 }
 
-function published({ owner: _, repeat: _r, transient: _t, delivered: _d, ...block }: Block): StampedBlock {
+function published({ owner: _, repeat: _r, transient: _t, delivered: _d, ref: _f, ...block }: Block): StampedBlock {
   return block;
 }
 

@@ -176,6 +176,39 @@ describe('the ledger', () => {
     expect(counts).toEqual([1, 0, 1, 1, 0, 1, 0]);
   });
 
+  test('is read back from the conversation by a new process, where the last version of a fact counts', async () => {
+    let content;
+    const provides = [() => [block('fact', content, { id: 'f' }), block('long', 'x '.repeat(900), { id: 'l' })]];
+    const send = sessionOf(provides, { budget: 1000 });
+    const held = [];
+    for (content of ['a', 'b']) held.push((await send()).model);
+    const sentTo = async (some) => labels(await sessionOf(provides, { budget: 1000 })(undefined, { held: some }));
+    expect([await sentTo(held), await sentTo(held.slice(0, 1)), await sentTo([])]).toEqual([
+      [],
+      ['fact'],
+      ['fact', 'long'],
+    ]);
+    content = 'a';
+    expect(await sentTo(held)).toEqual(['fact']);
+  });
+
+  test('gives standing feedback that the conversation lost, and a relapse though the conversation has it', async () => {
+    let blocks = [block('red', 'x', { id: 'r' })];
+    const provides = [
+      ({ event }) => (event.name === 'PostToolUse' ? { decision: 'continue_with_feedback', blocks } : undefined),
+    ];
+    const send = sessionOf(provides);
+    const held = [(await send(after)).model];
+    expect(labels(await send(undefined, { held }))).toEqual([]);
+    expect(labels(await send(undefined, { held: [] }))).toEqual(['red']);
+    expect(labels(await sessionOf(provides)(after, { held }))).toEqual(['red']);
+    const failure = blocks;
+    blocks = [];
+    await send(after);
+    blocks = failure;
+    expect(labels(await send(after, { held }))).toEqual(['red']);
+  });
+
   test("doesn't record what was left out, refused with its prompt, or given up on", async () => {
     let other = [block('big', 'x'.repeat(5000), { priority: 'high' })];
     const send = sessionOf([() => [block('fact', 'y'.repeat(200), { id: 'f' })], () => other], { budget: 1000 });

@@ -49,7 +49,7 @@ export class Session {
   /** Rejects only when `trigger.signal` aborts, and then records nothing as delivered. */
   async handle(trigger: Trigger, entries?: readonly Prepared[]): Promise<Briefing> {
     const { event } = trigger;
-    const agent = this.#agents.audienceOf(event);
+    const agent = this.#agents.audienceOf(trigger);
     this.#receipts.hear(event);
     const redact = redactor(trigger.env, trigger.declaredEnv ?? {});
     const budget = Math.min(this.setup.settings.read().budget, trigger.capacity ?? Number.POSITIVE_INFINITY);

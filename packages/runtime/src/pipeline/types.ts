@@ -29,6 +29,11 @@ export interface Trigger {
   declaredEnv?: Environment;
   /** For `PostToolUse`: only the providers that ask for a batch, or only the others. Default: both. */
   batch?: boolean;
+  /**
+   * The hook context that the agent's conversation holds now, oldest first. A host gives it when that may not be what
+   * was sent: in a new process, or after the conversation went back. Default: all that was sent is still there.
+   */
+  held?: readonly string[];
   /** Other names under which a matcher finds a tool. */
   aliases?: Readonly<Record<string, string>>;
   /** The most characters that the transport carries. Default: no limit. */
@@ -63,6 +68,8 @@ export interface Run {
 export interface Block extends StampedBlock {
   /** The provider that the ledger files it under. */
   owner: string;
+  /** How the ledger finds it in the conversation. */
+  ref?: string;
   /** Sent even if the agent holds it. */
   repeat?: boolean;
   /** Belongs to this event alone, and never stands as feedback. */

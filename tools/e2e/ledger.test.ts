@@ -1,0 +1,105 @@
+import { describe, expect, test } from 'vitest';
+import { createSandbox, DOORS, KEYS, occurrences, openHost, runHost, say, startHost, use } from '../rig/index.js';
+
+/** One fact for each word of the prompt in capitals, and for each file that is read. */
+const FACTS = `export default { name: 'facts', provide: ({ event }) =>
+  (event.prompt?.match(/[A-Z]{3,}/g) ?? event.tool?.files.map((path) => path.split('/').pop()) ?? [])
+    .map((id) => ({ id, type: 'fact', label: id, content: 'fact-' + id })) }`;
+const GREETING = `export default { name: 'greeting', provide: () => [{ type: 't', label: 'l', content: 'fact-START' }] }`;
+
+const project = (door) =>
+  createSandbox({
+    door,
+    files: { 'facts.mjs': FACTS, 'greeting.mjs': GREETING, a: '', b: '' },
+    context: {
+      onSessionStart: ['gitBranch', './greeting.mjs'],
+      onUserPromptSubmit: ['gitBranch', './facts.mjs'],
+      onPostToolUse: ['./facts.mjs'],
+    },
+  });
+
+/** Each fact as often as the model has it. */
+const factsIn = ({ text }) =>
+  [
+    ...Array(occurrences(text, 'type="git_branch"')).fill('branch'),
+    ...[...text.matchAll(/\nfact-(\w+)/g)].map(([, id]) => id),
+  ]
+    .sort()
+    .join(' ');
+
+describe.each(DOORS)('through the %s door, the model has each fact once', (door) => {
+  test('after a withdrawn prompt, a queued one and a rewind', async () => {
+    let release;
+    const terminal = await openHost(await project(door), {
+      script: (_, index) => {
+        const reply = [say(`Reply ${index}.`)];
+        if (index === 0) return new Promise(() => {});
+        if (index !== 2) return reply;
+        return new Promise((resolve) => {
+          release = () => resolve(reply);
+        });
+      },
+    });
+    const request = async (index) => {
+      await expect.poll(() => terminal.requests.length, { timeout: 60_000 }).toBeGreaterThan(index);
+      return factsIn(terminal.requests[index]);
+    };
+    await terminal.submit('ONE');
+    await request(0);
+    await terminal.until(/esc to interrupt/);
+    await terminal.press(KEYS.escape);
+    await terminal.until(/─\n❯\sONE/);
+    await terminal.press(KEYS.enter);
+    expect(await request(1)).toBe('ONE START branch');
+    await terminal.until(/Reply 1/);
+
+    await terminal.submit('ONE TWO');
+    await request(2);
+    await terminal.submit('TWO THREE');
+    await terminal.until(/queued/);
+    release();
+    expect(await request(3)).toBe('ONE START THREE TWO branch');
+    await terminal.until(/Reply 3/);
+
+    await terminal.submit('/rewind');
+    await terminal.until(/Rewind/);
+    for (const key of [KEYS.up, KEYS.enter]) await terminal.press(key);
+    await terminal.until(/Restore conversation/);
+    await terminal.press(KEYS.enter);
+    await terminal.until(/─\n❯\sTWO THREE/);
+    await terminal.press(KEYS.enter);
+    // A command hook can learn of a rewind only once the prompt after it is written.
+    expect(await request(4)).toBe(door === 'mod' ? 'ONE START THREE TWO branch' : 'ONE START TWO branch');
+    await terminal.until(/Reply 4/);
+    await terminal.submit('ONE TWO THREE');
+    expect(await request(5)).toBe('ONE START THREE TWO branch');
+  });
+
+  test('after an interrupt, a resume, a fork and a compaction', async () => {
+    const sandbox = await project(door);
+    const reads = () => ['a', 'b'].map((name) => use('Read', { file_path: `${sandbox.dir}/${name}` }));
+    const first = await startHost(sandbox, {
+      script: (_, index) => (index === 1 ? new Promise(() => first.interrupt()) : index === 0 ? reads() : undefined),
+    });
+    await first.prompt('ONE');
+    await first.prompt('ONE TWO');
+    await first.end();
+    expect(factsIn(first.requests.at(-1))).toBe('ONE START TWO a b branch');
+
+    const resumed = await runHost(sandbox, 'ONE TWO', { args: ['--continue'], script: [reads()] });
+    expect([factsIn(resumed.requests.at(-1)), resumed.user()]).toEqual(['ONE START TWO a b branch', '']);
+
+    const fork = await startHost(sandbox, { args: ['--continue', '--fork-session'] });
+    await fork.prompt('ONE THREE');
+    expect(factsIn(fork.requests.at(-1))).toBe('ONE START THREE TWO a b branch');
+    await fork.prompt('/compact');
+    await fork.prompt('ONE');
+    await fork.end();
+    expect(factsIn(fork.requests.at(-1))).toBe('ONE START branch');
+
+    sandbox.repo.git('switch', '--create', 'elsewhere');
+    const changed = await runHost(sandbox, 'ONE TWO', { args: ['--continue'] });
+    expect(factsIn(changed.requests[0])).toBe('ONE START TWO branch branch');
+    expect(changed.requests[0].latest).toContain('elsewhere');
+  });
+});
