@@ -90,7 +90,7 @@ export default provider;
 const TEST = `import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { checkContract, events, runProvider } from '@prebrief/testing';
-import provider from '../commands/index.js';
+import provider from './index.js';
 
 test('keeps the contract', async () => {
   assert.deepEqual(await checkContract(provider), []);
