@@ -61,7 +61,7 @@ export function connectToJira(account: JiraAccount, access: Access): Jira {
     },
   };
   const client = new BaseClient({ ...configOf(account), baseRequestConfig });
-  // The two API groups alone load in a fraction of the time of a whole Version3Client.
+  // A whole Version3Client would make a hundred API groups for each request.
   const api = email
     ? { issues: new Version3.Issues(client), comments: new Version3.IssueComments(client) }
     : { issues: new Version2.Issues(client), comments: new Version2.IssueComments(client) };
