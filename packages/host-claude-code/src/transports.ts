@@ -33,6 +33,7 @@ export class Transports {
 
   readonly #repeats = new Repeats();
   readonly #transcript = new Transcript();
+  #isUninstalled = false;
 
   constructor(private readonly conversation: Conversation) {}
 
@@ -63,6 +64,11 @@ export class Transports {
   }
 
   async #fromMod(body: JsonObject, arrival: TransportRequest): Promise<ModAnswer> {
+    // Adopted hooks now run by themselves, and a command hook finds another install or does nothing.
+    const wasUninstalled = this.#isUninstalled;
+    this.#isUninstalled = arrival.disruption === 'uninstalled';
+    if (this.#isUninstalled)
+      return { handOff: true, log: wasUninstalled ? [] : [`Prebrief: ${disruptionProblem('uninstalled').line}`] };
     const { projectDir, env } = this.conversation.setup;
     const [event, base] = [objectOr(body.event), objectOr(body.base)];
     const watch = stampsOf(settingsPlaces(projectDir, env).map(({ path }) => path));

@@ -80,9 +80,11 @@ export function serve({ socket, ...setup }: Opening & { socket: string }): void 
     const body: JsonObject = JSON.parse(text.slice(split + 1) || '{}');
     const transport = path === '/hook' ? transports.command : transports.mod;
     if (transport && (hasHeader || path === '/mod')) {
-      const header: Header = hasHeader ? JSON.parse(text.slice(0, split)) : { env: process.env, version };
+      const installed = installedVersion();
+      const disruption = installed ? undefined : 'uninstalled';
+      const header: Header = hasHeader ? JSON.parse(text.slice(0, split)) : { env: process.env, version, disruption };
       // After an upgrade the mod's request is refused, and its relay meets the new version's client.
-      const isOutdated = hasHeader ? header.version !== version : (installedVersion() ?? version) !== version;
+      const isOutdated = hasHeader ? header.version !== version || !installed : (installed ?? version) !== version;
       if (isOutdated && hasHeader) void lifetime.end(within(DRAIN_MS, Promise.all(underWay), () => {}));
       if (isOutdated || lifetime.ending) caller.reply({}, STATUS_OTHER_VERSION);
       else event(transport, header, body, caller);

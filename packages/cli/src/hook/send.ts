@@ -45,9 +45,11 @@ export async function sendEvent(
         // A frozen process ends itself when it wakes and finds its socket gone.
         if (response.silent) rmSync(address.socket, { force: true });
       }
-      const started = await start(address, target);
+      const started = await start(address, target, () => {
+        header.disruption ??= 'disk-full';
+      });
       if (started === 'failed') break;
-      if (started === 'replaced') header.disruption ??= 'replaced';
+      if (started === 'replaced' && (header.disruption ?? 'disk-full') === 'disk-full') header.disruption = 'replaced';
     }
   }
   return header;

@@ -1,10 +1,11 @@
-import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Origin } from '@prebrief/runtime';
 import type { Address } from './address.js';
 import { request } from './request.js';
 
 const START_MS = 20_000;
+const NO_SPACE = ['ENOSPC', 'EDQUOT', 'EFBIG'];
 
 export interface Target extends Origin {
   /** The host's name. */
@@ -15,6 +16,8 @@ export interface Target extends Origin {
 
 const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
+const codeOf = (error: unknown): string => (error instanceof Error && 'code' in error ? String(error.code) : '');
+
 function isAbandoned(lock: string): boolean {
   try {
     if (Date.now() - statSync(lock).mtimeMs > START_MS + 5000) return true;
@@ -22,17 +25,28 @@ function isAbandoned(lock: string): boolean {
     if (holder > 0) process.kill(holder, 0);
     return false;
   } catch (error) {
-    return error instanceof Error && 'code' in error && error.code === 'ESRCH';
+    return codeOf(error) === 'ESRCH';
   }
 }
 
-async function takeLock(lock: string, isUp: () => Promise<boolean>): Promise<'taken' | 'running' | 'failed'> {
+async function takeLock(
+  lock: string,
+  isUp: () => Promise<boolean>,
+  onFull: () => void,
+): Promise<'taken' | 'running' | 'failed'> {
   for (;;) {
+    let descriptor: number | undefined;
     try {
-      writeFileSync(lock, String(process.pid), { flag: 'wx', mode: 0o600 });
+      descriptor = openSync(lock, 'wx', 0o600);
+      writeFileSync(descriptor, String(process.pid));
       return 'taken';
     } catch (error) {
-      if (!(error instanceof Error && 'code' in error && error.code === 'EEXIST')) return 'failed';
+      if (NO_SPACE.includes(codeOf(error))) onFull();
+      // An empty file is a lock too, and a socket needs no more room than that.
+      if (descriptor !== undefined) return 'taken';
+      if (codeOf(error) !== 'EEXIST') return 'failed';
+    } finally {
+      if (descriptor !== undefined) closeSync(descriptor);
     }
     if (isAbandoned(lock)) rmSync(lock, { force: true });
     else await pause(20);
@@ -41,13 +55,17 @@ async function takeLock(lock: string, isUp: () => Promise<boolean>): Promise<'ta
 }
 
 /** Makes sure that one process listens at the address, however many clients race. `replaced`: a dead one was there. */
-export async function start({ socket, lock }: Address, target: Target): Promise<'running' | 'replaced' | 'failed'> {
+export async function start(
+  { socket, lock }: Address,
+  target: Target,
+  onFull: () => void,
+): Promise<'running' | 'replaced' | 'failed'> {
   const isUp = async (): Promise<boolean> => {
     const response = await request(socket, 'status', '{}');
     // A full backlog is a live process too.
     return response.kind === 'answered' || (response.kind === 'unreached' && response.code === 'EAGAIN');
   };
-  const state = await takeLock(lock, isUp);
+  const state = await takeLock(lock, isUp, onFull);
   if (state !== 'taken') return state;
   try {
     if (await isUp()) return 'running';

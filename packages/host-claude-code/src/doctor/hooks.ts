@@ -15,6 +15,7 @@ import {
 import { adoptedEntryPath, isAdopted, originalCommand } from '../wiring/adopt.js';
 import { type DeclaredHook, declaredHooks, wiredHooks } from '../wiring/hooks.js';
 import { lintHook } from '../wiring/lint.js';
+import { askShell } from './shell.js';
 
 /** An adopted hook steps aside whenever Prebrief is there, so without a working entry nothing runs it. */
 function checkAdopted(
@@ -41,6 +42,8 @@ export function checkHooks(
     const ours = new Set(wiredHooks(file.value).map(({ handler }) => handler));
     return declaredHooks(file.value).flatMap((hook) => (ours.has(hook.handler) ? [] : { file, hook }));
   });
+  const variables = files.flatMap(({ value }) => Object.entries(objectOr(value.env)));
+  const env = Object.fromEntries(variables.map(([name, value]) => [name, String(value)]));
   const findings = hooks.flatMap(({ file, hook }) => {
     const command = originalCommand(hook);
     const adopted = prepared.find(
@@ -51,7 +54,7 @@ export function checkHooks(
     const twice = adopted ? [problemOf('hook-runs-twice', adopted.entry)] : [];
     const found = isAdopted(hook)
       ? checkAdopted(project, file, hook, adopted)
-      : [...twice, ...lintHook(hook, matcher, project.dir)];
+      : [...twice, ...lintHook(hook, matcher, project.dir), ...askShell(hook, project.dir, env)];
     const name = `${file.file}, ${hook.event} hook "${oneLine(command || String(hook.handler.type), 60)}"`;
     return found.map((problem) => asFinding(about(`${name}:`, problem)));
   });

@@ -21,7 +21,7 @@ const group = fc.record({
 const settings = fc.record(
   {
     other: fc.jsonValue(),
-    hooks: fc.dictionary(hookEvent, fc.array(group, { minLength: 1, maxLength: 2 }), { minKeys: 1 }),
+    hooks: fc.dictionary(hookEvent, fc.array(group, { maxLength: 2 })),
     last: fc.string({ unit: 'grapheme' }),
   },
   { requiredKeys: [] },
@@ -57,6 +57,11 @@ test('wiring meets every need, is stable, and comes out again byte for byte', ()
     seeded,
   );
 });
+
+test.each(['{"hooks":{"SessionStart":[]}}', '{ "hooks": { } }', '{\n}\n', '{"hooks": {"SessionEnd": [\r\n\r\n\t]}}'])(
+  'what was empty in %j is so again',
+  (original) => expect(withWiring(withWiring(original, BASE_NEEDS), [])).toBe(original),
+);
 
 function withAdopted(text) {
   const files = (scopes = ['project']) => (scopes.includes('project') ? [{ value: parse(text) }] : []);

@@ -24,7 +24,7 @@ export function withWiring(text: string, needs: readonly Need[]): string {
   // Adding first keeps the places of the hooks to remove, and of the keys around them.
   const added = missing.reduce((edited, { event, matcher }) => {
     const hooks = [{ type: 'command', command: hookCommand(event), timeout: HOOK_TIMEOUT_SECONDS }];
-    return appendAt(edited, ['hooks', event], matcher ? { matcher, hooks } : { hooks });
+    return appendAt(edited, ['hooks', event], matcher ? { matcher, hooks } : { hooks }, true);
   }, text);
   return surplus.reduceRight(removeHook, added);
 }

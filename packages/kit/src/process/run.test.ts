@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createFolder } from '@prebrief/testing';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { runCommand } from './run.js';
 import { throughShell } from './shell.js';
 import { endTree, isAlive } from './tree.js';
@@ -52,6 +52,27 @@ test('an abort ends a grandchild that ignores SIGTERM', () =>
 
 test.runIf(process.platform === 'linux')('an abort ends a descendant whose parent has gone', () =>
   expectEnded('(sleep 600 & echo $! > new); mv new pid; sleep 600'),
+);
+
+test.runIf(process.platform === 'linux')(
+  'once a command has exited, its id gets no signal, and its child does',
+  async () => {
+    const kill = vi.spyOn(process, 'kill');
+    onTestFinished(() => kill.mockRestore());
+    const controller = new AbortController();
+    let ids = [];
+    // The child speaks when its parent has been collected, and holds the pipes meanwhile.
+    const line = `sh -c 'while [ -e /proc/$0 ]; do :; done; echo $0 $$; exec sleep 600' $$ &`;
+    const onOutput = (chunk) => {
+      ids = String(chunk).trim().split(' ').map(Number);
+      setImmediate(() => controller.abort());
+    };
+    // The wait for the pipes must not end first on a busy machine.
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+    onTestFinished(() => vi.useRealTimers());
+    await run(line, { signal: controller.signal, onOutput });
+    expect(kill.mock.calls.map(([pid]) => pid)).toEqual([ids[1]]);
+  },
 );
 
 test('a background child that holds the pipes is neither awaited nor ended', async () => {

@@ -47,7 +47,9 @@ export async function runCommand(command: Command): Promise<Completed> {
   const stop = (why: Completed['end']): void => {
     if (end !== 'exited') return;
     end = why;
-    if (child.pid) endTree(child.pid, `PREBRIEF_RUN=${run}`);
+    // The id of a process that has exited may be another's by now.
+    const hasExited = child.exitCode !== null || child.signalCode !== null;
+    if (child.pid) endTree(hasExited ? undefined : child.pid, `PREBRIEF_RUN=${run}`);
   };
   const collect = (stream: 'stdout' | 'stderr'): Buffer[] => {
     const chunks: Buffer[] = [];

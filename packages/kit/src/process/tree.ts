@@ -49,10 +49,12 @@ export function isAlive(pid: number): boolean {
 
 /**
  * Kills a process that we started, its group if it leads one, and its descendants. On Linux, `marker` (a unique
- * `NAME=value` in its environment) also finds descendants whose parents have gone.
+ * `NAME=value` in its environment) also finds descendants whose parents have gone. Leave `root` out once it has exited:
+ * the system gives its id to other processes.
  */
-export function endTree(root: number, marker?: string): void {
+export function endTree(root: number | undefined, marker?: string): void {
   if (process.platform === 'win32') {
+    if (root === undefined) return;
     try {
       execFileSync('taskkill', ['/pid', String(root), '/t', '/f'], { stdio: 'ignore', windowsHide: true });
     } catch {
@@ -62,7 +64,8 @@ export function endTree(root: number, marker?: string): void {
   }
   const table = processTable();
   const marked = marker ? table.filter(({ pid }) => readProc(pid, 'environ').includes(marker)) : [];
-  const tree = new Set([root, ...marked.map(({ pid }) => pid)]);
+  const roots = root === undefined ? [] : [root];
+  const tree = new Set([...roots, ...marked.map(({ pid }) => pid)]);
   for (const member of tree) for (const { pid, parent } of table) if (parent === member) tree.add(pid);
-  for (const pid of [-root, ...tree]) kill(pid);
+  for (const pid of [...roots.map((pid) => -pid), ...tree]) kill(pid);
 }

@@ -4,7 +4,16 @@ import { faultOf } from '../problems/fault.js';
 import { type KnownProblem, problemOf } from '../problems/problem.js';
 
 /** What went wrong on an event's way to the providers. */
-export type Disruption = 'replaced' | 'upgraded' | 'interrupted' | 'abandoned' | 'broken' | 'oversized' | 'no-socket';
+export type Disruption =
+  | 'replaced'
+  | 'upgraded'
+  | 'interrupted'
+  | 'abandoned'
+  | 'broken'
+  | 'oversized'
+  | 'no-socket'
+  | 'disk-full'
+  | 'uninstalled';
 
 /** The disruptions that keep providers from running, with the cause in a few words. */
 const NO_VERDICT: Partial<Record<Disruption, string>> = {

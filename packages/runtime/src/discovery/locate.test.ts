@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { createFolder } from '@prebrief/testing';
 import { expect, onTestFinished, test } from 'vitest';
+import { stampOf } from '../stamp.js';
 import { locate } from './locate.js';
 import { packagesFor } from './names.js';
 
@@ -49,4 +50,21 @@ test('a path to a package folder means its entry point', () => {
   expect(locate('./mine', 'project', { projectDir: folder.dir, cliDir: folder.dir }).file).toBe(
     join(folder.dir, 'mine/dist/main.js'),
   );
+});
+
+test.each([
+  ['a package', { 'p/package.json': { main: 'index' } }],
+  ['a bare folder', {}],
+])('of a local provider in %s, an edit to any of its code counts, and a log does not', (_, manifest) => {
+  const folder = createFolder({ ...manifest, 'p/index.js': "require('../shared'); require('./words.json')" });
+  onTestFinished(folder.remove);
+  const stamps = () =>
+    locate('./p', 'project', { projectDir: folder.dir, cliDir: folder.dir }).watch.map(stampOf).join();
+  const counts = (file) => {
+    const before = stamps();
+    folder.write({ [file]: '1' });
+    return stamps() !== before;
+  };
+  const code = ['p/lib/computed.mjs', 'p/words.json', 'shared/index.js'];
+  expect([...code, 'p/run.log', 'p/cache.json', 'p/node_modules/x/index.js'].filter(counts)).toEqual(code);
 });

@@ -1,5 +1,5 @@
-import { readFileSync, realpathSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { realpathSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import type { JsonObject } from '@prebrief/core';
 import { shellWord } from '@prebrief/kit/process';
 import { nearest } from '@prebrief/kit/text';
@@ -13,6 +13,7 @@ import { installCommand, knownPackage } from './install-command.js';
 import { manifestOf } from './manifest.js';
 import { isPath, packagesFor } from './names.js';
 import { type Installation, installedProviders, packageFolders } from './places.js';
+import { sourcesOf } from './sources.js';
 
 /** A provider's module on disk. */
 export interface Located {
@@ -23,11 +24,7 @@ export interface Located {
 }
 
 export function locate(name: string, scope: Scope, installation: Installation): Located {
-  if (isPath(name)) {
-    const path = resolve(installation.projectDir, name);
-    const manifest = manifestOf(path);
-    return manifest ? locatePackage(String(manifest.name ?? name), path, manifest, installation) : locateFile(path);
-  }
+  if (isPath(name)) return locateLocal(resolve(installation.projectDir, name), name, installation);
   const packages = packagesFor(name);
   for (const { packageName, dir } of packageFolders(packages, scope, installation)) {
     const manifest = manifestOf(dir);
@@ -36,22 +33,12 @@ export function locate(name: string, scope: Scope, installation: Installation): 
   throw notInstalled(name, packages, installation);
 }
 
-function locateFile(file: string): Located {
-  if (!stampOf(file)) {
-    throw faultOf('provider-path-missing', { file }, { detail: { file } });
-  }
-  const watch = new Set([file]);
-  for (const each of watch) for (const imported of relativeImports(each)) if (watch.size < 200) watch.add(imported);
-  return { file, watch: [...watch], sharesProcess: false };
-}
-
-function relativeImports(file: string): string[] {
-  try {
-    const found = readFileSync(file, 'utf8').matchAll(/\b(?:from|import|require)\s*\(?\s*['"](\.{1,2}\/[^'"\n]+)['"]/g);
-    return [...found].flatMap(([, path = '']) => [path, `${path}.js`].map((each) => resolve(dirname(file), each)));
-  } catch {
-    return [];
-  }
+function locateLocal(path: string, name: string, installation: Installation): Located {
+  if (!stampOf(path)) throw faultOf('provider-path-missing', { file: path }, { detail: { file: path } });
+  const manifest = manifestOf(path);
+  if (!manifest) return { file: path, watch: sourcesOf(path, path), sharesProcess: false };
+  const located = locatePackage(String(manifest.name ?? name), path, manifest, installation);
+  return { ...located, watch: [...located.watch, ...sourcesOf(located.file, path)] };
 }
 
 function locatePackage(packageName: string, dir: string, manifest: JsonObject, { cliDir }: Installation): Located {

@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { within } from '../deadline.js';
 import { type Located, locate } from '../discovery/locate.js';
 import type { Installation } from '../discovery/places.js';
-import { Crash, type Fault, faultOf } from '../problems/fault.js';
+import { Crash, Fault, faultOf } from '../problems/fault.js';
 import type { Entry } from '../settings/schema.js';
 import { stampOf } from '../stamp.js';
 import { startOf } from '../text.js';
@@ -11,6 +11,8 @@ import type { OpenProvider, ProviderSource } from './contract.js';
 import { ProviderProcess } from './provider-process.js';
 
 const LOAD_MS = 8000;
+/** How long an event waits for a provider that has once been late to load. */
+const RELOAD_PATIENCE_MS = 300;
 const SPARE_MS = 5000;
 /** How long a provider may keep a shared process busy before the others move out. */
 const SHARED_PATIENCE_MS = 1000;
@@ -21,6 +23,8 @@ interface Slot extends Located {
   process?: ProviderProcess;
   opened?: Promise<OpenProvider>;
   failed?: boolean;
+  /** It did not load in time, so no event waits that long for it again. */
+  late?: Fault;
 }
 
 const stampOfAll = ({ watch }: Located): string => watch.map(stampOf).join();
@@ -57,10 +61,10 @@ export class ProviderPool implements ProviderSource {
       // Node can't import a module afresh, so a changed one needs a process that hasn't seen it.
       const sharesProcess = located.sharesProcess && !slot;
       if (slot?.process && slot.process !== this.#shared) void slot.process.close();
-      slot = { ...located, sharesProcess, name: provider, stamp };
+      slot = { ...located, sharesProcess, name: provider, stamp, late: slot?.stamp === stamp ? slot.late : undefined };
       this.#slots.set(located.file, slot);
     }
-    slot.opened ??= this.#load(slot);
+    slot.opened ??= this.#loadPatiently(slot);
     return slot.opened;
   }
 
@@ -71,6 +75,20 @@ export class ProviderPool implements ProviderSource {
   async close(): Promise<void> {
     this.#closed = true;
     await Promise.all([...this.#processes].map((each) => each.close()));
+  }
+
+  /** After one long wait, a further attempt goes on in the background, and counts once it has succeeded. */
+  #loadPatiently(slot: Slot): Promise<OpenProvider> {
+    const { late } = slot;
+    const loading = this.#load(slot);
+    if (!late) return loading;
+    loading.then(
+      () => Object.assign(slot, { opened: loading, late: undefined }),
+      () => {},
+    );
+    return within(RELOAD_PATIENCE_MS, loading, () => {
+      throw late;
+    });
   }
 
   async #load(slot: Slot): Promise<OpenProvider> {
@@ -96,6 +114,7 @@ export class ProviderPool implements ProviderSource {
       };
     } catch (error) {
       slot.failed = true;
+      slot.late = error instanceof Fault && error.outcome === 'late' ? error : undefined;
       if (slot.process !== this.#shared) slot.process?.end('could not be loaded.');
       throw error;
     }

@@ -83,7 +83,9 @@ export class ProviderProcess {
     if (!this.alive) return;
     this.alive = false;
     this.channel.close(new Crash(why));
-    if (this.child.pid) endTree(this.child.pid);
+    // The id of a process that has exited may be another's by now. Its tether ends what it left when the pipes close.
+    const { pid, exitCode, signalCode } = this.child;
+    if (pid && exitCode === null && signalCode === null) endTree(pid);
     for (const stream of this.child.stdio) stream?.destroy();
   }
 

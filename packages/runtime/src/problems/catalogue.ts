@@ -96,6 +96,14 @@ export const CATALOGUE = {
     'No private socket could be made, so each event runs on its own: no session state, held questions or warm providers, and unchanged facts are repeated.',
     'Set PREBRIEF_RUNTIME_DIR to a short folder of your own.',
   ],
+  'session-disk-full': [
+    "The disk that holds Prebrief's runtime folder is full, so events may run without session state.",
+    'Free some space there, or set PREBRIEF_RUNTIME_DIR to a folder on another disk.',
+  ],
+  'session-uninstalled': [
+    'Prebrief was removed during this session, so its entries, guards included, no longer run. Adopted hooks run by themselves.',
+    "Install the project's dependencies again.",
+  ],
   'session-other-version': [
     'The live session runs Prebrief {running}, and this is {version}.',
     'If it stays so after the next prompt, you have two installs: update or remove one.',
@@ -155,6 +163,11 @@ export const CATALOGUE = {
   'matcher-unknown-tool': ['its matcher {matcher} has "{name}", which is no tool.', 'Write "{meant}".'],
   'hook-script-missing': ["its script {path} doesn't exist.", 'Create it, or correct the command.'],
   'hook-not-executable': ['its script {path} is not executable.', 'Run: chmod +x {word}'],
+  'hook-program-missing': ['its program {program} is not on PATH.', 'Install it, or give its full path.'],
+  'hook-syntax-error': [
+    "the shell can't read it: {cause}.",
+    'Correct it. For Bash syntax, use a script that starts with #!/bin/bash.',
+  ],
   'hook-timeout-in-ms': [
     'its timeout of {timeout} looks like milliseconds, but counts seconds: {minutes} minutes.',
     'Set "timeout": {seconds}.',

@@ -46,14 +46,20 @@ function render(value: Json, text: string, indent: string): string {
     .replaceAll('\n', eol + indent);
 }
 
-function addMember(text: string, container: Node, key: string | undefined, value: Json): string {
+/** What stands before the first member of a container that was empty and is to be so again: its white space, and a blank line. */
+const BORROWED = /^(\s*?)\r?\n\r?\n[ \t]*$/;
+
+function addMember(text: string, container: Node, key: string | undefined, value: Json, isBorrowed: boolean): string {
   const prefix = key === undefined ? '' : `${JSON.stringify(key)}: `;
   const { eol, unit } = styleOf(text);
   const last = container.children?.at(-1);
   if (!last) {
     const outer = indentAt(text, container.offset);
     const member = `${eol}${outer}${unit}${prefix}${render(value, text, outer + unit)}${eol}${outer}`;
-    return splice(text, container.offset + 1, endOf(container) - 1, member);
+    const inner = text.slice(container.offset + 1, endOf(container) - 1);
+    // The file's own braces are never pruned.
+    const lead = isBorrowed && (container.parent || inner) ? inner + eol : '';
+    return splice(text, container.offset + 1, endOf(container) - 1, lead + member);
   }
   const isOneLine = !text.slice(container.offset, last.offset).includes('\n');
   const indent = indentAt(text, last.offset);
@@ -66,22 +72,22 @@ function addMember(text: string, container: Node, key: string | undefined, value
 const nameOf = (path: JsonPath): string => path.join('.') || 'the file';
 
 /** Sets a property or replaces an item, making the objects on the way. */
-export function setAt(text: string, path: JsonPath, value: Json): string {
+export function setAt(text: string, path: JsonPath, value: Json, isBorrowed = false): string {
   const node = nodeAt(text, path);
   if (node) return splice(text, node.offset, endOf(node), render(value, text, indentAt(text, node.offset)));
   const [parentPath, key] = [path.slice(0, -1), String(path.at(-1))];
   const parent = nodeAt(text, parentPath);
-  if (!parent) return setAt(text, parentPath, { [key]: value });
+  if (!parent) return setAt(text, parentPath, { [key]: value }, isBorrowed);
   if (parent.type !== 'object') throw new Error(`${nameOf(parentPath)} must be an object. Fix it and try again.`);
-  return addMember(text, parent, key, value);
+  return addMember(text, parent, key, value, isBorrowed);
 }
 
-/** Appends to a list, making it if need be. */
-export function appendAt(text: string, path: JsonPath, value: Json): string {
+/** Appends to a list, making it if need be. With `isBorrowed`, an empty container that was there outlasts `removeAt`. */
+export function appendAt(text: string, path: JsonPath, value: Json, isBorrowed = false): string {
   const list = nodeAt(text, path);
-  if (!list) return setAt(text, path, [value]);
+  if (!list) return setAt(text, path, [value], isBorrowed);
   if (list.type !== 'array') throw new Error(`${nameOf(path)} must be a list. Fix it and try again.`);
-  return addMember(text, list, undefined, value);
+  return addMember(text, list, undefined, value, isBorrowed);
 }
 
 /** Removes a member, and then as many as `prune` of the containers around it that this leaves empty. */
@@ -94,6 +100,7 @@ export function removeAt(text: string, path: JsonPath, prune = 0): string {
   const [before, after] = [parent.children[index - 1], parent.children[index + 1]];
   if (before) return splice(text, endOf(before), endOf(member));
   if (after) return splice(text, member.offset, after.offset);
-  if (prune > 0 && parentPath.length > 0) return removeAt(text, parentPath, prune - 1);
-  return splice(text, parent.offset + 1, endOf(parent) - 1);
+  const inner = BORROWED.exec(text.slice(parent.offset + 1, member.offset))?.[1];
+  if (inner === undefined && prune > 0 && parentPath.length > 0) return removeAt(text, parentPath, prune - 1);
+  return splice(text, parent.offset + 1, endOf(parent) - 1, inner);
 }
