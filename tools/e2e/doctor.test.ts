@@ -91,7 +91,7 @@ test('finds mistakes in settings, packages and prerequisites', async () => {
 test('lints plain hooks', async () => {
   const PreToolUse = [
     { matcher: 'Edit|Write', hooks: [command('"$CLAUDE_PROJECT_DIR"/ok.sh', { timeout: 30 })] },
-    { matcher: 'bash', hooks: [command('python3 gone.py', { timeout: 5000 })] },
+    { matcher: 'bash', hooks: [command('node gone.py', { timeout: 5000 })] },
     { hooks: [command('absent-linter --fix'), command('echo "open')] },
   ];
   const sandbox = await createIsolatedSandbox({
@@ -101,7 +101,13 @@ test('lints plain hooks', async () => {
     settings: { hooks: { PreToolUse } },
   });
   expect((await examine(sandbox)).problems).toEqual(
-    like(/gone\.py doesn't exist/, /milliseconds.*"timeout": 5\./, /"bash".*Write "Bash"/, /absent-linter is not on PATH/, /shell can't read it/),
+    like(
+      /gone\.py doesn't exist/,
+      /milliseconds.*"timeout": 5\./,
+      /"bash".*Write "Bash"/,
+      /absent-linter is not on PATH/,
+      /shell can't read it/,
+    ),
   );
 });
 

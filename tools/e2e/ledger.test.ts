@@ -1,3 +1,5 @@
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { createSandbox, DOORS, KEYS, occurrences, openHost, runHost, say, startHost, use } from '../rig/index.js';
 
@@ -7,9 +9,11 @@ const FACTS = `export default { name: 'facts', provide: ({ event }) =>
     .map((id) => ({ id, type: 'fact', label: id, content: 'fact-' + id })) }`;
 const GREETING = `export default { name: 'greeting', provide: () => [{ type: 't', label: 'l', content: 'fact-START' }] }`;
 
-const project = (door) =>
-  createSandbox({
-    door,
+const OLD_MOD = 'mod of 1.0.0';
+
+async function project(door) {
+  const sandbox = await createSandbox({
+    door: door === OLD_MOD ? 'mod' : door,
     files: { 'facts.mjs': FACTS, 'greeting.mjs': GREETING, a: '', b: '' },
     context: {
       onSessionStart: ['gitBranch', './greeting.mjs'],
@@ -17,6 +21,10 @@ const project = (door) =>
       onPostToolUse: ['./facts.mjs'],
     },
   });
+  const stored = join(import.meta.dirname, 'fixtures/wired-by-1.0.0/claude/skills');
+  if (door === OLD_MOD) cpSync(stored, join(sandbox.dir, '.claude/skills'), { recursive: true });
+  return sandbox;
+}
 
 /** Each fact as often as the model has it. */
 const factsIn = ({ text }) =>
@@ -27,7 +35,7 @@ const factsIn = ({ text }) =>
     .sort()
     .join(' ');
 
-describe.each(DOORS)('through the %s door, the model has each fact once', (door) => {
+describe.each([...DOORS, OLD_MOD])('through the %s, the model has each fact once', (door) => {
   test('after a withdrawn prompt, a queued one and a rewind', async () => {
     let release;
     const terminal = await openHost(await project(door), {
@@ -68,7 +76,7 @@ describe.each(DOORS)('through the %s door, the model has each fact once', (door)
     await terminal.press(KEYS.enter);
     await terminal.until(/─\n❯\sTWO THREE/);
     await terminal.press(KEYS.enter);
-    // A command hook can learn of a rewind only once the prompt after it is written.
+    // The transcript shows a rewind only once the prompt after it is written.
     expect(await request(4)).toBe(door === 'mod' ? 'ONE START THREE TWO branch' : 'ONE START TWO branch');
     await terminal.until(/Reply 4/);
     await terminal.submit('ONE TWO THREE');

@@ -24,6 +24,11 @@ describe.each(readdirSync(fixtures).filter((name) => name.startsWith('wired-by-'
     expect(host.events.some(({ subtype }) => subtype === 'ui_log')).toBe(door === 'mod');
   });
 
+  test('has a mod that doctor finds no fault with', async () => {
+    const { stdout } = await (await stored()).prebrief(['doctor', '--json']);
+    expect([JSON.parse(stdout), stdout.includes('mod-outdated')]).toEqual([expect.any(Object), false]);
+  });
+
   test('is unwired whole', async () => {
     const sandbox = await stored();
     await sandbox.prebrief(['uninstall']);

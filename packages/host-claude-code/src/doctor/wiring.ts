@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { realPath } from '@prebrief/kit/paths';
 import {
@@ -13,6 +14,7 @@ import {
   type Scope,
   type SettingsFile,
 } from '@prebrief/runtime';
+import { RELEASED_MODS } from '../mod/files.js';
 import { isReachable, modFiles } from '../wiring/files.js';
 import { type DeclaredHook, wiredHooks } from '../wiring/hooks.js';
 import { BASE_NEEDS, hookNeeds, unmet } from '../wiring/needs.js';
@@ -27,14 +29,17 @@ export const initFor = ({ cli }: ProjectDraft, scope: Scope): string =>
   `${cli} init --yes${scope === 'user' ? ' --user' : ''}`;
 
 export function modState(project: ProjectDraft, owner: Owner): 'absent' | 'outdated' | 'current' {
-  const states = modFiles(project, owner).map(({ path, text }) => {
+  const files = modFiles(project, owner);
+  const found = files.flatMap(({ path }) => {
     try {
-      return readFileSync(path, 'utf8').replaceAll('\r\n', '\n') === text ? 'current' : 'outdated';
+      return readFileSync(path, 'utf8').replaceAll('\r\n', '\n');
     } catch {
-      return 'absent';
+      return [];
     }
   });
-  return new Set(states).size === 1 ? (states[0] ?? 'absent') : 'outdated';
+  if (found.length === 0) return 'absent';
+  const isReleased = RELEASED_MODS.includes(createHash('sha256').update(found.join('')).digest('hex'));
+  return isReleased || files.every(({ text }, index) => text === found[index]) ? 'current' : 'outdated';
 }
 
 function switchedOff(files: readonly SettingsFile[]): Diagnosis[] {
