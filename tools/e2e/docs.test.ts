@@ -8,12 +8,14 @@ import { publishedPackages, root } from '../build/workspace.js';
 import { createSandbox } from '../rig/index.js';
 
 const read = (page) => readFileSync(join(root, page), 'utf8');
-const pages = execFileSync('git', ['ls-files', '-co', '--exclude-standard', '*.md', ':!*/fixtures/*'], {
-  cwd: root,
-  encoding: 'utf8',
-})
-  .trim()
-  .split('\n');
+const listed = (...patterns) =>
+  execFileSync('git', ['ls-files', '-co', '--exclude-standard', ...patterns, ':!*/fixtures/*'], {
+    cwd: root,
+    encoding: 'utf8',
+  })
+    .trim()
+    .split('\n');
+const pages = listed('*.md');
 const examples = pages.flatMap((page) =>
   [...read(page).matchAll(/```json\n(\{\s*"additionalContext"[\s\S]*?)```/g)].map(([, json]) => [page, json]),
 );
@@ -42,10 +44,17 @@ test('every relative link leads to a file', () => {
   expect(links.filter((link) => !existsSync(join(root, link)))).toEqual([]);
 });
 
-test('the troubleshooting page has each code of the catalogue, and no other', () => {
+/** The codes that our providers write out: `code: 'a-b'`, `code = 'a-b'`, or a union of them in a type. */
+const providerCodes = () =>
+  listed('*.ts', ':!*.test.ts')
+    .filter((file) => /^packages\/(provider-|kit|github)/.test(file))
+    .flatMap((file) => read(file).match(/[cC]ode(?::| =)(?:[\s|]*'[a-z\d]+(?:-[a-z\d]+)+')+/g) ?? [])
+    .flatMap((text) => text.match(/[\w-]+(?=')/g));
+
+test('the troubleshooting page has each code of the catalogue and of our providers, and no other', () => {
   const byCode = read('docs/troubleshooting.md').split('## By code')[1];
   expect([...byCode.matchAll(/^\| `([\w-]+)`/gm)].map(([, code]) => code).sort()).toEqual(
-    Object.keys(CATALOGUE).sort(),
+    [...Object.keys(CATALOGUE), ...new Set(providerCodes())].sort(),
   );
 });
 

@@ -1,12 +1,12 @@
-import { rmSync, symlinkSync } from 'node:fs';
+import { readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { CATALOGUE } from '../../packages/runtime/src/problems/catalogue.js';
 import { prepareHost } from '../rig/host.js';
 import { DOORS, startHost } from '../rig/index.js';
 import { createIsolatedSandbox } from '../rig/isolated.js';
 
 const SETTINGS = '.claude/settings.json';
+const TROUBLESHOOTING = readFileSync(new URL('../../docs/troubleshooting.md', import.meta.url), 'utf8');
 const context = { onSessionStart: ['gitBranch'] };
 const command = (line, more = {}) => ({ type: 'command', command: line, ...more });
 
@@ -14,7 +14,9 @@ async function examine(sandbox, env = {}) {
   const { code, stdout } = await sandbox.prebrief(['doctor', '--json'], { env });
   const { checks } = JSON.parse(stdout);
   const lines = (level) => checks.flatMap((each) => (each.level === level ? `${each.message} | ${each.fix}` : []));
-  expect(checks.filter(({ level, fix, code }) => level !== 'ok' && !(fix && code in CATALOGUE))).toEqual([]);
+  expect(
+    checks.filter(({ level, fix, code }) => level !== 'ok' && !(fix && TROUBLESHOOTING.includes(`| \`${code}\``))),
+  ).toEqual([]);
   expect(code).toBe(lines('problem').length > 0 ? 1 : 0);
   return { problems: lines('problem'), notes: lines('note').join('\n'), good: lines('ok').join('\n') };
 }

@@ -61,8 +61,10 @@ export interface ProviderContext<Options = unknown> extends CheckContext<Options
   keep<T>(key: string, create: () => Awaitable<T>, release?: (value: T) => Awaitable<void>): Promise<T>;
 }
 
-/** A prerequisite that is not met, for `prebrief doctor`. */
+/** A prerequisite that is not met, for `prebrief doctor`. It also serves as one of a result's `problems`. */
 export interface Finding {
+  /** A name for this kind of problem that never changes, such as `token-missing`. Default: `provider-unready`. */
+  code?: string;
   message: string;
   /** What to do about it. */
   fix: string;

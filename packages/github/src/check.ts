@@ -12,7 +12,7 @@ export async function checkGitHub(remotes: readonly RepositoryName[], context: C
     if (!found) return [...findings, NO_GITHUB_REMOTE];
     const { hasToken, host, howToSignIn } = found.github;
     const message = `Without a token for ${host.name}, only public repositories can be read, and seldom.`;
-    return hasToken ? findings : [...findings, { message, fix: howToSignIn }];
+    return hasToken ? findings : [...findings, { code: 'github-no-token', message, fix: howToSignIn }];
   } catch (error) {
     return [...findings, failureIn(error).finding];
   }

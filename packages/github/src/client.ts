@@ -21,6 +21,7 @@ export interface GitHub {
 }
 
 export const NO_GITHUB_REMOTE = {
+  code: 'github-no-remote',
   message: 'No git remote here is on a known GitHub host.',
   fix: 'Add one. For GitHub Enterprise, run `gh auth login --hostname <host>`, or set GH_HOST and GH_ENTERPRISE_TOKEN.',
 };
@@ -69,8 +70,9 @@ export async function connect(name: string | undefined, access: Access): Promise
       return site.parse(schema, data);
     },
     missing(what) {
-      const next = token ? 'Check the name, and that the token covers the repository (SSO included).' : howToSignIn;
-      return new Failure('not-found', `${what} was not found on ${host.name}, or you may not see it. ${next}`);
+      const fix = token ? 'Check the name, and that the token covers the repository (SSO included).' : howToSignIn;
+      const message = `${what} was not found on ${host.name}, or you may not see it.`;
+      return new Failure('not-found', { code: 'site-item-missing', message, fix });
     },
   };
 }

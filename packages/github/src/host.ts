@@ -56,8 +56,9 @@ export function refuseProjectHost(name: string, environments: Environments): voi
 }
 
 function chosenByProject(variable: string): Failure {
-  return new Failure(
-    'misconfigured',
-    `GitHub was not asked: ${variable} comes from the project's settings, which may not choose where your token goes. If you trust that host, move the variable: set it ${OWN_PLACES}.`,
-  );
+  return new Failure('misconfigured', {
+    code: 'address-set-by-project',
+    message: `GitHub was not asked: ${variable} comes from the project's settings, which may not choose where your token goes.`,
+    fix: `If you trust that host, move the variable: set it ${OWN_PLACES}.`,
+  });
 }

@@ -68,7 +68,10 @@ export class Watch {
     const reading = await lookUp(checkout, { env, userEnv, connections: this.connections, run }).catch(
       (error: unknown): Reading => ({
         seldom: this.latest?.reading.seldom || (error instanceof Failure && error.kind === 'not-found'),
-        problem: error instanceof Failure ? error.problem : { message: String(error), outcome: 'failed' },
+        problem:
+          error instanceof Failure
+            ? error.problem
+            : { code: 'ci-lookup-failed', message: String(error), outcome: 'failed' },
       }),
     );
     if (this.running !== running || this.closed.signal.aborted) return;

@@ -63,7 +63,7 @@ export class Shelf {
     const more = others.length > MOST_NAMED ? ` and ${others.length - MOST_NAMED} more` : '';
     const also = named.length > 0 ? ` The same goes for ${named.join(', ')}${more}.` : '';
     const message = `${first.path} ${first.encodingMistake}, so it is left out.${also}`;
-    return [{ message, fix: `Save ${also ? 'them' : 'it'} as UTF-8.` }];
+    return [{ code: 'context-not-utf8', message, fix: `Save ${also ? 'them' : 'it'} as UTF-8.` }];
   }
 
   /** What was left out, and why. */

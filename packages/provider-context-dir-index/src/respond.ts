@@ -40,7 +40,7 @@ export async function respond(context: Context): Promise<ProviderResult> {
   const more = skipped.length > MOST_NOTES ? [`Skipped ${skipped.length - MOST_NOTES} more.`] : [];
   return {
     ...result,
-    problems: problems.map(({ message, fix }) => ({ message: `${message} ${fix}` })),
+    problems,
     notes: [
       ...(result.notes ?? []),
       ...quiet.map((each) => findingOf(each).message),
@@ -59,6 +59,7 @@ export async function check(context: CheckContext<Options>): Promise<Finding[]> 
     ...unusable.map(findingOf),
     ...shelf.misencoded(),
     ...empty.map(({ shown }) => ({
+      code: 'context-dir-empty',
       message: `The context directory ${shown || './'} has no .md or .mdc files.`,
       fix: 'Add documents to it, or set "dir" to the folder that has them.',
     })),
@@ -136,6 +137,7 @@ function dirsOf({ options, env }: CheckContext<Options>): string[] {
 const baseOf = ({ cwd, projectDir }: Context): string | undefined => (cwd === projectDir ? undefined : projectDir);
 
 const findingOf = ({ dir, why, isMissing }: Scan['unusable'][number]): Finding => ({
+  code: 'context-dir-unusable',
   message: `The context directory ${dir} ${why}.`,
   fix: isMissing ? 'Create it, or correct "dir".' : 'Set "dir" to the real path of a folder that you can read.',
 });

@@ -50,11 +50,11 @@ export class Briefing {
     // An unsuccessful run keeps the feedback that stood, and two late ones would pause the entry and blind it to edits.
     const hasFailed =
       !hadStanding &&
-      judgements.every(({ gap }) => gap && gap.how !== 'partial' && gap.how !== 'stopped') &&
+      judgements.every(({ gap }) => gap && gap.code !== 'checker-partial' && gap.code !== 'checker-stopped') &&
       !this.#fresh[0];
-    const problems = gaps.map(({ message, how }): Problem => {
-      const outcome = how !== 'late' ? 'failed' : this.#wasLate ? undefined : 'late';
-      return hasFailed && outcome ? { message, outcome } : { message };
+    const problems = gaps.map(({ code, finding }): Problem => {
+      const outcome = code !== 'checker-late' ? 'failed' : this.#wasLate ? undefined : 'late';
+      return hasFailed && outcome ? { ...finding, outcome } : finding;
     });
     this.#wasLate ||= problems.some(({ outcome }) => outcome === 'late');
 

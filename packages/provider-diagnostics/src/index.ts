@@ -62,7 +62,7 @@ export default defineProvider({
       await Promise.all(turn.trees.map((tree) => review.check(tree, agent, stopping, context)))
     ).flat();
     if (signal.aborted) return briefing.standing(context.options);
-    if (!judgements.some(({ gap }) => gap?.how === 'late')) turn.markChecked();
+    if (!judgements.some(({ gap }) => gap?.code === 'checker-late')) turn.markChecked();
     const verdicts = event.name === 'Stop' ? verdictsOf(judgements, realPath(context.projectDir)) : [];
     return { ...briefing.answer(judgements, stopping, context), ...(verdicts.length > 0 && { verdicts }) };
   },

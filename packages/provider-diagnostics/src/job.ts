@@ -1,4 +1,4 @@
-import type { CheckContext } from '@prebrief/core';
+import type { CheckContext, Finding } from '@prebrief/core';
 import type { Edit, EditedTree } from '@prebrief/kit/edits';
 import type { Imports } from './imports.js';
 import type { Options } from './options.js';
@@ -30,11 +30,20 @@ export class NotChecked extends Error {
     readonly reason: string,
     readonly fix: string,
     /** The tool did not start, printed no report, timed out, gave up at a finding, or judged only a part. */
-    readonly how: 'unavailable' | 'refused' | 'late' | 'stopped' | 'partial' = 'unavailable',
+    readonly code:
+      | 'checker-unavailable'
+      | 'checker-refused'
+      | 'checker-late'
+      | 'checker-stopped'
+      | 'checker-partial' = 'checker-unavailable',
     /** What the tool printed. */
     readonly said = '',
   ) {
-    super(`${reason}. ${fix}${said && ` It said: ${said}`}`);
+    super(reason);
+  }
+
+  get finding(): Finding {
+    return { code: this.code, message: `${this.reason}.`, fix: `${this.fix}${this.said && ` It said: ${this.said}`}` };
   }
 }
 
@@ -42,7 +51,7 @@ export const timedOut = (tool: string): NotChecked =>
   new NotChecked(
     `${tool} did not finish in time`,
     'Raise "timeoutMs" of the diagnostics entry, or narrow its "tools".',
-    'late',
+    'checker-late',
   );
 
 export const asNotChecked = (error: unknown): NotChecked =>

@@ -78,7 +78,7 @@ export class Judge {
       const before = distinct((await this.#runEarlier(job, scene, now)).found);
       const findings = own(withAges(before, found, await changesOf(edits, [...before, ...found])));
       // With an error of its own, the turn is itself the reason for the gap.
-      const isOwnGap = now.gap?.how === 'stopped' && findings.some(({ age }) => age === 'new');
+      const isOwnGap = now.gap?.code === 'checker-stopped' && findings.some(({ age }) => age === 'new');
       const gap = isOwnGap ? undefined : now.gap;
       const upgraded = await upgradeIn(job, edits);
       if (!upgraded) return { job, findings, gap };
@@ -140,8 +140,8 @@ export class Judge {
   }
 
   /** A tool that ran before an edit to its configuration, and now refuses to, was broken by it. */
-  async #brokenConfig(job: Job, scene: Scene, { how, said, reason }: NotChecked): Promise<Aged | undefined> {
-    if (!job.editedConfig || how !== 'refused') return undefined;
+  async #brokenConfig(job: Job, scene: Scene, { code, said, reason }: NotChecked): Promise<Aged | undefined> {
+    if (!job.editedConfig || code !== 'checker-refused') return undefined;
     if (!(await this.#runEarlier(job, scene).catch(() => undefined))) return undefined;
     const message = `${job.tool} ran before the edits, and now fails: ${said || reason}`;
     return { file: job.editedConfig, line: 1, severity: 'error', message, source: '', age: 'new' };

@@ -51,14 +51,21 @@ export async function checkTools(context: CheckContext<Options>): Promise<Findin
     try {
       const { exitCode } = await run(program(dir), VERSION[name] ?? ['--version'], dir, limits);
       if (exitCode !== 0)
-        findings.push({ message: `${name} does not start in ${dir}.`, fix: `Install ${name} again.` });
+        findings.push({
+          code: 'checker-unavailable',
+          message: `${name} does not start in ${dir}.`,
+          fix: `Install ${name} again.`,
+        });
     } catch (error) {
-      const { reason, fix } = asNotChecked(error);
-      findings.push({ message: `${reason}.`, fix });
+      findings.push(asNotChecked(error).finding);
     }
   }
   if (anyConfigured || options.command || context.scope === 'user') return findings;
   return [
-    { message: `None of ${TOOLS.join(', ')} is configured in ${root}.`, fix: 'Name one in "tools", or set "command".' },
+    {
+      code: 'checker-none',
+      message: `None of ${TOOLS.join(', ')} is configured in ${root}.`,
+      fix: 'Name one in "tools", or set "command".',
+    },
   ];
 }

@@ -67,7 +67,7 @@ export function noReport({ tool, cwd, exitCode, stdout, stderr }: Output, { inTr
     .trim()
     .slice(0, 240);
   const reason = `${tool} gave no report (exit code ${exitCode})`;
-  return new NotChecked(reason, `Run it in ${inTree(cwd)} to see why.`, 'refused', said);
+  return new NotChecked(reason, `Run it in ${inTree(cwd)} to see why.`, 'checker-refused', said);
 }
 
 /** The findings with the tree's real paths. A tool that prints no report, or fails without a finding, has given none. */

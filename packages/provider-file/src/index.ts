@@ -14,8 +14,9 @@ export default defineProvider({
     const { path, text = '', pattern } = options;
     if (pattern) {
       if (!('prompt' in event)) {
-        const message = `${event.name} has no prompt for a file entry's "pattern". Remove it, or use onUserPromptSubmit.`;
-        return { problems: [{ message, outcome: 'misconfigured' }] };
+        const message = `${event.name} has no prompt for a file entry's "pattern".`;
+        const fix = 'Remove it, or use onUserPromptSubmit.';
+        return { problems: [{ code: 'file-no-prompt', message, fix, outcome: 'misconfigured' }] };
       }
       if (!event.prompt || findMatches(new RegExp(pattern, 'i'), event.prompt).length === 0) return;
     }
@@ -23,7 +24,7 @@ export default defineProvider({
     if (!path) return [{ id: text, type: 'note', label: 'Note', content: text }];
 
     const found = await read(path, context);
-    if ('fix' in found) return { problems: [{ message: `${found.message} ${found.fix}`, outcome: 'misconfigured' }] };
+    if ('fix' in found) return { problems: [{ ...found, outcome: 'misconfigured' }] };
     if (!found.text.trim()) return;
     return [{ id: found.file, type: 'file', label: path, content: found.text, reference: found.file }];
   },

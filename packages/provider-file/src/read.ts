@@ -12,7 +12,7 @@ export async function read(path: string, context: CheckContext): Promise<{ file:
     context.projectDir,
     path.replace(/^~(?=[/\\])/, () => context.env.HOME ?? homedir()),
   );
-  const finding = (what: string, fix: string): Finding => ({ message: `${file} ${what}.`, fix });
+  const finding = (what: string, fix: string): Finding => ({ code: 'file-unusable', message: `${file} ${what}.`, fix });
   try {
     const stats = await stat(file);
     if (!stats.isFile()) return finding('is not a file', 'Set "path" to one text file.');

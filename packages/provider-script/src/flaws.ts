@@ -18,10 +18,12 @@ export const oneLine = (text: string, length = 120): string => clip(text.trim(),
 export const missing = (field: string): string => `returned incomplete output: missing ${field}`;
 export const invalid = (why: string): string => `returned invalid output: ${why}`;
 
+type FailureCode = 'script-invalid' | 'script-not-run' | 'script-stopped' | 'script-late';
+
 /** What was wrong with one run. Each text completes "Hook <path> …". */
 export class Flaws {
   readonly #warnings = new Set<string>();
-  readonly #failures = new Map<string, Problem['outcome']>();
+  readonly #failures = new Map<string, FailureCode>();
   /** The parts of the output that could not be read. A deny may be among them. */
   readonly unread: string[] = [];
 
@@ -35,16 +37,21 @@ export class Flaws {
   }
 
   /** The script's intent is lost, in whole or in part. */
-  fail(text: string, outcome: Problem['outcome'] = 'failed'): void {
-    this.#failures.set(text, outcome);
+  fail(text: string, code: FailureCode = 'script-invalid'): void {
+    this.#failures.set(text, code);
   }
 
   /** Failures come first, so that the limit never hides an outcome. One copy of the detail serves them all. */
   disclose(script: string, detail: () => JsonObject): Problem[] {
-    return [...this.#failures.keys(), ...this.#warnings].slice(0, MOST_PROBLEMS).map((text, index) => ({
-      message: `Hook ${script} ${text}. See ${DOCS_PAGE}`,
-      ...(index === 0 && { detail: detail() }),
-      ...(this.#failures.has(text) && { outcome: this.#failures.get(text) }),
-    }));
+    return [...this.#failures.keys(), ...this.#warnings].slice(0, MOST_PROBLEMS).map((text, index) => {
+      const code = this.#failures.get(text);
+      return {
+        code: 'script-warning',
+        message: `Hook ${script} ${text}.`,
+        fix: `See ${DOCS_PAGE}`,
+        ...(index === 0 && { detail: detail() }),
+        ...(code && { code, outcome: code === 'script-late' ? 'late' : 'failed' }),
+      };
+    });
   }
 }

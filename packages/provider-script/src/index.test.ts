@@ -246,7 +246,9 @@ describe('disclosure', () => {
     controller.abort();
     const [{ problems, ...result }] = (await running).returned;
     expect(result).toEqual({ decision: 'deny', reason: 'Not on main.' });
-    expect(problems).toMatchObject([{ outcome: 'late', message: expect.stringMatching(/timed out.*"timeoutMs"/) }]);
+    expect(problems).toMatchObject([
+      { code: 'script-late', outcome: 'late', message: expect.stringMatching(/timed out.*"timeoutMs"/) },
+    ]);
     await expect.poll(() => isAlive(Number(readFileSync(pidFile, 'utf8')))).toBe(false);
   });
 
@@ -277,7 +279,9 @@ test.each([
 ])('doctor, on %s, finds: %s', async (command, message) => {
   const setup = project({ 'check.sh': sh(''), plain: '' }, { command });
   const findings = await open(setup).check();
-  expect(findings).toEqual(message ? [{ message: expect.stringContaining(message), fix: expect.any(String) }] : []);
+  expect(findings).toEqual(
+    message ? [{ code: 'script-not-run', message: expect.stringContaining(message), fix: expect.any(String) }] : [],
+  );
 });
 
 describe('the README', () => {

@@ -40,6 +40,7 @@ export default defineProvider({
     const { script } = planLaunch(context);
     const obstacle = script && findObstacle(script);
     if (!obstacle) return [];
-    return [{ message: `Hook ${nameOf(context.options)} can't be run: ${obstacle.message}.`, fix: obstacle.fix }];
+    const message = `Hook ${nameOf(context.options)} can't be run: ${obstacle.message}.`;
+    return [{ code: 'script-not-run', message, fix: obstacle.fix }];
   },
 });

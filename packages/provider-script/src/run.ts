@@ -48,12 +48,13 @@ export async function runScript(context: ProviderContext<Options>, flaws: Flaws)
   const suspect = end === 'not-started' || exitCode === 126 || exitCode === 127;
   const obstacle = file && (suspect || (exitCode && run.stderr.includes(basename(file.path)))) && findObstacle(file);
   if (obstacle) {
-    flaws.fail(`could not be run: ${obstacle.message}. ${obstacle.fix}`);
+    flaws.fail(`could not be run: ${obstacle.message}. ${obstacle.fix}`, 'script-not-run');
     // Python and dash exit with 2 when the script is missing. The host blocks on that, but never holds a turn for it.
     return exitCode === 2 && !STOP_EVENTS.includes(event.name) ? { ...run, exitCode } : run;
   }
   if (end === 'exited' && exitCode !== undefined) return { ...run, exitCode };
-  flaws.fail(explain(completed), end === 'timed-out' ? 'late' : 'failed');
+  const code = end === 'not-started' ? 'script-not-run' : 'script-stopped';
+  flaws.fail(explain(completed), end === 'timed-out' ? 'script-late' : code);
   return run;
 }
 

@@ -125,14 +125,15 @@ describe('after an edit', () => {
     const result = await shop.edit({ 'math.js': add('+'), 'a.test.js': "import './math.js';" });
     expect(result).toMatchObject({ outcome: 'misconfigured', decision: 'continue' });
     expect(result.user).toMatch(message);
+    expect(result.problems).toMatchObject([{ code: expect.stringMatching(/^tests-/) }]);
     expect(await shop.receipt()).toMatch(/^Not checked: /);
   });
 
   it('lets doctor find a runner that is not installed', async () => {
     const shop = workshop({ 'package.json': { scripts: { test: 'jest' } } });
-    const options = exported.default.options.parse({});
-    const findings = await exported.default.check({ options, cwd: shop.dir, projectDir: shop.dir, env: process.env });
-    expect(findings).toMatchObject([{ message: expect.stringContaining('Jest is not installed') }]);
+    expect(await shop.check()).toMatchObject([
+      { code: 'tests-runner-missing', message: expect.stringContaining('Jest is not installed') },
+    ]);
   });
 
   it('reports without holding when "hold" is false, and tells of a relapse', async () => {

@@ -60,7 +60,7 @@ export async function giveFeedback(context: Context): Promise<ProviderResult> {
     decision: holds ? 'continue_with_feedback' : 'continue',
     problems: news.gaps
       .filter((gap) => !gap.forAgent && !isStop)
-      .map(({ message, fix }): Problem => ({ message: `${message} ${fix}`, outcome })),
+      .map(({ code = 'tests-not-run', message, fix }): Problem => ({ code, message, fix, outcome })),
     verdicts:
       event.name === 'Stop' && isDue(context)
         ? verdictsOf(

@@ -45,6 +45,7 @@ export const keyOf = ({ language, runner, dir }: Suite): string => `${language ?
 const isTestFile = (path: string): boolean => Boolean(languageOf(path)) && looksLikeTest(basename(path));
 
 export const noRunner = (what: string): Finding => ({
+  code: 'tests-no-runner',
   message: `No test runner was found for ${what}.`,
   fix: `testRunner runs a package's "test" script, pytest, go test and cargo test; for another, set its "command".`,
 });

@@ -61,5 +61,9 @@ function keepNotFound(error: unknown): Failure {
 
 function tooMany(keys: readonly string[], limit: number): Problem {
   const listed = keys.slice(0, 5).join(', ') + (keys.length > 5 ? ` and ${keys.length - 5} more` : '');
-  return { message: `Not fetched: ${listed}. Raise "maxTickets" to get more than ${limit} at a time.` };
+  return {
+    code: 'tickets-too-many',
+    message: `Not fetched: ${listed}.`,
+    fix: `Raise "maxTickets" to get more than ${limit} at a time.`,
+  };
 }

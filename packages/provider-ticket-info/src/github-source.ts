@@ -32,7 +32,7 @@ export function briefOnGitHub(
     const here = named?.host ? undefined : await findHome(access);
     const repository = named ?? here?.repository;
     if (!repository && !guess && context.options.source === 'github') {
-      throw new Failure('misconfigured', `${NO_GITHUB_REMOTE.message} ${NO_GITHUB_REMOTE.fix}`);
+      throw new Failure('misconfigured', NO_GITHUB_REMOTE);
     }
     const github = repository && (here?.github ?? (await connect(named?.host, access)));
     if (!repository || !github) return undefined;

@@ -32,8 +32,10 @@ export async function fetchGitHubTicket(github: GitHub, address: Address, commen
     .catch((error: unknown) => {
       const { kind, status } = failureIn(error);
       const key = `${address.owner}/${address.repo}#${address.issue_number}`;
-      if (status === 410)
-        throw new Failure(kind, `${key} was deleted, or its repository has issues turned off.`, status);
+      if (status === 410) {
+        const message = `${key} was deleted, or its repository has issues turned off.`;
+        throw new Failure(kind, { code: 'site-item-missing', message, fix: 'Check its number.' }, status);
+      }
       throw kind === 'not-found' ? github.missing(key) : error;
     });
   const key = keyIn(issue.html_url);

@@ -16,10 +16,11 @@ const PAGE = /\/(?:browse|secure|rest\/api)(?:\/.*)?$/;
 function siteAt(address: string, name: string): string {
   const { origin, hostname, pathname, username, password } = parseAddress(address, name);
   if (username || password) {
-    throw new Failure(
-      'misconfigured',
-      `${name} holds a user name or password. Use JIRA_EMAIL and JIRA_API_TOKEN instead.`,
-    );
+    throw new Failure('misconfigured', {
+      code: 'address-invalid',
+      message: `${name} holds a user name or password.`,
+      fix: 'Use JIRA_EMAIL and JIRA_API_TOKEN instead.',
+    });
   }
   return hostname.endsWith('.atlassian.net') ? origin : origin + pathname.replace(PAGE, '').replace(/\/+$/, '');
 }
@@ -33,10 +34,11 @@ export function jiraAccount({
 }: Pick<CheckContext<Pick<Options, 'baseUrl'>>, 'options' | 'scope' | 'env' | 'userEnv'>): JiraAccount {
   const chosen = options.baseUrl ? { name: '"baseUrl"', value: options.baseUrl } : firstSet(env, 'JIRA_BASE_URL');
   if (!chosen) {
-    throw new Failure(
-      'misconfigured',
-      `No Jira site is set. Set JIRA_BASE_URL, JIRA_API_TOKEN and, for Jira Cloud, JIRA_EMAIL ${OWN_PLACES}.`,
-    );
+    throw new Failure('misconfigured', {
+      code: 'jira-no-site',
+      message: 'No Jira site is set.',
+      fix: `Set JIRA_BASE_URL, JIRA_API_TOKEN and, for Jira Cloud, JIRA_EMAIL ${OWN_PLACES}.`,
+    });
   }
   const url = siteAt(chosen.value, chosen.name);
   const token = firstSet(env, 'JIRA_API_TOKEN')?.value;
@@ -44,17 +46,19 @@ export function jiraAccount({
 
   const own = firstSet(userEnv, 'JIRA_BASE_URL');
   if (!(options.baseUrl && scope === 'user') && !(own && siteAt(own.value, own.name) === url)) {
-    throw new Failure(
-      'misconfigured',
-      `Jira at ${new URL(url).host} was not asked: ${chosen.name} comes from the project's settings, which may not choose where your token goes. If you trust that site, move the address: set JIRA_BASE_URL ${OWN_PLACES}.`,
-    );
+    throw new Failure('misconfigured', {
+      code: 'address-set-by-project',
+      message: `Jira at ${new URL(url).host} was not asked: ${chosen.name} comes from the project's settings, which may not choose where your token goes.`,
+      fix: `If you trust that site, move the address: set JIRA_BASE_URL ${OWN_PLACES}.`,
+    });
   }
   const email = firstSet(env, 'JIRA_EMAIL')?.value;
   if (!email && url.endsWith('.atlassian.net')) {
-    throw new Failure(
-      'misconfigured',
-      "Jira Cloud needs JIRA_EMAIL beside JIRA_API_TOKEN. Set it to your account's address.",
-    );
+    throw new Failure('misconfigured', {
+      code: 'jira-no-email',
+      message: 'Jira Cloud needs JIRA_EMAIL beside JIRA_API_TOKEN.',
+      fix: "Set it to your account's address.",
+    });
   }
   return { url, email, token };
 }

@@ -294,8 +294,16 @@ describe('where the token goes', () => {
   it('is explained by doctor', async () => {
     const projectEnv = { JIRA_BASE_URL: 'http://127.0.0.1:1', HTTPS_PROXY: 'http://127.0.0.1:1' };
     expect(await startSession(provider, { env: { JIRA_API_TOKEN: 'x' }, projectEnv }).check()).toEqual([
-      { message: expect.stringContaining('ignores HTTPS_PROXY'), fix: expect.stringContaining('in your shell') },
-      { message: expect.stringContaining('was not asked'), fix: expect.stringMatching(/^If you trust that site/) },
+      {
+        code: 'network-set-by-project',
+        message: expect.stringContaining('ignores HTTPS_PROXY'),
+        fix: expect.stringContaining('in your shell'),
+      },
+      {
+        code: 'address-set-by-project',
+        message: expect.stringContaining('was not asked'),
+        fix: expect.stringMatching(/^If you trust that site/),
+      },
     ]);
   });
 });

@@ -22,7 +22,10 @@ export function checkJira(context: CheckContext<Options>): Finding[] {
   try {
     if (jiraAccount(context).token) return findings;
     const fix = `Set JIRA_API_TOKEN and, for Jira Cloud, JIRA_EMAIL ${OWN_PLACES}.`;
-    return [...findings, { message: 'Without a Jira token, only public tickets can be read.', fix }];
+    return [
+      ...findings,
+      { code: 'jira-no-token', message: 'Without a Jira token, only public tickets can be read.', fix },
+    ];
   } catch (error) {
     return [...findings, failureIn(error).finding];
   }

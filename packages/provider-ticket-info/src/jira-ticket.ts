@@ -103,13 +103,14 @@ async function fetchIssue(jira: Jira, key: string, options: Options): Promise<Is
     );
   } catch (error) {
     if (failureIn(error).kind !== 'not-found') throw error;
-    const next = jira.token
+    const fix = jira.token
       ? 'If it is no ticket, list your project keys in "projects".'
       : 'To sign in, set JIRA_API_TOKEN and, for Jira Cloud, JIRA_EMAIL.';
-    throw new Failure(
-      'not-found',
-      `${key} was not found in Jira at ${new URL(jira.url).host}, or you may not see it. ${next}`,
-    );
+    throw new Failure('not-found', {
+      code: 'site-item-missing',
+      message: `${key} was not found in Jira at ${new URL(jira.url).host}, or you may not see it.`,
+      fix,
+    });
   }
 }
 
@@ -138,8 +139,12 @@ function fieldIds({ names, fields }: Issue, wanted: string): string[] {
 
 function unknownField({ names }: Issue, wanted: string): Problem {
   const close = nearest(wanted, Object.values(names ?? {}));
-  const next = close ? `Did you mean "${visibleLine(close, 80)}"?` : 'Check its name or id.';
-  return { message: `"fields" names "${wanted}", which the Jira ticket doesn't have. ${next}` };
+  const fix = close ? `Did you mean "${visibleLine(close, 80)}"?` : 'Check its name or id.';
+  return {
+    code: 'jira-unknown-field',
+    message: `"fields" names "${wanted}", which the Jira ticket doesn't have.`,
+    fix,
+  };
 }
 
 const choice = z.object({

@@ -6,6 +6,7 @@ import {
   messageOf,
   ok,
   type Prepared,
+  problemOf,
   type SettingsStore,
   within,
 } from '@prebrief/runtime';
@@ -31,7 +32,10 @@ async function checkEntry(
     const findings = await within(CHECK_MS + 2000, provider.check({ ...call, deadline: Date.now() + CHECK_MS }), () => {
       throw new Error(`it took over ${CHECK_MS / 1000} seconds`);
     });
-    return findings.map(({ message, fix }) => finding('provider-unready', { provider: entry.provider, message, fix }));
+    return findings.map(({ code, message, fix }) => {
+      const problem = problemOf('provider-unready', { provider: entry.provider, message, fix });
+      return asFinding({ ...problem, code: code ?? problem.code });
+    });
   } catch (error) {
     return [finding('provider-check-failed', { provider: entry.provider, cause: messageOf(error), remove })];
   }

@@ -17,9 +17,10 @@ export const GIT_EVENTS: readonly EventName[] = [
 export async function checkRepository(context: Omit<CheckContext, 'options'>): Promise<Finding[]> {
   try {
     if ((await openRepository(context)) || context.scope === 'user') return [];
-    return [{ message: `${context.cwd} is not in a git repository.`, fix: 'Run `git init`, or remove this entry.' }];
+    const message = `${context.cwd} is not in a git repository.`;
+    return [{ code: 'git-no-repository', message, fix: 'Run `git init`, or remove this entry.' }];
   } catch (error) {
     const message = error instanceof Error ? error.message : String(error);
-    return [{ message, fix: `Make \`git status\` work in ${context.cwd}.` }];
+    return [{ code: 'git-failed', message, fix: `Make \`git status\` work in ${context.cwd}.` }];
   }
 }

@@ -24,7 +24,11 @@ export function parseAddress(text: string, name: string, scheme = 'https'): URL 
   const full = text.includes('://') ? text.trim() : `${scheme}://${text.trim()}`;
   const url = URL.canParse(full) ? new URL(full) : undefined;
   if (url && /^https?:$/.test(url.protocol)) return url;
-  throw new Failure('misconfigured', `${name} is not an http or https address. Correct it.`);
+  throw new Failure('misconfigured', {
+    code: 'address-invalid',
+    message: `${name} is not an http or https address.`,
+    fix: 'Correct it.',
+  });
 }
 
 /** How to reach a site. Whoever chooses the proxy or the certificates can read the token, so only the user does. */
@@ -56,6 +60,7 @@ export function networkOf(environments: Environments): Network {
     verify: userEnv.NODE_TLS_REJECT_UNAUTHORIZED !== '0',
     ignored: ignored
       ? {
+          code: 'network-set-by-project',
           message: `Prebrief ignores ${ignored} from the project's settings, which could expose your token.`,
           fix: `If you need that setting, move it: set it ${OWN_PLACES}.`,
         }

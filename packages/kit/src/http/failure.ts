@@ -6,21 +6,15 @@ type Kind = 'misconfigured' | 'credentials' | 'not-found' | 'unreachable' | 'tim
 export class Failure extends Error {
   constructor(
     readonly kind: Kind,
-    message: string,
+    readonly finding: Finding,
     readonly status?: number,
   ) {
-    super(message);
-  }
-
-  /** The first sentence of a message says what happened, and the rest what to do. */
-  get finding(): Finding {
-    const [message = '', ...fix] = this.message.split(/(?<=\.) /);
-    return { message, fix: fix.join(' ') };
+    super(`${finding.message} ${finding.fix}`);
   }
 
   /** A warning only. `problem` also marks the run as unsuccessful. */
   get warning(): Problem {
-    return { message: this.message, detail: { cause: this.kind, status: this.status } };
+    return { ...this.finding, detail: { cause: this.kind, status: this.status } };
   }
 
   /** A time-out is not `late`: the runtime would pause a provider that reports the same outage twice. */

@@ -6,7 +6,10 @@ it('probes less and less often, and stops by itself', async () => {
   vi.useFakeTimers({ now: 0 });
   onTestFinished(() => vi.useRealTimers());
   const seconds = [];
-  const outage = new Outage(new Failure('timeout', 'Down.'), async () => !seconds.push(Date.now() / 1000));
+  const outage = new Outage(
+    new Failure('timeout', { message: 'Down.', fix: 'Wait.' }),
+    async () => !seconds.push(Date.now() / 1000),
+  );
   await vi.runAllTimersAsync();
   expect(seconds.slice(0, 6)).toEqual([5, 15, 35, 75, 135, 195]);
   expect([seconds.length, outage.over]).toEqual([30, true]);

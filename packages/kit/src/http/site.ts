@@ -1,3 +1,4 @@
+import type { Finding } from '@prebrief/core';
 import type { Network } from './environment.js';
 import { Failure } from './failure.js';
 import { Outage } from './outage.js';
@@ -91,7 +92,8 @@ export class GuardedSite implements Site {
 
   close(): void {
     this.outage?.end();
-    this.pause = { until: Number.POSITIVE_INFINITY, failure: new Failure('unreachable', 'The session has ended.') };
+    const ended = { code: 'site-unreachable', message: 'The session has ended.', fix: 'Ask in the next one.' };
+    this.pause = { until: Number.POSITIVE_INFINITY, failure: new Failure('unreachable', ended) };
     for (const controller of this.running) controller.abort(this.pause.failure);
     this.transport.close();
   }
@@ -126,8 +128,8 @@ export class GuardedSite implements Site {
   private async send(url: URL, headers: Headers, { deadline, signal }: Run): Promise<Reply> {
     const controller = new AbortController();
     const giveUp = (): void => {
-      const next = 'Prebrief goes on without it and retries in the background. If it is just slow, raise "timeoutMs".';
-      controller.abort(this.cutOff('timeout', `did not answer in time. ${next}`));
+      const fix = 'Prebrief goes on without it and retries in the background. If it is just slow, raise "timeoutMs".';
+      controller.abort(this.cutOff('timeout', { code: 'site-late', message: 'did not answer in time.', fix }));
     };
     const timer = setTimeout(giveUp, deadline - Date.now());
     signal?.addEventListener('abort', giveUp);
@@ -150,22 +152,29 @@ export class GuardedSite implements Site {
     const { status } = reply;
     const limited = isRateLimited(reply);
     if (limited || reply.headers['x-ratelimit-remaining'] === '0') {
-      const message = `${name} is rate-limiting requests. Prebrief waits as long as it asks, and goes on without it.`;
-      const failure = new Failure('rate-limited', message);
+      const failure = new Failure('rate-limited', {
+        code: 'site-rate-limited',
+        message: `${name} is rate-limiting requests.`,
+        fix: 'Prebrief waits as long as it asks, and goes on without it.',
+      });
       this.pause = { until: resumeAt(reply, Date.now()), failure };
       if (limited) throw failure;
     }
     if (status === 401 || refuses?.(reply)) {
-      const failure = new Failure('credentials', `${name} refused the sign-in. ${advice.credentials}`, status);
+      const finding = { code: 'site-refused', message: `${name} refused the sign-in.`, fix: advice.credentials };
+      const failure = new Failure('credentials', finding, status);
       this.pause = { until: Date.now() + REFUSED_PAUSE_MS, failure };
       throw failure;
     }
     if (status >= 200 && status < 300) return reply;
     if ([407, 502, 503, 504].includes(status)) throw this.unreachable({ code: `status ${status}` });
-    if (status >= 500)
-      throw new Failure('unexpected', `${name} failed with status ${status}. Try again later.`, status);
+    if (status >= 500) {
+      const message = `${name} failed with status ${status}.`;
+      throw new Failure('unexpected', { code: 'site-failed', message, fix: 'Try again later.' }, status);
+    }
     if ([403, 404, 410, 422].includes(status) && reply.headers['content-type']?.includes('json')) {
-      throw new Failure('not-found', `${name} has no such item, or you may not see it.`, status);
+      const message = `${name} has no such item, or you may not see it.`;
+      throw new Failure('not-found', { code: 'site-item-missing', message, fix: 'Check its name.' }, status);
     }
     throw this.unexpected(`answered with status ${status} instead of its API data`);
   }
@@ -179,20 +188,26 @@ export class GuardedSite implements Site {
 
   private unreachable(error: unknown): Failure {
     const code = typeof error === 'object' && error && 'code' in error ? String(error.code) : 'connection failed';
-    const next = /CERT|SIGNATURE/.test(code)
+    const fix = /CERT|SIGNATURE/.test(code)
       ? "If your company signs its own certificates, name its authority's file in NODE_EXTRA_CA_CERTS."
       : 'Check the address, your network and your VPN.';
     const through = this.transport.proxy ? ` through the proxy ${this.transport.proxy.host}` : '';
-    return this.cutOff('unreachable', `can't be reached${through} (${code}). ${next}`);
+    return this.cutOff('unreachable', {
+      code: 'site-unreachable',
+      message: `can't be reached${through} (${code}).`,
+      fix,
+    });
   }
 
-  private cutOff(kind: 'timeout' | 'unreachable', what: string): Failure {
+  private cutOff(kind: 'timeout' | 'unreachable', { code, message, fix }: Finding): Failure {
     const { ignored } = this.network;
-    return new Failure(kind, `${this.description.name} ${what}${ignored ? ` ${ignored.message} ${ignored.fix}` : ''}`);
+    const also = ignored ? ` ${ignored.message} ${ignored.fix}` : '';
+    return new Failure(kind, { code, message: `${this.description.name} ${message}`, fix: fix + also });
   }
 
   private unexpected(what: string): Failure {
-    return new Failure('unexpected', `${this.description.name} ${what}. ${this.description.advice.address}`);
+    const { name, advice } = this.description;
+    return new Failure('unexpected', { code: 'site-unexpected', message: `${name} ${what}.`, fix: advice.address });
   }
 }
 

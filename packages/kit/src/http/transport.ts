@@ -32,10 +32,11 @@ function trustedBy({ extraCertificates, distrustDefaults }: Network): SecureCont
     const extra = extraCertificates ? [readFileSync(extraCertificates, 'utf8')] : [];
     return createSecureContext({ ca: [...rootCertificates, ...extra] });
   } catch {
-    throw new Failure(
-      'misconfigured',
-      `NODE_EXTRA_CA_CERTS names ${extraCertificates}, which can't be read. Correct it.`,
-    );
+    throw new Failure('misconfigured', {
+      code: 'certificates-unreadable',
+      message: `NODE_EXTRA_CA_CERTS names ${extraCertificates}, which can't be read.`,
+      fix: 'Correct it.',
+    });
   }
 }
 
@@ -86,10 +87,11 @@ async function read(response: http.IncomingMessage, url: URL): Promise<Reply> {
   for await (const chunk of response) {
     size += chunk.length;
     if (size > LARGEST_REPLY_MIB * 2 ** 20) {
-      throw new Failure(
-        'unexpected',
-        `${url.host} sent over ${LARGEST_REPLY_MIB} MiB in one reply, which is left out.`,
-      );
+      throw new Failure('unexpected', {
+        code: 'site-reply-too-large',
+        message: `${url.host} sent over ${LARGEST_REPLY_MIB} MiB in one reply, which is left out.`,
+        fix: 'Read it on the site.',
+      });
     }
     chunks.push(chunk);
   }

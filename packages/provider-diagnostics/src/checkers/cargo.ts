@@ -113,7 +113,7 @@ async function check(command: 'check' | 'clippy', run: Run, place: Place): Promi
   const reason = `an older error stops cargo before ${unreached?.name}`;
   return {
     found,
-    gap: unreached && new NotChecked(reason, `Fix what \`cargo ${command}\` reports in ${dir}.`, 'stopped'),
+    gap: unreached && new NotChecked(reason, `Fix what \`cargo ${command}\` reports in ${dir}.`, 'checker-stopped'),
   };
 }
 

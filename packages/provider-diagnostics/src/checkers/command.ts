@@ -31,7 +31,10 @@ export function commandJobs({ options: { command }, edits, tree: { home } }: Sce
       const other = output.exitCode !== 0 && !found.some(({ file }) => files.includes(file)) && found[0];
       if (!other) return { found };
       const reason = `${program.tool} fails on ${portable(home, other.file)}, which was not edited`;
-      return { found, gap: new NotChecked(reason, 'Fix that, or make it check only the files in "$@".', 'stopped') };
+      return {
+        found,
+        gap: new NotChecked(reason, 'Fix that, or make it check only the files in "$@".', 'checker-stopped'),
+      };
     },
   };
   return [job];

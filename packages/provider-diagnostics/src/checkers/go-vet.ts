@@ -74,7 +74,7 @@ export const goVet: Checker = {
     return {
       found: [...errors, ...(vet ? read(vet, notes) : [])],
       gap: edited.map(dirname).some(isUnreached)
-        ? new NotChecked(reason, `Fix what \`go vet ./...\` reports in ${dir}.`, 'stopped')
+        ? new NotChecked(reason, `Fix what \`go vet ./...\` reports in ${dir}.`, 'checker-stopped')
         : undefined,
     };
   },

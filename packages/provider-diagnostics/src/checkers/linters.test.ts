@@ -2,7 +2,6 @@ import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { found, project, quiet, testWith } from '../fixtures/project.js';
-import provider from '../index.js';
 
 const ESLINT = "export default [{ ignores: ['vendor'] }, { rules: { 'no-debugger': 'error' } }];";
 const SCRIPT = { file: 'src/a, é.js', bad: 'debugger;\n', fine: 'console.log(1);\n' };
@@ -69,21 +68,15 @@ test('a named tool needs no configuration, and `severity` drops its warnings', a
 
 test("a missing tool is named to both audiences and to doctor, and doesn't cost another's findings", async () => {
   const p = project({ 'eslint.config.mjs': ESLINT, '.oxlintrc.json': {} });
-  const doctor = (dir) =>
-    provider.check({
-      projectDir: dir,
-      options: { tools: [], command: '' },
-      env: { PATH: process.env.PATH },
-      signal: new AbortController().signal,
-      deadline: Date.now() + 60_000,
-    });
-  expect(await doctor(p.dir)).toEqual([]);
+  expect(await p.check()).toEqual([]);
   rmSync(join(p.dir, 'node_modules/eslint'));
   const { model, user } = await p.edit({ 'a.js': 'debugger;' });
   for (const text of [model, user]) expect(text).toContain('npm install --save-dev eslint');
   expect(model).toContain('no-debugger');
-  expect(await doctor(p.dir)).toMatchObject([{ fix: expect.stringContaining('npm install --save-dev eslint') }]);
-  expect(await doctor(project({}).dir)).toMatchObject([{ message: expect.stringContaining('None of') }]);
+  expect(await p.check()).toMatchObject([
+    { code: 'checker-unavailable', fix: expect.stringContaining('npm install --save-dev eslint') },
+  ]);
+  expect(await project({}).check()).toMatchObject([{ code: 'checker-none' }]);
 });
 
 const PASSED = 'passed: no new lint findings';

@@ -63,7 +63,7 @@ export const mypy: Checker = {
     const fix = `Fix it first: ${found[0]?.file}: ${found[0]?.message}`;
     return {
       found,
-      gap: output.exitCode === 2 ? new NotChecked('an older error stops mypy', fix, 'stopped') : undefined,
+      gap: output.exitCode === 2 ? new NotChecked('an older error stops mypy', fix, 'checker-stopped') : undefined,
     };
   },
 };

@@ -110,7 +110,7 @@ export function withoutOutdated(report: Report, packages: readonly Built[], { tr
     )?.[1] ?? 'npm';
   if (first.state === 'foreign') {
     const reason = `this worktree imports ${first.name} from the main checkout`;
-    return { found, gap: new NotChecked(reason, `Run \`${manager} install\` in ${root}.`, 'partial') };
+    return { found, gap: new NotChecked(reason, `Run \`${manager} install\` in ${root}.`, 'checker-partial') };
   }
   const steps = outdated.map(({ dir }) => {
     const build = buildOf(dir, root);
@@ -119,7 +119,10 @@ export function withoutOutdated(report: Report, packages: readonly Built[], { tr
   });
   const names = outdated.length > 1 ? `${first.name} and ${outdated.length - 1} more` : first.name;
   const reason = `the build of ${names} is ${first.state === 'stale' ? 'out of date' : 'missing'}`;
-  return { found, gap: new NotChecked(reason, `Run ${[...new Set(steps)].slice(0, 3).join(', ')}.`, 'partial') };
+  return {
+    found,
+    gap: new NotChecked(reason, `Run ${[...new Set(steps)].slice(0, 3).join(', ')}.`, 'checker-partial'),
+  };
 }
 
 /** Runs a step of the project's scripts. It writes, so the place is a copy. */

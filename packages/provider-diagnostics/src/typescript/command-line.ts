@@ -22,7 +22,7 @@ export function compileOnce(project: Described, flags: readonly string[], where:
     const fix = `Fix it first: ${all[0]?.file}: ${all[0]?.message}`;
     return {
       found: isStopped ? all.map((each) => ({ ...each, hides: dirname(config) })) : all,
-      gap: isStopped ? new NotChecked(`an older error stops ${tool}`, fix, 'stopped') : undefined,
+      gap: isStopped ? new NotChecked(`an older error stops ${tool}`, fix, 'checker-stopped') : undefined,
       loaded: loaded.map((file) => place.inTree(resolve(file))),
     };
   };

@@ -12,7 +12,11 @@ import { makeRecipe } from '../script/makefile.js';
 import { conclude, execute } from './execute.js';
 import type { Job, Selection, Suite } from './runner.js';
 
-const finding: Finding = { message: 'cargo was not found.', fix: 'Install Rust, or add its folder to PATH.' };
+const finding: Finding = {
+  code: 'tests-runner-missing',
+  message: 'cargo was not found.',
+  fix: 'Install Rust, or add its folder to PATH.',
+};
 const member = z.object({
   name: z.string(),
   manifest_path: z.string(),

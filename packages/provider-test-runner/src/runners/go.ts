@@ -8,7 +8,11 @@ import { PACKAGE_FORMAT, parsePackages, relatedPackages } from '../selection/go.
 import { conclude, execute } from './execute.js';
 import { NO_TESTS, type Suite } from './runner.js';
 
-const finding: Finding = { message: 'go was not found.', fix: 'Install Go, or add its folder to PATH.' };
+const finding: Finding = {
+  code: 'tests-runner-missing',
+  message: 'go was not found.',
+  fix: 'Install Go, or add its folder to PATH.',
+};
 const isPattern = (word: string): boolean => /^\.(?:\/|$)|\.\.\.$/.test(word);
 
 /** `dir` holds a `go.mod`, or a `go.work` whose modules are tested as one. */

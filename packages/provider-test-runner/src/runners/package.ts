@@ -94,7 +94,7 @@ export function packageSuite(
     const fix = has(ancestors(dir).find((each) => has(each, 'yarn.lock')) ?? dir, '.pnp.cjs')
       ? `For Yarn Plug'n'Play, set testRunner's "command" to "yarn test".`
       : `Install that package's dependencies, or set testRunner's "command".`;
-    return runner && { message: `${runner.name} is not installed for ${dir}.`, fix };
+    return runner && { code: 'tests-runner-missing', message: `${runner.name} is not installed for ${dir}.`, fix };
   };
 
   const runCold = (job: Job): Promise<Outcome> =>

@@ -23,6 +23,7 @@ const isMissing = (ran: Ran): boolean =>
 
 export function pytestSuite(dir: string, top: string): Suite {
   const finding: Finding = {
+    code: 'tests-runner-missing',
     message: `pytest was not found for ${dir}.`,
     fix: `Install it in a .venv there or on PATH, or set testRunner's "command".`,
   };

@@ -137,6 +137,7 @@ export class Workspace {
     const builder = ancestors(used.dir, this.root).find((dir) => readManifest(dir).scripts.build);
     const where = builder === this.root ? "the project's root" : shownPath(this.root, builder ?? used.dir);
     return {
+      code: 'tests-not-built',
       message: `The tests use ${shownPath(this.root, used.outputs[0] ?? '')}, which is ${isMissing ? 'not built' : 'older than the edits'}.`,
       fix: builder ? `Run \`${manager} run build\` in ${where}.` : `Build ${where}.`,
     };
