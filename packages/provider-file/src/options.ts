@@ -14,4 +14,7 @@ export const options = z
       .optional()
       .describe("Send it only when the prompt or the subagent's task matches this regular expression, in any case."),
   })
-  .refine(({ path, text }) => (path === undefined) !== (text === undefined), 'Give either "path" or "text".');
+  .refine(({ path, text }) => (path === undefined) !== (text === undefined), {
+    error: 'Give either "path" or "text".',
+    params: { keys: ['path', 'text'] },
+  });

@@ -60,6 +60,8 @@ const paths = z
   )
   .refine((all) => all.some((glob) => !glob.startsWith('!')), 'Give at least one glob to guard, such as "vendor/**".');
 
+const REACTIONS = ['prompt', 'choices', 'deny', 'warn'];
+
 export const options = z
   .strictObject({
     command: commandName.optional().describe('A program and its subcommands, such as `git push`.'),
@@ -77,14 +79,18 @@ export const options = z
   })
   .superRefine(({ command, flags, paths, pattern, prompt, choices, remember, deny, warn }, context) => {
     const complain = (message: string, ...path: string[]): void => context.addIssue({ code: 'custom', message, path });
+    const choose = (message: string, keys: string[]): void =>
+      context.addIssue({ code: 'custom', message, params: { keys } });
     if (flags && !command) complain('"flags" needs "command", such as "git push".', 'command');
     else if (!command && !paths && pattern === undefined)
-      complain('Say what to match: give "command", "paths" or "pattern".');
-    else if (command && paths) complain('Give only one of "command" and "paths". For both, write two entries.');
+      choose('Say what to match: give "command", "paths" or "pattern".', ['command', 'paths', 'pattern']);
+    else if (command && paths)
+      choose('Give only one of "command" and "paths". For both, write two entries.', ['command', 'paths']);
     const asks = prompt !== undefined || choices !== undefined;
     const reactions = [asks, deny !== undefined, warn !== undefined].filter(Boolean).length;
-    if (reactions === 0) complain('Say what a match does: give "prompt" with "choices", or "deny", or "warn".');
-    else if (reactions > 1) complain('Give only one of "prompt" with "choices", "deny" and "warn".');
+    if (reactions === 0)
+      choose('Say what a match does: give "prompt" with "choices", or "deny", or "warn".', REACTIONS);
+    else if (reactions > 1) choose('Give only one of "prompt" with "choices", "deny" and "warn".', REACTIONS);
     else if (asks && !choices) complain('"prompt" needs "choices", the answers to offer.', 'choices');
     else if (asks && !prompt) complain('"choices" needs "prompt", the question to ask.', 'prompt');
     else if (remember && !asks) complain('"remember" keeps the answer to a "prompt". Remove it here.', 'remember');

@@ -31,7 +31,7 @@ export const isOf = (name: string, { fields }: Declaration): boolean =>
   usualName(String(fields.provider)) === usualName(name);
 
 async function refuseMistakes(provider: Named, fields: JsonObject): Promise<void> {
-  const mistakes = await mistakesIn(provider, defined(fields));
+  const mistakes = (await mistakesIn(provider, defined(fields))).map(({ text }) => text);
   if (mistakes.length === 0) return;
   throw new ProblemError(problemOf('options-refused', { provider: provider.name, mistakes: mistakes.join('\n  ') }));
 }

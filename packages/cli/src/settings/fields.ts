@@ -22,16 +22,24 @@ export const entryProperties = (): JsonObject => objectOr(jsonSchemaOf(entrySche
 export const fieldsOf = ({ options, id, matcher, priority, display, timeoutMs, onFailure }: Entry): JsonObject =>
   defined({ id, ...options, matcher, priority, display, timeoutMs, onFailure });
 
+export interface FieldMistake {
+  text: string;
+  /** The fields that it is about. */
+  keys: string[];
+}
+
 /** Why an entry with these fields must not be written. No message repeats a secret. */
-export async function mistakesIn(provider: OpenProvider, fields: JsonObject): Promise<string[]> {
+export async function mistakesIn(provider: OpenProvider, fields: JsonObject): Promise<FieldMistake[]> {
   const secrets = secretKeys(fields, process.env);
-  if (secrets.length > 0) return secrets.map((key) => `${key} looks like a token or password. ${WHERE_TOKENS_GO}`);
+  if (secrets.length > 0)
+    return secrets.map((key) => ({ keys: [key], text: `${key} looks like a token or password. ${WHERE_TOKENS_GO}` }));
   const value = { [SETTINGS_KEY]: { onStop: [{ ...fields, provider: provider.traits.name || 'any' }] } };
   const [entry] = mergeSettings([{ scope: 'project', file: '', value }]).entries;
   const mistakes = entry ? [...entry.mistakes, ...(await provider.validate(entry.options))] : [];
-  return mistakes.map(
-    ({ path, message, fix, reason }) => reason ?? [path.slice(1), message, fix].filter(Boolean).join(' '),
-  );
+  return mistakes.map(({ path, message, fix, reason, keys }) => ({
+    keys: keys ?? path.split(/[.[]/).slice(1, 2),
+    text: reason ?? [path.slice(1), message, fix].filter(Boolean).join(' '),
+  }));
 }
 
 /** The JSON types that a schema allows. Empty where it doesn't say. */

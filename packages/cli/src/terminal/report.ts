@@ -8,8 +8,11 @@ const section = (title: string, text: string | undefined): string[] => [
   '',
 ];
 
-/** One event for a person: what each audience got, each provider's time, size and outcome, and what was left out. */
-export function describeReport({ user, model, decision, reason, runs, omissions }: Report): string {
+/**
+ * One event for a person: what each audience got, each provider's time, size and outcome, and what was left out.
+ * `shown` stands in for a model's text that is too long to show.
+ */
+export function describeReport({ user, model, decision, reason, runs, omissions }: Report, shown = model): string {
   const [header = '', ...rows] = table([
     ['Provider', 'Outcome', 'Time', 'Size'],
     ...runs.map(({ provider, outcome, ms, size }) => [
@@ -25,7 +28,7 @@ export function describeReport({ user, model, decision, reason, runs, omissions 
   );
   return [
     ...section('The user sees', user),
-    ...section(`The model gets${model ? ` (${model.length} characters)` : ''}`, model),
+    ...section(`The model gets${model ? ` (${model.length} characters)` : ''}`, shown),
     ...(decision === 'continue' ? [] : section('Decision', reason ? `${decision}: ${reason}` : decision)),
     ...(cuts.length > 0 ? section('Cut or skipped', cuts.join('\n')) : []),
     ...(runs.length > 0 ? [bold(header), ...providers] : ['No entry listens to this event, or no matcher fits it.']),

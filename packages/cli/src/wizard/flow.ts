@@ -48,7 +48,7 @@ async function askOptions(
   const schema = (await provider.optionsSchema()) ?? {};
   const matcher = events.some((event) => event.includes('Tool')) && { matcher: entryProperties().matcher };
   const properties = { ...objectOr(schema.properties), ...matcher };
-  const check = (fields: JsonObject): Promise<string[]> => mistakesIn(provider, fields);
+  const check = (fields: JsonObject) => mistakesIn(provider, fields);
   return askFields(prompter, `Options of ${provider.name}`, { ...schema, properties }, initial, check);
 }
 

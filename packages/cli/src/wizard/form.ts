@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from '@prebrief/core';
 import { defined, isJsonList, objectOr, oneLine } from '@prebrief/runtime';
-import { parseValue, textOf, typesOf } from '../settings/fields.js';
+import { type FieldMistake, parseValue, textOf, typesOf } from '../settings/fields.js';
 import { isSecretName, secretKeys, WHERE_TOKENS_GO, withoutSecrets } from '../settings/secrets.js';
 import { agrees, type Prompter } from './prompter.js';
 
@@ -53,7 +53,7 @@ export async function askFields(
   title: string,
   schema: JsonObject,
   initial: JsonObject,
-  mistakesIn: (fields: JsonObject) => Promise<string[]> = async () => [],
+  mistakesIn: (fields: JsonObject) => Promise<FieldMistake[]> = async () => [],
 ): Promise<JsonObject> {
   const properties = objectOr(schema.properties);
   const isSecret = (key: string): boolean => isSecretName(key) && typesOf(properties[key]).includes('string');
@@ -71,13 +71,13 @@ export async function askFields(
   }
   for (;;) {
     const mistakes = await mistakesIn(fields);
+    const texts = mistakes.map(({ text }) => text);
     if (keys.length === 0 && mistakes.length > 0)
-      throw new Error(`${mistakes.join(' ')} Give the options with: prebrief add --set key=value`);
+      throw new Error(`${texts.join(' ')} Give the options with: prebrief add --set key=value`);
     if (keys.length === 0) return fields;
-    if (mistakes.length > 0) prompter.warn(mistakes.join('\n'));
+    if (mistakes.length > 0) prompter.warn(texts.join('\n'));
     const shown = withoutSecrets(fields, process.env);
-    const isBlamed = (key: string): number =>
-      Number(mistakes.some((mistake) => mistake.startsWith(key) || mistake.includes(`"${key}"`)));
+    const isBlamed = (key: string): number => Number(mistakes.some((mistake) => mistake.keys.includes(key)));
     const choices = keys
       .toSorted((a, b) => isBlamed(b) - isBlamed(a))
       .map((key) => {

@@ -58,6 +58,6 @@ export async function previewDraft(prompter: Prompter, project: Project, entries
   });
   const trigger = { event: { ...event, attended: true }, cwd: project.dir, env, ask };
   const briefing = await prompter.wait('Running the preview', session.handle(trigger, prepared));
-  const report = describeReport(briefing).replace(indent(plain(briefing.model)), clip);
+  const report = describeReport(briefing, clip(briefing.model));
   prompter.tell(`Preview of ${name}`, [...asked, report].join('\n'));
 }

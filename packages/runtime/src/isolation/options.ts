@@ -48,8 +48,10 @@ export async function describeMistakes(schema: OptionsSchema<unknown>, options: 
     const isMissing = /^Invalid input: expected \w+, received undefined$/.test(issue.message);
     const detail = issue.message.replace(/^Invalid (input|option): /, '').replace(/[^.?!]$/, '$&.');
     const isAbsent = path.length === 1 && options[String(path[0])] === undefined;
+    const keys = 'params' in issue && isJsonObject(issue.params) && issue.params.keys;
     return {
       path: pathText(path),
+      keys: Array.isArray(keys) ? keys.map(String) : undefined,
       reason: path.length === 0 && !isMissing ? detail : undefined,
       message: isMissing ? 'is required.' : `is ${isAbsent ? 'missing' : 'wrong'}: ${detail}`,
     };

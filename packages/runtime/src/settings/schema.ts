@@ -73,6 +73,8 @@ export interface Mistake {
   fix?: string;
   /** The schema's own words, where it refuses the options as a whole. */
   reason?: string;
+  /** The options that it is about, where its path names none. */
+  keys?: string[];
 }
 
 /** An entry after the scopes were merged. */
