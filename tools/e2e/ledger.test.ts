@@ -111,3 +111,16 @@ describe.each([...DOORS, OLD_MOD])('through the %s, the model has each fact once
     expect(changed.requests[0].latest).toContain('elsewhere');
   });
 });
+
+test.each(DOORS)('through the %s door, what came with any event is known after a resume', async (door) => {
+  const events = ['PostToolUse', 'PostToolUseFailure', 'PreToolUse', 'Stop'];
+  const provider = `export default { name: 'events', batch: true,
+    provide: ({ event: { name } }) => [{ id: name, type: 'fact', label: name, content: 'fact-' + name }] }`;
+  const context = Object.fromEntries(events.map((name) => [`on${name}`, ['./events.mjs']]));
+  const sandbox = await createSandbox({ door, context, files: { 'events.mjs': provider } });
+  for (const args of [[], ['--continue']]) {
+    const script = [[use('Bash', { command: 'true' }), use('Bash', { command: 'exit 3' })]];
+    const { requests } = await runHost(sandbox, 'Go', { args, script });
+    expect(factsIn(requests.at(-1))).toBe(events.join(' '));
+  }
+});
