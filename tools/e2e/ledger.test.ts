@@ -109,6 +109,13 @@ describe.each([...DOORS, OLD_MOD])('through the %s, the model has each fact once
     const changed = await runHost(sandbox, 'ONE TWO', { args: ['--continue'] });
     expect(factsIn(changed.requests[0])).toBe('ONE START TWO branch branch');
     expect(changed.requests[0].latest).toContain('elsewhere');
+
+    // The host drops a start's context that equals an earlier one.
+    for (const branch of ['feature/login', 'elsewhere']) {
+      sandbox.repo.git('switch', branch);
+      const back = await runHost(sandbox, 'Go', { args: ['--continue'] });
+      expect(back.requests[0].latest).toContain(`"branch":"${branch}"`);
+    }
   });
 });
 

@@ -2,17 +2,19 @@ import type { Trigger } from '../pipeline/types.js';
 import { lengthOf } from '../text.js';
 import { Feedback } from './feedback.js';
 import { Ledger } from './ledger.js';
+import { Opening } from './opening.js';
 
 export interface Agent {
   ledger: Ledger;
   feedback: Feedback;
+  opening: Opening;
 }
 
 const MAX_SUBAGENTS = 200;
 
 function newAgent(): Agent {
   const ledger = new Ledger();
-  return { ledger, feedback: new Feedback(ledger) };
+  return { ledger, feedback: new Feedback(ledger), opening: new Opening(ledger) };
 }
 
 /** What the main conversation and each subagent have been told. */

@@ -49,7 +49,7 @@ export class Feedback {
   /** What stands and is no longer in the conversation. */
   lost(entryKeys: readonly string[]): Block[] {
     const blocks = entryKeys.flatMap((key) => this.#standing.get(key) ?? []).map(({ block }) => block);
-    return blocks.filter((block) => block.id !== undefined && !this.ledger.holds(block, 0));
+    return blocks.filter((block) => this.ledger.misses(block));
   }
 
   /** What reaches the model at a stop, and so prolongs the turn: standing feedback and `others`, each once. */

@@ -7,7 +7,7 @@ const digest = (value: unknown): string => createHash('sha1').update(JSON.string
 export const fingerprint = ({ type, label, content }: Block): string => digest([type, label, content]);
 
 const MAX_FACTS = 5000;
-/** The length of each half of a `ref`. */
+/** The length of a `ref`'s key, and of its version. */
 const HALF = 6;
 const WHOLE = Number.POSITIVE_INFINITY;
 
@@ -15,10 +15,6 @@ const keyOf = (owner: string, id: string): string => digest([owner, id]).slice(0
 const keyOfBlock = ({ owner, id, display }: Block): string =>
   keyOf(owner, id ?? '') + (display === 'user' ? ' shown' : '');
 const versionOf = (block: Block): string => fingerprint(block).slice(0, HALF);
-
-/** Names a fact and its version inside the conversation, so that any process can read the ledger back from there. */
-export const refOf = (block: Block): string | undefined =>
-  block.id === undefined ? undefined : keyOf(block.owner, block.id) + versionOf(block);
 
 function setNewest<Value>(map: Map<string, Value>, key: string, value: Value): void {
   map.delete(key);
@@ -33,6 +29,18 @@ export class Ledger {
   readonly #held = new Map<string, { version: string; size: number }>();
   /** What this process last did with a fact. A forgotten one is outdated, though the conversation still has it. */
   readonly #latest = new Map<string, 'sent' | 'forgotten'>();
+  /** How often the conversation had each version of a fact, when it was last read. */
+  readonly #times = new Map<string, number>();
+
+  /**
+   * Names a fact and its version inside the conversation, so that any process can read the ledger back from there. A
+   * version that returns is numbered, because a host may drop context that equals an earlier one.
+   */
+  refOf(block: Block): string | undefined {
+    if (block.id === undefined) return undefined;
+    const ref = keyOf(block.owner, block.id) + versionOf(block);
+    return `${ref}${this.#times.get(ref) ?? ''}`;
+  }
 
   has(owner: string, id: string): boolean {
     return this.#held.has(keyOf(owner, id));
@@ -47,6 +55,11 @@ export class Ledger {
   /** Whether this process sent it, as opposed to finding it in the conversation. */
   hasSent(block: Block): boolean {
     return this.#latest.get(keyOfBlock(block)) === 'sent';
+  }
+
+  /** Whether the conversation lacks a block that still counts, even in part. */
+  misses(block: Block): boolean {
+    return block.id !== undefined && this.#latest.get(keyOfBlock(block)) !== 'forgotten' && !this.holds(block, 0);
   }
 
   record(block: Block, size = WHOLE): void {
@@ -64,8 +77,10 @@ export class Ledger {
   /** Makes it say what the conversation holds. What only the user was shown stays shown. */
   follow(context: readonly string[], sizeOf: (text: string) => number): void {
     for (const key of this.#held.keys()) if (key.length === HALF) this.#held.delete(key);
+    this.#times.clear();
     for (const { ref, isCut, text } of context.flatMap(elementsIn)) {
-      const [key, version] = [ref.slice(0, HALF), ref.slice(HALF)];
+      const [key, version] = [ref.slice(0, HALF), ref.slice(HALF, 2 * HALF)];
+      this.#times.set(key + version, (this.#times.get(key + version) ?? 0) + 1);
       if (this.#latest.get(key) === 'forgotten') continue;
       setNewest(this.#held, key, { version, size: isCut ? sizeOf(text) + 1 : WHOLE });
     }

@@ -1,5 +1,5 @@
 import { type Fitted, fitBudget } from '@prebrief/core';
-import { type Ledger, refOf } from '../memory/ledger.js';
+import type { Ledger } from '../memory/ledger.js';
 import { lengthOf, oneLine } from '../text.js';
 import { inert, renderBlock } from './render-model.js';
 import type { Block, Omission } from './types.js';
@@ -24,7 +24,7 @@ const omission = ({ label, source, reference }: Block, why: Omission['why']): Om
 
 /** Skips what the agent holds, fits the rest into the budget, and records in the ledger what was sent. */
 export function deliver(blocks: readonly Block[], budget: number, ledger: Ledger, sizeOf = lengthOf): Delivery {
-  const merged: Block[] = blocks.map((block) => ({ ...block, ref: refOf(block) }));
+  const merged: Block[] = blocks.map((block) => ({ ...block, ref: ledger.refOf(block) }));
   const measure = (block: Block, cut: boolean): number => sizeOf(renderBlock(block, cut)) + 1;
   const unchanged = new Set(merged.filter((block) => ledger.holds(block)));
   const forModel = merged.filter((block) => !unchanged.has(block) && block.display !== 'user');

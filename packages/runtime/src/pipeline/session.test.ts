@@ -192,6 +192,19 @@ describe('the ledger', () => {
     expect(await sentTo(held)).toEqual(['fact']);
   });
 
+  test("gives the start's facts that a rewind took, unless they have changed since", async () => {
+    let prompted = [];
+    const started = [block('a', 'old', { id: 'a' }), block('b', 'old', { id: 'b' })];
+    const send = sessionOf([({ event }) => (event.name === 'SessionStart' ? started : prompted)]);
+    const held = [(await send(events.sessionStart('resume'))).model];
+    expect(labels(await send(undefined, { held }))).toEqual([]);
+    expect(labels(await send(undefined, { held: [] }))).toEqual(['a', 'b']);
+    prompted = [block('a', 'new', { id: 'a' })];
+    await send();
+    prompted = [];
+    expect(labels(await send(undefined, { held: [] }))).toEqual(['b']);
+  });
+
   test('gives standing feedback that the conversation lost, and a relapse though the conversation has it', async () => {
     let blocks = [block('red', 'x', { id: 'r' })];
     const provides = [

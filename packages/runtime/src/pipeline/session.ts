@@ -70,8 +70,11 @@ export class Session {
     const isStopped =
       answers.deferred !== undefined || hostOutputOf(runs).continue === false || strictest(rulings).decision === 'deny';
     const blocks = [...answers.blocks, ...collectBlocks(prepared, runs, trigger, agent.feedback, redact)];
+    if (trigger.held && event.name !== 'SessionStart' && !('continued' in event))
+      blocks.push(...agent.opening.lost(blocks));
     const merged = mergeBlocks([deliverable(blocks, event, isStopped, this.#notices)]);
     const delivery = deliver(merged, budget, agent.ledger, trigger.sizeOf);
+    agent.opening.note(event, merged);
 
     const verdicts = runs.flatMap((run) => verdictsOf(run, redact));
     const goesOn = hostOutputOf(runs).continue !== false && (isStopped || delivery.model !== '');
