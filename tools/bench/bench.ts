@@ -1,7 +1,7 @@
-// `npm run bench` measures everything; `npm run bench -- door first` only the named parts.
+// `npm run bench` measures everything; `npm run bench -- hook first` only the named parts.
 import { cpus } from 'node:os';
 import { removeEverything, removeSandboxes } from '../rig/sandbox.js';
-import { firstEvent, warmDoor } from './command-door.js';
+import { firstEvent, warmHook } from './command-hook.js';
 import { measureContextIndex } from './context-index.js';
 import { footprint } from './footprint.js';
 import { benchProject, NODE, timeHook } from './project.js';
@@ -63,7 +63,7 @@ async function selection(): Promise<Row[]> {
 const PARTS: Record<string, () => Promise<Row[]>> = {
   prompt: promptThroughMod,
   tool: toolCallThroughMod,
-  door: warmDoor,
+  hook: warmHook,
   first: firstEvent,
   quiet: quietPrompts,
   footprint,

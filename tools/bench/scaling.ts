@@ -34,6 +34,6 @@ export async function scaling(): Promise<Row[]> {
     await tenfold('entries (100), a prompt at the socket', 10, (count) =>
       prompts({ onUserPromptSubmit: notes(count) }),
     ),
-    await tenfold('payload (5 MB), through the command door', 500_000, payloads),
+    await tenfold('payload (5 MB), through the command hook', 500_000, payloads),
   ];
 }

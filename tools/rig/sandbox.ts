@@ -106,11 +106,11 @@ export class Sandbox {
     return this.run(this.bin, args, options);
   }
 
-  /** Sends a payload through the command door, and gives its output with the model's and the user's text. */
+  /** Sends a payload through the command hook, and gives its output with the model's and the user's text. */
   async hook(event: string, fields: object = {}, env: RunOptions['env'] = {}) {
     const input = JSON.stringify({ session_id: 's1', cwd: this.dir, hook_event_name: event, ...fields });
     const { code, stdout, stderr } = await this.prebrief(['hook'], { input, env });
-    if (code !== 0 || stderr !== '') throw new Error(`The door exited with ${code}: ${stderr}`);
+    if (code !== 0 || stderr !== '') throw new Error(`The hook exited with ${code}: ${stderr}`);
     const output = JSON.parse(stdout || '{}');
     return {
       output,

@@ -6,7 +6,7 @@ import { interleave } from './timing.js';
 
 const SILENT = /^$/;
 
-export async function warmDoor(): Promise<Row[]> {
+export async function warmHook(): Promise<Row[]> {
   const idle = await benchProject({ context: { onSessionStart: GIT } });
   const git = await benchProject({ context: { onUserPromptSubmit: GIT } });
   timeHook(git, [git.bin, 'hook'], PROMPT, /git_branch[\s\S]*git_uncommitted_changes/);
@@ -24,8 +24,8 @@ export async function warmDoor(): Promise<Row[]> {
     ...Object.fromEntries(peers.map(({ name, measure }) => [name, measure])),
   });
   return [
-    ratioRow('Command door, warm, nothing to do ÷ `node -e 0`', time('idle'), time('node'), 1.35),
-    ratioRow('Command door, warm, both git providers ÷ `node -e 0`', time('git'), time('node'), 1.75),
+    ratioRow('Command hook, warm, nothing to do ÷ `node -e 0`', time('idle'), time('node'), 1.35),
+    ratioRow('Command hook, warm, both git providers ÷ `node -e 0`', time('git'), time('node'), 1.75),
     ...peers.map(({ name }) => ratioRow(`${name} ÷ \`node -e 0\``, time(name), time('node'))),
     ratioRow('bash, `git status` ÷ `node -e 0`', time('bash'), time('node')),
   ];
@@ -33,13 +33,13 @@ export async function warmDoor(): Promise<Row[]> {
 
 export async function firstEvent(): Promise<Row[]> {
   const sandbox = await benchProject({ context: WITH_INDEX });
-  const door = [sandbox.bin, 'hook'];
+  const hook = [sandbox.bin, 'hook'];
   const time = await interleave(40, {
     node: async () => timeHook(sandbox, NODE, PROMPT),
     async first() {
       const start = { hook_event_name: 'SessionStart', source: 'startup' };
-      const elapsed = timeHook(sandbox, door, start, /8 files modified[\s\S]*Project context available/);
-      timeHook(sandbox, door, { hook_event_name: 'SessionEnd' });
+      const elapsed = timeHook(sandbox, hook, start, /8 files modified[\s\S]*Project context available/);
+      timeHook(sandbox, hook, { hook_event_name: 'SessionEnd' });
       while (sandbox.processes().length > 0) await sleep(50);
       return elapsed;
     },
