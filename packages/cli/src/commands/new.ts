@@ -10,7 +10,7 @@ import { examples } from '../terminal/help.js';
 import { bold, indent, say } from '../terminal/output.js';
 import { withProgress } from '../terminal/progress.js';
 
-const KIT = ['@prebrief/core', '@prebrief/testing'];
+const DEV_PACKAGES = ['@prebrief/core', '@prebrief/testing'];
 
 /** Writes a provider package into a new folder of the current one. */
 async function scaffold(name: string): Promise<void> {
@@ -27,7 +27,7 @@ async function scaffold(name: string): Promise<void> {
   }
   try {
     const version = String(manifestOf(cliDir)?.version);
-    const kit = await withProgress('Writing the package', kitFor(dir, version));
+    const kit = await withProgress('Writing the package', devVersions(dir, version));
     const files = templates(names, version, kit);
     for (const [file, text] of Object.entries(files)) {
       mkdirSync(dirname(join(dir, file)), { recursive: true });
@@ -39,7 +39,7 @@ async function scaffold(name: string): Promise<void> {
     throw error;
   }
   if (existsSync(join(dir, 'vendor'))) {
-    say(`  vendor/ holds ${KIT.join(' and ')}, because this Prebrief is not from a registry. Commit it.`);
+    say(`  vendor/ holds ${DEV_PACKAGES.join(' and ')}, because this Prebrief is not from a registry. Commit it.`);
   }
   say(
     '',
@@ -64,9 +64,9 @@ function namesOf(given: string): Names {
 }
 
 /** The versions to develop against. Local copies go into `vendor/`, so that the package names no path of this machine. */
-async function kitFor(dir: string, version: string): Promise<Record<string, string>> {
+async function devVersions(dir: string, version: string): Promise<Record<string, string>> {
   const installation = { projectDir: projectHere(), cliDir };
-  const specs = KIT.map(async (name) => {
+  const specs = DEV_PACKAGES.map(async (name) => {
     const copy = localCopyOf(name, installation);
     return [name, copy ? `file:vendor/${await pack(copy, join(dir, 'vendor'))}` : `^${version}`];
   });
