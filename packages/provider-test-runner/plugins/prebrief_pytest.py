@@ -26,7 +26,7 @@ def within(folder: str, path: str) -> bool:
 def relocated(path: str) -> str:
     """An editable install points at the checkout that it was made in, which a worktree or a copy is not."""
     real = os.path.realpath(path)
-    if within(ROOT, real) or within(os.path.realpath(sys.prefix), real) or "site-packages" in real:
+    if within(ROOT, real) or "site-packages" in real or within(os.path.dirname(os.path.realpath(os.__file__)), real):
         return path
     for other in PLAN["elsewhere"]:
         if within(other, real):
@@ -77,9 +77,11 @@ def pytest_load_initial_conftests(early_config: Any, args: list[str]) -> Iterato
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_configure(config: Any) -> None:
-    for option in ("xmlpath", "htmlpath", "report_log", "log_file", "update_snapshots", "snapshot_update"):
+    for option in ("xmlpath", "htmlpath", "report_log", "update_snapshots", "snapshot_update"):
         if getattr(config.option, option, None):
             setattr(config.option, option, None)
+    if hasattr(config.option, "log_file"):
+        config.option.log_file = os.path.join(SCRATCH, "pytest.log")
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(Reporter(str(config.rootdir)))
 
@@ -116,6 +118,14 @@ def installed_copy() -> str | None:
     return None
 
 
+def pytest_sessionfinish() -> None:
+    # Under xdist this runs in each worker, where the tests' imports are.
+    module = installed_copy()
+    if module:
+        with open(os.path.join(SCRATCH, "installed.txt"), "w", encoding="utf-8") as file:
+            file.write(module)
+
+
 class Reporter:
     def __init__(self, rootdir: str) -> None:
         self.rootdir = rootdir
@@ -141,6 +151,7 @@ class Reporter:
         named = self.named(report.nodeid)
         if is_subtest:
             named["test"] += report.head_line[len(report.location[2]) :]
+            named["isPart"] = True
         trace = report.longreprtext[-LONGEST_TEXT:]
         crash = getattr(getattr(report.longrepr, "reprcrash", None), "message", None)
         said = "\n".join(line[4:] for line in trace.splitlines() if line.startswith("E "))
@@ -164,6 +175,6 @@ class Reporter:
             self.tests["passed"].append(self.named(report.nodeid))
 
     def pytest_sessionfinish(self, exitstatus: int) -> None:
-        report = {**self.tests, "files": sorted(self.files), "installed": installed_copy()}
+        report = {**self.tests, "files": sorted(self.files)}
         with open(os.path.join(SCRATCH, "report.json"), "w", encoding="utf-8") as file:
             json.dump({**report, "cutShort": exitstatus not in (0, 1, 5)}, file)

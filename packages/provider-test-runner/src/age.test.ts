@@ -63,6 +63,19 @@ describe('a test that failed before the edits', () => {
     });
   });
 
+  it('is of unknown age when ignored code was generated anew', async () => {
+    const test = nodeTest('assert.equal(add(2, 3), 5);', "import { add } from './generated/math.js';");
+    const shop = workshop({
+      ...NODE_PROJECT,
+      '.gitignore': 'generated\n*.log\n',
+      'generated/math.js': add('+'),
+      'cart.test.js': test,
+    });
+    await shop.send(events.prompt('Change the schema'));
+    const result = await shop.shell(() => shop.write({ 'schema.sql': '', 'generated/math.js': add('-') }));
+    expect(result.blocks).toMatchObject([{ content: { why: 'math.js was generated anew' } }]);
+  });
+
   it('is not claimed where a test fails in any copy of the tree', async () => {
     const body = "assert.match(process.cwd(), /^(?!.*prebrief-copy)/, 'elsewhere'); assert.equal(add(2, 3), 5);";
     const shop = workshop({ ...NODE_PROJECT, 'cart.test.js': nodeTest(body) });

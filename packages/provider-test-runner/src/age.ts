@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import type { Failure } from '@prebrief/core';
 import { stampOf } from '@prebrief/kit/paths';
 import { type Described, keyOfTest, scopeOf } from './failure.js';
@@ -55,7 +56,7 @@ export async function judge(
   wasRed: (failure: Described) => boolean,
 ): Promise<Judged> {
   const narrow = joined(wanted.map((failure) => selectionFor(failure, now, selection)));
-  const judged = await compare(setting, now, narrow, wanted);
+  const judged = await compare(setting, now, narrow, wanted, wasRed);
   const fresh = (): Described[] => wanted.filter((failure) => judged.get(failure)?.age === 'new');
 
   // A file that doesn't load or compile does so every time.
@@ -72,7 +73,8 @@ export async function judge(
   for (const failure of flaky) judged.set(failure, { age: 'flaky' });
   // These fail only after other tests, so they are compared in that company.
   const dependent = unsteady.filter((failure) => !flaky.includes(failure));
-  if (dependent.length > 0) for (const entry of await compare(setting, now, selection, dependent)) judged.set(...entry);
+  if (dependent.length > 0)
+    for (const entry of await compare(setting, now, selection, dependent, wasRed)) judged.set(...entry);
 
   const sharesPackages = setting.suite.language !== 'Go' && setting.suite.language !== 'Rust';
   if (sharesPackages && setting.tree.edits.some(({ file }) => isLockfile(file))) {
@@ -88,6 +90,7 @@ async function compare(
   now: Results,
   selection: Selection,
   wanted: readonly Described[],
+  wasRed: (failure: Described) => boolean,
 ): Promise<Judged> {
   const deleted = setting.tree.edits.map(({ file }) => file).filter((file) => !stampOf(file));
   const before = await runSuite(setting, 'earlier', joined([selection, deleted]));
@@ -115,6 +118,9 @@ async function compare(
     else if (wasUnreached && !hadRun && !gotFurther)
       judged.set(failure, { age: 'unknown', why: 'the earlier content fails too, in another way' });
     else judged.set(failure, { age: 'new' });
+    if (before.generated && judged.get(failure)?.age === 'older' && !wasRed(failure)) {
+      judged.set(failure, { age: 'unknown', why: `${basename(before.generated)} was generated anew` });
+    }
     if (judged.get(failure)?.age === 'older' ? earlier?.way !== failure.way : skipped.has(key)) doubtful.push(failure);
   }
   if (doubtful.length === 0 || runsInCopy(setting)) return judged;

@@ -1,10 +1,10 @@
-import { basename } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, dirname, resolve } from 'node:path';
 import type { Finding } from '@prebrief/core';
 import type { Copy } from '@prebrief/kit/edits';
-import { isInside } from '@prebrief/kit/paths';
+import { isInside, realPath } from '@prebrief/kit/paths';
 import { throughShell } from '@prebrief/kit/process';
 import type { Described } from './failure.js';
-import { shownPath } from './paths.js';
 import type { Setting } from './run.js';
 import { conclude, execute } from './runners/execute.js';
 import { readManifest } from './runners/manifest.js';
@@ -12,6 +12,9 @@ import { scriptEnv } from './runners/package.js';
 import type { Job, Outcome } from './runners/runner.js';
 import { scriptLine } from './script/package-script.js';
 import type { Package } from './selection/workspace.js';
+
+const MISSING =
+  /(?:Cannot find (?:module|package)|Failed to (?:resolve (?:entry for package|import)|load url)) ["']?([^\s"']+)/;
 
 /**
  * The packages whose build output a suite uses, and which doesn't match that content. The present content is built only
@@ -27,7 +30,7 @@ export function toBuild({ suite, workspace, tree, usesOwnBuild }: Setting, conte
       if (
         each.outputs.length === 0 ||
         (each.dir === suite.dir && !usesOwnBuild) ||
-        workspace.usesSources(suite.dir, each)
+        (workspace.usesSources(suite.dir, each) && each.outputs.some(existsSync))
       )
         return false;
       const isSource = (file: string): boolean =>
@@ -63,16 +66,18 @@ export async function build(packages: readonly Package[], job: Job, copy: Copy):
 export function missingBuild({ workspace, tree, cwd }: Setting, failures: readonly Described[]): Finding | undefined {
   // An edit may be what points at output that no build makes.
   if (tree.edits.some(({ file }) => basename(file) === 'package.json')) return undefined;
-  const errors = failures
-    .map(({ content }) => content.error)
-    .filter((error) => /Cannot find|Failed to (?:resolve|load)|MODULE_NOT_FOUND/.test(error));
-  const isNamed = ({ name, outputs }: Package): boolean => {
-    const names = [
-      ...(name ? [`"${name}`, `'${name}`, `/${name}/`] : []),
-      ...outputs.flatMap((output) => [`${shownPath(cwd, output)}/`, `./${basename(output)}`]),
-    ];
-    return errors.some((error) => names.some((each) => error.includes(each)));
-  };
+  const missed = failures.flatMap(({ content, path = cwd }) => {
+    const specifier = MISSING.exec(content.error)?.[1];
+    return specifier
+      ? { specifier, places: [resolve(cwd, specifier), resolve(dirname(path), specifier)].map(realPath) }
+      : [];
+  });
+  const isNamed = ({ name, outputs }: Package): boolean =>
+    missed.some(
+      ({ specifier, places }) =>
+        (`${specifier}/`.startsWith(`${name}/`) && name) ||
+        outputs.some((output) => places.some((place) => isInside(output, place))),
+    );
   return workspace.packages
     .filter(isNamed)
     .map((each) => workspace.unbuilt(each, []))

@@ -9,37 +9,13 @@ import { cargoSuite } from './runners/cargo.js';
 import { goSuite } from './runners/go.js';
 import { parseManifest, readManifest } from './runners/manifest.js';
 import { nodeTestsIn } from './runners/node.js';
-import { callsRunner, type Delegation, packageSuite } from './runners/package.js';
+import { callsRunner, packageSuite } from './runners/package.js';
 import { pytestSuite } from './runners/pytest.js';
 import type { Suite } from './runners/runner.js';
-import { programAt, stepsOf } from './script/package-script.js';
+import { delegationIn } from './script/delegation.js';
+import { stepsOf } from './script/package-script.js';
 
 type Detector = (dir: string, top: string) => Suite | undefined;
-
-/** A command that runs the scripts of a workspace's members. */
-const isDelegation = (program: string, args: string[]): boolean =>
-  /^(?:turbo|lerna|nx|wsrun)$/.test(program) ||
-  (/^(?:p?npm|yarn|bun)$/.test(program) &&
-    args.some((word) => /^(?:-r|-ws?|-F|--(?:recursive|filter|workspaces?)\b|workspaces?$)/.test(word)));
-
-/** How a workspace's own script starts its members'. Nothing if it starts none. */
-function delegationIn(dir: string): Delegation | undefined {
-  const steps = stepsOf(readManifest(dir).scripts, 'test');
-  const last = steps.findLast(({ words }) => programAt(words, isDelegation) >= 0);
-  if (!last) return undefined;
-  const before = last.words
-    .slice(0, programAt(last.words, isDelegation))
-    .filter(({ value }) => !/^(?:npx|pnpm|yarn|exec)$/.test(value));
-  const wrappers = [...last.outer, { assignments: last.assignments, words: before }].flatMap((part) => [
-    ...(part.assignments.length > 0 ? ['env'] : []),
-    ...[...part.assignments, ...part.words].map(({ text }) => text),
-  ]);
-  const pipeline = ['turbo.json', 'nx.json'].map((name) => readText(join(dir, name))).join();
-  const builds =
-    steps.some(({ words }) => words.some(({ value }) => /^(?:build|-b|--build)$/.test(value))) ||
-    /"test"\s*:\s*\{[^}]*"\^?build"/.test(pipeline);
-  return { dir, wrappers, builds };
-}
 
 function javascriptSuite(dir: string, top: string): Suite | undefined {
   if (!has(dir, 'package.json')) return undefined;
@@ -52,7 +28,22 @@ function javascriptSuite(dir: string, top: string): Suite | undefined {
   );
   if (name && delegationIn(dir) && !callsRunner(stepsOf(scripts, name))) return undefined;
   const above = dir === top ? [] : ancestors(dirname(dir), top);
-  if (name) return packageSuite(dir, scripts, name, above.map(delegationIn).find(Boolean));
+  const delegation = above.map(delegationIn).find(Boolean);
+  const script = delegation?.script && scripts[delegation.script] ? delegation.script : name;
+  // The tests that the workspace's script leaves out may need a browser or a live service.
+  if (
+    delegation &&
+    (!delegation.includes(dir) ||
+      (name && delegation.script && delegation.script !== 'test' && script !== delegation.script))
+  )
+    return undefined;
+  if (script)
+    return packageSuite(
+      dir,
+      { ...scripts, [script]: `${scripts[script]}${delegation?.args ?? ''}` },
+      script,
+      delegation,
+    );
 
   // A member with no script of its own is tested by the workspace's, where that runs a runner itself.
   if (above.some((each) => callsRunner(stepsOf(readManifest(each).scripts, 'test')))) return undefined;

@@ -91,7 +91,14 @@ export function describeFailure(
     failure.test || file || failure.group
       ? JSON.stringify([failure.group || file, failure.group === 'build' && file, failure.test])
       : fingerprint;
-  return { identity, way, fingerprint, path, content, listed: { file, group: failure.group, test: failure.test } };
+  return {
+    identity,
+    way,
+    fingerprint,
+    path,
+    content,
+    listed: { file, group: failure.group, test: failure.test, isPart: failure.isPart },
+  };
 }
 
 const digest = (parts: unknown): string =>

@@ -237,10 +237,10 @@ describe('at the end of a turn', () => {
     expect(await shop.send(events.stop())).toMatchObject({ model: '', user: expect.stringContaining('1 test passes') });
   });
 
-  it('runs no suite for new code that nothing imports', async () => {
+  it('runs the whole suite for new code that nothing imports, which a framework may find', async () => {
     const shop = workshop(NODE_PROJECT);
-    await shop.edit({ 'lonely.js': '' });
-    expect([await shop.receipt(), shop.runs()]).toEqual(['Checked 1 file: no related tests', []]);
+    await shop.edit({ 'migrations/0002.js': '' });
+    expect(await shop.receipt()).toBe('Checked 1 file: 2 tests pass');
   });
 
   it('tests in the next turn what an interrupted one left untested', async () => {
@@ -267,7 +267,7 @@ describe('at the end of a turn', () => {
     expect(shop.runs()).not.toContain('other.test.js');
   });
 
-  it.each(['data/rates.json', 'data/rates.js', 'test/fixtures/rates.txt'])(
+  it.each(['data/rates.json', 'data/rates.js', 'prompts/hello.txt'])(
     'runs the tests that read %s by a computed path',
     async (file) => {
       const body = `assert.equal(readFileSync(atob('${btoa(file)}'), 'utf8'), '1');`;

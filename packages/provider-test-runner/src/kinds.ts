@@ -53,3 +53,9 @@ export const isIncidental = (path: string): boolean =>
 /** No edit in these folders starts a run. */
 export const isOutOfBounds = (path: string): boolean =>
   /(?:^|\/)(?:node_modules|__pycache__|\.git|\.github|\.claude|\.vscode|\.idea|\.?venv)\//.test(slashed(path));
+
+/** Whether an ignored file is code that tests may import, and no cache, report or build output. */
+export const isGenerated = (path: string): boolean =>
+  Boolean(languageOf(path)) &&
+  (slashed(path).includes('/.prisma/') ||
+    !/(?:^|\/)(?:dist|build|lib|out|coverage|htmlcov|tmp|node_modules|\.[^/]+)\//.test(slashed(path)));

@@ -28,7 +28,9 @@ export async function mayLoseTests({ file, before }: Edit): Promise<boolean> {
 
 /** How many tests that ran on the earlier content are now skipped, and how many fewer there are. */
 export function countLost(before: Results, board: Scoreboard, byFile: boolean): { skipped: number; removed: number } {
-  const earlier = [...before.passed, ...before.skipped, ...before.failures.map(({ listed }) => listed)];
+  const earlier = [...before.passed, ...before.skipped, ...before.failures.map(({ listed }) => listed)].filter(
+    ({ isPart }) => !isPart,
+  );
   const scopes = new Set(earlier.map(scopeOf));
   const isCompared = (test: Test): boolean => !byFile || scopes.has(scopeOf(test));
   const wasSkipped = new Set(before.skipped.map(keyOfTest));

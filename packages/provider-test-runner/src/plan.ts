@@ -143,7 +143,13 @@ function changeFor(
     return { reach: new Set([file]), atEnd: languageOf(file) || isIncidental(path) ? undefined : 'all' };
   }
   const isNamed = reach.size > 1;
-  if (isIncidental(path) && !isNamed) return undefined;
+  if (isIncidental(path) && !isNamed) {
+    if (suite.language === 'Python' && suite.needsAll?.(reach)) return { reach: 'all' };
+    // Among the sources it may be a template or a prompt, loaded by a computed name.
+    const isAmongSources =
+      isOwn && dirname(file) !== suite.dir && !/(?:^|[/\\])(?:docs?|\.[^/\\]+|README[^/\\]*)(?:[/\\]|$)/i.test(path);
+    return isAmongSources ? { reach: new Set(), atEnd: 'all' } : undefined;
+  }
   const isConfigured = [...reach].some(
     (each) => isSettings(each) && (each !== file || isOwn) && (isInside(dirname(each), suite.dir) || each === file),
   );

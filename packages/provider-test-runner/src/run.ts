@@ -1,8 +1,10 @@
+import { relative } from 'node:path';
 import type { Copy, EditedTree } from '@prebrief/kit/edits';
 import { build, toBuild } from './builds.js';
 import { findSuites } from './detection.js';
 import { type Described, describeFailure } from './failure.js';
 import { toPath } from './frames.js';
+import { isGenerated } from './kinds.js';
 import type { Options } from './options.js';
 import { type Report, report as reportSchema, type Test } from './reports/report.js';
 import { commandSuite } from './runners/command.js';
@@ -27,6 +29,8 @@ export interface Results extends Omit<Report, 'failures'> {
   failures: Described[];
   note?: string;
   ms: number;
+  /** Ignored code that was generated during the turn, and so may hold the edits whatever content was run. */
+  generated?: string;
 }
 
 export type Run = Results | Exclude<Outcome, { kind: 'report' }>;
@@ -44,13 +48,17 @@ export async function runSuite(setting: Setting, content: Content, selection: Se
   const { suite, tree, pool, signal, deadline, cwd } = setting;
   const job = { selection, tree, pool, signal, deadline, env: testEnv(setting.env) };
   const started = performance.now();
+  let generated: string | undefined;
   const outcome =
     content === 'now' && !runsInCopy(setting)
       ? await suite.run(job)
       : await tree
-          .withCopy(content === 'earlier' ? 'earlier' : 'current', job, (copy) =>
-            runInCopy(setting, job, copy, content),
-          )
+          .withCopy(content === 'earlier' ? 'earlier' : 'current', job, (copy) => {
+            generated = copy.rewritten.find(
+              (file) => isGenerated(relative(tree.root, file)) && !tree.edits.some((edit) => edit.file === file),
+            );
+            return runInCopy(setting, job, copy, content);
+          })
           .catch((error: unknown) =>
             unable(`The tree could not be copied: ${error instanceof Error ? error.message : error}.`),
           );
@@ -61,6 +69,7 @@ export async function runSuite(setting: Setting, content: Content, selection: Se
     ...report,
     kind: 'report',
     note,
+    generated: suite.builds === 'itself' ? undefined : generated,
     ms: performance.now() - started,
     passed: report.passed.map(placed),
     skipped: report.skipped.map(placed),

@@ -161,7 +161,10 @@ export class Scoreboard {
         (!run.passed.some(neighbours) && run.skipped.some(neighbours) && isCovered)
       ) {
         turnover.silenced.push({ ...red, how: 'skipped' });
-      } else if (!isDeleted && (listed.test ? passed.has(keyOfTest(listed)) : isSound && run.passed.some(neighbours))) {
+      } else if (
+        !isDeleted &&
+        (listed.test && !listed.isPart ? passed.has(keyOfTest(listed)) : isSound && run.passed.some(neighbours))
+      ) {
         turnover.recovered.push(red);
       } else if (!isSound || !isCovered) continue;
       else {
@@ -169,7 +172,8 @@ export class Scoreboard {
         const hasSuccessor =
           run.failures.some(({ way }) => way === red.way) ||
           (known.size > 0 && run.passed.some((test) => !known.has(keyOfTest(test))));
-        if (!hasSuccessor && (listed.test || isDeleted)) turnover.silenced.push({ ...red, how: 'deleted' });
+        if (!hasSuccessor && ((listed.test && !listed.isPart) || isDeleted))
+          turnover.silenced.push({ ...red, how: 'deleted' });
       }
       this.memory.red.delete(identity);
     }

@@ -48,7 +48,7 @@ export async function testChanges(work: Work, isWanted: (file: string) => boolea
   const selection = joined([selectionOf(changes.map(([, change]) => change)), board.unsettled()]);
   const files = fresh.map(([file]) => file);
   const allowed = work.deadline - Date.now();
-  const outcome = await runAndRecord(work, selection, files);
+  const outcome = selection.length > 0 ? await runAndRecord(work, selection, files) : 'recorded';
   if (outcome === 'recorded') for (const entry of stamps) board.tested.set(...entry);
   if (outcome !== 'timed-out') return;
   const fix = `Raise testRunner's "timeoutMs".`;
@@ -106,11 +106,10 @@ async function runUnreached(work: Work, edits: readonly Edit[], plan: Plan): Pro
   board.unreached = [];
   if (current === 'all' || wanting.length === 0) return;
   const unreached: string[] = [];
-  for (const { file, before } of wanting) {
+  for (const { file } of wanting) {
     const { reach = 'all', atEnd } = task.changes.get(file) ?? {};
     const isImported = reach === 'all' || [...reach].some((each) => board.ran.has(each));
-    // New code that nothing imports can only be found by a test that computes its imports.
-    if (atEnd === 'all' || (!isImported && (await before().catch(() => true)))) unreached.push(file);
+    if (atEnd === 'all' || !isImported) unreached.push(file);
   }
   const more =
     unreached.length > 0 ? 'all' : plan.opaqueTests().filter((file) => isInside(suite.dir, file) && !current.has(file));

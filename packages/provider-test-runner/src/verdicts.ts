@@ -85,10 +85,12 @@ export function verdictsOf(standings: readonly Standing[], gaps: readonly Gap[],
       0,
     );
   const passed = distinct(boards.map((board) => board.passed.filter(({ test }) => test)));
+  const unloadable = failing.filter(({ age, listed }) => age === 'older' && !listed.test && listed.file).length;
   const remarks = [
     lost('skipped') > 0 && `${count(lost('skipped'), 'test')} newly skipped`,
     lost('deleted') > 0 && `${count(lost('deleted'), 'test')} deleted`,
     aged('older') > 0 && count(aged('older'), 'older failure'),
+    unloadable > 0 && `${count(unloadable, 'file')} not loading`,
     aged('flaky') > 0 && `${aged('flaky')} flaky`,
   ].filter((remark) => remark !== false);
 

@@ -9,6 +9,23 @@ import { worktreesBelow } from './worktrees.js';
 
 const scratch = process.env.PREBRIEF_SCRATCH ?? '';
 
+/** Until Vitest 2, a pair of a project and a file. */
+type Specification = { moduleId?: string; 1?: string };
+
+function select(vitest: Vitest, files: string[]): void {
+  vitest.config.related = files;
+  // Vitest gives up on its import graph at any file that doesn't parse, related or not. The files themselves then decide.
+  const owner: object = Reflect.get(vitest, 'specifications') ?? vitest;
+  const filter: ((all: Specification[]) => Promise<Specification[]>) | undefined = Reflect.get(
+    owner,
+    'filterTestsBySource',
+  );
+  if (!filter) return;
+  Reflect.set(owner, 'filterTestsBySource', (all: Specification[]) =>
+    filter.call(owner, all).catch(() => all.filter((each) => files.includes(each.moduleId ?? each[1] ?? ''))),
+  );
+}
+
 export default class Reporter {
   #ignoresUnhandled = false;
 
@@ -21,7 +38,7 @@ export default class Reporter {
       config.exclude = [...config.exclude, ...worktreesBelow(base).map((dir) => `${portable(base, dir)}/**`)];
     }
     const selection = join(scratch, 'selection.json');
-    if (existsSync(selection)) vitest.config.related = JSON.parse(readFileSync(selection, 'utf8')).map(slashed);
+    if (existsSync(selection)) select(vitest, JSON.parse(readFileSync(selection, 'utf8')).map(slashed));
   }
 
   /** Until Vitest 3. */

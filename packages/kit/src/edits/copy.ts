@@ -16,6 +16,8 @@ export type Limits = Pick<CheckContext, 'env' | 'signal' | 'deadline'>;
 /** A working tree's likeness in a temporary folder. What is written in it is gone before its next use. */
 export interface Copy {
   root: string;
+  /** The ignored files of the tree that were written during the turn. The copy has them as they are now. */
+  rewritten: readonly string[];
   /** Where a path of the tree is in the copy. */
   pathOf(path: string): string;
   /** A path of the copy, or a text with such paths in it, as it would read in the tree. */
@@ -31,6 +33,8 @@ interface Wanted {
   root: string;
   repository?: Repository;
   content: string;
+  /** When the turn began, in milliseconds since the epoch. */
+  since: number;
   undone: Plan['undone'];
 }
 
@@ -56,7 +60,7 @@ export class Copies {
     if (slot.users++ === 0) slot.ready = update(slot, wanted, limits);
     try {
       await slot.ready;
-      return await use(copyOf(slot, wanted.root));
+      return await use(copyOf(slot, wanted));
     } finally {
       slot.users--;
     }
@@ -118,7 +122,7 @@ async function giveRepository(slot: Slot, repository: Repository, limits: Limits
   slot.sha = sha;
 }
 
-function copyOf({ dir, mirror, caches }: Slot, source: string): Copy {
+function copyOf({ dir, mirror, caches }: Slot, { root: source, since }: Wanted): Copy {
   const fill = async (from: string, keeps: (path: string) => boolean): Promise<string> => {
     const cache = join(dir, `cache-${caches.size}`);
     const options = { recursive: true, preserveTimestamps: true, mode: constants.COPYFILE_FICLONE };
@@ -130,6 +134,7 @@ function copyOf({ dir, mirror, caches }: Slot, source: string): Copy {
   };
   return {
     root: mirror.root,
+    rewritten: [...mirror.ignoredTimes].flatMap(([path, time]) => (time > since ? path : [])),
     pathOf: (path) => mirror.pathOf(path),
     inTree: (text) => text.replaceAll(mirror.root, source),
     cacheFrom(from, keeps) {

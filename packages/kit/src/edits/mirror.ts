@@ -43,6 +43,9 @@ export class Mirror {
   /** For each file written: what it was made from, and its own stamp then. */
   readonly #made = new Map<string, { from: unknown; stamp: string }>();
 
+  /** When each ignored file of the tree was written, as of the last update. */
+  readonly ignoredTimes = new Map<string, number>();
+
   constructor(
     private readonly source: string,
     readonly root: string,
@@ -55,6 +58,7 @@ export class Mirror {
       onTheWay.set(dirname(path), (onTheWay.get(dirname(path)) ?? new Set<string>()).add(basename(path)));
     }
     let bytes = 0;
+    this.ignoredTimes.clear();
     const visit = (dir: string, inIgnored: boolean): void => {
       checkTime();
       const target = this.pathOf(dir);
@@ -118,7 +122,8 @@ export class Mirror {
 
   /** Returns its size. A file that is gone or can't be read is none that a check could read in the tree either. */
   #copy(path: string, isIgnored: boolean): number {
-    const size = lstatSync(path, { throwIfNoEntry: false })?.size ?? 0;
+    const { size = 0, mtimeMs = 0 } = lstatSync(path, { throwIfNoEntry: false }) ?? {};
+    if (isIgnored) this.ignoredTimes.set(path, mtimeMs);
     if (isIgnored && size > MOST_IGNORED.bytes) return 0;
     try {
       this.#make(path, linkStamp(path), (target) => {

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { portable } from '../paths/index.js';
 import type { Account } from './account.js';
@@ -77,7 +77,9 @@ export async function viewOf(account: Account, home: string, turn: number, copie
         for (const claim of waiting) undone.set(claim[0], await earlier(claim));
       };
       await Promise.all(Array.from({ length: READS_AT_ONCE }, reader));
-      return copies.use({ root, repository: account.repository, content, undone }, limits, use);
+      const times = claims.map(([file]) => lstatSync(file, { throwIfNoEntry: false })?.mtimeMs ?? account.openedAt);
+      const since = times.reduce((first, time) => Math.min(first, time), account.openedAt);
+      return copies.use({ root, repository: account.repository, content, undone, since }, limits, use);
     },
   };
 }

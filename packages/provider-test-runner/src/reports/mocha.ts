@@ -30,6 +30,7 @@ export function parseMocha(output: string): Report[] {
         const { message, stack = '', expected, actual } = each.err;
         return {
           ...named(each),
+          isPart: /"(?:before|after) (?:each|all)" hook/.test(each.fullTitle),
           error: message || withoutFrames(stack) || 'The test failed.',
           expected,
           actual,

@@ -7,6 +7,8 @@ const test = z.object({
   group: z.string().optional(),
   /** Absent when a whole file or run failed. */
   test: z.string().optional(),
+  /** It is listed only while it fails, as a hook, a subtest or an unhandled error is. */
+  isPart: z.boolean().optional(),
 });
 
 const failure = test.extend({

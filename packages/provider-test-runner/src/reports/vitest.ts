@@ -23,7 +23,8 @@ export function readVitestRun(files: readonly VitestFile[], unhandled: readonly 
   const report: Report = { passed: [], skipped: [], failures: [], files: files.map(({ filepath }) => filepath) };
   const visit = (task: Task, file: string, names: readonly string[], isStopped = false): void => {
     const { state, errors: [error] = [] } = task.result ?? {};
-    if (state === 'fail' && error) report.failures.push(failureOf(error, file, names.join(' > ') || undefined));
+    if (state === 'fail' && error)
+      report.failures.push({ ...failureOf(error, file, names.join(' > ') || undefined), isPart: Boolean(task.tasks) });
     // The tests behind a failed hook count as skipped, but nobody skipped them.
     const isSkipped = state !== 'fail' && state !== 'pass' && !isStopped;
     if (!task.tasks && (state === 'pass' || isSkipped)) {
@@ -35,7 +36,12 @@ export function readVitestRun(files: readonly VitestFile[], unhandled: readonly 
   for (const thrown of unhandled) {
     const error: VitestError = typeof thrown === 'object' && thrown ? thrown : { message: String(thrown) };
     const failure = failureOf(error, textOf(error.VITEST_TEST_PATH));
-    report.failures.push({ ...failure, error: `Unhandled error: ${failure.error}` });
+    report.failures.push({
+      ...failure,
+      test: 'outside any test',
+      isPart: true,
+      error: `Unhandled error: ${failure.error}`,
+    });
   }
   return report;
 }

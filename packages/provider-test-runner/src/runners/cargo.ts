@@ -55,7 +55,9 @@ export function cargoSuite(dir: string): Suite {
       edited.some((file) => basename(file) === 'Cargo.toml'),
     lacks: async (limits) => ((await execute(limits, dir, ['cargo', '--version'])).started ? undefined : finding),
     async run(job) {
-      const { env, args } = makeRecipe(dir, ['cargo', 'test'], job.env);
+      const recipe = await makeRecipe(dir, ['cargo', 'test'], job);
+      if ('fix' in recipe) return { kind: 'unable', finding: recipe };
+      const { env, args } = recipe;
       const listed = await execute(job, dir, ['cargo', 'metadata', '--no-deps', '--format-version=1'], env);
       if (!listed.started) return { kind: 'unable', finding };
       const workspace = parseJson(metadata, listed.stdout);

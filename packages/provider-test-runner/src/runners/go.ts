@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Finding } from '@prebrief/core';
-import { has } from '../paths.js';
+import { has, readText } from '../paths.js';
 import { parseGo } from '../reports/go.js';
 import { without } from '../script/commands.js';
 import { makeRecipe } from '../script/makefile.js';
@@ -13,7 +13,10 @@ const finding: Finding = {
   message: 'go was not found.',
   fix: 'Install Go, or add its folder to PATH.',
 };
-const isPattern = (word: string): boolean => /^\.(?:\/|$)|\.\.\.$/.test(word);
+const isPatternOf =
+  (module?: string) =>
+  (word: string): boolean =>
+    (/^\.(?:\/|$)|\.\.\.$/.test(word) && !word.startsWith('-')) || `${word}/`.startsWith(`${module}/`);
 
 /** `dir` holds a `go.mod`, or a `go.work` whose modules are tested as one. */
 export function goSuite(dir: string): Suite {
@@ -23,10 +26,13 @@ export function goSuite(dir: string): Suite {
     language: 'Go',
     lacks: async (limits) => ((await execute(limits, dir, ['go', 'version'])).started ? undefined : finding),
     async run(job) {
-      const { env, args: given } = makeRecipe(dir, ['go', 'test'], job.env);
+      const recipe = await makeRecipe(dir, ['go', 'test'], job);
+      if ('fix' in recipe) return { kind: 'unable', finding: recipe };
+      const { env, args: given } = recipe;
       const args = without(given, /^--?(?:v|json|cover|failfast)$/, /^--?(?:cover\w+|\w+profile|o)$/).map(
         ({ value }) => value,
       );
+      const isPattern = isPatternOf(/^module\s+"?([^\s"]+)/m.exec(readText(join(dir, 'go.mod')))?.[1]);
       const flags = args.filter((word) => !isPattern(word));
       const tags = flags.filter((word, at) => /^--?tags\b/.test(word) || /^--?tags$/.test(flags[at - 1] ?? ''));
       const modules = has(dir, 'go.work')

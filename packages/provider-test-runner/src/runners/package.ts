@@ -5,7 +5,16 @@ import { ancestors } from '@prebrief/kit/paths';
 import { shellWord, throughShell } from '@prebrief/kit/process';
 import { has, readText } from '../paths.js';
 import { joinReports } from '../reports/report.js';
-import { programAt, type Rewrite, type Step, scriptLine, stepsOf } from '../script/package-script.js';
+import type { Delegation } from '../script/delegation.js';
+import {
+  ONLY_CHECKS,
+  programAt,
+  type Rewrite,
+  type Step,
+  scriptLine,
+  stepsOf,
+  textOf,
+} from '../script/package-script.js';
 import { bare } from '../selection/javascript.js';
 import { runWarm } from '../vitest/warm-run.js';
 import { ava } from './ava.js';
@@ -21,12 +30,8 @@ import { vitest } from './vitest.js';
 
 const RUNNERS: readonly ScriptRunner[] = [nodeTest, vitest, jest, mocha, ava];
 
-/** Steps that make nothing which a test could import. */
-const ONLY_CHECKS = /^(?:eslint|xo|standard|prettier|biome|oxlint|tsd|echo|(?:vue-)?tsc .*--noEmit)\b/;
 const READS_COVERAGE = /\b(?:c8|nyc|lcov|codecov|coveralls)\b|coverage\//;
 const RUNNER_CONFIG = /^(?:(?:jest|babel|ava)\.config\..*|\.(?:babel|mocha|swc)rc.*)$/;
-
-const textOf = ({ words }: Pick<Step, 'words'>): string => words.map(({ value }) => value).join(' ');
 
 function callIn(step: Step): { runner: ScriptRunner; at: number } | undefined {
   const found = RUNNERS.map((runner) => ({ runner, at: programAt(step.words, runner.isCalledBy) }));
@@ -53,15 +58,6 @@ export function scriptEnv(dir: string, env: Limits['env']): Limits['env'] {
   };
 }
 
-/** How a workspace's own script, in `dir`, runs its members'. */
-export interface Delegation {
-  dir: string;
-  /** Such as `dotenv -e .env.test --`, as shell text. */
-  wrappers: readonly string[];
-  /** It builds the members first. */
-  builds: boolean;
-}
-
 /** A package's `test` script, run as it is written but for the arguments of the runners in it. */
 export function packageSuite(
   dir: string,
@@ -69,11 +65,12 @@ export function packageSuite(
   name: string,
   above?: Delegation,
 ): Suite {
-  const wrappers = above?.wrappers ?? [];
+  const { wrappers = [], prelude = [] } = above ?? {};
   const lineWith = (rewrite: Rewrite): string => {
     const line = scriptLine(scripts, name, rewrite);
     const inner = shellWord(`cd ${shellWord(dir)} && ${line}`);
-    return above && wrappers.length > 0 ? `cd ${shellWord(above.dir)} && ${wrappers.join(' ')} sh -c ${inner}` : line;
+    if (!above || wrappers.length + prelude.length === 0) return line;
+    return [`cd ${shellWord(above.dir)}`, ...prelude, [...wrappers, 'sh -c', inner].join(' ')].join(' && ');
   };
   const outermost = { assignments: [], words: wrappers.map((text) => ({ text, value: text })) };
   const steps = stepsOf(scripts, name).map((step) => ({ ...step, outer: [outermost, ...step.outer] }));
@@ -83,10 +80,11 @@ export function packageSuite(
   const needsCoverage = steps.some((step) =>
     [...step.outer, { words: step.words.slice(0, callIn(step)?.at) }].some((part) => READS_COVERAGE.test(textOf(part))),
   );
-  const isPlain = others.length === 0 && !needsCoverage && !steps.some(({ isEntangled }) => isEntangled);
-  const builds = steps
-    .slice(0, steps.findLastIndex(callIn))
-    .some((step) => !callIn(step) && !ONLY_CHECKS.test(textOf(step)));
+  const isPlain =
+    others.length + prelude.length === 0 && !needsCoverage && !steps.some(({ isEntangled }) => isEntangled);
+  const builds =
+    prelude.length > 0 ||
+    steps.slice(0, steps.findLastIndex(callIn)).some((step) => !callIn(step) && !ONLY_CHECKS.test(textOf(step)));
   const canSelect = calls.length > 0 && !needsCoverage && !runners.includes(mocha) && !runners.includes(ava);
 
   const absent = (): Finding | undefined => {
@@ -130,7 +128,7 @@ export function packageSuite(
     language: 'JavaScript',
     runner: runners.map((runner) => runner.name).join(' and ') || 'the test script',
     dir,
-    builds: builds || calls.length === 0 ? 'itself' : above?.builds ? 'workspace' : undefined,
+    builds: above?.builds ? 'workspace' : builds || calls.length === 0 ? 'itself' : undefined,
     byFile: canSelect && !builds && runners.every(({ byFile }) => byFile),
     writes: () => !isPlain || runners.some(({ writes }) => writes),
     needsAll: (reached) => !canSelect || builds || isConfiguredBy(dir, steps, reached),
@@ -156,6 +154,9 @@ export function packageSuite(
 /** Whether a runner's settings are among these files or name one of them, as they do a set-up file. */
 function isConfiguredBy(dir: string, steps: readonly Step[], reached: ReadonlySet<string>): boolean {
   const configs = readdirSync(dir).flatMap((name) => (RUNNER_CONFIG.test(name) ? join(dir, name) : []));
+  for (const step of steps)
+    for (const [, path = ''] of textOf(step).matchAll(/ (?:-c|--config)[ =](\S+)/g))
+      if (!/vitest/.test(textOf(step))) configs.push(resolve(dir, path));
   const text = [...steps.map(textOf), JSON.stringify(readManifest(dir).jest ?? ''), ...configs.map(readText)].join(' ');
   const paths = text.replaceAll('<rootDir>', '.').match(/[\w./@-]*[./][\w./@-]+/g) ?? [];
   const named = new Set([...configs, ...paths.map((path) => resolve(dir, path))].map(bare));

@@ -2,11 +2,12 @@ import { writeFileSync } from 'node:fs';
 import { delimiter, join, relative } from 'node:path';
 import type { Finding } from '@prebrief/core';
 import { ancestors, stampOf } from '@prebrief/kit/paths';
-import * as z from 'zod';
 import { PYTEST_PLUGINS } from '../entries.js';
+import { PYTEST_SETTINGS } from '../kinds.js';
 import { has, readText } from '../paths.js';
 import { comparisonIn } from '../reports/output.js';
 import { parseJson, report } from '../reports/report.js';
+import type { Word } from '../script/commands.js';
 import { makeRecipe } from '../script/makefile.js';
 import { isNamedInSettings } from '../selection/python.js';
 import { worktreesBelow } from '../worktrees.js';
@@ -15,8 +16,23 @@ import type { Limits, Suite } from './runner.js';
 
 const NOTHING_COLLECTED = 5;
 
-/** What the plugin writes. `installed` is an edited module that the tests took from site-packages. */
-const written = report.extend({ installed: z.string().nullable() });
+const DJANGO: Finding = {
+  message: 'This Django project is not set up for pytest.',
+  fix: `Set testRunner's "command" to "python manage.py test".`,
+};
+
+function lacksDjango(dir: string, env: Limits['env'], args: readonly Word[]): boolean {
+  const texts = [
+    ...[...PYTEST_SETTINGS, 'conftest.py', 'tests/conftest.py'].map((name) => readText(join(dir, name))),
+    ...args.map(({ value }) => value),
+  ];
+  return (
+    has(dir, 'manage.py') &&
+    /django/.test(readText(join(dir, 'manage.py'))) &&
+    !env.DJANGO_SETTINGS_MODULE &&
+    !/DJANGO_SETTINGS_MODULE|--ds\b|django\.setup|settings\.configure/.test(texts.join())
+  );
+}
 
 const isMissing = (ran: Ran): boolean =>
   !ran.started || /No module named '?pytest'?\s*$|Command not found: python/.test(ran.stderr);
@@ -65,7 +81,10 @@ export function pytestSuite(dir: string, top: string): Suite {
           worktrees: worktreesBelow(dir),
         };
         writeFileSync(join(scratch, 'plan.json'), JSON.stringify(plan));
-        const { env, args } = makeRecipe(dir, ['pytest'], limits.env);
+        const recipe = await makeRecipe(dir, ['pytest'], limits);
+        if ('fix' in recipe) return { kind: 'unable', finding: recipe };
+        const { env, args } = recipe;
+        if (lacksDjango(dir, { ...limits.env, ...env }, args)) return { kind: 'unable', finding: DJANGO };
         const ours = [
           '-p',
           'prebrief_pytest',
@@ -79,9 +98,10 @@ export function pytestSuite(dir: string, top: string): Suite {
         const ran = await pytest(limits, homes, [...args.map(({ value }) => value), ...ours], more);
         if (!ran) return { kind: 'unable', finding };
 
-        const found = parseJson(written, readText(join(scratch, 'report.json')));
-        if (found?.installed) {
-          const message = `The tests import an installed copy of the edited code (${found.installed}).`;
+        const found = parseJson(report, readText(join(scratch, 'report.json')));
+        const installed = readText(join(scratch, 'installed.txt'));
+        if (installed) {
+          const message = `The tests import an installed copy of the edited code (${installed}).`;
           return { kind: 'unable', finding: { message, fix: 'Install the project as editable: pip install -e .' } };
         }
         const failures = found?.failures.map((failure) => ({ ...failure, ...comparisonIn(failure.error) })) ?? [];

@@ -188,6 +188,20 @@ it.each(['vitest run cart', 'nice vitest run cart'])('keeps the filter of "%s"',
   );
 });
 
+it.each(['vitest', 'nice vitest'])(
+  'judges under a DOM environment, beside a test that does not parse: "%s"',
+  async (test) => {
+    const files = {
+      ...PROJECT,
+      'package.json': { type: 'module', scripts: { test } },
+      'vitest.config.js': "export default { test: { environment: './dom.js' } };",
+      'dom.js': "export default { name: 'dom', viteEnvironment: 'client', setup: () => ({ teardown() {} }) };",
+      'wip.test.ts': 'const = ;',
+    };
+    expect(failuresOf(await workshop(files, { link }).edit({ 'math.js': add('-') }))).toEqual([FAILURE]);
+  },
+);
+
 it('runs the tests that use an edited mock', async () => {
   const imports = "import { vi } from 'vitest'; import { add } from './math.js'; vi.mock('./math.js');";
   const files = {

@@ -13,7 +13,8 @@ const WITH_VALUE = /^--(?:reporter|bail|changed|outputFile[.\w]*)$/;
 
 /** The project's own arguments, which both a warm and a cold run get. */
 export function vitestArguments(args: readonly Word[], needsCoverage = false): Word[] {
-  const rest = /^(?:run|watch|dev)$/.test(args[0]?.value ?? '') ? args.slice(1) : args;
+  const at = args.findIndex(({ value }, index) => value === 'run' || (index === 0 && /^(?:watch|dev)$/.test(value)));
+  const rest = args.filter((_, index) => index !== at);
   const kept = without(
     rest.filter(({ value }) => value !== '--'),
     ALONE,

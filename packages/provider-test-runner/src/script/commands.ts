@@ -66,9 +66,14 @@ function simpleCommand({ name, args, prefix, redirects }: Parsed, isEntangled: b
 /** `args` without the flags that `alone` matches, and those that `withValue` matches with their values. */
 export function without(args: readonly Word[], alone: RegExp, withValue?: RegExp): Word[] {
   const nameOf = (word?: Word): string => word?.value.replace(/=.*/s, '') ?? '';
+  const flagOf = (index: number): string =>
+    args.slice(0, index).findLast(({ value }) => value.startsWith('-'))?.value ?? '';
   return args.filter((word, index) => {
     const before = args[index - 1]?.value ?? '';
-    const isValue = withValue?.test(before) && (!word.value.startsWith('-') || word.value === '-');
-    return !isValue && !alone.test(nameOf(word)) && !withValue?.test(nameOf(word));
+    if (word.value.startsWith('-') && word.value !== '-')
+      return !alone.test(nameOf(word)) && !withValue?.test(nameOf(word));
+    // Jest's --reporters takes all the words that follow it.
+    const isListed = flagOf(index) === '--reporters' && withValue?.test('--reporters');
+    return !(isListed || withValue?.test(before) || (alone.test(before) && /^(?:true|false|\d+)$/.test(word.value)));
   });
 }

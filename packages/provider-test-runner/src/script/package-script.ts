@@ -14,6 +14,11 @@ export interface Step extends Pick<Command, 'assignments' | 'words' | 'isEntangl
   outer: Pick<Command, 'assignments' | 'words'>[];
 }
 
+/** Steps that make nothing which a test could import. */
+export const ONLY_CHECKS = /^(?:eslint|xo|standard|prettier|biome|oxlint|tsd|echo|(?:vue-)?tsc .*--noEmit)\b/;
+
+export const textOf = ({ words }: Pick<Step, 'words'>): string => words.map(({ value }) => value).join(' ');
+
 /** The words to run in place of a step, as shell text; nothing to leave it. */
 export type Rewrite = (step: Step) => string | undefined;
 

@@ -3,6 +3,8 @@ import { shellWord } from '@prebrief/kit/process';
 import { createFolder } from '@prebrief/testing';
 import fc from 'fast-check';
 import { expect, it, onTestFinished } from 'vitest';
+import { without } from './commands.js';
+import { delegationIn } from './delegation.js';
 import { makeRecipe } from './makefile.js';
 import { scriptLine, stepsOf } from './package-script.js';
 
@@ -30,14 +32,53 @@ it('hands any words to a nested script as they were', () => {
   );
 });
 
-it("reads the variables and flags that a Makefile's test target gives the runner", () => {
-  const Makefile =
-    'GO ?= go\nTAGS := unit\nexport DB = test\n\ntest: lint\n\t@echo go test\n\tTZ=UTC $(GO) test \\\n\t  -tags=$(TAGS) ./pkg/...\n';
+const recipeOf = (Makefile, ...program) => {
   const { dir, remove } = createFolder({ Makefile });
   onTestFinished(remove);
-  expect(makeRecipe(dir, ['go', 'test'], {})).toMatchObject({
+  return makeRecipe(dir, program, { env: { PATH: process.env.PATH }, deadline: Date.now() + 60_000 });
+};
+
+it("reads the variables and flags that a Makefile's test target gives the runner", async () => {
+  const Makefile =
+    'GO ?= go\nTAGS := unit\nexport DB = test\n\ntest: lint unit\n\t@echo go test\nunit:\n\tenv TZ=UTC $(GO) test \\\n\t  -tags=$(TAGS) $$(echo ./a ./e2e | cut -c1-3)\n';
+  expect(await recipeOf(Makefile, 'go', 'test')).toMatchObject({
     env: { DB: 'test', TZ: 'UTC' },
-    args: [{ value: '-tags=unit' }, { value: './pkg/...' }],
+    args: [{ value: '-tags=unit' }, { value: './a' }],
   });
-  expect(makeRecipe(dir, ['pytest'], {})).toEqual({ env: {}, args: [] });
+  expect(await recipeOf(Makefile, 'pytest')).toEqual({ env: {}, args: [] });
+});
+
+it.each(['docker compose run web pytest', 'uv run --env-file .env.test pytest', 'cd x && pytest'])(
+  'puts no bare runner in the place of "%s"',
+  async (line) => {
+    expect(await recipeOf(`test:\n\t${line}\n`, 'pytest')).toMatchObject({ fix: expect.stringContaining('make test') });
+  },
+);
+
+it.each([
+  ["pnpm -r --filter '!e2e' run test:unit -- -i", { script: 'test:unit', args: ' -i' }, [true, false]],
+  ['npm test -w packages/e2e', { script: 'test' }, [false, true]],
+  ['node gen.js && turbo run test --filter=./packages/*', { prelude: ['node gen.js'] }, [true, true]],
+])('reads how "%s" runs the members', (test, expected, included) => {
+  const { dir, remove } = createFolder({
+    'package.json': { scripts: { test } },
+    'packages/app/package.json': { name: '@shop/app' },
+    'packages/e2e/package.json': { name: '@shop/e2e' },
+  });
+  onTestFinished(remove);
+  expect(delegationIn(dir)).toMatchObject(expected);
+  expect(['app', 'e2e'].map((name) => delegationIn(dir).includes(`${dir}/packages/${name}`))).toEqual(included);
+});
+
+it.each([
+  ['--bail 1 unit', 'unit'],
+  ['--watch false --reporters default junit -i', '-i'],
+  ['unit --out a b', 'unit b'],
+])('drops the values of dropped flags from "%s"', (args, kept) => {
+  const words = args.split(' ').map((value) => ({ text: value, value }));
+  expect(
+    without(words, /^--(?:bail|watch)$/, /^--(?:reporters|out)$/)
+      .map(({ value }) => value)
+      .join(' '),
+  ).toBe(kept);
 });

@@ -49,12 +49,14 @@ export function pythonImports(dir: string): Imports {
   };
 }
 
-/** Whether pytest's settings load one of these modules for every test, as a plugin or as Django's settings. */
+/** Whether pytest's settings load one of these modules for every test, as a plugin or as Django's settings, or take a document for a test. */
 export function isNamedInSettings(dir: string, files: ReadonlySet<string>): boolean {
   const text = PYTEST_SETTINGS.map((name) => readText(join(dir, name))).join('\n');
   const entryPoints = /pytest11\W+[\w-]+ *= *["']?([\w.]+)/g;
   const options = /(?:DJANGO_SETTINGS_MODULE|--ds|\B-p)["' =,]+([\w.]+)/g;
   const named = [...text.matchAll(options), ...text.matchAll(entryPoints)].map(([, name]) => name);
+  const doctests = [...text.matchAll(/--doctest-glob["'= ,\\]+\S*?(\.\w+)/g)].map(([, ending = '']) => ending);
+  if ([...files].some((file) => doctests.some((ending) => file.endsWith(ending)))) return true;
   const { answersTo } = pythonImports(dir);
   return named.length > 0 && [...files].some((file) => answersTo(file).some((name) => named.includes(name)));
 }

@@ -86,7 +86,7 @@ export class Workspace {
   }
 
   /** Whether the runner in `dir` is set to take a package's sources in place of what is installed under its name. */
-  usesSources(dir: string, { name }: Package): boolean {
+  usesSources(dir: string, { name, outputs, dir: home }: Package): boolean {
     const dirs = ancestors(dir, this.root).filter(existsSync);
     const configs = dirs.flatMap((each) =>
       readdirSync(each).flatMap((file) => (RUNNER_SETTINGS.test(file) ? join(each, file) : [])),
@@ -94,10 +94,29 @@ export class Workspace {
     const text = [...configs.map(readText), ...dirs.map((each) => JSON.stringify(readManifest(each).jest ?? ''))].join(
       '\n',
     );
-    const isAliased =
-      /alias|moduleNameMapper/.test(text) &&
-      (text.includes(name.replace(/\/.*/, '')) || /alias(?:es)?\s*[,}]|alias:\s*\w/.test(text));
-    return isAliased || /ts-?config-?paths|pathsToModuleNameMapper|nxViteTsPaths|@nx\/jest|conditions/i.test(text);
+    const settings = text.replace(/^import .*|require\([^)]*\)/gm, '').replaceAll('\\', '');
+    const isNamedIn = (some: string): boolean =>
+      [name, ...['(', '*', '$', '.'].map((sign) => name.replace(/\/.*/, () => `/${sign}`))].some((each) =>
+        new RegExp(`["'\`^]${each.replace(/\W/g, '\\$&')}(?![\\w-])`).test(some),
+      );
+    const paths = dirs.flatMap((each) =>
+      ['tsconfig.json', 'tsconfig.base.json'].map(
+        (file) => /"paths"\s*:\s*\{[^}]*/.exec(readText(join(each, file)))?.[0] ?? '',
+      ),
+    );
+    const [aliases, followsPaths] = [
+      /alias|moduleNameMapper/.test(settings),
+      /ts-?config-?paths|pathsToModuleNameMapper|nxViteTsPaths|@nx\/jest/i.test(text),
+    ];
+    const hasSourceExport = targetsIn(readManifest(home).exports).some((target) => /^\.\/src\//.test(target));
+    // Aliases may be computed. Without any output the tests can't pass on an old one, so they are simply tried.
+    const isWorthTrying = (aliases || followsPaths) && !outputs.some(existsSync);
+    return (
+      (aliases && isNamedIn(settings)) ||
+      (followsPaths && isNamedIn(paths.join())) ||
+      (/conditions/i.test(settings) && hasSourceExport) ||
+      isWorthTrying
+    );
   }
 
   /** Why code in `dir` that imports a package would not get this tree's copy of it. */
