@@ -17,6 +17,7 @@ import type { Limits, Suite } from './runner.js';
 const NOTHING_COLLECTED = 5;
 
 const DJANGO: Finding = {
+  code: 'tests-runner-missing',
   message: 'This Django project is not set up for pytest.',
   fix: `Set testRunner's "command" to "python manage.py test".`,
 };

@@ -90,6 +90,7 @@ export async function makeRecipe(dir: string, program: readonly string[], limits
   const ran = isRepeatable ? await execute(limits, dir, [file, ...args]) : undefined;
   if (ran?.exitCode !== 0) {
     return {
+      code: 'tests-runner-missing',
       message: `The Makefile runs ${program.join(' ')} in a way that only make can repeat.`,
       fix: `Set testRunner's "command", for example to "make test".`,
     };
