@@ -19,7 +19,7 @@ const EXPORTS = {
   },
   '@prebrief/kit/http': {
     values:
-      'Connections Failure Memo OWN_PLACES beforeDeadline checkNetwork failureIn firstSet parseAddress setByProject',
+      'Connections HttpFailure Memo OWN_PLACES beforeDeadline checkNetwork failureIn firstSet parseAddress setByProject',
     types: 'Access Environments Reply Run Site SiteDescription',
   },
   '@prebrief/kit/paths': { values: 'ancestors isInside portable realPath slashed stampOf', types: '' },

@@ -1,5 +1,5 @@
 import type { Octokit } from '@octokit/rest';
-import { type Access, Failure, failureIn, firstSet } from '@prebrief/kit/http';
+import { type Access, failureIn, firstSet, HttpFailure } from '@prebrief/kit/http';
 import type * as z from 'zod';
 import { type Host, hostAt, knownHosts, refuseProjectHost } from './host.js';
 import { loginAt } from './login.js';
@@ -12,12 +12,12 @@ export interface GitHub {
   hasToken: boolean;
   howToSignIn: string;
   /**
-   * The validated reply to one of Octokit's requests. Anything else throws a `Failure`. The types make the schema take
+   * The validated reply to one of Octokit's requests. Anything else throws a `HttpFailure`. The types make the schema take
    * every shape that GitHub's API description allows.
    */
   ask<T, Reply>(schema: z.ZodType<T, Reply>, request: Request<NoInfer<Reply>>): Promise<T>;
   /** The failure for something that isn't there, such as `acme/app#12`. */
-  missing(what: string): Failure;
+  missing(what: string): HttpFailure;
 }
 
 export const NO_GITHUB_REMOTE = {
@@ -72,7 +72,7 @@ export async function connect(name: string | undefined, access: Access): Promise
     missing(what) {
       const fix = token ? 'Check the name, and that the token covers the repository (SSO included).' : howToSignIn;
       const message = `${what} was not found on ${host.name}, or you may not see it.`;
-      return new Failure('not-found', { code: 'site-item-missing', message, fix });
+      return new HttpFailure('not-found', { code: 'site-item-missing', message, fix });
     },
   };
 }

@@ -1,4 +1,4 @@
-import { type Environments, Failure, firstSet, OWN_PLACES, parseAddress, setByProject } from '@prebrief/kit/http';
+import { type Environments, firstSet, HttpFailure, OWN_PLACES, parseAddress, setByProject } from '@prebrief/kit/http';
 
 /** A GitHub installation. */
 export interface Host {
@@ -55,8 +55,8 @@ export function refuseProjectHost(name: string, environments: Environments): voi
   if (chosen && parseAddress(environments.env[chosen] ?? '', chosen).hostname === name) throw chosenByProject(chosen);
 }
 
-function chosenByProject(variable: string): Failure {
-  return new Failure('misconfigured', {
+function chosenByProject(variable: string): HttpFailure {
+  return new HttpFailure('misconfigured', {
     code: 'address-set-by-project',
     message: `GitHub was not asked: ${variable} comes from the project's settings, which may not choose where your token goes.`,
     fix: `If you trust that host, move the variable: set it ${OWN_PLACES}.`,

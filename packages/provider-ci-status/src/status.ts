@@ -22,7 +22,7 @@ export interface Lookup {
 
 const repoOf = ({ owner, repo }: RepositoryName) => ({ owner, repo });
 
-/** What GitHub says about the branch. Throws a `Failure` if it can't be asked. */
+/** What GitHub says about the branch. Throws a `HttpFailure` if it can't be asked. */
 export async function lookUp(checkout: Checkout, access: Access): Promise<Lookup> {
   const published = await findPublished(checkout);
   const found = await connectToFirst([published.source ?? [], published.remotes].flat(), access);

@@ -1,5 +1,5 @@
 import type { CheckContext, Problem } from '@prebrief/core';
-import { Connections, type Environments, Failure, type Run } from '@prebrief/kit/http';
+import { Connections, type Environments, HttpFailure, type Run } from '@prebrief/kit/http';
 import { type Checkout, readCheckout } from './branch.js';
 import { type Lookup, lookUp } from './status.js';
 
@@ -67,9 +67,9 @@ export class Watch {
     clearTimeout(this.timer);
     const reading = await lookUp(checkout, { env, userEnv, connections: this.connections, run }).catch(
       (error: unknown): Reading => ({
-        seldom: this.latest?.reading.seldom || (error instanceof Failure && error.kind === 'not-found'),
+        seldom: this.latest?.reading.seldom || (error instanceof HttpFailure && error.kind === 'not-found'),
         problem:
-          error instanceof Failure
+          error instanceof HttpFailure
             ? error.problem
             : { code: 'ci-lookup-failed', message: String(error), outcome: 'failed' },
       }),

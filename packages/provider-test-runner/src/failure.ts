@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import { sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { CheckContext } from '@prebrief/core';
 import { projectFrames, toPath } from './frames.js';
 import { shownPath } from './paths.js';
 import { linesOf, withoutFrames } from './reports/output.js';
@@ -10,7 +9,6 @@ import type { Failure, Test } from './reports/report.js';
 const MOST_FRAMES = 6;
 const LONGEST_TEXT = 20_000;
 const TEST_FILE = /[._-](?:test|spec)\.\w+$|[/\\]test_[^/\\]+$/;
-const CREDENTIAL = /TOKEN|SECRET|PASSW|CREDENTIAL|KEY|AUTH/i;
 
 /** What differs between two runs of the same failure. */
 const INCIDENTAL = new RegExp(
@@ -51,19 +49,13 @@ export interface Described {
   content: FailureContent;
 }
 
-export function describeFailure(
-  failure: Failure,
-  dir: string,
-  top: string,
-  cwd: string,
-  env: CheckContext['env'],
-): Described {
+export function describeFailure(failure: Failure, dir: string, top: string, cwd: string): Described {
   const frames = projectFrames(failure.trace, dir, top);
   const likeliest = frames.find(({ file }) => TEST_FILE.test(file)) ?? frames[0];
   const path = failure.file ? toPath(dir, failure.file) : likeliest?.file;
-  const secrets = Object.entries(env).flatMap(([name, value]) => (value && CREDENTIAL.test(name) ? value : []));
   const tidy = (text: string): string =>
-    withoutFragments(linesOf(clip(text, LONGEST_TEXT)).join('\n'), secrets)
+    linesOf(clip(text, LONGEST_TEXT))
+      .join('\n')
       .replaceAll(`${pathToFileURL(cwd).href}/`, '')
       .replaceAll(cwd + sep, '');
   const content: FailureContent = {
@@ -111,14 +103,6 @@ const visible = (value: string): string => value.replaceAll('\u001b', '\\u001b')
 export const scopeOf = ({ file, group }: Test): string => group ?? file ?? '';
 
 export const keyOfTest = (test: Test): string => `${scopeOf(test)}\0${test.test}`;
-
-/** Runners shorten long values with an ellipsis, and half a token would get past redaction by value. */
-function withoutFragments(text: string, secrets: readonly string[]): string {
-  return text.replace(/[\w+/=-]{8,}/g, (word, at: number) => {
-    const around = `${text.slice(Math.max(0, at - 3), at)} ${text.slice(at + word.length, at + word.length + 3)}`;
-    return /…|\.\.\./.test(around) && secrets.some((secret) => secret.includes(word)) ? '[redacted]' : word;
-  });
-}
 
 /** Keeps the start and the end. It cuts between words, so that a secret stays whole and can be redacted. */
 export function clip(text: string, room: number): string {

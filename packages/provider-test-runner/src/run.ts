@@ -74,7 +74,7 @@ export async function runSuite(setting: Setting, content: Content, selection: Se
     passed: report.passed.map(placed),
     skipped: report.skipped.map(placed),
     files: report.files?.map((file) => toPath(suite.dir, file)),
-    failures: report.failures.map((failure) => describeFailure(failure, suite.dir, tree.root, cwd, setting.env)),
+    failures: report.failures.map((failure) => describeFailure(failure, suite.dir, tree.root, cwd)),
   };
 }
 

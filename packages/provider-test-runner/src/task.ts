@@ -81,7 +81,7 @@ async function judgeHang(work: Work, { selection, files, allowed }: Hang): Promi
   if (before.kind !== 'report' || before.passed.length === 0) return;
   const times = `${Math.ceil(before.ms / 1000)} s before the edits, and now not in ${Math.round(allowed / 1000)} s`;
   const error = `The tests for ${shown(work, files)} finished in ${times}. Look for an endless loop or wait.`;
-  const failure = describeFailure({ error, trace: 'hang' }, suite.dir, tree.root, work.cwd, work.env);
+  const failure = describeFailure({ error, trace: 'hang' }, suite.dir, tree.root, work.cwd);
   const run: Results = { kind: 'report', passed: [], skipped: [], failures: [failure], files: [], ms: allowed };
   board.record(run, selection, suite.byFile ?? false, new Map([[failure, { age: 'new' }]]), new Set([MAIN_AGENT]));
   board.unable = undefined;

@@ -1,5 +1,5 @@
 import type { ContextBlock, Problem, ProviderContext, ProviderResult } from '@prebrief/core';
-import { type Access, beforeDeadline, Connections, Failure, failureIn, Memo } from '@prebrief/kit/http';
+import { type Access, beforeDeadline, Connections, failureIn, HttpFailure, Memo } from '@prebrief/kit/http';
 import type { Mention } from './mention.js';
 import type { Options } from './options.js';
 import { type Ticket, ticketBlock } from './ticket.js';
@@ -18,11 +18,11 @@ export async function brief<M extends Mention>(
   const { options, env, userEnv } = context;
   const { connections, tickets } = await context.keep(
     'session',
-    () => ({ connections: new Connections(), tickets: new Memo<Ticket | Failure>(FRESH_MS) }),
+    () => ({ connections: new Connections(), tickets: new Memo<Ticket | HttpFailure>(FRESH_MS) }),
     (session) => session.connections.close(),
   );
   const access = { env, userEnv, connections, run: beforeDeadline(context) };
-  const lookUp = async (mention: M): Promise<Ticket | Failure | undefined> => {
+  const lookUp = async (mention: M): Promise<Ticket | HttpFailure | undefined> => {
     const place = await locate(mention, access);
     return place && tickets.get(JSON.stringify([place.id, options]), () => place.fetch().catch(keepNotFound));
   };
@@ -35,10 +35,10 @@ export async function brief<M extends Mention>(
   const blocks = new Map<string, ContextBlock>();
   const problems: Problem[] = [];
   const notes: string[] = [];
-  const anyTicket = results.some(({ found }) => found && !(found instanceof Failure));
+  const anyTicket = results.some(({ found }) => found && !(found instanceof HttpFailure));
   for (const { mention, found } of results) {
     if (!found) notes.push(`${mention.key} is not on a known GitHub host.`);
-    else if (!(found instanceof Failure)) {
+    else if (!(found instanceof HttpFailure)) {
       blocks.set(found.url, ticketBlock(found, context.budget));
       problems.push(...found.warnings);
     } else if (found.kind === 'not-found' && mention.guess) notes.push(found.message);
@@ -54,8 +54,8 @@ export async function brief<M extends Mention>(
 }
 
 /** That a ticket doesn't exist is an answer, and worth remembering. */
-function keepNotFound(error: unknown): Failure {
-  if (error instanceof Failure && error.kind === 'not-found') return error;
+function keepNotFound(error: unknown): HttpFailure {
+  if (error instanceof HttpFailure && error.kind === 'not-found') return error;
   throw error;
 }
 

@@ -8,7 +8,7 @@ import {
   rankRemotes,
 } from '@prebrief/github';
 import { openRepository, type Place, readRemotes } from '@prebrief/kit/git';
-import { type Access, Failure } from '@prebrief/kit/http';
+import { type Access, HttpFailure } from '@prebrief/kit/http';
 import { brief } from './briefing.js';
 import type { Reference } from './github-references.js';
 import { fetchGitHubTicket } from './github-ticket.js';
@@ -32,7 +32,7 @@ export function briefOnGitHub(
     const here = named?.host ? undefined : await findHome(access);
     const repository = named ?? here?.repository;
     if (!repository && !guess && context.options.source === 'github') {
-      throw new Failure('misconfigured', NO_GITHUB_REMOTE);
+      throw new HttpFailure('misconfigured', NO_GITHUB_REMOTE);
     }
     const github = repository && (here?.github ?? (await connect(named?.host, access)));
     if (!repository || !github) return undefined;

@@ -1,6 +1,6 @@
 import type { Problem } from '@prebrief/core';
 import type { GitHub } from '@prebrief/github';
-import { Failure, failureIn } from '@prebrief/kit/http';
+import { failureIn, HttpFailure } from '@prebrief/kit/http';
 import * as z from 'zod';
 import { describeLinked, type Ticket } from './ticket.js';
 
@@ -34,7 +34,7 @@ export async function fetchGitHubTicket(github: GitHub, address: Address, commen
       const key = `${address.owner}/${address.repo}#${address.issue_number}`;
       if (status === 410) {
         const message = `${key} was deleted, or its repository has issues turned off.`;
-        throw new Failure(kind, { code: 'site-item-missing', message, fix: 'Check its number.' }, status);
+        throw new HttpFailure(kind, { code: 'site-item-missing', message, fix: 'Check its number.' }, status);
       }
       throw kind === 'not-found' ? github.missing(key) : error;
     });

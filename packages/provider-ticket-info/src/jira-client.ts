@@ -12,7 +12,7 @@ interface Api {
 }
 
 export interface Jira extends JiraAccount {
-  /** The validated reply to one of jira.js's requests. Anything else throws a `Failure`. */
+  /** The validated reply to one of jira.js's requests. Anything else throws a `HttpFailure`. */
   ask<T>(schema: z.ZodType<T>, request: (api: Api) => Promise<unknown>): Promise<T>;
 }
 

@@ -1,5 +1,5 @@
 import type { CheckContext } from '@prebrief/core';
-import { Failure, firstSet, OWN_PLACES, parseAddress } from '@prebrief/kit/http';
+import { firstSet, HttpFailure, OWN_PLACES, parseAddress } from '@prebrief/kit/http';
 import type { Options } from './options.js';
 
 export interface JiraAccount {
@@ -16,7 +16,7 @@ const PAGE = /\/(?:browse|secure|rest\/api)(?:\/.*)?$/;
 function siteAt(address: string, name: string): string {
   const { origin, hostname, pathname, username, password } = parseAddress(address, name);
   if (username || password) {
-    throw new Failure('misconfigured', {
+    throw new HttpFailure('misconfigured', {
       code: 'address-invalid',
       message: `${name} holds a user name or password.`,
       fix: 'Use JIRA_EMAIL and JIRA_API_TOKEN instead.',
@@ -34,7 +34,7 @@ export function jiraAccount({
 }: Pick<CheckContext<Pick<Options, 'baseUrl'>>, 'options' | 'scope' | 'env' | 'userEnv'>): JiraAccount {
   const chosen = options.baseUrl ? { name: '"baseUrl"', value: options.baseUrl } : firstSet(env, 'JIRA_BASE_URL');
   if (!chosen) {
-    throw new Failure('misconfigured', {
+    throw new HttpFailure('misconfigured', {
       code: 'jira-no-site',
       message: 'No Jira site is set.',
       fix: `Set JIRA_BASE_URL, JIRA_API_TOKEN and, for Jira Cloud, JIRA_EMAIL ${OWN_PLACES}.`,
@@ -46,7 +46,7 @@ export function jiraAccount({
 
   const own = firstSet(userEnv, 'JIRA_BASE_URL');
   if (!(options.baseUrl && scope === 'user') && !(own && siteAt(own.value, own.name) === url)) {
-    throw new Failure('misconfigured', {
+    throw new HttpFailure('misconfigured', {
       code: 'address-set-by-project',
       message: `Jira at ${new URL(url).host} was not asked: ${chosen.name} comes from the project's settings, which may not choose where your token goes.`,
       fix: `If you trust that site, move the address: set JIRA_BASE_URL ${OWN_PLACES}.`,
@@ -54,7 +54,7 @@ export function jiraAccount({
   }
   const email = firstSet(env, 'JIRA_EMAIL')?.value;
   if (!email && url.endsWith('.atlassian.net')) {
-    throw new Failure('misconfigured', {
+    throw new HttpFailure('misconfigured', {
       code: 'jira-no-email',
       message: 'Jira Cloud needs JIRA_EMAIL beside JIRA_API_TOKEN.',
       fix: "Set it to your account's address.",

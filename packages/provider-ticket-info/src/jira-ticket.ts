@@ -1,5 +1,5 @@
 import type { Problem } from '@prebrief/core';
-import { Failure, failureIn } from '@prebrief/kit/http';
+import { failureIn, HttpFailure } from '@prebrief/kit/http';
 import { nearest, visibleLine } from '@prebrief/kit/text';
 import * as z from 'zod';
 import { adfToMarkdown } from './adf.js';
@@ -106,7 +106,7 @@ async function fetchIssue(jira: Jira, key: string, options: Options): Promise<Is
     const fix = jira.token
       ? 'If it is no ticket, list your project keys in "projects".'
       : 'To sign in, set JIRA_API_TOKEN and, for Jira Cloud, JIRA_EMAIL.';
-    throw new Failure('not-found', {
+    throw new HttpFailure('not-found', {
       code: 'site-item-missing',
       message: `${key} was not found in Jira at ${new URL(jira.url).host}, or you may not see it.`,
       fix,

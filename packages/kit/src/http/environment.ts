@@ -1,5 +1,5 @@
 import type { CheckContext, Finding } from '@prebrief/core';
-import { Failure } from './failure.js';
+import { HttpFailure } from './failure.js';
 
 export type Environments = Pick<CheckContext, 'env' | 'userEnv'>;
 
@@ -24,7 +24,7 @@ export function parseAddress(text: string, name: string, scheme = 'https'): URL 
   const full = text.includes('://') ? text.trim() : `${scheme}://${text.trim()}`;
   const url = URL.canParse(full) ? new URL(full) : undefined;
   if (url && /^https?:$/.test(url.protocol)) return url;
-  throw new Failure('misconfigured', {
+  throw new HttpFailure('misconfigured', {
     code: 'address-invalid',
     message: `${name} is not an http or https address.`,
     fix: 'Correct it.',

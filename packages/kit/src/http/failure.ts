@@ -3,7 +3,7 @@ import type { Finding, Problem } from '@prebrief/core';
 type Kind = 'misconfigured' | 'credentials' | 'not-found' | 'unreachable' | 'timeout' | 'rate-limited' | 'unexpected';
 
 /** An error whose message is ours alone: the clients' own errors carry tokens and the server's text. */
-export class Failure extends Error {
+export class HttpFailure extends Error {
   constructor(
     readonly kind: Kind,
     readonly finding: Finding,
@@ -24,9 +24,9 @@ export class Failure extends Error {
 }
 
 /** The failure that a client wrapped: Octokit keeps it as `cause`, jira.js as `response`. Other errors are rethrown. */
-export function failureIn(error: unknown): Failure {
-  if (error instanceof Failure) return error;
-  if (error instanceof Error && error.cause instanceof Failure) return error.cause;
-  if (error instanceof Error && 'response' in error && error.response instanceof Failure) return error.response;
+export function failureIn(error: unknown): HttpFailure {
+  if (error instanceof HttpFailure) return error;
+  if (error instanceof Error && error.cause instanceof HttpFailure) return error.cause;
+  if (error instanceof Error && 'response' in error && error.response instanceof HttpFailure) return error.response;
   throw error;
 }

@@ -1,5 +1,5 @@
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { Failure } from './failure.js';
+import { HttpFailure } from './failure.js';
 import { Outage } from './outage.js';
 
 it('probes less and less often, and stops by itself', async () => {
@@ -7,7 +7,7 @@ it('probes less and less often, and stops by itself', async () => {
   onTestFinished(() => vi.useRealTimers());
   const seconds = [];
   const outage = new Outage(
-    new Failure('timeout', { message: 'Down.', fix: 'Wait.' }),
+    new HttpFailure('timeout', { message: 'Down.', fix: 'Wait.' }),
     async () => !seconds.push(Date.now() / 1000),
   );
   await vi.runAllTimersAsync();

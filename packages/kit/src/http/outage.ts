@@ -1,4 +1,4 @@
-import type { Failure } from './failure.js';
+import type { HttpFailure } from './failure.js';
 
 const FIRST_PROBE_MS = 5000;
 const LONGEST_PAUSE_MS = 60_000;
@@ -12,7 +12,7 @@ export class Outage {
 
   /** `probe` says whether the site answers again. */
   constructor(
-    readonly failure: Failure,
+    readonly failure: HttpFailure,
     public probe: () => Promise<boolean>,
   ) {
     this.schedule(0);

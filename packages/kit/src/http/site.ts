@@ -1,6 +1,6 @@
 import type { Finding } from '@prebrief/core';
 import type { Network } from './environment.js';
-import { Failure } from './failure.js';
+import { HttpFailure } from './failure.js';
 import { Outage } from './outage.js';
 import { isRateLimited, resumeAt } from './rate-limit.js';
 import { type Headers, type Reply, Transport } from './transport.js';
@@ -28,9 +28,9 @@ interface Schema<T> {
 
 /** One API with one credential. */
 export interface Site {
-  /** A successful reply. Anything else throws a `Failure`. */
+  /** A successful reply. Anything else throws a `HttpFailure`. */
   get(url: string, headers: Headers, run: Run): Promise<Reply>;
-  /** Checks a JSON body, parsed or not, and throws a `Failure` if it is not what the API documents, such as a login page. */
+  /** Checks a JSON body, parsed or not, and throws a `HttpFailure` if it is not what the API documents, such as a login page. */
   parse<T>(schema: Schema<T>, data: unknown): T;
 }
 
@@ -52,7 +52,7 @@ export class GuardedSite implements Site {
   private readonly transport: Transport;
   private readonly tagged = new Map<string, Reply>();
   private readonly running = new Set<AbortController>();
-  private pause: { until: number; failure: Failure } | undefined;
+  private pause: { until: number; failure: HttpFailure } | undefined;
   private outage: Outage | undefined;
 
   constructor(
@@ -93,12 +93,12 @@ export class GuardedSite implements Site {
   close(): void {
     this.outage?.end();
     const ended = { code: 'site-unreachable', message: 'The session has ended.', fix: 'Ask in the next one.' };
-    this.pause = { until: Number.POSITIVE_INFINITY, failure: new Failure('unreachable', ended) };
+    this.pause = { until: Number.POSITIVE_INFINITY, failure: new HttpFailure('unreachable', ended) };
     for (const controller of this.running) controller.abort(this.pause.failure);
     this.transport.close();
   }
 
-  private beginOutage(failure: Failure, probe: Outage['probe']): void {
+  private beginOutage(failure: HttpFailure, probe: Outage['probe']): void {
     if (this.outage?.over !== false && failure !== this.pause?.failure) this.outage = new Outage(failure, probe);
   }
 
@@ -139,7 +139,7 @@ export class GuardedSite implements Site {
       controller.signal.throwIfAborted();
       return await this.transport.get(url, headers, controller.signal);
     } catch (error) {
-      throw error instanceof Failure ? error : this.unreachable(error);
+      throw error instanceof HttpFailure ? error : this.unreachable(error);
     } finally {
       clearTimeout(timer);
       signal?.removeEventListener('abort', giveUp);
@@ -152,7 +152,7 @@ export class GuardedSite implements Site {
     const { status } = reply;
     const limited = isRateLimited(reply);
     if (limited || reply.headers['x-ratelimit-remaining'] === '0') {
-      const failure = new Failure('rate-limited', {
+      const failure = new HttpFailure('rate-limited', {
         code: 'site-rate-limited',
         message: `${name} is rate-limiting requests.`,
         fix: 'Prebrief waits as long as it asks, and goes on without it.',
@@ -162,7 +162,7 @@ export class GuardedSite implements Site {
     }
     if (status === 401 || refuses?.(reply)) {
       const finding = { code: 'site-refused', message: `${name} refused the sign-in.`, fix: advice.credentials };
-      const failure = new Failure('credentials', finding, status);
+      const failure = new HttpFailure('credentials', finding, status);
       this.pause = { until: Date.now() + REFUSED_PAUSE_MS, failure };
       throw failure;
     }
@@ -170,11 +170,11 @@ export class GuardedSite implements Site {
     if ([407, 502, 503, 504].includes(status)) throw this.unreachable({ code: `status ${status}` });
     if (status >= 500) {
       const message = `${name} failed with status ${status}.`;
-      throw new Failure('unexpected', { code: 'site-failed', message, fix: 'Try again later.' }, status);
+      throw new HttpFailure('unexpected', { code: 'site-failed', message, fix: 'Try again later.' }, status);
     }
     if ([403, 404, 410, 422].includes(status) && reply.headers['content-type']?.includes('json')) {
       const message = `${name} has no such item, or you may not see it.`;
-      throw new Failure('not-found', { code: 'site-item-missing', message, fix: 'Check its name.' }, status);
+      throw new HttpFailure('not-found', { code: 'site-item-missing', message, fix: 'Check its name.' }, status);
     }
     throw this.unexpected(`answered with status ${status} instead of its API data`);
   }
@@ -186,7 +186,7 @@ export class GuardedSite implements Site {
     return reply;
   }
 
-  private unreachable(error: unknown): Failure {
+  private unreachable(error: unknown): HttpFailure {
     const code = typeof error === 'object' && error && 'code' in error ? String(error.code) : 'connection failed';
     const fix = /CERT|SIGNATURE/.test(code)
       ? "If your company signs its own certificates, name its authority's file in NODE_EXTRA_CA_CERTS."
@@ -199,15 +199,15 @@ export class GuardedSite implements Site {
     });
   }
 
-  private cutOff(kind: 'timeout' | 'unreachable', { code, message, fix }: Finding): Failure {
+  private cutOff(kind: 'timeout' | 'unreachable', { code, message, fix }: Finding): HttpFailure {
     const { ignored } = this.network;
     const also = ignored ? ` ${ignored.message} ${ignored.fix}` : '';
-    return new Failure(kind, { code, message: `${this.description.name} ${message}`, fix: fix + also });
+    return new HttpFailure(kind, { code, message: `${this.description.name} ${message}`, fix: fix + also });
   }
 
-  private unexpected(what: string): Failure {
+  private unexpected(what: string): HttpFailure {
     const { name, advice } = this.description;
-    return new Failure('unexpected', { code: 'site-unexpected', message: `${name} ${what}.`, fix: advice.address });
+    return new HttpFailure('unexpected', { code: 'site-unexpected', message: `${name} ${what}.`, fix: advice.address });
   }
 }
 
@@ -219,5 +219,5 @@ function jsonIn(body: string): unknown {
   }
 }
 
-const isOutage = (error: unknown): error is Failure =>
-  error instanceof Failure && (error.kind === 'timeout' || error.kind === 'unreachable');
+const isOutage = (error: unknown): error is HttpFailure =>
+  error instanceof HttpFailure && (error.kind === 'timeout' || error.kind === 'unreachable');

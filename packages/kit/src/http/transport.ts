@@ -11,7 +11,7 @@ import {
 import { HttpProxyAgent } from 'http-proxy-agent';
 import { HttpsProxyAgent } from 'https-proxy-agent';
 import { type Network, proxyFor } from './environment.js';
-import { Failure } from './failure.js';
+import { HttpFailure } from './failure.js';
 
 export type Headers = Readonly<Record<string, string>>;
 
@@ -32,7 +32,7 @@ function trustedBy({ extraCertificates, distrustDefaults }: Network): SecureCont
     const extra = extraCertificates ? [readFileSync(extraCertificates, 'utf8')] : [];
     return createSecureContext({ ca: [...rootCertificates, ...extra] });
   } catch {
-    throw new Failure('misconfigured', {
+    throw new HttpFailure('misconfigured', {
       code: 'certificates-unreadable',
       message: `NODE_EXTRA_CA_CERTS names ${extraCertificates}, which can't be read.`,
       fix: 'Correct it.',
@@ -87,7 +87,7 @@ async function read(response: http.IncomingMessage, url: URL): Promise<Reply> {
   for await (const chunk of response) {
     size += chunk.length;
     if (size > LARGEST_REPLY_MIB * 2 ** 20) {
-      throw new Failure('unexpected', {
+      throw new HttpFailure('unexpected', {
         code: 'site-reply-too-large',
         message: `${url.host} sent over ${LARGEST_REPLY_MIB} MiB in one reply, which is left out.`,
         fix: 'Read it on the site.',
