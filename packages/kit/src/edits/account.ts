@@ -35,7 +35,7 @@ export interface Work {
 export class Account {
   /** Counts the checkouts and pulls, after each of which the earlier content is another. */
   arrivals = 0;
-  readonly openedAt = Date.now();
+  readonly openedAt: number = Date.now();
   readonly #claims = new Map<string, Claim>();
   /** The tree as it was before each agent's current tool calls. */
   readonly #since = new Map<string, Snapshot>();

@@ -44,7 +44,7 @@ export class Mirror {
   readonly #made = new Map<string, { from: unknown; stamp: string }>();
 
   /** When each ignored file of the tree was written, as of the last update. */
-  readonly ignoredTimes = new Map<string, number>();
+  readonly ignoredTimes: Map<string, number> = new Map();
 
   constructor(
     private readonly source: string,
