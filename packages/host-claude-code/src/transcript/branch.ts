@@ -1,5 +1,6 @@
 import type { JsonObject } from '@prebrief/core';
 import { isJsonList, objectOr } from '@prebrief/runtime';
+import { FIRST_WITH_MODS, isOlder } from '../versions.js';
 
 function opensTurn({ type, message }: JsonObject): boolean {
   const { content } = objectOr(message);
@@ -14,6 +15,8 @@ export class Branch {
   #contexts: { text: string; place: number; isForPrompt: boolean }[] = [];
   #turns: number[] = [];
   readonly #places = new Map<unknown, number>();
+  readonly #parents = new Map<number, number | undefined>();
+  #version: string | undefined;
   #count = 0;
   #lastMessage = 0;
 
@@ -27,7 +30,9 @@ export class Branch {
     const parent = row.parentUuid === null ? 0 : this.#places.get(row.parentUuid);
     const isCut = parent !== undefined && (parent === 0 || parent < (this.#turns.at(-1) ?? 0));
     if (isCut) this.#keepUntil(parent);
-    if (parent === 0) this.#places.clear();
+    if (parent === 0) for (const map of [this.#places, this.#parents]) map.clear();
+    this.#parents.set(place, parent);
+    if (typeof row.version === 'string') this.#version = row.version;
     this.#places.set(row.uuid, place);
     if (opensTurn(row)) this.#turns.push(place);
     if (row.type === 'user' || row.type === 'assistant') this.#lastMessage = place;
@@ -43,6 +48,14 @@ export class Branch {
     const before = this.#contexts.length;
     this.#contexts = this.#contexts.filter(({ place, isForPrompt }) => !isForPrompt || place < this.#lastMessage);
     return this.#contexts.length < before;
+  }
+
+  /** An old host resumes only the last row's ancestors, and so loses the context of all but one of parallel calls. */
+  resume(): void {
+    if (!this.#version || !isOlder(this.#version, FIRST_WITH_MODS)) return;
+    const chain = new Set<number>();
+    for (let place: number | undefined = this.#count; place; place = this.#parents.get(place)) chain.add(place);
+    this.#contexts = this.#contexts.filter(({ place }) => chain.has(place));
   }
 
   clear(): void {

@@ -54,6 +54,17 @@ test('a new process finds the live branch, with parallel calls, past huge, broke
   expect(session.at('PostToolUse')).toBeUndefined();
 });
 
+test.each([
+  ['2.1.150', ['second call']],
+  ['2.1.287', ['first call', 'second call']],
+])('of parallel calls, a resume on %s keeps %j', (version, held) => {
+  const session = sessionIn();
+  const call = session.write([prompt, reply()]);
+  session.write([result(''), context('first call', 'PostToolUse')]);
+  session.write([result(''), context('second call', 'PostToolUse'), { ...reply(), version }], call);
+  expect(session.at('SessionStart', { source: 'resume' })).toEqual(held);
+});
+
 test('an unanswered prompt is withdrawn only by a new turn at a terminal', () => {
   const session = sessionIn();
   session.at('UserPromptSubmit', { prompt_id: 'a' });

@@ -74,6 +74,7 @@ export class Transcript {
     if (!this.#isInDoubt) this.#branch.clear();
     const original = payload.source === 'fork' && this.#offset === 0 && originalOf(path, payload);
     if (original) readRows(original, 0, (row) => this.#branch.add(row));
+    this.#branch.resume();
   }
 
   /** Nothing is written when Esc withdraws a prompt, or when a prompt's context is thrown away. */
