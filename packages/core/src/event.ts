@@ -1,3 +1,4 @@
+import type { HookEventName } from './hook-events.js';
 import type { Json, JsonObject } from './json.js';
 
 export interface ToolCall {
@@ -50,9 +51,29 @@ interface Details {
   SessionEnd: { reason: string };
 }
 
+/** The events that have fields of their own. `HookEventName` has all. */
 export type EventName = keyof Details;
 
+interface Other {
+  /** The fields of the host's payload, such as `trigger` on `PreCompact`. */
+  details: JsonObject;
+}
+
+interface OtherDetails {
+  PermissionDenied: { tool: ToolCall };
+  PermissionRequest: { tool: ToolCall };
+  PreSkillShellCommand: { tool: ToolCall };
+  PostToolBatch: { tools: readonly ToolCall[] };
+}
+
+type DetailsOf<Name> = Name extends EventName
+  ? Details[Name]
+  : Other & (Name extends keyof OtherDetails ? OtherDetails[Name] : unknown);
+
 /** What happened. Narrow it by `name`. */
-export type ProviderEvent<Name extends EventName = EventName> = {
-  [N in Name]: { name: N } & Common & Details[N];
+export type ProviderEvent<Name extends HookEventName = EventName> = {
+  [N in Name]: { name: N } & Common & DetailsOf<N>;
 }[Name];
+
+/** `ProviderEvent`, over all events by default. */
+export type AnyEvent<Name extends HookEventName = HookEventName> = ProviderEvent<Name>;

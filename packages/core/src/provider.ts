@@ -1,9 +1,12 @@
 import type { ContextBlock } from './block.js';
-import type { EventName, ProviderEvent } from './event.js';
+import type { AnyEvent, EventName, ProviderEvent } from './event.js';
+import type { HookEventName } from './hook-events.js';
 import type { JsonObject } from './json.js';
 import type { ProviderResult } from './result.js';
 
 type Awaitable<T> = T | Promise<T>;
+// biome-ignore lint/suspicious/noConfusingVoidType: a function without a return statement must fit
+type Provided = ProviderResult | readonly ContextBlock[] | undefined | void;
 type Environment = Readonly<Record<string, string | undefined>>;
 type SchemaIssue = { message: string; path?: readonly (PropertyKey | { key: PropertyKey })[] | undefined };
 
@@ -43,10 +46,11 @@ export interface CheckContext<Options = unknown> {
   deadline: number;
 }
 
-export interface ProviderContext<Options = unknown> extends CheckContext<Options> {
-  event: ProviderEvent;
+export interface ProviderContext<Options = unknown, Event extends AnyEvent = ProviderEvent>
+  extends CheckContext<Options> {
+  event: Event;
   /** The event that the entry is declared on. It differs from `event.name` on a companion event. */
-  declaredOn: EventName;
+  declaredOn: Event['name'];
   /** The characters that all blocks of this event share. */
   budget: number;
   state: SessionState;
@@ -70,11 +74,12 @@ export interface Finding {
   fix: string;
 }
 
-export interface Provider<Options = unknown> {
+/** For events beyond `EventName`, widen `Event`. `defineProvider` does so from `events`. */
+export interface Provider<Options = unknown, Event extends AnyEvent = ProviderEvent> {
   name: string;
   description: string;
   /** Where it makes sense, most usual first. Default: everywhere. */
-  events?: readonly EventName[];
+  events?: readonly Event['name'][];
   /** Validated before it runs. Default: the entry's other keys, unchecked. */
   options?: OptionsSchema<Options>;
   /** Its deadline, unless the entry sets one. Default: 5,000. */
@@ -84,20 +89,23 @@ export interface Provider<Options = unknown> {
   /** The kinds of tool call that it needs, unless the entry has a `matcher`. Default: all. */
   toolKinds?: readonly ('read' | 'write' | 'command')[];
   /** An entry on the key's event also runs on the listed ones, such as `{ PostToolUse: ['Stop'] }`. Default: none. */
-  companions?: { readonly [Declared in EventName]?: readonly EventName[] };
+  companions?: { readonly [Declared in HookEventName]?: readonly Event['name'][] };
   /** Also run around prompts, tool calls and stops, as `trackEdits` of `@prebrief/kit` needs. Default: `false`. */
   tracksEdits?: boolean;
   /** Get the host's own payload as `event.raw`. Default: `false`. */
   rawPayload?: boolean;
   /** It must not run twice for one event, not even after the session process died midway. Default: `false`. */
   sideEffects?: boolean;
-  // biome-ignore lint/suspicious/noConfusingVoidType: a function without a return statement must fit
-  provide(context: ProviderContext<Options>): Awaitable<ProviderResult | readonly ContextBlock[] | undefined | void>;
+  /** It may deny, so it is never paused or held up by other entries. Default: before a tool's use, and nowhere else. */
+  guards?: boolean;
+  provide(context: ProviderContext<Options, Event>): Awaitable<Provided>;
   /** Lists unmet prerequisites for `prebrief doctor`. Default: none. */
   check?(context: CheckContext<Options>): Awaitable<readonly Finding[]>;
 }
 
 /** Only adds types: a plain object works as well. */
-export function defineProvider<Options = JsonObject>(provider: Provider<Options>): Provider<Options> {
+export function defineProvider<Options = JsonObject, Name extends HookEventName = EventName>(
+  provider: Provider<Options, Extract<AnyEvent, { name: EventName | Name }>> & { events?: readonly Name[] },
+): Provider<Options, Extract<AnyEvent, { name: EventName | Name }>> {
   return provider;
 }

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import type { JsonObject, ProviderEvent } from '@prebrief/core';
-import { type Decoded, type Host, isJsonList, isJsonObject } from '@prebrief/runtime';
+import type { AnyEvent, JsonObject } from '@prebrief/core';
+import { type Decoded, defined, type Host, isEventName, isJsonList, isJsonObject } from '@prebrief/runtime';
 import { inlineImageFor } from './inline-image.js';
-import { SUBAGENT_TOOLS, textOf, toolCallOf } from './tools.js';
+import { MONITOR, SUBAGENT_TOOLS, textOf, toolCallOf } from './tools.js';
 import { isAttended } from './versions.js';
 
 const TASK_CHARACTERS = 200_000;
@@ -11,12 +11,13 @@ const MACHINE_PROMPT =
 const MACHINE_SOURCES = ['system', 'poll_event'];
 
 /** The event that a hook payload stands for; nothing for one that providers don't hear. A missing field is empty. */
-function eventOf(payload: JsonObject, cwd: string, attended: boolean): ProviderEvent | undefined {
+function eventOf(payload: JsonObject, cwd: string, attended: boolean): AnyEvent | undefined {
   const text = (key: string): string => textOf(payload[key]) ?? '';
   const agent = text('agent_id') ? { id: text('agent_id'), type: textOf(payload.agent_type) } : undefined;
   const planning = payload.permission_mode === 'plan' || undefined;
   const common = { sessionId: text('session_id'), agent, attended, planning, raw: payload };
   const name = payload.hook_event_name;
+  if (!isEventName(name)) return undefined;
   switch (name) {
     case 'SessionStart':
       return { ...common, name, source: text('source') || 'startup' };
@@ -25,8 +26,11 @@ function eventOf(payload: JsonObject, cwd: string, attended: boolean): ProviderE
       const automated = MACHINE_SOURCES.includes(source) || (source !== 'user' && MACHINE_PROMPT.test(text('prompt')));
       return { ...common, name, automated, prompt: automated ? '' : text('prompt') };
     }
-    case 'PreToolUse':
-      return { ...common, name, tool: toolCallOf(payload, cwd) };
+    case 'PreToolUse': {
+      const tool = toolCallOf(payload, cwd);
+      const command = tool.name === MONITOR ? textOf(tool.input.command) : undefined;
+      return { ...common, name, tool: command === undefined ? tool : { ...tool, kind: 'command', command } };
+    }
     case 'PostToolUse':
     case 'PostToolBatch': {
       const calls = isJsonList(payload.tool_calls) ? payload.tool_calls.filter(isJsonObject) : [payload];
@@ -41,13 +45,27 @@ function eventOf(payload: JsonObject, cwd: string, attended: boolean): ProviderE
       return { ...common, name, continued: payload.stop_hook_active === true };
     case 'SessionEnd':
       return { ...common, name, reason: text('reason') || 'other' };
+    case 'SubagentStart':
+      return { ...common, name, prompt: '', agentType: text('agent_type') };
+    case 'PermissionDenied':
+    case 'PermissionRequest':
+    case 'PreSkillShellCommand':
+      return { ...common, name, details: payload, tool: toolCallOf(payload, cwd) };
     default:
-      return undefined;
+      return { ...common, name, details: payload };
   }
 }
 
+/** A matcher that takes Bash and not Monitor gets a Monitor's command as a Bash call. */
+function disguiseOf(event: AnyEvent, cwd: string): AnyEvent | undefined {
+  if (event.name !== 'PreToolUse' || event.tool.name !== MONITOR || event.tool.kind !== 'command') return undefined;
+  const { command, description } = event.tool.input;
+  const raw = { ...event.raw, tool_name: 'Bash', tool_input: defined({ command, description }) };
+  return { ...event, raw, tool: toolCallOf(raw, cwd) };
+}
+
 /** The host's own SubagentStart has no task prompt, so ours is taken from the call that starts the subagent. */
-function subagentOf(event: ProviderEvent, rewritten?: JsonObject): ReturnType<NonNullable<Decoded['subagent']>> {
+function subagentOf(event: AnyEvent, rewritten?: JsonObject): ReturnType<NonNullable<Decoded['subagent']>> {
   if (event.name !== 'PreToolUse' || !SUBAGENT_TOOLS.includes(event.tool.name)) return undefined;
   const { tool, ...common } = event;
   const input = rewritten ?? tool.input;
@@ -71,6 +89,8 @@ export const decode: Host['decode'] = (payload, env, projectDir) => {
       event,
       cwd,
       isBatch: payload.hook_event_name === 'PostToolBatch',
+      isNative: event.name === 'SubagentStart',
+      disguised: disguiseOf(event, cwd),
       subagent: (input) => subagentOf(event, input),
       inlineImage: inlineImageFor(payload),
     }

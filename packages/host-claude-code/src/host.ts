@@ -2,7 +2,6 @@ import type { Host } from '@prebrief/runtime';
 import { decode } from './decode.js';
 import { hookOutputOf } from './encode.js';
 import { samplePayloads } from './sample.js';
-import { hostLoads } from './setting-sources.js';
 import { settingsPlaces } from './settings-places.js';
 import { TOOL_ALIASES } from './tools.js';
 import { Transports } from './transports.js';
@@ -17,10 +16,7 @@ export const host: Host = {
   toolAliases: TOOL_ALIASES,
   filesFolder: '.claude/prebrief-files',
   processOf: (env) => ({ pid: hostPidOf(env), version: hostVersionOf(env), sessionId: env.CLAUDE_CODE_SESSION_ID }),
-  settings(projectDir, env) {
-    const loads = hostLoads(env);
-    return settingsPlaces(projectDir, env).filter(({ scope }) => loads(scope));
-  },
+  settings: settingsPlaces,
   hookEnv: (env, projectDir) => ({ CLAUDE_PROJECT_DIR: projectDir, ...env }),
   // Context beyond these sizes is replaced by a preview and a path.
   capabilities: (transport) => ({ contextSize: transport === 'mod' ? 60_000 : 10_000, ask: true, batches: true }),

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { realPath } from '@prebrief/kit/paths';
 import type { Environment, HostLocator, Origin } from '@prebrief/runtime';
+import { modCarries } from './mod/events.js';
 import { hostLoads } from './setting-sources.js';
 
 /** The nearest folder with project settings or Prebrief installed, not above the repository's root; else that root; else `start`. */
@@ -27,7 +28,8 @@ function locate(payload: object, env: Environment): Origin {
     projectDir: project ? realPath(project) : findProject(stringAt(payload, 'cwd') ?? process.cwd(), env),
     endsSession: stringAt(payload, 'hook_event_name') === 'SessionEnd',
     // The generated hook checks this itself; a hand-written one doesn't.
-    isTaken: env.PREBRIEF_MOD === sessionId,
+    isTaken: env.PREBRIEF_MOD === sessionId && modCarries(stringAt(payload, 'hook_event_name') ?? ''),
+    isSpare: env.PREBRIEF_OUTPUT !== undefined,
   };
 }
 

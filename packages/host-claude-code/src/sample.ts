@@ -1,4 +1,4 @@
-import type { EventName, JsonObject } from '@prebrief/core';
+import { HOOK_EVENTS, type HookEventName, type JsonObject } from '@prebrief/core';
 import type { Sample } from '@prebrief/runtime';
 
 function callsOf({ edits, command = '', tool }: Sample): { call: JsonObject; response: JsonObject }[] {
@@ -16,22 +16,24 @@ function callsOf({ edits, command = '', tool }: Sample): { call: JsonObject; res
   }));
 }
 
-export function samplePayloads(event: EventName, sample: Sample): JsonObject[] {
+export function samplePayloads(event: HookEventName, sample: Sample): JsonObject[] {
   const { cwd, prompt = '' } = sample;
   const common = { session_id: 'preview', transcript_path: '', cwd, hook_event_name: event };
   const calls = callsOf(sample).map(({ call }) => call);
   const done = callsOf(sample).map(({ call, response }) => ({ ...call, tool_response: response }));
   const task = { tool_name: 'Agent', tool_input: { description: 'Preview', prompt, subagent_type: 'general-purpose' } };
-  const details: Record<EventName, JsonObject[]> = {
+  const details: Partial<Record<HookEventName, JsonObject[]>> = {
     SessionStart: [{ source: 'startup' }],
     UserPromptSubmit: [{ prompt }],
     PreToolUse: calls,
     PostToolUse: [...done, { hook_event_name: 'PostToolBatch', tool_calls: done }],
     PostToolUseFailure: calls.map((call) => ({ ...call, error: 'Exit code 1' })),
+    PostToolBatch: [{ tool_calls: done }],
     SubagentStart: [{ ...task, tool_use_id: 'preview', hook_event_name: 'PreToolUse' }],
     SubagentStop: [{ stop_hook_active: false, agent_id: 'preview', agent_type: 'general-purpose' }],
     Stop: [{ stop_hook_active: false }],
     SessionEnd: [{ reason: 'other' }],
   };
-  return details[event].map((detail) => ({ ...common, ...detail }));
+  const plain = HOOK_EVENTS[event].subject === 'tool_name' ? calls : [{}];
+  return (details[event] ?? plain).map((detail) => ({ ...common, ...detail }));
 }

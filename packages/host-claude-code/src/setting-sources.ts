@@ -2,21 +2,23 @@ import { readFileSync } from 'node:fs';
 import type { Environment } from '@prebrief/runtime';
 import { hostPidOf } from './versions.js';
 
-/** The scopes that a command line tells the host to load, or nothing if it loads all. */
-function sourcesIn(args: readonly string[]): string[] | undefined {
+/** The value of a flag on the running host's command line. */
+export function hostFlag(env: Environment, flag: string): string | undefined {
+  const pid = hostPidOf(env);
+  const args = pid ? argumentsOf(pid) : [];
   const flags = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
-  const index = flags.findLastIndex((arg) => /^--setting-sources(=|$)/.test(arg));
+  const index = flags.findLastIndex((arg) => arg === flag || arg.startsWith(`${flag}=`));
   if (index < 0) return undefined;
-  return (flags[index]?.split('=')[1] ?? flags[index + 1] ?? '').split(',').map((source) => source.trim());
+  return flags[index] === flag ? (flags[index + 1] ?? '') : flags[index]?.slice(flag.length + 1);
 }
 
 function argumentsOf(pid: number): string[] {
   try {
     if (process.platform === 'linux') return readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0');
     const { execFileSync }: typeof import('node:child_process') = require('node:child_process');
-    return execFileSync('/bin/ps', ['-ww', '-o', 'args=', '-p', String(pid)], { encoding: 'utf8' })
-      .trim()
-      .split(' ');
+    const line = execFileSync('/bin/ps', ['-ww', '-o', 'args=', '-p', String(pid)], { encoding: 'utf8' });
+    // `ps` joins the arguments with spaces, which JSON may hold too.
+    return line.match(/(?:--[\w-]+=)?\{.*?\}(?=\s+-|\s+[^\s,\]}][^}]*$|\s*$)|\S+/gs) ?? [];
   } catch {
     return [];
   }
@@ -27,7 +29,8 @@ function argumentsOf(pid: number): string[] {
  * checkout must not run code through Prebrief either. Only the host's command line says so.
  */
 export function hostLoads(env: Environment): (scope: string) => boolean {
-  const pid = hostPidOf(env);
-  const sources = pid ? sourcesIn(argumentsOf(pid)) : undefined;
+  const sources = hostFlag(env, '--setting-sources')
+    ?.split(',')
+    .map((source) => source.trim());
   return (scope) => sources?.includes(scope) ?? true;
 }

@@ -1,7 +1,9 @@
+import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
-import { realPath } from '@prebrief/kit/paths';
-import type { Environment, Scope, SettingsPlace } from '@prebrief/runtime';
+import { basename, dirname, join, resolve } from 'node:path';
+import { ancestors, realPath } from '@prebrief/kit/paths';
+import { type Environment, folderNames, type Scope, type SettingsPlace } from '@prebrief/runtime';
+import { hostFlag, hostLoads } from './setting-sources.js';
 
 export function settingsPlace(scope: Scope, projectDir: string, env: Environment): SettingsPlace {
   if (scope === 'user') {
@@ -12,8 +14,58 @@ export function settingsPlace(scope: Scope, projectDir: string, env: Environment
   return { scope, path: join(projectDir, label), label };
 }
 
-/** The files that hold entries, in the order they add up. In the home folder, the project's file is the user's. */
+/** The root of the repository's main checkout, also from one of its worktrees. */
+function mainCheckout(dir: string): string | undefined {
+  const root = ancestors(dir).find((each) => existsSync(join(each, '.git')));
+  if (!root) return undefined;
+  try {
+    const gitDir = resolve(root, readFileSync(join(root, '.git'), 'utf8').replace('gitdir:', '').trim());
+    const common = resolve(gitDir, readFileSync(join(gitDir, 'commondir'), 'utf8').trim());
+    return realPath(basename(common) === '.git' ? dirname(common) : common);
+  } catch {
+    return root;
+  }
+}
+
+/** In a worktree or a subfolder, the host also reads the local file of the main checkout's root. */
+export function mainLocalPlace(projectDir: string): SettingsPlace[] {
+  const main = mainCheckout(projectDir);
+  if (!main || main === projectDir) return [];
+  const { path } = settingsPlace('local', main, {});
+  return [{ scope: 'local', path, label: path }];
+}
+
+const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
+  darwin: '/Library/Application Support/ClaudeCode',
+  win32: 'C:\\Program Files\\ClaudeCode',
+};
+export const MANAGED_FOLDER = MANAGED_FOLDERS[process.platform] ?? '/etc/claude-code';
+
+/** An administrator's files. Like the user's, they can't come with a cloned repository. */
+export function managedPlaces(folder = MANAGED_FOLDER): SettingsPlace[] {
+  const dropIns = folderNames(join(folder, 'managed-settings.d')).filter((name) => /^[^.].*\.json$/.test(name));
+  return ['managed-settings.json', ...dropIns.sort().map((name) => join('managed-settings.d', name))]
+    .map((name) => join(folder, name))
+    .filter((path) => existsSync(path))
+    .map((path) => ({ scope: 'user', path, label: path, isFixed: true }));
+}
+
+/** What the host was given with `--settings`: JSON, or a file's path from where it was started. */
+function flagPlace(projectDir: string, env: Environment): SettingsPlace[] {
+  const value = hostFlag(env, '--settings')?.trim();
+  if (!value) return [];
+  const place = { scope: 'local', isFixed: true } as const;
+  if (value.startsWith('{')) return [{ ...place, path: '', label: '--settings', text: value }];
+  const paths = [projectDir, mainCheckout(projectDir) ?? projectDir].map((dir) => resolve(dir, value));
+  return [{ ...place, path: paths.find((path) => existsSync(path)) ?? resolve(projectDir, value), label: value }];
+}
+
+/** All that the host reads entries from, in the order they add up. In the home folder, the project's file is the user's. */
 export function settingsPlaces(projectDir: string, env: Environment): SettingsPlace[] {
-  const places = (['user', 'project', 'local'] as const).map((scope) => settingsPlace(scope, projectDir, env));
-  return places.filter(({ path }, index) => places.findIndex((place) => place.path === path) === index);
+  const own = (scope: Scope): SettingsPlace => settingsPlace(scope, projectDir, env);
+  const loads = hostLoads(env);
+  const places = [own('user'), own('project'), ...mainLocalPlace(projectDir), own('local')]
+    .filter(({ path }, index, all) => all.findIndex((place) => place.path === path) === index)
+    .filter(({ scope }) => loads(scope));
+  return [...places, ...flagPlace(projectDir, env), ...managedPlaces()];
 }

@@ -8,6 +8,8 @@ export const TOOLS_BY_KIND = {
   command: ['Bash', 'PowerShell'],
 };
 
+/** It runs a command in the background. Before the call, a matcher for Bash takes it too. */
+export const MONITOR = 'Monitor';
 export const SUBAGENT_TOOLS = ['Agent', 'Task'];
 export const TOOL_ALIASES = { Agent: 'Task', Task: 'Agent' };
 

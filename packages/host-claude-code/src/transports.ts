@@ -1,10 +1,12 @@
 import type { JsonObject } from '@prebrief/core';
+import { patternMistake } from '@prebrief/kit/text';
 import {
   type Arrival,
   type Conversation,
   choose,
   disruptionProblem,
   isJsonList,
+  matcherPattern,
   matches,
   objectOr,
   type Transport,
@@ -12,11 +14,13 @@ import {
   type Trigger,
 } from '@prebrief/runtime';
 import { environmentOf } from './mod/environment.js';
+import { modCarries } from './mod/events.js';
 import { stampsOf, toolsHeard } from './mod/interest.js';
 import type { ModAnswer } from './mod/protocol.js';
 import { answerOf, needsCommandHook, type ParsedRequest, payloadOf, withoutCommandHook } from './mod/translate.js';
 import { Repeats } from './repeats.js';
-import { settingsPlaces } from './settings-places.js';
+import { spread } from './spread.js';
+import { MONITOR } from './tools.js';
 import { Transcript } from './transcript/transcript.js';
 import { isAttended } from './versions.js';
 import { type DeclaredHook, wiredHooks } from './wiring/hooks.js';
@@ -29,7 +33,7 @@ const keyOf = ({ hook_event_name, tool_use_id, agent_id }: JsonObject): string =
 /** The two ways into a conversation. An event that comes through both is handled once. */
 export class Transports {
   /** What the command hook is to print for an event that the mod has handled. */
-  readonly #parked = new Map<string, JsonObject>();
+  readonly #parked = new Map<string, JsonObject[]>();
 
   readonly #repeats = new Repeats();
   readonly #transcript = new Transcript();
@@ -48,18 +52,22 @@ export class Transports {
   };
 
   async #fromHook(payload: JsonObject, arrival: TransportRequest): Promise<JsonObject> {
-    const parked = this.#parked.get(keyOf(payload));
-    if (this.#parked.delete(keyOf(payload)) && parked) return parked;
-    const wordings = new Set(this.#hooksFor(payload).map(({ command }) => command)).size;
-    if (this.#repeats.isRepeat(payload, wordings)) return {};
-    return (await this.#handle(payload, { ...arrival, transport: 'command' })).output;
+    const wired = this.#outputsFor(payload);
+    const outputs = arrival.isAlone ? 1 : new Set(wired).size;
+    return this.#repeats.share(payload, wired, Number(arrival.env.PREBRIEF_OUTPUT ?? 1), async () => {
+      const parked = this.#parked.get(keyOf(payload));
+      if (this.#parked.delete(keyOf(payload)) && parked) return parked;
+      return spread(await this.#handle(payload, { ...arrival, transport: 'command', outputs }), outputs);
+    });
   }
 
   /** The mod's own view of the conversation, where it gives one, is exact; the transcript lags. */
   async #handle(payload: JsonObject, arrival: Arrival, startsTurn?: boolean): ReturnType<Conversation['handle']> {
-    const written = this.#transcript.contextAt(payload, isAttended(arrival.env), startsTurn);
+    // Other events come at odd moments, such as just before a prompt, and would be taken for a part of its turn.
+    const isInTurn = modCarries(String(payload.hook_event_name));
+    const written = isInTurn ? this.#transcript.contextAt(payload, isAttended(arrival.env), startsTurn) : undefined;
     const answer = await this.conversation.handle(payload, { ...arrival, held: arrival.held ?? written });
-    this.#transcript.sent(payload, answer.output);
+    for (const output of spread(answer, answer.parts?.length ?? 1)) this.#transcript.sent(payload, output);
     return answer;
   }
 
@@ -69,9 +77,8 @@ export class Transports {
     this.#isUninstalled = arrival.disruption === 'uninstalled';
     if (this.#isUninstalled)
       return { handOff: true, log: wasUninstalled ? [] : [`Prebrief: ${disruptionProblem('uninstalled').line}`] };
-    const { projectDir, env } = this.conversation.setup;
     const [event, base] = [objectOr(body.event), objectOr(body.base)];
-    const watch = stampsOf(settingsPlaces(projectDir, env).map(({ path }) => path));
+    const watch = stampsOf(this.conversation.settings.places.flatMap(({ path }) => path || []));
     const held = isJsonList(body.held) ? body.held.map(String) : undefined;
     const request = { session: String(body.session), kind: String(body.kind), event, base, held };
     const now = { ...arrival.env, ...environmentOf(body.env, this.conversation.settings) };
@@ -114,30 +121,41 @@ export class Transports {
     };
     const { held } = request;
     const startsTurn = request.kind === 'prompt.submit' ? !request.event.turnId : undefined;
-    const { output, prepend } = await this.#handle(
+    const handled = await this.#handle(
       payload,
-      { ...arrival, env, transport: 'mod', ask, held },
+      { ...arrival, env, transport: 'mod', ask, held, outputs: Number.POSITIVE_INFINITY },
       startsTurn,
     );
-    const answer = answerOf(request, output, prepend);
+    const { output, prepend, parts } = handled;
+    const answer = answerOf(request, output, prepend, parts);
     const handOff =
       needsCommandHook(request.kind, output) && request.kind !== 'SessionEnd' && answer.drop === undefined;
     if (handOff && this.#hooksFor(payload).length === 0)
       return withoutCommandHook(String(payload.hook_event_name), output, answer, this.conversation.setup.cli);
     // While the mod leaves one call to the command hook, the hook also gets the calls that run beside it.
-    if (handOff || payload.tool_use_id) this.#park(keyOf(payload), handOff ? output : {});
+    if (handOff || payload.tool_use_id)
+      this.#park(keyOf(payload), handOff ? spread(handled, new Set(this.#outputsFor(payload)).size) : []);
     return handOff ? { handOff, text: answer.text } : answer;
   }
 
+  /** For each wording in which the event is wired, the number of its output. */
+  #outputsFor(payload: JsonObject): number[] {
+    const wired = [...new Map(this.#hooksFor(payload).map(({ command, output }) => [command, output])).values()];
+    return (wired.includes(1) ? wired : [1, ...wired]).sort((a, b) => a - b);
+  }
+
   #hooksFor({ hook_event_name, tool_name }: JsonObject): DeclaredHook[] {
+    const names = tool_name === MONITOR && hook_event_name === 'PreToolUse' ? [MONITOR, 'Bash'] : [String(tool_name)];
+    const takes = (matcher: string): boolean =>
+      !patternMistake(matcherPattern(matcher)) && names.some((name) => matches(matcher, name));
     this.conversation.settings.read();
     return this.conversation.settings.files
       .flatMap(({ value }) => wiredHooks(value))
-      .filter(({ event, matcher }) => event === hook_event_name && (!tool_name || matches(matcher, String(tool_name))));
+      .filter(({ event, matcher }) => event === hook_event_name && (!tool_name || takes(matcher)));
   }
 
-  #park(key: string, output: JsonObject): void {
-    this.#parked.set(key, output);
+  #park(key: string, outputs: JsonObject[]): void {
+    this.#parked.set(key, outputs);
     const [oldest] = this.#parked.keys();
     if (oldest !== undefined && this.#parked.size > MAX_PARKED) this.#parked.delete(oldest);
   }

@@ -8,6 +8,7 @@ export default defineProvider({
   description: 'Gives Claude Code a file or a fixed text.',
   events: ['SessionStart', 'UserPromptSubmit', 'SubagentStart', 'PreToolUse', 'PostToolUse', 'PostToolUseFailure'],
   options,
+  guards: false,
 
   async provide(context) {
     const { event, options } = context;

@@ -7,6 +7,7 @@ export default defineProvider({
   description: 'Asks, warns or denies on a command, a write to a path, or a pattern.',
   events: ['UserPromptSubmit', 'PreToolUse'],
   options,
+  guards: true,
   provide(context) {
     if (!matches(context)) return;
     const { prompt, choices, remember, deny, warn } = context.options;

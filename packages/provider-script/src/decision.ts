@@ -1,6 +1,6 @@
-import type { EventName } from '@prebrief/core';
+import { HOOK_EVENTS, type HookEventName } from '@prebrief/core';
 import { type Flaws, invalid, missing } from './flaws.js';
-import { FEEDBACK_EVENTS, HOOK_SPECIFIC, type Output, TOP_LEVEL } from './schema.js';
+import { HOOK_SPECIFIC, type Output, TOP_LEVEL } from './schema.js';
 
 const STRICTEST_FIRST = ['deny', 'defer', 'ask', 'allow', 'continue_with_feedback'] as const;
 
@@ -24,7 +24,8 @@ const MEANINGS: readonly [RegExp, Verdict['decision'] | 'continue'][] = [
 ];
 
 /** The decisions on one level of a document. `all` is both levels, since the reason may be on the other. */
-export function readVerdicts(level: Output, all: Output, event: EventName, flaws: Flaws): Verdict[] {
+export function readVerdicts(level: Output, all: Output, event: HookEventName, flaws: Flaws): Verdict[] {
+  const { permission } = HOOK_EVENTS[event];
   return (['permissionDecision', 'decision'] as const).flatMap((field) => {
     const word = level[field];
     if (word === undefined) return [];
@@ -35,18 +36,18 @@ export function readVerdicts(level: Output, all: Output, event: EventName, flaws
       flaws.fail(wrongWord);
       return [];
     }
-    if (field === 'permissionDecision' && event !== 'PreToolUse') {
+    if (field === 'permissionDecision' && !permission) {
       flaws.warn(invalid(`permissionDecision is for PreToolUse; ${event} takes decision`));
     } else if (field === 'decision' && event === 'PreToolUse' && NATIVE.permissionDecision.includes(word)) {
       flaws.warn(missing('hookSpecificOutput structure'));
     } else if (!NATIVE[field].includes(word)) flaws.warn(wrongWord);
 
-    if (decision === 'continue' || (decision === 'allow' && event !== 'PreToolUse')) return [];
-    if ((decision === 'ask' || decision === 'defer') && event !== 'PreToolUse') {
+    if (decision === 'continue' || (decision === 'allow' && !permission)) return [];
+    if ((decision === 'ask' || decision === 'defer') && !permission) {
       flaws.fail(invalid(`${decision} has no effect on ${event}`));
       return [];
     }
-    if (decision === 'continue_with_feedback' && !FEEDBACK_EVENTS.includes(event)) {
+    if (decision === 'continue_with_feedback' && HOOK_EVENTS[event].deny !== 'feedback') {
       flaws.warn(invalid(`continue_with_feedback was read as continue, since ${event} follows no tool call`));
       return [];
     }

@@ -1,19 +1,20 @@
-import { defineProvider } from '@prebrief/core';
+import { defineProvider, type HookEventName } from '@prebrief/core';
 import { clip, Flaws, oneLine } from './flaws.js';
 import { interpret } from './interpret.js';
 import { planLaunch } from './launch.js';
 import { findObstacle } from './obstacle.js';
-import { options } from './options.js';
+import { type Options, options } from './options.js';
 import { nameOf, runScript } from './run.js';
 import { expectedOutput } from './schema.js';
 
-export default defineProvider({
+export default defineProvider<Options, HookEventName>({
   name: 'script',
   description: 'Runs a hook script in any language, with blocks, feedback, choices, images and state.',
   options,
   timeoutMs: 60_000,
   rawPayload: true,
   sideEffects: true,
+  guards: true,
 
   async provide(context) {
     const { event, state } = context;

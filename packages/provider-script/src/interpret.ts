@@ -1,4 +1,4 @@
-import type { EventName, ProviderResult } from '@prebrief/core';
+import { HOOK_EVENTS, type HookEventName, type ProviderResult } from '@prebrief/core';
 import { readAttachments, readBlocks, readQuestion, textBlocks } from './content.js';
 import { salvageDeny } from './decision.js';
 import { type Documents, findDocuments } from './documents.js';
@@ -6,7 +6,7 @@ import { type Flaws, invalid, missing, oneLine } from './flaws.js';
 import { hostOutputOf, type Reading, readOutput } from './output.js';
 import { decide } from './ruling.js';
 import type { Run } from './run.js';
-import { BLOCKABLE_EVENTS, type Output, TEXT_EVENTS } from './schema.js';
+import { appliesTo, type Output, takesText } from './schema.js';
 
 export interface Interpreted {
   result: ProviderResult;
@@ -16,7 +16,7 @@ export interface Interpreted {
 const MOST_DOCUMENTS = 1000;
 
 /** What a script's output and exit code mean on this event. */
-export function interpret(run: Run, event: EventName, flaws: Flaws): Interpreted {
+export function interpret(run: Run, event: HookEventName, flaws: Flaws): Interpreted {
   const found = splitOutput(run.stdout.trim(), event, flaws);
   const readings = found.documents.map((document) => readOutput(document, event, flaws));
   const fields = mergeFields(readings);
@@ -33,11 +33,12 @@ export function interpret(run: Run, event: EventName, flaws: Flaws): Interpreted
     return { result: verdict?.decision === 'deny' ? { decision: 'deny', reason: verdict.reason } : {}, increments: [] };
 
   const text = found.broken || run.exitCode !== 0 ? '' : found.text;
-  const textIsContext = TEXT_EVENTS.includes(event);
+  const textIsContext = takesText(event);
   if (textIsContext) blocks.unshift(...textBlocks(text, run.script));
   const saysNothing = blocks.length + attachments.length === 0 && !verdict?.reason && !flaws.failed;
   if (verdict?.decision === 'continue_with_feedback' && saysNothing) flaws.warn(missing('additionalContext'));
-  const toldUser = run.exitCode === 2 && !BLOCKABLE_EVENTS.includes(event) ? run.stderr.trim() : '';
+  const toldUser = run.exitCode === 2 && !HOOK_EVENTS[event].deny ? run.stderr.trim() : '';
+  const path = text && appliesTo(event, 'worktreePath') ? { worktreePath: text } : undefined;
   const result: ProviderResult = {
     blocks,
     attachments,
@@ -47,16 +48,16 @@ export function interpret(run: Run, event: EventName, flaws: Flaws): Interpreted
     userInteraction,
     updatedInput: fields.updatedInput,
     stateUpdate: flaws.failed ? undefined : fields.update_session_state,
-    hostOutput: hostOutputOf(fields, verdict?.decision === 'defer'),
-    notes: text && !textIsContext ? [`Plain text reaches nobody on ${event}: ${oneLine(text)}`] : undefined,
+    hostOutput: hostOutputOf({ ...path, ...fields }, event, verdict?.decision === 'defer', readings.at(-1)?.request),
+    notes: text && !textIsContext && !path ? [`Plain text reaches nobody on ${event}: ${oneLine(text)}`] : undefined,
   };
   const increments = readings.flatMap((each) => Object.entries(each.fields.increment_session_state ?? {}));
   return { result, increments: flaws.failed ? [] : increments };
 }
 
-function splitOutput(stdout: string, event: EventName, flaws: Flaws): Documents {
+function splitOutput(stdout: string, event: HookEventName, flaws: Flaws): Documents {
   // Markdown for the model may well quote hook output.
-  const isProse = TEXT_EVENTS.includes(event) && stdout.includes('`') && !/^\{|\}$/.test(stdout);
+  const isProse = takesText(event) && stdout.includes('`') && !/^\{|\}$/.test(stdout);
   const found = isProse ? { documents: [], text: stdout } : findDocuments(stdout);
   if (found.documents.length > MOST_DOCUMENTS) {
     flaws.fail(`printed more than ${MOST_DOCUMENTS} JSON documents. Print one`);

@@ -1,4 +1,4 @@
-import type { EventName, JsonObject } from '@prebrief/core';
+import { HOOK_EVENTS, type HookEventName, type JsonObject } from '@prebrief/core';
 import { readVerdicts, type Verdict } from './decision.js';
 import { readFields } from './fields.js';
 import { type Flaws, invalid, missing } from './flaws.js';
@@ -8,6 +8,8 @@ export interface Reading {
   /** The valid fields of both levels that apply to the event. */
   fields: Output;
   verdicts: Verdict[];
+  /** What only the answer to a permission dialog has, such as `updatedPermissions`. */
+  request?: JsonObject;
 }
 
 const EFFECTS = [
@@ -22,9 +24,10 @@ const EFFECTS = [
 ];
 
 /** Reads one JSON document, and repairs what it can. */
-export function readOutput(document: JsonObject, event: EventName, flaws: Flaws): Reading {
+export function readOutput(document: JsonObject, event: HookEventName, flaws: Flaws): Reading {
   const { hookSpecificOutput, ...outer } = readFields(withoutEcho(document), outputSchema, '', flaws);
-  const inner = readFields(hookSpecificOutput ?? {}, outputSchema, 'hookSpecificOutput.', flaws);
+  const { given, request } = fromRequest(hookSpecificOutput ?? {}, event);
+  const inner = readFields(given, outputSchema, 'hookSpecificOutput.', flaws);
   const all = { ...outer, ...inner };
 
   if (Object.keys(outer).some((name) => name in HOOK_SPECIFIC && !(name in inner))) {
@@ -51,8 +54,18 @@ export function readOutput(document: JsonObject, event: EventName, flaws: Flaws)
   });
   return {
     fields: outputSchema.parse(Object.fromEntries(applicable)),
+    request,
     verdicts: [inner, outer].flatMap((level) => readVerdicts(level, all, event, flaws)),
   };
+}
+
+/** The answer to a permission dialog is an object, which says what other events say in three fields. */
+function fromRequest(specific: JsonObject, event: HookEventName): { given: JsonObject; request?: JsonObject } {
+  const { decision, ...others } = specific;
+  if (!HOOK_EVENTS[event].fields?.includes('decision') || !isObject(decision)) return { given: specific };
+  const { behavior, message, updatedInput, ...request } = decision;
+  const given = present({ ...others, permissionDecision: behavior, permissionDecisionReason: message, updatedInput });
+  return { given: given ?? {}, request: present(request) };
 }
 
 /** Many hooks print their payload back, and the host ignores its fields. */
@@ -62,23 +75,29 @@ function withoutEcho(document: JsonObject): JsonObject {
 }
 
 /** Whether the document says `allow` with the right word in the right place. */
-export function allowsExactly({ decision, hookSpecificOutput }: JsonObject): boolean {
-  const { permissionDecision, hookEventName } = isObject(hookSpecificOutput) ? hookSpecificOutput : {};
-  return (hookEventName ?? 'PreToolUse') === 'PreToolUse' && (permissionDecision === 'allow' || decision === 'approve');
+export function allowsExactly({ decision, hookSpecificOutput }: JsonObject, event: HookEventName): boolean {
+  const {
+    permissionDecision,
+    hookEventName,
+    decision: request,
+  } = isObject(hookSpecificOutput) ? hookSpecificOutput : {};
+  if ((hookEventName ?? event) !== event) return false;
+  if (HOOK_EVENTS[event].fields?.includes('decision')) return isObject(request) && request.behavior === 'allow';
+  return permissionDecision === 'allow' || decision === 'approve';
 }
 
 /** The fields that the host acts on by itself. Defaults are left out, so that they can't undo another script's. */
-export function hostOutputOf(fields: Output, deferred: boolean): JsonObject | undefined {
+export function hostOutputOf(
+  fields: Output,
+  event: HookEventName,
+  deferred: boolean,
+  request?: JsonObject,
+): JsonObject | undefined {
+  const own = Object.entries(fields).filter(([name]) => HOOK_EVENTS[event].fields?.includes(name));
   const specific = present({
     permissionDecision: deferred ? 'defer' : undefined,
-    updatedToolOutput: fields.updatedToolOutput,
-    updatedMCPToolOutput: fields.updatedMCPToolOutput,
-    classifierContext: fields.classifierContext,
-    sessionTitle: fields.sessionTitle,
-    suppressOriginalPrompt: fields.suppressOriginalPrompt,
-    initialUserMessage: fields.initialUserMessage,
-    watchPaths: fields.watchPaths,
-    reloadSkills: fields.reloadSkills,
+    ...Object.fromEntries(own),
+    decision: request,
   });
   return present({
     ...(fields.continue === false && { continue: false, stopReason: fields.stopReason }),

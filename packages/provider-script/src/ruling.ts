@@ -1,10 +1,10 @@
-import type { EventName } from '@prebrief/core';
+import { HOOK_EVENTS, type HookEventName } from '@prebrief/core';
 import { strictest, type Verdict } from './decision.js';
 import type { Documents } from './documents.js';
 import { clip, type Flaws, missing, oneLine } from './flaws.js';
 import { allowsExactly } from './output.js';
 import type { Run } from './run.js';
-import { BLOCKABLE_EVENTS, type Output } from './schema.js';
+import type { Output } from './schema.js';
 
 /** Twice the usual budget. An endless reason must not make the result too large to carry its deny. */
 const LONGEST_REASON = 20_000;
@@ -15,17 +15,18 @@ export function decide(
   run: Run,
   found: Documents,
   fields: Output,
-  event: EventName,
+  event: HookEventName,
   flaws: Flaws,
 ): Verdict | undefined {
-  const canBlock = BLOCKABLE_EVENTS.includes(event);
+  const canBlock = HOOK_EVENTS[event].deny !== undefined;
   const exited: Verdict[] = run.exitCode === 2 && canBlock ? [{ decision: 'deny', reason: run.stderr.trim() }] : [];
   const verdict = strictest([...stated, ...exited]);
   discloseExit(run, found, verdict, flaws);
 
   if (verdict?.decision === 'allow') {
     // Among other text, an allow may be something that the script only quoted.
-    const isExact = !found.text && found.documents.length === 1 && found.documents.every(allowsExactly);
+    const isExact =
+      !found.text && found.documents.length === 1 && found.documents.every((each) => allowsExactly(each, event));
     if (isExact && !flaws.failed) return verdict;
     if (!flaws.failed) flaws.fail('returned an allow that was not followed, since an allow is never repaired');
     return undefined;

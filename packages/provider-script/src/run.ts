@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { ProviderContext } from '@prebrief/core';
+import type { AnyEvent, ProviderContext } from '@prebrief/core';
 import { type Completed, runCommand } from '@prebrief/kit/process';
 import { decodeText } from '@prebrief/kit/text';
 import { type Flaws, oneLine } from './flaws.js';
@@ -25,7 +25,7 @@ const MARGIN_MS = 500;
 export const nameOf = ({ command, args = [] }: Options): string => oneLine([command, ...args].join(' '), 200);
 
 /** Runs the script, and notes in `flaws` what kept it from coming to its own end. */
-export async function runScript(context: ProviderContext<Options>, flaws: Flaws): Promise<Run> {
+export async function runScript(context: ProviderContext<Options, AnyEvent>, flaws: Flaws): Promise<Run> {
   const { event, env, signal, state } = context;
   const { script: file, ...launch } = planLaunch(context);
   const input = `${JSON.stringify({ ...event.raw, session_state: await state.read() })}\n`;

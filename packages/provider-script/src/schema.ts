@@ -1,4 +1,4 @@
-import type { EventName, Json, JsonObject } from '@prebrief/core';
+import { HOOK_EVENTS, type HookEventName, type Json, type JsonObject } from '@prebrief/core';
 import * as z from 'zod';
 
 export const isObject = (value: unknown): value is JsonObject =>
@@ -44,6 +44,11 @@ export const HOOK_SPECIFIC = {
   initialUserMessage: text,
   watchPaths: z.array(text).describe('an array of strings'),
   reloadSkills: flag,
+  retry: flag,
+  displayContent: text,
+  worktreePath: text,
+  action: oneOf(['accept', 'decline', 'cancel']),
+  content: object,
 };
 
 /** Both levels are read with every field, so that one on the wrong level can be moved. */
@@ -85,34 +90,24 @@ export const imageSourceSchema = z.object({
   data: words,
 });
 
-/** Where plain text reaches the model. */
-export const TEXT_EVENTS: readonly EventName[] = ['SessionStart', 'UserPromptSubmit'];
-export const STOP_EVENTS: readonly EventName[] = ['Stop', 'SubagentStop'];
-export const FEEDBACK_EVENTS: readonly EventName[] = ['PostToolUse', 'PostToolUseFailure', ...STOP_EVENTS];
-export const BLOCKABLE_EVENTS: readonly EventName[] = ['UserPromptSubmit', 'PreToolUse', ...FEEDBACK_EVENTS];
-const CONTEXT_EVENTS: readonly EventName[] = ['SessionStart', 'SubagentStart', ...BLOCKABLE_EVENTS];
+export const STOP_EVENTS: readonly HookEventName[] = ['Stop', 'SubagentStop'];
 
-const ONLY_ON = new Map<string, readonly EventName[]>([
-  ['userInteraction', ['UserPromptSubmit', 'PreToolUse']],
-  ['feedback_content', CONTEXT_EVENTS],
-  ['additionalContext', CONTEXT_EVENTS],
-  ['permissionDecision', ['PreToolUse']],
-  ['permissionDecisionReason', ['PreToolUse']],
-  ['updatedInput', ['PreToolUse']],
-  ['updatedToolOutput', ['PostToolUse']],
-  ['updatedMCPToolOutput', ['PostToolUse']],
-  ['classifierContext', ['PostToolUse']],
-  ['sessionTitle', ['SessionStart', 'UserPromptSubmit']],
-  ['suppressOriginalPrompt', ['UserPromptSubmit']],
-  ['initialUserMessage', ['SessionStart']],
-  ['watchPaths', ['SessionStart']],
-  ['reloadSkills', ['SessionStart']],
-]);
+/** Whether plain text reaches the model. */
+export const takesText = (event: HookEventName): boolean => HOOK_EVENTS[event].context?.endsWith('text') ?? false;
 
-export const appliesTo = (event: EventName, field: string): boolean => ONLY_ON.get(field)?.includes(event) ?? true;
+const HOST_FIELDS = new Set(Object.values(HOOK_EVENTS).flatMap(({ fields = [] }) => fields));
+
+export function appliesTo(event: HookEventName, field: string): boolean {
+  const { context, permission = false, deny, fields = [] } = HOOK_EVENTS[event];
+  if (field === 'userInteraction') return event === 'UserPromptSubmit' || event === 'PreToolUse';
+  if (field === 'feedback_content' || field === 'additionalContext') return context !== undefined;
+  if (field.startsWith('permissionDecision')) return permission;
+  if (field === 'updatedInput') return deny === 'tool';
+  return field in TOP_LEVEL || !HOST_FIELDS.has(field) || fields.includes(field);
+}
 
 /** The output that a script may give on this event, in few enough words for the model's context. */
-export function expectedOutput(event: EventName): JsonObject {
+export function expectedOutput(event: HookEventName): JsonObject {
   const describe = (fields: Record<string, z.ZodType>): JsonObject =>
     Object.fromEntries(
       Object.entries(fields).flatMap(([name, { description }]) =>

@@ -1,6 +1,6 @@
 // All that Prebrief knows of a coding agent. It comes in three parts, because each is loaded by another process.
 
-import type { ContextBlock, EventName, JsonObject, ProviderEvent } from '@prebrief/core';
+import type { AnyEvent, ContextBlock, HookEventName, JsonObject } from '@prebrief/core';
 import type { Arrival, Conversation } from './conversation/conversation.js';
 import type { ShowDialog } from './conversation/dialog.js';
 import type { Prepared } from './pipeline/prepare.js';
@@ -24,6 +24,8 @@ export interface Origin {
   endsSession: boolean;
   /** Another transport has this event, so the command hook leaves it. */
   isTaken: boolean;
+  /** This hook only carries the output that doesn't fit another's. Default: `false`. */
+  isSpare?: boolean;
 }
 
 /** The hook client's part. It runs on every event, so it may import almost nothing. */
@@ -57,14 +59,18 @@ export type SaveFile = (stem: string, extension: string, data: string | Buffer) 
 
 export interface Decoded {
   /** Its `raw` is in the one dialect that scripts get, whatever the host. */
-  event: ProviderEvent;
+  event: AnyEvent;
   cwd: string;
   /** It is the event for all the calls of a reply. */
   isBatch?: boolean;
+  /** The host's own event, where Prebrief also makes one of that name. Only adopted hooks hear it. */
+  isNative?: boolean;
+  /** The event as the host shows it to a matcher that doesn't take the tool's own name. */
+  disguised?: AnyEvent;
   /** For a call that starts a subagent, given its input as rewritten. */
   subagent?(
     input?: JsonObject,
-  ): { event: ProviderEvent<'SubagentStart'>; room: number; inputWith(context: string): JsonObject } | undefined;
+  ): { event: AnyEvent<'SubagentStart'>; room: number; inputWith(context: string): JsonObject } | undefined;
   /** Puts an image into the answer itself. Where it gives nothing, the model gets a file to read. */
   inlineImage?(
     image: Image,
@@ -124,13 +130,19 @@ export interface Host {
   capabilities(transport: TransportName): Capabilities;
   /** Nothing for a payload that providers don't hear. */
   decode(payload: JsonObject, env: Environment, projectDir: string): Decoded | undefined;
+  /** `{ stdout }` has the command hook print that text in place of JSON. */
   encode(payload: JsonObject, briefing: Briefing, env: Environment): JsonObject;
   /** The payloads that it would send for a made-up event. */
-  sample(event: EventName, sample: Sample): JsonObject[];
+  sample(event: HookEventName, sample: Sample): JsonObject[];
   /** Slips in entries that would leave them silently off in this host. */
   lint(entries: readonly Entry[]): KnownProblem[];
   /** What the entries need of the command hook's wiring and don't have. */
-  missingWiring(prepared: readonly Prepared[], files: readonly SettingsFile[], cli: string): KnownProblem[];
+  missingWiring(
+    prepared: readonly Prepared[],
+    files: readonly SettingsFile[],
+    cli: string,
+    transport: TransportName,
+  ): KnownProblem[];
   transports(conversation: Conversation): { command: Transport; mod?: Transport };
 }
 

@@ -58,6 +58,7 @@ export {
   EVENT_NAMES,
   entrySchema,
   eventKey,
+  isEventName,
   MAX_TIMEOUT_MS,
   SCOPES,
   type Scope,

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Provider } from '@prebrief/core';
+import type { AnyEvent, Provider } from '@prebrief/core';
 import { ENTRY_KEYS, EVENT_NAMES, inThisProcess, isJsonObject, providerMistakes } from '@prebrief/runtime';
 import { sampleEvents } from './events.js';
 import { createFolder } from './repository.js';
@@ -10,7 +10,7 @@ import type { TestSetup } from './types.js';
  * Lists the ways in which a provider breaks the contract: in its shape, its options, or its answer to a made-up event
  * of each kind that it supports. Without `cwd` it runs in an empty folder.
  */
-export async function checkContract(provider: Provider, setup: TestSetup = {}): Promise<string[]> {
+export async function checkContract(provider: Provider<unknown, AnyEvent>, setup: TestSetup = {}): Promise<string[]> {
   const shape = providerMistakes(provider);
   if (shape.length > 0) return shape;
   const named = [...(provider.events ?? []), ...Object.entries(provider.companions ?? {}).flat(2)];

@@ -1,4 +1,4 @@
-import type { Finding, Provider, ProviderEvent } from '@prebrief/core';
+import type { AnyEvent, Finding, Provider } from '@prebrief/core';
 import {
   EVENT_NAMES,
   eventKey,
@@ -11,18 +11,20 @@ import {
 import type { SendOptions, TestResult, TestSetup } from './types.js';
 
 export interface TestSession {
-  send(event: ProviderEvent, options?: SendOptions): Promise<TestResult>;
+  send(event: AnyEvent, options?: SendOptions): Promise<TestResult>;
   /** Runs the provider's `check`, as `prebrief doctor` does. Rejects if the options are wrong. */
   check(): Promise<readonly Finding[]>;
   /** Releases what the provider kept. */
   close(): Promise<void>;
 }
 
+/** These two are also told as `PostToolUse` and `PreToolUse`, where the provider would then run twice. */
+const EVERYWHERE = EVENT_NAMES.filter((name) => name !== 'PostToolBatch' && name !== 'PreSkillShellCommand');
 const CHECK_MS = 20_000;
 
 /** A session with one provider, run in this process through Prebrief's real pipeline. */
-export function startSession(provider: Provider, setup: TestSetup = {}): TestSession {
-  const { cwd = process.cwd(), scope = 'project', on = provider.events ?? EVENT_NAMES, projectEnv = {} } = setup;
+export function startSession(provider: Provider<unknown, AnyEvent>, setup: TestSetup = {}): TestSession {
+  const { cwd = process.cwd(), scope = 'project', on = provider.events ?? EVERYWHERE, projectEnv = {} } = setup;
   const env = { ...(setup.env ?? { PATH: process.env.PATH, HOME: process.env.HOME }), ...projectEnv };
   const userEnv = Object.fromEntries(Object.entries(env).filter(([name]) => !(name in projectEnv)));
   const entries = on.map((event) => [eventKey(event), [{ provider: provider.name, ...setup.options }]]);
@@ -36,7 +38,7 @@ export function startSession(provider: Provider, setup: TestSetup = {}): TestSes
     providers: { open: async () => loaded, takeStrays: () => [], close: loaded.release },
   });
 
-  async function send(event: ProviderEvent, { signal, ...options }: SendOptions = {}): Promise<TestResult> {
+  async function send(event: AnyEvent, { signal, ...options }: SendOptions = {}): Promise<TestResult> {
     const seen: Pick<TestResult, 'images' | 'question' | 'returned'> = {
       images: [],
       question: undefined,
@@ -59,7 +61,7 @@ export function startSession(provider: Provider, setup: TestSetup = {}): TestSes
       const nothing = { model: '', user: '', blocks: [], hostOutput: {}, problems: [], verdicts: [], notes: [] };
       return { ...nothing, ...seen, outcome: 'aborted', decision: 'continue', state: session.state };
     }
-    const { runs, problems, omissions: _, deferred: _d, ...briefing } = handled;
+    const { runs, problems, omissions: _, parts: _p, deniedOn: _o, deferred: _d, ...briefing } = handled;
     const outcome = (runs.find((run) => run.outcome !== 'empty') ?? runs[0])?.outcome ?? 'skipped';
     return {
       ...briefing,
@@ -82,8 +84,8 @@ export function startSession(provider: Provider, setup: TestSetup = {}): TestSes
 
 /** One event in a session of its own. */
 export async function runProvider(
-  provider: Provider,
-  event: ProviderEvent,
+  provider: Provider<unknown, AnyEvent>,
+  event: AnyEvent,
   setup: TestSetup & Pick<SendOptions, 'answer' | 'signal'> = {},
 ): Promise<TestResult> {
   const session = startSession(provider, setup);

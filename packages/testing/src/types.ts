@@ -1,7 +1,7 @@
 import type {
   Attachment,
   Decision,
-  EventName,
+  HookEventName,
   JsonObject,
   Problem,
   ProviderResult,
@@ -14,7 +14,7 @@ export interface TestSetup {
   /** The entry's keys, as a user would write them: options, and `matcher`, `timeoutMs` and the like. Default: none. */
   options?: JsonObject;
   /** The events that it is declared on. Default: the provider's `events`, or all. */
-  on?: readonly EventName[];
+  on?: readonly HookEventName[];
   /** The project. Default: the current folder. */
   cwd?: string;
   /** Default: `PATH` and `HOME` only. */

@@ -1,4 +1,4 @@
-import type { EventName, Verdict } from '@prebrief/core';
+import type { HookEventName, Verdict } from '@prebrief/core';
 import { canonical, faultProblem, messageOf, type Prepared, redactor } from '@prebrief/runtime';
 import { EXAMPLE } from '../providers/named.js';
 import type { Project } from '../settings/project.js';
@@ -7,7 +7,7 @@ import { type Judged, judge, notChecked } from './judge.js';
 import { type Replay, replay } from './replay.js';
 import { withCopyOfTree } from './tree.js';
 
-const FEEDBACK_EVENTS: readonly EventName[] = ['PostToolUse', 'Stop', 'SubagentStop'];
+const FEEDBACK_EVENTS: readonly HookEventName[] = ['PostToolUse', 'Stop', 'SubagentStop'];
 
 export interface Checked {
   base?: string;

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import type { EventName, UserInteraction } from '@prebrief/core';
+import type { HookEventName, UserInteraction } from '@prebrief/core';
 import { listChoices, type Sample, strictest } from '@prebrief/runtime';
 import type { Command } from 'commander';
 import { openConversation } from '../daemon/conversation.js';
@@ -13,12 +13,12 @@ import { withProgress } from '../terminal/progress.js';
 import { describeReport } from '../terminal/report.js';
 
 interface Preview extends Report {
-  event: EventName;
+  event: HookEventName;
   questions: UserInteraction[];
 }
 
 /** Runs a made-up event through the real pipeline, in a session of its own. A question is noted and passed over. */
-async function previewEvent(projectDir: string, event: EventName, sample: Sample): Promise<Preview> {
+async function previewEvent(projectDir: string, event: HookEventName, sample: Sample): Promise<Preview> {
   const log = new EventLog();
   const questions: UserInteraction[] = [];
   const conversation = openConversation({

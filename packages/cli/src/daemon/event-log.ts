@@ -1,4 +1,4 @@
-import type { EventName, ProviderEvent } from '@prebrief/core';
+import type { AnyEvent, HookEventName } from '@prebrief/core';
 import type { Briefing, TransportName } from '@prebrief/runtime';
 
 const MAX_RECORDS = 200;
@@ -9,7 +9,7 @@ export type Report = Pick<Briefing, 'model' | 'user' | 'decision' | 'reason' | '
 export interface EventRecord extends Report {
   sequence: number;
   time: string;
-  event: EventName;
+  event: HookEventName;
   /** The transport, under the name that `--json` has for it. */
   door: TransportName;
   /** The tools called. */
@@ -23,7 +23,7 @@ export class EventLog {
   readonly #records: EventRecord[] = [];
   #sequence = 0;
 
-  add(event: ProviderEvent, { model, user, decision, reason, runs, omissions }: Briefing, door: TransportName): void {
+  add(event: AnyEvent, { model, user, decision, reason, runs, omissions }: Briefing, door: TransportName): void {
     const calls = 'tools' in event ? event.tools : 'tool' in event ? [event.tool] : undefined;
     this.#records.push({
       sequence: ++this.#sequence,

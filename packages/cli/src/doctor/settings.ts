@@ -1,4 +1,13 @@
-import { asFinding, type Diagnosis, finding, note, orElse, ProblemError, type SettingsStore } from '@prebrief/runtime';
+import {
+  asFinding,
+  type Diagnosis,
+  finding,
+  note,
+  orElse,
+  ProblemError,
+  SCOPES,
+  type SettingsStore,
+} from '@prebrief/runtime';
 import { fieldsOf } from '../settings/fields.js';
 import type { Project } from '../settings/project.js';
 import { secretKeys, WHERE_TOKENS_GO } from '../settings/secrets.js';
@@ -6,7 +15,7 @@ import { secretKeys, WHERE_TOKENS_GO } from '../settings/secrets.js';
 export function checkSettings(project: Project, store: SettingsStore): Diagnosis[] {
   const { entries, problems } = store.read();
   const findings = problems.map(asFinding);
-  for (const { scope } of store.files) {
+  for (const scope of new Set(SCOPES.map((each) => project.realScope(each)))) {
     try {
       project.draft.read(project.place(scope));
     } catch (error) {

@@ -4,7 +4,7 @@ import { LOCATORS } from '../hosts.js';
 import { type Response, request } from './request.js';
 import { sendEvent } from './send.js';
 import type { Target } from './start.js';
-import { readInput, salvage } from './stdin.js';
+import { type Input, readInput, salvage } from './stdin.js';
 import { printAndExit } from './stdout.js';
 
 const EXAMPLE = '{"session_id":"s1","cwd":".","hook_event_name":"SessionStart"}';
@@ -15,12 +15,13 @@ const messageOutput = (message: string): string =>
 /** The command hook: a hook payload on stdin, hook output on stdout, and always exit code 0. */
 export async function hook(dist: string): Promise<void> {
   if (isDisabled(process.env)) return;
-  const output = await answer(dist).catch((error) => messageOutput(`${error}. Run: prebrief doctor`));
-  printAndExit(output.trim() === '{}' ? '' : `${output.trim()}\n`);
+  const output = await readInput().then((input) => answer(input, dist)).catch((error) => messageOutput(`${error}. Run: prebrief doctor`));
+  if (output.startsWith('{"stdout":')) printAndExit(String(JSON.parse(output).stdout));
+  else printAndExit(output.trim() === '{}' ? '' : `${output.trim()}\n`);
 }
 
-async function answer(dist: string): Promise<string> {
-  const input = await readInput();
+/** The hook's output for what it was given. */
+export async function answer(input: Input, dist: string): Promise<string> {
   if (input.kind === 'malformed') {
     return messageOutput(
       `the hook payload on stdin was ignored, because ${input.why}. Send one object, such as ${EXAMPLE}`,
@@ -38,6 +39,7 @@ async function answer(dist: string): Promise<string> {
     untilDone,
   );
   if (delivered.socket !== undefined) return delivered.body;
+  if (target.isSpare) return '{}';
 
   const { pathToFileURL } = await import('node:url');
   const alone: typeof import('../alone.entry.js') = await import(pathToFileURL(join(dist, 'alone.entry.js')).href);

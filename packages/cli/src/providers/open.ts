@@ -1,5 +1,5 @@
 import { relative, resolve, sep } from 'node:path';
-import type { EventName, JsonObject } from '@prebrief/core';
+import type { HookEventName, JsonObject } from '@prebrief/core';
 import { Fault, faultProblem, isPath, type OpenProvider, type Scope } from '@prebrief/runtime';
 import type { Project } from '../settings/project.js';
 import { type Listing, listingOf, usualName } from './listings.js';
@@ -10,7 +10,7 @@ export interface Named extends OpenProvider {
   listing?: Listing;
 }
 
-export function usualEvents({ listing, traits }: Named, fields: JsonObject = {}): readonly EventName[] {
+export function usualEvents({ listing, traits }: Named, fields: JsonObject = {}): readonly HookEventName[] {
   const [, special] = Object.entries(listing?.eventsWith ?? {}).find(([key]) => fields[key] !== undefined) ?? [];
   return special ?? listing?.events ?? [traits.events?.[0] ?? 'SessionStart'];
 }

@@ -1,6 +1,6 @@
 // The edits that the commands, the wizard and the menu share. Each changes only the project's draft.
 
-import type { EventName, JsonObject } from '@prebrief/core';
+import type { HookEventName, JsonObject } from '@prebrief/core';
 import {
   appendAt,
   type Declaration,
@@ -23,7 +23,7 @@ export interface Addition {
   provider: Named;
   scope: Scope;
   /** Default: where it is already, or else its usual events. */
-  events?: readonly EventName[];
+  events?: readonly HookEventName[];
   fields: JsonObject;
 }
 

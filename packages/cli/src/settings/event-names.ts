@@ -1,9 +1,9 @@
-import type { EventName } from '@prebrief/core';
+import type { HookEventName } from '@prebrief/core';
 import { nearest } from '@prebrief/kit/text';
 import { EVENT_NAMES } from '@prebrief/runtime';
 
 /** Accepts `SessionStart`, `onSessionStart`, `session-start` and the like. */
-export function eventNamed(typed: string): EventName {
+export function eventNamed(typed: string): HookEventName {
   const folded = typed.toLowerCase().replace(/[-_]/g, '').replace(/^on/, '');
   const event = EVENT_NAMES.find((name) => name.toLowerCase() === folded);
   if (event) return event;

@@ -51,7 +51,7 @@ export class Project implements ProjectDraft {
 
   /** The settings as a session would read them: without the draft, and without throwing. */
   onDisk(): SettingsStore {
-    const store = new SettingsStore(this.#places());
+    const store = new SettingsStore([...this.#places(), ...this.#otherPlaces()]);
     store.read();
     return store;
   }
@@ -98,6 +98,12 @@ export class Project implements ProjectDraft {
   prepare(entries: readonly Entry[] = this.entries()): Promise<Prepared[]> {
     const enabled = entries.filter((entry) => entry.enabled !== false);
     return Promise.all(enabled.map((entry) => prepare(entry, () => this.providers.open(entry, false))));
+  }
+
+  /** The host's settings that commands read and never edit, such as an administrator's. */
+  #otherPlaces(): SettingsPlace[] {
+    const own = this.#places().map(({ path }) => path);
+    return this.host.settings(this.dir, process.env).filter(({ path }) => !own.includes(path));
   }
 
   /** Commands see every scope, also when they run under a host that was told to leave one out. */

@@ -1,4 +1,4 @@
-import type { EventName, JsonObject } from '@prebrief/core';
+import type { HookEventName, JsonObject } from '@prebrief/core';
 import {
   budgetSchema,
   defined,
@@ -15,7 +15,7 @@ export interface Described {
   /** Its short name first. */
   names: string[];
   description: string;
-  events?: readonly EventName[];
+  events?: readonly HookEventName[];
   options?: JsonObject;
 }
 
@@ -62,7 +62,7 @@ export function settingsSchema(providers: readonly Described[]): JsonObject {
       ),
     }),
   };
-  const listOn = (event: EventName): JsonObject => {
+  const listOn = (event: HookEventName): JsonObject => {
     const runs = ({ events }: Described): boolean => events?.includes(event) ?? true;
     const misplaced = providers.filter((each) => !runs(each)).flatMap(({ names }) => names);
     const name = defined({

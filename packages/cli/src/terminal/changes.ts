@@ -1,4 +1,4 @@
-import type { EventName } from '@prebrief/core';
+import type { HookEventName } from '@prebrief/core';
 import type { Entry, Scope } from '@prebrief/runtime';
 import { eventNamed } from '../settings/event-names.js';
 import { effectOf, entryJson } from '../settings/groups.js';
@@ -14,7 +14,7 @@ export interface ChangeOptions extends Consent {
   json?: boolean;
 }
 
-export const eventsIn = ({ on }: ChangeOptions): EventName[] | undefined =>
+export const eventsIn = ({ on }: ChangeOptions): HookEventName[] | undefined =>
   on?.flatMap((word) => word.split(',')).map((word) => eventNamed(word.trim()));
 
 /** Saves the draft, unless this is a dry run, and says what it came to. */

@@ -1,6 +1,6 @@
 // The steps that the wizard and the menu share. Each action has a draft of its own, so a cancelled one leaves nothing.
 
-import type { EventName, JsonObject } from '@prebrief/core';
+import type { HookEventName, JsonObject } from '@prebrief/core';
 import { type Entry, EVENT_NAMES, messageOf, objectOr, plain, type Scope } from '@prebrief/runtime';
 import { install, installLine, missingPackages } from '../providers/install.js';
 import { type Inventory, inventoryOf, type Offer } from '../providers/inventory.js';
@@ -42,7 +42,7 @@ function askScope({ prompter }: Flow, project: Project, question: string, scopes
 async function askOptions(
   { prompter }: Flow,
   provider: Named,
-  events: readonly EventName[],
+  events: readonly HookEventName[],
   initial: JsonObject,
 ): Promise<JsonObject> {
   const schema = (await provider.optionsSchema()) ?? {};
@@ -86,7 +86,7 @@ const add: Action = async (flow, project, inventory) => {
   const open = (name: string, scope: Scope): Promise<Named> =>
     prompter.wait('Loading', openProvider(project, settingsName(project, name, scope), scope));
 
-  let [events, fields]: [EventName[] | undefined, JsonObject] = [undefined, {}];
+  let [events, fields]: [HookEventName[] | undefined, JsonObject] = [undefined, {}];
   if (names.length === 1) {
     const provider = await open(String(names[0]), 'project');
     const all = provider.traits.events ?? EVENT_NAMES;

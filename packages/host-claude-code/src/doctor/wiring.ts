@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { realPath } from '@prebrief/kit/paths';
 import {
   type Diagnosis,
@@ -12,12 +13,14 @@ import {
   type Prepared,
   type ProjectDraft,
   type Scope,
+  SETTINGS_KEY,
   type SettingsFile,
 } from '@prebrief/runtime';
 import { RELEASED_MODS } from '../mod/files.js';
+import { MANAGED_FOLDER } from '../settings-places.js';
 import { isReachable, modFiles } from '../wiring/files.js';
 import { type DeclaredHook, wiredHooks } from '../wiring/hooks.js';
-import { BASE_NEEDS, hookNeeds, unmet } from '../wiring/needs.js';
+import { BASE_NEEDS, hookNeeds, spareNeeds, unmet } from '../wiring/needs.js';
 import { isCurrentHook } from '../wiring/wire.js';
 
 const host = 'Claude Code';
@@ -54,13 +57,20 @@ function switchedOff(files: readonly SettingsFile[]): Diagnosis[] {
   ];
 }
 
+/** The host keeps a copy of the settings that it gets from an organization's server. */
+function outOfReach(project: ProjectDraft): Diagnosis[] {
+  const file = join(dirname(project.place('user').path), 'remote-settings.json');
+  const hasEntries = existsSync(file) && readFileSync(file, 'utf8').includes(`"${SETTINGS_KEY}"`);
+  return hasEntries ? [finding('settings-out-of-reach', { file, folder: MANAGED_FOLDER })] : [];
+}
+
 export function checkWiring(
   project: ProjectDraft,
   files: readonly SettingsFile[],
   prepared: readonly Prepared[],
 ): Diagnosis[] {
-  const wired = files.flatMap(({ value, scope }) => wiredHooks(value).map((hook) => ({ ...hook, scope })));
-  const findings = switchedOff(files);
+  const wired = files.flatMap(({ value, scope, file }) => wiredHooks(value).map((hook) => ({ ...hook, scope, file })));
+  const findings = [...switchedOff(files), ...outOfReach(project)];
   const isUsers = !wired.some(({ scope }) => scope !== 'user') && prepared.every(({ entry }) => entry.scope === 'user');
   const init = initFor(project, isUsers && wired.length + prepared.length > 0 ? 'user' : 'project');
   if (wired.length === 0) return [...findings, finding('wiring-absent', { host, init })];
@@ -68,17 +78,24 @@ export function checkWiring(
   const missing = unmet([...BASE_NEEDS, ...hookNeeds(prepared)], wired);
   const required = missing.filter(({ optional }) => !optional);
   if (required.length > 0) findings.push(finding('wiring-missing', { events: eventsOf(required), init }));
-  else if (missing.length > 0) findings.push(note('wiring-optional', { events: eventsOf(missing), init }));
+  else {
+    const rest = missing.filter(({ event }) => event !== 'PreSkillShellCommand');
+    const spares = unmet(spareNeeds(prepared), wired);
+    if (rest.length < missing.length) findings.push(note('wiring-skills', { init }));
+    if (rest.length > 0) findings.push(note('wiring-optional', { events: eventsOf(rest), init }));
+    if (spares.length > 0) findings.push(note('wiring-narrow', { events: eventsOf(spares), init }));
+  }
 
   // The host runs the same command once, however many files have it.
   const doubles = (hook: (typeof wired)[number], other: (typeof wired)[number]): boolean =>
     hook !== other &&
     hook.event === other.event &&
+    (hook.scope !== other.scope || hook.file === other.file) &&
     (hook.command === other.command
       ? hook.scope === other.scope && hook.matcher === other.matcher
       : !isCurrentHook(hook) && overlap(hook, other));
-  for (const { scope, file } of files) {
-    const own = wired.filter((hook) => hook.scope === scope);
+  for (const { scope, file } of files.filter(({ isFixed }) => !isFixed)) {
+    const own = wired.filter((hook) => hook.file === file);
     const doubled = own.filter((hook) => wired.some((other) => doubles(hook, other)));
     const outdated = own.filter((hook) => !isCurrentHook(hook) && !doubled.includes(hook));
     const here = { file, init: initFor(project, scope) };
@@ -88,7 +105,7 @@ export function checkWiring(
   }
   if (!isReachable(project, 'project')) findings.push(finding('wiring-unreachable', {}));
   if (realPath(process.cwd()) !== project.dir) findings.push(note('host-in-subfolder', { host, dir: project.dir }));
-  const places = files.filter(({ scope }) => wired.some((hook) => hook.scope === scope)).map(({ file }) => file);
+  const places = [...new Set(wired.map(({ file }) => file))];
   return orElse(findings, `Wired in ${places.join(' and ')}.`);
 }
 

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { matcherNames, type Prepared } from '@prebrief/runtime';
-import { TOOL_ALIASES } from '../tools.js';
+import { MONITOR, TOOL_ALIASES } from '../tools.js';
 import { hookNeeds } from '../wiring/needs.js';
 import type { ModAnswer } from './protocol.js';
 
@@ -23,6 +23,7 @@ export function toolsHeard(prepared: readonly Prepared[]): NonNullable<ModAnswer
   for (const { event, matcher } of hookNeeds(prepared).filter((need) => need.event.includes('Tool'))) {
     const [before = [], names] = [hears[event], matcherNames(matcher)];
     const aliases = Object.entries(TOOL_ALIASES).flatMap(([name, alias]) => (names?.includes(name) ? alias : []));
+    if (event === 'PreToolUse' && names?.includes('Bash')) aliases.push(MONITOR);
     hears[event] = before === true || !names ? true : [...before, ...names, ...aliases];
   }
   return hears;

@@ -1,5 +1,6 @@
 import type { JsonObject } from '@prebrief/core';
 import { isJsonObject, objectOr } from '@prebrief/runtime';
+import { piecesOf } from '../spread.js';
 import { textOf } from '../tools.js';
 import type { ModAnswer } from './protocol.js';
 
@@ -59,7 +60,12 @@ export function withoutCommandHook(hookName: string, output: JsonObject, answer:
 }
 
 /** Hook output in the shape that a mod returns. */
-export function answerOf({ kind, event }: ParsedRequest, output: JsonObject, prepend?: string): ModAnswer {
+export function answerOf(
+  { kind, event }: ParsedRequest,
+  output: JsonObject,
+  prepend?: string,
+  parts?: readonly string[],
+): ModAnswer {
   const log = textOf(output.systemMessage)
     ?.split('\n')
     .filter((line) => line.trim() !== '');
@@ -67,14 +73,14 @@ export function answerOf({ kind, event }: ParsedRequest, output: JsonObject, pre
 
   const {
     hookEventName: _,
-    additionalContext,
+    additionalContext: _context,
     permissionDecision,
     permissionDecisionReason,
     ...specific
   } = objectOr(output.hookSpecificOutput);
   // The host doesn't rewrite a slash command's line or a hidden prompt.
   const canRewrite = kind === 'prompt.submit' && !event.command && !event.isMeta;
-  const context = [canRewrite ? undefined : prepend, additionalContext].filter(Boolean);
+  const context = [canRewrite ? undefined : prepend, ...piecesOf(output, parts)].filter(Boolean);
   const reason = permissionDecisionReason ?? '';
   const result = {
     ...Object.fromEntries(Object.entries(specific).filter(([, value]) => value !== false)),

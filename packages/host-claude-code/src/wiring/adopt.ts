@@ -2,7 +2,7 @@ import type { JsonObject } from '@prebrief/core';
 import { patternMistake } from '@prebrief/kit/text';
 import {
   appendAt,
-  EVENT_NAMES,
+  isEventName,
   isJsonList,
   isJsonObject,
   type JsonPath,
@@ -13,8 +13,11 @@ import {
   parseSettings,
   removeAt,
   SETTINGS_KEY,
+  type SettingsFile,
+  SettingsStore,
   setAt,
 } from '@prebrief/runtime';
+import { mainLocalPlace, managedPlaces } from '../settings-places.js';
 import { ADOPTED_PREFIX, isHookCommand } from './command.js';
 import { type DeclaredHook, declaredHooks } from './hooks.js';
 
@@ -29,11 +32,12 @@ function obstacleOf(hook: DeclaredHook, all: readonly DeclaredHook[]): string | 
   const field = Object.keys(handler).find((key) => !KEPT_FIELDS.includes(key));
   const same = all.filter((other) => other.event === event && originalCommand(other) === command);
   if (!command) return 'it is not a command hook';
-  if (event === 'SubagentStart') return "Prebrief's SubagentStart comes before the subagent has an id";
   if (event === 'SessionEnd') return 'Prebrief ends whatever a script leaves running when the session ends';
-  if (!EVENT_NAMES.some((name) => name === event)) return `Prebrief has no ${event} event`;
+  if (!isEventName(event)) return `Prebrief has no ${event} event`;
   if (field) return `Prebrief has no equivalent of "${field}"`;
   if (patternMistake(matcherPattern(matcher))) return 'its matcher is not a valid regular expression';
+  if (matcher && /Switch$/.test(event))
+    return "the host tries its matcher on a name of the model that the payload doesn't have";
   if (Number(handler.timeout) > 600) return 'its time-out is over ten minutes';
   if (same.length > 1) return 'it is declared more than once, and only the host merges repeated hooks';
   return undefined;
@@ -46,9 +50,16 @@ function entryFor({ matcher, command, handler }: DeclaredHook, provider: string)
   return { provider, command, matcher: matcher || undefined, timeoutMs, onFailure, $adopted: true };
 }
 
+/** The settings that the host reads here and that commands don't edit. */
+function othersOf({ dir }: ProjectDraft): SettingsFile[] {
+  const store = new SettingsStore([...mainLocalPlace(dir), ...managedPlaces()]);
+  store.read();
+  return store.files;
+}
+
 /** Declares each command hook as an entry of `provider`, and leaves the hook to run only where Prebrief doesn't. */
 export function adopt(project: ProjectDraft, provider: string): { hook: string; whyLeft?: string }[] {
-  const all = project.files().flatMap(({ value }) => declaredHooks(value));
+  const all = [...project.files(), ...othersOf(project)].flatMap(({ value }) => declaredHooks(value));
   return (['project', 'local'] as const).flatMap((scope) =>
     project
       .files([scope])

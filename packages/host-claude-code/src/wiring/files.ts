@@ -1,11 +1,19 @@
 import { existsSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { ancestors } from '@prebrief/kit/paths';
-import type { DraftFile, Owner, ProjectDraft, Scope, SettingsFile } from '@prebrief/runtime';
+import {
+  type DraftFile,
+  type Owner,
+  type ProjectDraft,
+  type Scope,
+  type SettingsFile,
+  SettingsStore,
+} from '@prebrief/runtime';
 import { MOD_FILES, MOD_FOLDER } from '../mod/files.js';
+import { managedPlaces } from '../settings-places.js';
 import { withRestored } from './adopt.js';
 import { wiredHooks } from './hooks.js';
-import { BASE_NEEDS, hookNeeds, unmet } from './needs.js';
+import { BASE_NEEDS, hookNeeds, spareNeeds, unmet } from './needs.js';
 import { withWiring } from './wire.js';
 
 export function modFiles(project: ProjectDraft, owner: Owner): (DraftFile & { text: string })[] {
@@ -24,7 +32,8 @@ export const hasHooks = (files: readonly SettingsFile[]): boolean =>
 
 /** Drafts the hooks and the mod for the entries as they stand in the draft. */
 export async function wire(project: ProjectDraft, owner: Owner): Promise<void> {
-  const needs = [...BASE_NEEDS, ...hookNeeds(await project.prepare(project.entries([owner])))];
+  const prepared = await project.prepare(project.entries([owner]));
+  const needs = [...BASE_NEEDS, ...hookNeeds(prepared), ...spareNeeds(prepared)];
   project.edit(owner, (text) => withWiring(text, needs));
   for (const file of modFiles(project, owner)) {
     // Git may check the files out with other line ends.
@@ -38,10 +47,12 @@ async function wireLocal(project: ProjectDraft): Promise<void> {
   const wired = project.files(['user', 'project']).flatMap(({ value }) => wiredHooks(value));
   const isShared = (scope: Scope): boolean => scope !== 'local' && hasHooks(project.files([scope]));
   // An optional hook waits for the next `init` of the file whose entry wants it.
-  const wanted = (await project.prepare()).flatMap((each) =>
+  const prepared = await project.prepare([...project.entries(), ...new SettingsStore(managedPlaces()).read().entries]);
+  const wanted = prepared.flatMap((each) =>
     hookNeeds([each]).filter(({ optional }) => !optional || !isShared(each.entry.scope)),
   );
-  const needs = unmet([...BASE_NEEDS, ...wanted], wired);
+  const hasOwn = prepared.some(({ entry }) => entry.scope === 'local');
+  const needs = unmet([...BASE_NEEDS, ...wanted, ...(hasOwn ? spareNeeds(prepared) : [])], wired);
   project.edit('local', (text) => withWiring(text, needs));
 }
 

@@ -1,7 +1,7 @@
 import type { JsonObject } from '@prebrief/core';
 import { isJsonList, isJsonObject } from '@prebrief/runtime';
 import { textOf } from '../tools.js';
-import { isHookCommand } from './command.js';
+import { isHookCommand, outputOf } from './command.js';
 
 /** One handler in a settings file's `hooks`. */
 export interface DeclaredHook {
@@ -11,6 +11,8 @@ export interface DeclaredHook {
   handler: JsonObject;
   /** Empty unless it is a command hook. */
   command: string;
+  /** Above 1 for a spare hook of Prebrief's. */
+  output: number;
   path: readonly ['hooks', string, number, 'hooks', number];
 }
 
@@ -22,7 +24,14 @@ export function declaredHooks({ hooks }: JsonObject): DeclaredHook[] {
       return group.hooks.flatMap((handler, index): DeclaredHook | [] => {
         if (!isJsonObject(handler)) return [];
         const command = (handler.type === 'command' && textOf(handler.command)) || '';
-        return { event, matcher, handler, command, path: ['hooks', event, groupIndex, 'hooks', index] };
+        return {
+          event,
+          matcher,
+          handler,
+          command,
+          output: outputOf(command),
+          path: ['hooks', event, groupIndex, 'hooks', index],
+        };
       });
     }),
   );

@@ -1,10 +1,18 @@
 import { accessSync, constants, existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import type { Json } from '@prebrief/core';
+import { HOOK_EVENTS, type Json } from '@prebrief/core';
 import { shellWord } from '@prebrief/kit/process';
 import { nearest } from '@prebrief/kit/text';
-import { about, type Entry, isJsonList, type KnownProblem, matcherNames, problemOf } from '@prebrief/runtime';
+import {
+  about,
+  type Entry,
+  isEventName,
+  isJsonList,
+  type KnownProblem,
+  matcherNames,
+  problemOf,
+} from '@prebrief/runtime';
 import type { DeclaredHook } from './hooks.js';
 
 const TOOLS = (
@@ -57,8 +65,8 @@ export function lintMatcher(event: string, written: Json | undefined): KnownProb
   if (written === undefined || written === '' || written === '*' || written === '.*') return [];
   const matcher = JSON.stringify(written);
   if (typeof written !== 'string') return [problemOf('matcher-not-text', { matcher })];
-  if (event === 'UserPromptSubmit' || event === 'Stop') return [problemOf('matcher-ignored', { matcher, event })];
-  const isAboutTools = /ToolUse|^Permission/.test(event);
+  if (isEventName(event) && !HOOK_EVENTS[event].subject) return [problemOf('matcher-ignored', { matcher, event })];
+  const isAboutTools = isEventName(event) && HOOK_EVENTS[event].subject === 'tool_name';
   const [, tool] = /^(\w+)\((?!\?)[^|]*\)$/.exec(written) ?? [];
   if (isAboutTools && tool && TOOLS.includes(tool)) return [problemOf('matcher-permission-rule', { matcher, tool })];
   try {
@@ -86,7 +94,7 @@ export const lintHook = (hook: DeclaredHook, matcher: Json | undefined, projectD
 /** Entries whose matcher is most likely a slip, and would leave a guard silently off. */
 export const lintEntries = (entries: readonly Entry[]): KnownProblem[] =>
   entries
-    .filter(({ event, enabled }) => event.includes('Tool') && enabled !== false)
+    .filter(({ event, enabled }) => HOOK_EVENTS[event].subject === 'tool_name' && enabled !== false)
     .flatMap(({ event, matcher, file, location }) =>
       lintMatcher(event, matcher).map((problem) => about(`${file}: ${location}:`, problem)),
     );

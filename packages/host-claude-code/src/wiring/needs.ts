@@ -1,3 +1,4 @@
+import { HOOK_EVENTS } from '@prebrief/core';
 import {
   type KnownProblem,
   matcherNames,
@@ -6,7 +7,9 @@ import {
   type SettingsFile,
   type Subscription,
   subscriptionsOf,
+  type TransportName,
 } from '@prebrief/runtime';
+import { modCarries } from '../mod/events.js';
 import { SUBAGENT_TOOLS, TOOLS_BY_KIND } from '../tools.js';
 import { wiredHooks } from './hooks.js';
 
@@ -16,6 +19,8 @@ export interface Need {
   matcher: string;
   /** It is wired, but entries also work without it. */
   optional?: boolean;
+  /** Above 1 for a spare hook, which carries an adopted hook's context. Default: 1. */
+  output?: number;
 }
 
 const always = (event: string): Need => ({ event, matcher: '' });
@@ -23,8 +28,16 @@ const always = (event: string): Need => ({ event, matcher: '' });
 /** Whatever is declared: the process's start and end, and prompts, which carry answers and notices. */
 export const BASE_NEEDS = ['SessionStart', 'UserPromptSubmit', 'SessionEnd'].map(always);
 
-function needsOf({ event, batch, matcher, toolKinds }: Subscription): Need[] {
-  if (event === 'SubagentStart') return [{ event: 'PreToolUse', matcher: SUBAGENT_TOOLS.join('|') }];
+function needsOf({ event, batch, matcher, toolKinds, as, native }: Subscription): Need[] {
+  if (as === 'PostToolBatch') return [always(as)];
+  if (as === 'PreToolUse') {
+    const names = matcherNames(matcher ?? '');
+    const hearsShell = !names || TOOLS_BY_KIND.command.some((shell) => names.includes(shell));
+    return hearsShell && (toolKinds?.includes('command') ?? true) ? [always(event)] : [];
+  }
+  // Its matcher is also the list of files that the host watches.
+  if (event === 'FileChanged') return [{ event, matcher: matcher ?? '' }];
+  if (event === 'SubagentStart' && !native) return [{ event: 'PreToolUse', matcher: SUBAGENT_TOOLS.join('|') }];
   if (!event.includes('Tool')) return [always(event)];
   const tools = matcher ?? toolKinds?.flatMap((kind) => TOOLS_BY_KIND[kind] ?? []).join('|') ?? '';
   const need = { event: batch ? 'PostToolBatch' : event, matcher: tools === '*' ? '' : tools };
@@ -37,10 +50,30 @@ export const hookNeeds = (prepared: readonly Prepared[]): Need[] =>
     .flatMap(({ entry, provider }) => subscriptionsOf(entry, provider?.traits))
     .flatMap((subscription) => needsOf(subscription).map((need) => ({ ...need, optional: subscription.optional })));
 
+/** One output for each adopted hook that can add context, and one for all other entries of its event. */
+export function spareNeeds(prepared: readonly Prepared[]): Need[] {
+  const adopted = prepared.flatMap(({ entry }) => (entry.adopted ? entry.event : []));
+  const others = hookNeeds(prepared.filter(({ entry }) => !entry.adopted));
+  return adopted.flatMap((event, index) => {
+    if (!['json', 'text'].includes(HOOK_EVENTS[event].context ?? '')) return [];
+    const place = adopted.slice(0, index + 1).filter((each) => each === event).length;
+    const output = place + Number(others.some((need) => need.event === event));
+    const same = output > 1 ? hookNeeds(prepared).filter((need) => need.event === event) : [];
+    return same.map((need) => ({ ...need, output, optional: true }));
+  });
+}
+
 /** The fewest hook groups that meet the needs: per event, one for all, or one list of names and each pattern. */
 export function consolidate(needs: readonly Need[]): Need[] {
+  return [...new Set(needs.map(({ output = 1 }) => output))].flatMap((output) =>
+    fewestOf(needs.filter((need) => (need.output ?? 1) === output)).map((need) => ({ ...need, output })),
+  );
+}
+
+function fewestOf(needs: readonly Need[]): Need[] {
   return [...new Set(needs.map(({ event }) => event))].flatMap((event) => {
     const matchers = [...new Set(needs.flatMap((need) => (need.event === event ? need.matcher : [])))];
+    if (event === 'FileChanged') return matchers.map((matcher) => ({ event, matcher }));
     if (matchers.includes('') || event === 'PostToolBatch') return always(event);
     const names = [...new Set(matchers.flatMap((matcher) => matcherNames(matcher) ?? []))].sort();
     const patterns = matchers.filter((matcher) => !matcherNames(matcher));
@@ -49,8 +82,11 @@ export function consolidate(needs: readonly Need[]): Need[] {
 }
 
 export function unmet(needs: readonly Need[], wired: readonly Need[]): Need[] {
-  return needs.filter(({ event, matcher }) => {
-    const present = wired.flatMap((hook) => (hook.event === event ? hook.matcher : []));
+  return needs.filter(({ event, matcher, output = 1 }) => {
+    const present = wired.flatMap((hook) =>
+      hook.event === event && (hook.output ?? 1) === output ? hook.matcher : [],
+    );
+    if (event === 'FileChanged') return !present.includes(matcher);
     const names = present.flatMap((each) => matcherNames(each) ?? []);
     return !(
       present.includes('') ||
@@ -65,11 +101,13 @@ export function missingWiring(
   prepared: readonly Prepared[],
   files: readonly SettingsFile[],
   cli: string,
+  transport: TransportName,
 ): KnownProblem[] {
   const wired = files.flatMap(({ value }) => wiredHooks(value));
-  const events = [
-    ...new Set(unmet(hookNeeds(prepared), wired).flatMap(({ event, optional }) => (optional ? [] : event))),
-  ];
+  const needs = hookNeeds(prepared).filter(
+    ({ event, optional }) => !optional && !(transport === 'mod' && modCarries(event)),
+  );
+  const events = [...new Set(unmet(needs, wired).map(({ event }) => event))];
   if (wired.length === 0 || events.length === 0) return [];
   const command = `${cli} init --yes${prepared.every(({ entry }) => entry.scope === 'user') ? ' --user' : ''}`;
   return [

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { JsonObject, ProviderEvent } from '@prebrief/core';
+import type { AnyEvent, JsonObject } from '@prebrief/core';
 import type { Decoded, Host, TransportName } from '../host.js';
 import type { ProviderSource } from '../isolation/contract.js';
 import { mergeHostOutput, strictest } from '../pipeline/decide.js';
@@ -14,7 +14,7 @@ import { Images } from './images.js';
 import { PrivateFiles } from './private-files.js';
 
 /** How a payload arrived. */
-export interface Arrival extends Pick<Trigger, 'signal' | 'ask' | 'held'> {
+export interface Arrival extends Pick<Trigger, 'signal' | 'ask' | 'held' | 'outputs'> {
   transport: TransportName;
   env: Environment;
   /** Default: what the payload and its environment say. */
@@ -33,10 +33,10 @@ export interface ConversationSetup {
   /** How the user runs Prebrief, such as `npx prebrief`. */
   cli: string;
   /** Hears of every event that went through the pipeline. */
-  observe?(event: ProviderEvent, briefing: Briefing, transport: TransportName): void;
+  observe?(event: AnyEvent, briefing: Briefing, transport: TransportName): void;
 }
 
-export type Brief = (event: ProviderEvent, extra?: Partial<Trigger>) => Promise<Briefing>;
+export type Brief = (event: AnyEvent, extra?: Partial<Trigger>) => Promise<Briefing>;
 
 /** One session of a host: payloads in, hook output out. What the host can't do is made up for here. */
 export class Conversation {
@@ -53,7 +53,10 @@ export class Conversation {
   }
 
   /** `prepend` is for a transport that can rewrite the prompt. */
-  async handle(payload: JsonObject, arrival: Arrival): Promise<{ output: JsonObject; prepend?: string }> {
+  async handle(
+    payload: JsonObject,
+    arrival: Arrival,
+  ): Promise<{ output: JsonObject; prepend?: string; parts?: string[] }> {
     const { host, projectDir, observe } = this.setup;
     const { transport, disruption, signal, ask, isAlone } = arrival;
     const decoded = host.decode(payload, arrival.env, projectDir);
@@ -83,12 +86,15 @@ export class Conversation {
         ask,
         aliases: host.toolAliases,
         capacity: can.contextSize,
+        outputs: arrival.outputs,
+        native: decoded.isNative,
+        disguised: each === event && decoded.disguised ? { ...decoded.disguised, attended } : undefined,
         sizeOf: can.sizeOf,
         batch: each.name === 'PostToolUse' && can.batches ? decoded.isBatch === true : undefined,
         placeImage: images.place,
         ...extra,
       };
-      const briefing = await this.session.handle(trigger, afterDisruption(prepared, disruption, each.name));
+      const briefing = await this.session.handle(trigger, afterDisruption(prepared, disruption));
       observe?.(each, briefing, transport);
       return briefing;
     };
@@ -103,7 +109,7 @@ export class Conversation {
       ...(name === 'PreToolUse' && !can.ask && withoutAsking(briefing, host)),
       hostOutput,
     };
-    return { output: host.encode(payload, outcome, env), prepend: briefing.prepend };
+    return { output: host.encode(payload, outcome, env), prepend: briefing.prepend, parts: briefing.parts };
   }
 
   async close(): Promise<void> {
@@ -113,7 +119,7 @@ export class Conversation {
 
   #checkSetup(prepared: readonly Prepared[], transport: TransportName): void {
     const { host, cli } = this.setup;
-    const missing = transport === 'command' ? host.missingWiring(prepared, this.settings.files, cli) : [];
+    const missing = host.missingWiring(prepared, this.settings.files, cli, transport);
     for (const each of [...host.lint(prepared.map(({ entry }) => entry)), ...missing]) this.session.report(each);
   }
 }
@@ -128,15 +134,16 @@ function withoutAsking({ decision, reason }: Decided, { title }: Host): Decided 
 }
 
 /** A call that starts a subagent is two events: the call itself, and the start, whose blocks join the task. */
-async function withSubagent(event: ProviderEvent, decoded: Decoded, brief: Brief): Promise<Briefing> {
+async function withSubagent(event: AnyEvent, decoded: Decoded, brief: Brief): Promise<Briefing> {
   const [call, { attended }] = [await brief(event), event];
   const start = call.decision === 'deny' ? undefined : decoded.subagent?.(call.updatedInput);
   if (!start) return call;
-  const task = await brief({ ...start.event, attended }, { capacity: start.room });
+  const task = await brief({ ...start.event, attended }, { capacity: start.room, outputs: 1 });
   return {
     ...call,
     ...(task.decision === 'deny' && strictest([call, task])),
     user: joinLines(call.user, task.user),
+    hostOutput: mergeHostOutput(call.hostOutput, task.hostOutput),
     updatedInput: task.model ? start.inputWith(task.model) : call.updatedInput,
   };
 }

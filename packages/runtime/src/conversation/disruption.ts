@@ -1,4 +1,5 @@
-import { isGuard } from '../pipeline/decide.js';
+import { HOOK_EVENTS } from '@prebrief/core';
+import { canDeny, failsClosed, isRefusable } from '../pipeline/guards.js';
 import type { Prepared } from '../pipeline/prepare.js';
 import { faultOf } from '../problems/fault.js';
 import { type KnownProblem, problemOf } from '../problems/problem.js';
@@ -27,17 +28,17 @@ export const disruptionProblem = (disruption: Disruption): KnownProblem =>
   problemOf(`session-${disruption}`, {}, { detail: { disruption } });
 
 /** The entries that may still run. A guard that may not run fails, and so blocks. */
-export function afterDisruption(
-  prepared: readonly Prepared[],
-  disruption: Disruption | undefined,
-  event: string,
-): Prepared[] {
+export function afterDisruption(prepared: readonly Prepared[], disruption: Disruption | undefined): Prepared[] {
   const why = disruption && NO_VERDICT[disruption];
   if (!why) return [...prepared];
   return prepared.flatMap((each) => {
-    if (isGuard(each.entry) && each.entry.event === event) {
-      return { ...each, fault: faultOf('provider-not-run', { why: `gave no verdict, because ${why}.` }) };
-    }
-    return disruption === 'interrupted' && !each.provider?.traits.sideEffects ? each : [];
+    const { entry, provider } = each;
+    const hasEffects = provider?.traits.sideEffects === true;
+    const runsAgain = disruption === 'interrupted' && !hasEffects;
+    // Most scripts on a prompt only add context, which is no reason to refuse it.
+    const isGate = hasEffects ? HOOK_EVENTS[entry.event].deny === 'tool' : isRefusable(entry.event);
+    if (failsClosed(entry) || (!runsAgain && isGate && provider && canDeny(entry, provider.traits)))
+      return { ...each, fault: faultOf('guard-lost', { why }) };
+    return runsAgain ? each : [];
   });
 }

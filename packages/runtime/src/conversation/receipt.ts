@@ -1,4 +1,4 @@
-import type { ProviderEvent, Verdict } from '@prebrief/core';
+import type { AnyEvent, Verdict } from '@prebrief/core';
 import type { Prepared } from '../pipeline/prepare.js';
 import type { Redact } from '../pipeline/redact.js';
 import { succeeded } from '../pipeline/run.js';
@@ -48,7 +48,7 @@ export class Receipts {
   #last = '';
   #hasWritten = false;
 
-  hear(event: ProviderEvent): void {
+  hear(event: AnyEvent): void {
     if (event.name === 'UserPromptSubmit' && !event.automated) [this.#last, this.#hasWritten] = ['', false];
     if (event.name === 'PostToolUse') this.#hasWritten ||= event.tools.some(({ kind }) => kind === 'write');
   }

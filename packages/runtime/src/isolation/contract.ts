@@ -1,13 +1,13 @@
-import type { CheckContext, Finding, JsonObject, Provider, ProviderContext } from '@prebrief/core';
+import type { AnyEvent, CheckContext, Finding, JsonObject, Provider, ProviderContext } from '@prebrief/core';
 import type { Fault } from '../problems/fault.js';
 import type { Entry, Mistake } from '../settings/schema.js';
 
 /** What a provider says about itself. */
-export type Traits = Omit<Provider, 'options' | 'provide' | 'check'>;
+export type Traits = Omit<Provider<unknown, AnyEvent>, 'options' | 'provide' | 'check'>;
 
 /** The parts of a context that are data, and can cross to another process. */
 export type CheckCall = Omit<CheckContext<JsonObject>, 'signal'>;
-export type ProvideCall = Omit<ProviderContext<JsonObject>, 'signal' | 'state' | 'holds' | 'keep' | 'redact'>;
+export type ProvideCall = Omit<ProviderContext<JsonObject, AnyEvent>, 'signal' | 'state' | 'holds' | 'keep' | 'redact'>;
 
 /** The parts that stay with the session. */
 export interface Services {
@@ -20,8 +20,8 @@ export interface Services {
 export interface OpenProvider {
   traits: Traits;
   validate(options: JsonObject): Promise<Mistake[]>;
-  /** Resolves to the result as JSON text. */
-  provide(call: ProvideCall, services: Services, signal: AbortSignal): Promise<string>;
+  /** Resolves to the result as JSON text. `guard` names an entry that no other may hold up or take down. */
+  provide(call: ProvideCall, services: Services, signal: AbortSignal, guard?: string): Promise<string>;
   check(call: CheckCall): Promise<readonly Finding[]>;
   /** The JSON Schema of its options, where its schema library can give one. */
   optionsSchema(): Promise<JsonObject | undefined>;

@@ -1,4 +1,4 @@
-import type { JsonObject, Provider, ProviderContext } from '@prebrief/core';
+import type { AnyEvent, JsonObject, Provider, ProviderContext } from '@prebrief/core';
 import { redactor } from '../pipeline/redact.js';
 import { asFault, faultOf, messageOf } from '../problems/fault.js';
 import type { OpenProvider } from './contract.js';
@@ -11,7 +11,7 @@ export interface LocalProvider extends OpenProvider {
 }
 
 /** Runs a provider in this process. */
-export function inThisProcess(provider: Provider): LocalProvider {
+export function inThisProcess(provider: Provider<unknown, AnyEvent>): LocalProvider {
   const { name, description, events, timeoutMs, batch, toolKinds, companions, tracksEdits, rawPayload, sideEffects } =
     provider;
   const schema = provider.options;
@@ -51,6 +51,7 @@ export function inThisProcess(provider: Provider): LocalProvider {
       tracksEdits,
       rawPayload,
       sideEffects,
+      guards: provider.guards,
     },
     async validate(options) {
       if (!schema || !(await schema['~standard'].validate(options)).issues) return [];

@@ -8,6 +8,7 @@ import type { Entry } from '../settings/schema.js';
 import { stampOf } from '../stamp.js';
 import { startOf } from '../text.js';
 import type { OpenProvider, ProviderSource } from './contract.js';
+import { Lanes } from './lanes.js';
 import { ProviderProcess } from './provider-process.js';
 
 const LOAD_MS = 8000;
@@ -25,6 +26,7 @@ interface Slot extends Located {
   failed?: boolean;
   /** It did not load in time, so no event waits that long for it again. */
   late?: Fault;
+  lanes?: Lanes;
 }
 
 const stampOfAll = ({ watch }: Located): string => watch.map(stampOf).join();
@@ -61,6 +63,7 @@ export class ProviderPool implements ProviderSource {
       // Node can't import a module afresh, so a changed one needs a process that hasn't seen it.
       const sharesProcess = located.sharesProcess && !slot;
       if (slot?.process && slot.process !== this.#shared) void slot.process.close();
+      slot?.lanes?.close();
       slot = { ...located, sharesProcess, name: provider, stamp, late: slot?.stamp === stamp ? slot.late : undefined };
       this.#slots.set(located.file, slot);
     }
@@ -93,7 +96,10 @@ export class ProviderPool implements ProviderSource {
 
   async #load(slot: Slot): Promise<OpenProvider> {
     const { file } = slot;
+    // A process that was killed from outside says nothing of the provider, which may be a guard.
     const soon = <T>(work: (process: ProviderProcess) => Promise<T>): Promise<T> =>
+      once(work).catch((error) => (error instanceof Crash ? once(work) : Promise.reject(error)));
+    const once = <T>(work: (process: ProviderProcess) => Promise<T>): Promise<T> =>
       this.#use(slot, (process) =>
         within(LOAD_MS, work(process), () => {
           void process.probe();
@@ -101,16 +107,26 @@ export class ProviderPool implements ProviderSource {
         }),
       );
     try {
+      const traits = await soon(({ channel }) => channel.call('load', file));
+      const lanes = new Lanes(
+        file,
+        traits.sideEffects === true,
+        () => this.#processFor(slot),
+        () => this.#start(false),
+      );
+      slot.lanes = lanes;
       return {
-        traits: await soon(({ channel }) => channel.call('load', file)),
+        traits,
         validate: (options) => soon(({ channel }) => channel.call('validate', file, options)),
         optionsSchema: () => soon(({ channel }) => channel.call('optionsSchema', file)),
         check: (call) => this.#use(slot, ({ channel }) => channel.call('check', file, call)),
-        provide: (call, services, signal) =>
-          this.#use(slot, (process) => {
-            signal.throwIfAborted();
-            return process.provide(file, call, services, signal);
-          }),
+        provide: (call, services, signal, key) =>
+          key !== undefined
+            ? lanes.provide({ key, call, services, signal })
+            : this.#use(slot, (process) => {
+                signal.throwIfAborted();
+                return process.provide(file, call, services, signal);
+              }),
       };
     } catch (error) {
       slot.failed = true;

@@ -24,7 +24,8 @@ export class Agents {
 
   /** The agent that this event's blocks go to. Its ledger is brought in line with its conversation. */
   audienceOf({ event, held, sizeOf = lengthOf }: Trigger): Agent {
-    if (event.name === 'SubagentStart') return newAgent();
+    // Before compaction, blocks go to the model that writes the summary.
+    if (event.name === 'SubagentStart' || event.name === 'PreCompact') return newAgent();
     const agent = event.agent ? this.#subagent(event.agent.id) : this.main;
     if (held) agent.ledger.follow(held, sizeOf);
     if (event.name === 'SessionStart' && ['compact', 'clear'].includes(event.source)) agent.ledger.clear();

@@ -11,7 +11,7 @@ export class Notices {
   readonly #forUser: KnownProblem[] = [];
   readonly #forModel = new Set<KnownProblem>();
 
-  add(problems: readonly KnownProblem[], redact: Redact): void {
+  add(problems: readonly KnownProblem[], redact: Redact, audience: 'user' | 'both' = 'both'): void {
     for (const problem of problems) {
       const text = problem.line.slice(0, 2000);
       // Times and process ids in a thrown error don't make it another problem.
@@ -26,7 +26,7 @@ export class Notices {
         detail: redactObject(problem.detail ?? {}, redact),
       };
       this.#forUser.push(safe);
-      if (this.#forModel.size < MAX_WAITING) this.#forModel.add(safe);
+      if (audience === 'both' && this.#forModel.size < MAX_WAITING) this.#forModel.add(safe);
     }
   }
 

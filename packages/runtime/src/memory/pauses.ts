@@ -4,16 +4,20 @@ const FIRST_PAUSE_MS = 60_000;
 const LONGEST_PAUSE_MS = 15 * 60_000;
 
 /**
- * Pauses an entry that was late or crashed twice in a row, for longer each time. A guard is never paused, nor is an
- * adopted hook, which may be one.
+ * Pauses an entry that was late or crashed twice in a row, for longer each time. One that can deny is never paused.
  */
 export class Pauses {
   readonly #records = new Map<string, { strikes: number; until: number; provider: unknown }>();
+  readonly #exempt = new Set<string>();
+
+  exempt(entry: Entry): void {
+    this.#exempt.add(entry.key);
+  }
 
   /** `provider` is whatever identifies the loaded code: an edited provider gets a fresh start. */
   isPaused(entry: Entry, provider?: unknown): boolean {
     const record = this.#records.get(entry.key);
-    if (!record || entry.onFailure === 'block' || entry.adopted) return false;
+    if (!record || this.#exempt.has(entry.key)) return false;
     return Date.now() < record.until && (provider === undefined || provider === record.provider);
   }
 

@@ -4,6 +4,9 @@ import type { Block, Image, Run } from './types.js';
 
 type PlaceImage = (image: Image) => { text: string; blocks?: ContextBlock[] } | undefined;
 
+const isPlainText = ({ type, content, display, id }: Block): boolean =>
+  type === 'hook_output' && typeof content === 'string' && display === 'model' && id === undefined;
+
 /** A run's blocks, attachments and feedback text as stamped, redacted blocks. */
 export function blocksOf({ entry, result }: Run, place: PlaceImage, redact: Redact): Block[] {
   const isFeedback = result.decision === 'continue_with_feedback';
@@ -30,8 +33,8 @@ export function blocksOf({ entry, result }: Run, place: PlaceImage, redact: Reda
     ...(block.reference && { reference: redact(block.reference) }),
   });
   const { priority, display } = entry;
-  const own = [...(result.blocks ?? []), ...feedback].map((block) =>
-    stamp({ ...block, priority: priority ?? block.priority, display: display ?? block.display }),
-  );
+  const own = [...(result.blocks ?? []), ...feedback]
+    .map((block) => stamp({ ...block, priority: priority ?? block.priority, display: display ?? block.display }))
+    .map((block) => (entry.adopted && isPlainText(block) ? { ...block, verbatim: true } : block));
   return [...own, ...displaced.map((block) => ({ ...stamp(block), transient: true }))];
 }

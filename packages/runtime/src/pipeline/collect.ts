@@ -1,4 +1,4 @@
-import type { ProviderEvent } from '@prebrief/core';
+import { type AnyEvent, HOOK_EVENTS } from '@prebrief/core';
 import type { Feedback } from '../memory/feedback.js';
 import type { Notices } from '../memory/notices.js';
 import { blocksOf } from './blocks.js';
@@ -44,16 +44,19 @@ export function collectBlocks(
   return isReopened ? [...blocks, ...feedback.again(entryKeys)] : blocks;
 }
 
+/** The host shows no message on some events, so a problem that is told only once waits for the next. */
+export function isSeenByUser(event: AnyEvent): boolean {
+  const { context, deny } = HOOK_EVENTS[event.name];
+  return !('details' in event) || (context ? context !== 'only-text' : deny === 'tool');
+}
+
 /** Keeps from the model what can't reach it now, and adds waiting problems where they prolong nothing. */
-export function deliverable(
-  blocks: readonly Block[],
-  event: ProviderEvent,
-  isStopped: boolean,
-  notices: Notices,
-): Block[] {
-  const opensRequest = event.name === 'UserPromptSubmit' || event.name === 'SubagentStart';
-  if (event.name === 'SessionEnd' || (isStopped && opensRequest))
-    return blocks.filter(({ display }) => display === 'user');
+export function deliverable(blocks: readonly Block[], event: AnyEvent, isStopped: boolean, notices: Notices): Block[] {
+  const { context, deny } = HOOK_EVENTS[event.name];
+  const opensRequest = deny === 'action' || event.name === 'SubagentStart';
+  if (!context || (isStopped && opensRequest)) return blocks.filter(({ display }) => display === 'user');
   const endsTurn = 'continued' in event && !isStopped && blocks.every(({ display }) => display === 'user');
-  return endsTurn || event.name === 'SubagentStart' ? [...blocks] : [...blocks, ...notices.blocksForModel()];
+  return endsTurn || event.name === 'SubagentStart' || 'details' in event
+    ? [...blocks]
+    : [...blocks, ...notices.blocksForModel()];
 }

@@ -1,8 +1,8 @@
-import type { ProviderEvent, StampedBlock, Verdict } from '@prebrief/core';
+import type { AnyEvent, StampedBlock, Verdict } from '@prebrief/core';
 import type { Answers } from '../conversation/questions.js';
 import { type KnownProblem, problemJson } from '../problems/problem.js';
 import { oneLine, plain } from '../text.js';
-import { hostOutputOf, type Ruling, rewriteInput, strictest } from './decide.js';
+import { hostOutputOf, type Ruling, rewriteInput, rulingOf, strictest } from './decide.js';
 import type { Delivery } from './deliver.js';
 import { type Redact, redactHostOutput } from './redact.js';
 import { inert } from './render-model.js';
@@ -10,11 +10,11 @@ import { renderForUser } from './render-user.js';
 import type { Block, Briefing, Run, RunReport } from './types.js';
 
 interface Parts {
-  event: ProviderEvent;
+  event: AnyEvent;
   runs: readonly Run[];
   rulings: readonly Ruling[];
   answers: Answers;
-  delivery: Delivery;
+  delivery: Delivery & { parts: string[] };
   problems: KnownProblem[];
   verdicts: Verdict[];
   receipt: string;
@@ -41,8 +41,10 @@ export function compose(parts: Parts): Briefing {
     decision,
     reason: reason && inert(plain(redact(reason), MAX_TEXT)),
     model: delivery.model,
+    parts: delivery.parts,
     user: plain([...new Set(userLines)].join('\n'), MAX_TEXT),
     blocks: delivery.blocks.map(published),
+    deniedOn: runs.flatMap((run) => (rulingOf(run).decision === 'deny' ? run.entry.event : [])),
     prepend: answers.prepend,
     deferred: answers.deferred,
     updatedInput: rewriteInput(runs, event),
@@ -54,7 +56,15 @@ export function compose(parts: Parts): Briefing {
   };
 }
 
-function published({ owner: _, repeat: _r, transient: _t, delivered: _d, ref: _f, ...block }: Block): StampedBlock {
+function published({
+  owner: _,
+  repeat: _r,
+  transient: _t,
+  verbatim: _v,
+  delivered: _d,
+  ref: _f,
+  ...block
+}: Block): StampedBlock {
   return block;
 }
 

@@ -1,6 +1,6 @@
-import type { Json, JsonObject, ProviderEvent } from '@prebrief/core';
+import { type AnyEvent, HOOK_EVENTS, type Json, type JsonObject } from '@prebrief/core';
 import { canonical, isJsonList, isJsonObject } from '../json.js';
-import type { Entry } from '../settings/schema.js';
+import { failsClosed } from './guards.js';
 import { succeeded } from './run.js';
 import type { Decided, Run } from './types.js';
 
@@ -11,25 +11,25 @@ export interface Ruling extends Decided {
 
 const STRICTEST_FIRST = ['deny', 'ask', 'allow', 'continue_with_feedback'] as const;
 
-/** An adopted hook counts where it could refuse something: it has stepped aside, trusting Prebrief to run it. */
-export const isGuard = ({ onFailure, adopted, event }: Entry): boolean =>
-  onFailure === 'block' || (adopted && (event === 'PreToolUse' || event === 'UserPromptSubmit'));
-
 /** Blocking a stop makes the turn go on, so a broken guard may do that only once. */
-const canBlock = (event: ProviderEvent): boolean =>
-  event.name !== 'SessionStart' && event.name !== 'SessionEnd' && !('continued' in event && event.continued);
+const canBlock = (event: AnyEvent): boolean =>
+  'continued' in event
+    ? !event.continued
+    : event.name === 'SubagentStart' || (HOOK_EVENTS[event.name].deny !== undefined && event.name !== 'TeammateIdle');
 
-export function rulingOf(run: Run, event: ProviderEvent): Ruling {
+export function rulingOf(run: Run): Ruling {
+  const { entry, event } = run;
   const { decision = 'continue', userMessage } = run.result;
   if (decision === 'deny') {
     const reason = run.result.reason || userMessage || `Denied by ${run.entry.provider}, which gave no reason.`;
-    return { decision, reason, userLine: userMessage ?? (event.name === 'PreToolUse' ? reason : undefined) };
+    const isTold = event.name === 'PreToolUse' && !entry.adopted;
+    return { decision, reason, userLine: userMessage ?? (isTold ? reason : undefined) };
   }
-  const failsClosed = run.entry.onFailure === 'block' ? !succeeded(run) : isGuard(run.entry) && run.faulted;
-  if (failsClosed && event.name === run.entry.event && canBlock(event)) {
+  const blocks = entry.onFailure === 'block' ? !succeeded(run) : run.lost || (failsClosed(entry) && run.faulted);
+  if (blocks && event.name === entry.event && canBlock(event)) {
     const cause = run.problems.find((problem) => problem.outcome) ?? run.problems[0];
-    const what =
-      run.entry.onFailure === 'block' ? 'a guard with "onFailure": "block" failed' : 'an adopted hook could not be run';
+    const unrun = `${entry.adopted ? 'an adopted hook' : 'a guard'} could not be run`;
+    const what = entry.onFailure === 'block' ? 'a guard with "onFailure": "block" failed' : unrun;
     return { decision: 'deny', reason: `Blocked, because ${what}. ${cause?.line ?? ''}`, userLine: userMessage };
   }
   // A run that went wrong grants nothing.
@@ -45,15 +45,15 @@ export function strictest(all: readonly Decided[]): Decided {
 }
 
 /** Each entry saw the same input, so what each changed in it is applied, in settings order. */
-export function rewriteInput(runs: readonly Run[], event: ProviderEvent): JsonObject | undefined {
+export function rewriteInput(runs: readonly Run[], event: AnyEvent): JsonObject | undefined {
   const rewrites = runs
     .filter(succeeded)
-    .map(({ result }) => result.updatedInput)
-    .filter(isJsonObject);
-  if (event.name !== 'PreToolUse' || rewrites.length === 0) return undefined;
-  const original = event.tool.input;
-  const input = new Map(Object.entries(original));
-  for (const rewrite of rewrites) {
+    .flatMap(({ result: { updatedInput }, event: seen }) =>
+      isJsonObject(updatedInput) && 'tool' in seen ? { rewrite: updatedInput, original: seen.tool.input } : [],
+    );
+  if (HOOK_EVENTS[event.name].deny !== 'tool' || !('tool' in event) || rewrites.length === 0) return undefined;
+  const input = new Map(Object.entries(event.tool.input));
+  for (const { rewrite, original } of rewrites) {
     for (const key of new Set([...Object.keys(original), ...Object.keys(rewrite)])) {
       if (rewrite[key] === undefined) input.delete(key);
       else if (canonical(rewrite[key]) !== canonical(original[key])) input.set(key, rewrite[key]);
@@ -65,12 +65,12 @@ export function rewriteInput(runs: readonly Run[], event: ProviderEvent): JsonOb
 export const hostOutputOf = (runs: readonly Run[]): JsonObject =>
   runs.reduce<JsonObject>((all, { result }) => mergeHostOutput(all, result.hostOutput ?? {}), {});
 
-/** Later entries win, except that lists add up and `continue: false` stays. */
+/** Later entries win, except that lists add up, and a halt or a refusal stays. */
 export function mergeHostOutput(earlier: JsonObject, later: JsonObject, nested = false): JsonObject {
   const merge = (key: string, a: Json | undefined, b: Json | undefined): Json | undefined => {
     if (!nested && isJsonObject(a) && isJsonObject(b)) return mergeHostOutput(a, b, true);
     if (isJsonList(a) && isJsonList(b) && key.endsWith('Paths')) return [...a, ...b];
-    return key === 'continue' && a === false ? a : b;
+    return (key === 'continue' && a === false) || (key === 'action' && a === 'decline') ? a : b;
   };
   return { ...earlier, ...Object.fromEntries(Object.entries(later).map(([k, v]) => [k, merge(k, earlier[k], v)])) };
 }

@@ -5,6 +5,8 @@ import type { Pauses } from '../memory/pauses.js';
 import { asFault, Crash, type Fault, faultOf, faultProblem } from '../problems/fault.js';
 import { reported } from '../problems/problem.js';
 import { DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS } from '../settings/schema.js';
+import { canDeny } from './guards.js';
+import { liftHostOutput } from './host-output.js';
 import { parseResult } from './result.js';
 import type { Selected } from './select.js';
 import type { Run } from './types.js';
@@ -19,7 +21,8 @@ export interface RunSetting {
 /** Runs one entry under its deadline. Never rejects. */
 export async function runEntry(selected: Selected, { shared, services, pauses, signal }: RunSetting): Promise<Run> {
   const { entry, provider, event } = selected;
-  if (pauses.isPaused(entry, provider)) return { entry, outcome: 'paused', ms: 0, result: {}, problems: [] };
+  const guards = canDeny(entry, provider?.traits);
+  if (pauses.isPaused(entry, provider)) return { entry, event, outcome: 'paused', ms: 0, result: {}, problems: [] };
 
   const started = performance.now();
   const finish = (result: ProviderResult, fault?: Fault): Run => {
@@ -28,8 +31,10 @@ export async function runEntry(selected: Selected, { shared, services, pauses, s
       ...(result.problems ?? []).map(reported),
     ];
     const outcome = fault?.outcome ?? problems.find((each) => each.outcome)?.outcome ?? saidAnything(result);
+    if (guards || entry.adopted || result.decision === 'deny' || result.decision === 'ask') pauses.exempt(entry);
     if (!signal?.aborted) pauses.record(entry, provider, outcome === 'late' || fault instanceof Crash);
-    return { entry, outcome, faulted: fault !== undefined, ms: performance.now() - started, result, problems };
+    const [faulted, lost] = [fault !== undefined, fault?.problem.code === 'guard-lost'];
+    return { entry, event, outcome, faulted, lost, ms: performance.now() - started, result, problems };
   };
   if (selected.fault) return finish({}, selected.fault);
 
@@ -41,13 +46,17 @@ export async function runEntry(selected: Selected, { shared, services, pauses, s
   const abort = (): void => controller.abort();
   signal?.addEventListener('abort', abort);
   try {
-    const json = await within(timeoutMs, provide(call, services, controller.signal), () => {
-      abort();
-      const { location, file } = entry;
-      throw faultOf('provider-late', { ms: timeoutMs, location, file }, { detail: { timeoutMs } });
-    });
+    const json = await within(
+      timeoutMs,
+      provide(call, services, controller.signal, guards ? entry.key : undefined),
+      () => {
+        abort();
+        const { location, file } = entry;
+        throw faultOf('provider-late', { ms: timeoutMs, location, file }, { detail: { timeoutMs } });
+      },
+    );
     const { result, fault } = parseResult(json);
-    return finish(result, fault);
+    return finish(liftHostOutput(result, entry.provider), fault);
   } catch (error) {
     return finish({}, asFault(error));
   } finally {

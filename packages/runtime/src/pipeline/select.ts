@@ -1,17 +1,23 @@
-import type { EventName, ProviderEvent, ToolCall } from '@prebrief/core';
+import { basename } from 'node:path';
+import { type AnyEvent, HOOK_EVENTS, type HookEventName, type ToolCall } from '@prebrief/core';
 import type { Traits } from '../isolation/contract.js';
 import { asFault } from '../problems/fault.js';
 import { matches } from '../settings/matcher.js';
 import type { Entry } from '../settings/schema.js';
+import { canDeny } from './guards.js';
 import type { Prepared } from './prepare.js';
 import type { Trigger } from './types.js';
 
-export type Selected = Prepared & { event: ProviderEvent };
+export type Selected = Prepared & { event: AnyEvent };
 
 /** One way in which an entry hears events. A transport derives its wiring from these. */
 export interface Subscription {
-  event: EventName;
+  event: HookEventName;
   batch: boolean;
+  /** The event that the entry is told of in its place. */
+  as?: 'PreToolUse' | 'PostToolBatch';
+  /** The host's own event, and not the one that Prebrief makes under the same name. */
+  native?: boolean;
   matcher?: string;
   toolKinds?: Traits['toolKinds'];
   /** The entry also works without it, so wiring that lacks it is no problem. */
@@ -29,37 +35,55 @@ const AROUND_EDITS: readonly Subscription[] = [
 
 export function subscriptionsOf(entry: Entry, traits?: Traits): Subscription[] {
   const events = new Set([entry.event, ...(traits?.companions?.[entry.event] ?? [])]);
-  const asked = [...events].map((event) => {
+  const asked = [...events].map((event): Subscription => {
+    if (event === 'PostToolBatch') return { event: 'PostToolUse', batch: true, as: event };
     const matcher = event === entry.event ? entry.matcher : undefined;
     const batch = event === 'PostToolUse' && traits?.batch === true;
-    return { event, batch, matcher, toolKinds: matcher === undefined ? traits?.toolKinds : undefined };
+    const native = event === 'SubagentStart' && entry.adopted;
+    return { event, batch, native, matcher, toolKinds: matcher === undefined ? traits?.toolKinds : undefined };
   });
-  return [...asked, ...(traits?.tracksEdits ? AROUND_EDITS.filter(({ event }) => !events.has(event)) : [])];
+  // A skill's inline command is no tool call. A plain hook doesn't hear it, so an adopted one doesn't either.
+  const hearsSkills = entry.event === 'PreToolUse' && !entry.adopted && canDeny(entry, traits);
+  const skills = asked
+    .slice(0, hearsSkills ? 1 : 0)
+    .map((own): Subscription => ({ ...own, event: 'PreSkillShellCommand', as: 'PreToolUse', optional: true }));
+  return [...asked, ...skills, ...(traits?.tracksEdits ? AROUND_EDITS.filter(({ event }) => !events.has(event)) : [])];
 }
 
 /** The entries that hear this event, each with the event as it should see it. */
 export function select(
   prepared: readonly Prepared[],
-  trigger: Pick<Trigger, 'event' | 'batch' | 'aliases'>,
+  trigger: Pick<Trigger, 'event' | 'batch' | 'native' | 'aliases' | 'disguised'>,
 ): Selected[] {
   return prepared.flatMap((each): Selected | [] => {
     const traits = each.provider?.traits;
-    const subscription = subscriptionsOf(each.entry, traits).find(({ event }) => event === trigger.event.name);
-    if (!subscription || (trigger.batch !== undefined && trigger.batch !== subscription.batch)) return [];
-    if (each.fault && subscription.event !== each.entry.event) return [];
+    const subscription = subscriptionsOf(each.entry, traits).find(
+      ({ event, batch, native = false }) =>
+        event === trigger.event.name && batch === (trigger.batch ?? batch) && native === (trigger.native ?? false),
+    );
+    if (!subscription || (each.fault && (subscription.as ?? subscription.event) !== each.entry.event)) return [];
     try {
-      const event = narrow(trigger, subscription);
+      const { disguised, aliases } = trigger;
+      const heard = narrow(trigger, subscription) ?? (disguised && narrow({ event: disguised, aliases }, subscription));
+      const event = heard && renamed(heard, subscription);
       return event ? { ...each, event: traits?.rawPayload ? event : { ...event, raw: undefined } } : [];
     } catch (error) {
-      return { ...each, fault: asFault(error), event: trigger.event };
+      return { ...each, fault: asFault(error), event: renamed(trigger.event, subscription) };
     }
   });
+}
+
+function renamed(event: AnyEvent, { as }: Subscription): AnyEvent {
+  if (as === 'PostToolBatch' && event.name === 'PostToolUse') return { ...event, name: as, details: event.raw ?? {} };
+  if (as !== 'PreToolUse' || event.name !== 'PreSkillShellCommand') return event;
+  const { details: _, ...call } = event;
+  return { ...call, name: as, raw: event.raw && { ...event.raw, hook_event_name: as } };
 }
 
 function narrow(
   { event, aliases }: Pick<Trigger, 'event' | 'aliases'>,
   { matcher, toolKinds, batch }: Subscription,
-): ProviderEvent | undefined {
+): AnyEvent | undefined {
   const wants = ({ name, kind }: ToolCall): boolean =>
     (matches(matcher, name) || matches(matcher, aliases?.[name] ?? name)) &&
     (toolKinds?.some((wanted) => wanted === kind) ?? true);
@@ -74,7 +98,13 @@ function narrow(
 }
 
 /** What a matcher is tried on where there is no tool. */
-function subjectOf(event: ProviderEvent): string | undefined {
+function subjectOf(event: AnyEvent): string | undefined {
+  if ('details' in event) {
+    const { subject } = HOOK_EVENTS[event.name];
+    const value = subject && event.details[subject];
+    if (typeof value !== 'string') return subject && '';
+    return subject === 'file_path' ? basename(value) : value;
+  }
   if (event.name === 'SessionStart') return event.source;
   if (event.name === 'SessionEnd') return event.reason;
   if (event.name === 'SubagentStart') return event.agentType;

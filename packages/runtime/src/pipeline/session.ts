@@ -10,15 +10,15 @@ import { asFault, faultProblem } from '../problems/fault.js';
 import type { KnownProblem } from '../problems/problem.js';
 import type { Entry } from '../settings/schema.js';
 import type { SettingsSource } from '../settings/store.js';
-import { collectBlocks, deliverable } from './collect.js';
+import { collectBlocks, deliverable, isSeenByUser } from './collect.js';
 import { compose } from './compose.js';
 import { hostOutputOf, rulingOf, strictest } from './decide.js';
-import { deliver } from './deliver.js';
 import { type Prepared, prepare } from './prepare.js';
 import { type Redact, redactor } from './redact.js';
 import { runEntry, succeeded } from './run.js';
 import { select } from './select.js';
 import type { Briefing, Run, Trigger } from './types.js';
+import { deliverAll } from './verbatim.js';
 
 export interface SessionSetup {
   projectDir: string;
@@ -29,6 +29,8 @@ export interface SessionSetup {
 }
 
 const NO_ANSWERS: Answers = { rulings: [], blocks: [] };
+
+const isPlainHook = ({ entry, faulted }: Run): boolean => entry.adopted && !faulted;
 
 /** One host session: its state, and the path of each event from settings to both audiences. */
 export class Session {
@@ -61,7 +63,7 @@ export class Session {
     this.#updateState(runs);
     this.#noteProblems(prepared, runs, redact);
 
-    const rulings = runs.map((run) => rulingOf(run, event));
+    const rulings = runs.map(rulingOf);
     const isDenied = strictest(rulings).decision === 'deny';
     const answers = isDenied ? NO_ANSWERS : await this.#questions.settle(runs, trigger, redact);
     trigger.signal?.throwIfAborted();
@@ -73,14 +75,14 @@ export class Session {
     if (trigger.held && event.name !== 'SessionStart' && !('continued' in event))
       blocks.push(...agent.opening.lost(blocks));
     const merged = mergeBlocks([deliverable(blocks, event, isStopped, this.#notices)]);
-    const delivery = deliver(merged, budget, agent.ledger, trigger.sizeOf);
     agent.opening.note(event, merged);
+    const delivery = deliverAll(merged, budget, agent.ledger, trigger);
 
     const verdicts = runs.flatMap((run) => verdictsOf(run, redact));
     const goesOn = hostOutputOf(runs).continue !== false && (isStopped || delivery.model !== '');
     const endsTurn = event.name === 'Stop' && !event.agent && !goesOn;
     const receipt = endsTurn ? this.#receipts.issue(verdicts, prepared, runs) : '';
-    const problems = this.#notices.takeForUser();
+    const problems = isSeenByUser(event) ? this.#notices.takeForUser() : [];
     const { agentName } = this.setup;
     return compose({ event, runs, rulings, answers, delivery, problems, verdicts, receipt, agentName, redact });
   }
@@ -152,9 +154,12 @@ export class Session {
       ...this.#reported.splice(0),
       ...this.setup.settings.read().problems,
       ...prepared.flatMap(({ entry, fault }) => (fault ? faultProblem(entry.provider, fault) : [])),
-      ...runs.flatMap((run) => run.problems),
+      ...runs.flatMap((run) => (isPlainHook(run) ? [] : run.problems)),
       ...this.setup.providers.takeStrays().map(({ provider, fault }) => faultProblem(provider, fault)),
     ];
     this.#notices.add(problems, redact);
+    // As the host does: the user hears of a hook's failure, and the model doesn't.
+    const failures = runs.filter(isPlainHook).flatMap((run) => run.problems.filter(({ outcome }) => outcome));
+    this.#notices.add(failures, redact, 'user');
   }
 }

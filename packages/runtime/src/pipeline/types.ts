@@ -1,10 +1,11 @@
 import type {
+  AnyEvent,
   Attachment,
   Choice,
   ContextBlock,
   Decision,
+  HookEventName,
   JsonObject,
-  ProviderEvent,
   ProviderResult,
   StampedBlock,
   UserInteraction,
@@ -22,7 +23,7 @@ export type Answer = Choice | 'dismissed' | 'deferred';
 
 /** An event, and what its transport can do. */
 export interface Trigger {
-  event: ProviderEvent;
+  event: AnyEvent;
   cwd: string;
   env: Environment;
   /** Variables that the settings set and the host may not have taken up yet. Their secrets are redacted too. */
@@ -34,10 +35,16 @@ export interface Trigger {
    * was sent: in a new process, or after the conversation went back. Default: all that was sent is still there.
    */
   held?: readonly string[];
+  /** The host's own event, where Prebrief also makes one of that name. Default: `false`. */
+  native?: boolean;
+  /** The event as the host shows it to a matcher that doesn't take the tool's own name. */
+  disguised?: AnyEvent;
   /** Other names under which a matcher finds a tool. */
   aliases?: Readonly<Record<string, string>>;
   /** The most characters that the transport carries. Default: no limit. */
   capacity?: number;
+  /** How many texts of that size it carries side by side. Default: 1. */
+  outputs?: number;
   /** How `capacity` is counted. Default: in characters. */
   sizeOf?(text: string): number;
   /** Aborts when nobody waits for the answer any more. */
@@ -57,9 +64,13 @@ export type Outcome = 'ok' | 'empty' | 'paused' | FaultOutcome;
 /** One entry's run for one event. */
 export interface Run {
   entry: Entry;
+  /** The event as the entry saw it. */
+  event: AnyEvent;
   outcome: Outcome;
   /** Prebrief got no result from it, as opposed to a result that reports a failure. */
   faulted?: boolean;
+  /** Its verdict went missing through no fault of its own. */
+  lost?: boolean;
   ms: number;
   result: ProviderResult;
   problems: KnownProblem[];
@@ -74,6 +85,8 @@ export interface Block extends StampedBlock {
   repeat?: boolean;
   /** Belongs to this event alone, and never stands as feedback. */
   transient?: boolean;
+  /** An adopted hook's text, which the model gets as it would from the plain hook. */
+  verbatim?: boolean;
   /** Called once it has reached its audience. */
   delivered?(): void;
 }
@@ -106,8 +119,12 @@ export interface Decided {
 /** All that one event comes to. */
 export interface Briefing extends Decided {
   model: string;
+  /** `model`, in the pieces that a transport may carry side by side. */
+  parts: string[];
   user: string;
   blocks: StampedBlock[];
+  /** The events on which the entries that denied are declared. Default: none. */
+  deniedOn?: HookEventName[];
   /** Text that a choice puts before the prompt. */
   prepend?: string;
   /** A question that the transport deferred; the prompt must be held. */

@@ -23,6 +23,10 @@ export const CATALOGUE = {
   'settings-unknown-key': ['{file}: {path} is not a known key.', '{hint}'],
   'settings-wrong-value': ['{file}: {path} {mistake}', 'Correct {path} in {file}.', GENERAL],
   'settings-hold-secret': ['{file}: {path} looks like a token or password.', 'Remove it. {advice}'],
+  'settings-out-of-reach': [
+    '{file} holds entries, but Prebrief reads managed settings only from {folder}.',
+    'Have them put there, or declared as plain hooks.',
+  ],
   'settings-empty': ['No provider is declared.', 'Run: {cli}'],
   'options-refused': [
     "Nothing was written, because {provider} can't take these options:\n  {mistakes}",
@@ -61,6 +65,7 @@ export const CATALOGUE = {
   'provider-stray-error': ['raised an error outside its run: {cause}', TELL_AUTHOR, GENERAL],
   'provider-ended': ['{how}', 'It is started again for the next event. If this goes on, tell its author.', GENERAL],
   'provider-not-run': ['{why}', 'Try again.', GENERAL],
+  'guard-lost': ['gave no verdict, because {why}.', 'Try again.'],
   'provider-reported': ['{message}', "Follow the message, or see the provider's own page.", GENERAL],
   'result-invalid': ['returned an invalid result: {mistakes}', TELL_AUTHOR, GENERAL],
   'result-not-json': ['returned something that is not plain JSON: {cause}.', TELL_AUTHOR, GENERAL],
@@ -135,6 +140,8 @@ export const CATALOGUE = {
   ],
   'wiring-missing': ['Hooks are missing for {events}.', 'Run: {init}'],
   'wiring-optional': ["With hooks for {events}, your own edits are told from the agent's more exactly.", 'Run: {init}'],
+  'wiring-skills': ["Your guards don't see the inline shell commands of skills.", 'Run: {init}'],
+  'wiring-narrow': ['Without the mod, the adopted hooks on {events} share 10,000 characters of output.', 'Run: {init}'],
   'wiring-doubled': ['{file} calls Prebrief a second time on {events}.', 'Run: {init}'],
   'wiring-outdated': ['{file} has outdated hooks for {events}.', 'Run: {init}'],
   'wiring-unreachable': [

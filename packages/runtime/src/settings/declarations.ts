@@ -1,6 +1,6 @@
-import type { EventName, Json, JsonObject } from '@prebrief/core';
+import type { HookEventName, Json, JsonObject } from '@prebrief/core';
 import { nearest } from '@prebrief/kit/text';
-import { isJsonList, isJsonObject } from '../json.js';
+import { isJsonList, isJsonObject, nestsDeeperThan } from '../json.js';
 import { type KnownProblem, problemOf } from '../problems/problem.js';
 import type { JsonPath } from './json-edit.js';
 import { budgetSchema, EVENT_NAMES, eventKey, type Scope, SETTINGS_KEY } from './schema.js';
@@ -10,11 +10,13 @@ export interface SettingsFile {
   scope: Scope;
   file: string;
   value: JsonObject;
+  /** No other file can change its entries or turn them off. Default: `false`. */
+  isFixed?: boolean;
 }
 
 /** An entry as one file wrote it. */
 export interface Declaration {
-  event: EventName;
+  event: HookEventName;
   fields: JsonObject;
   scope: Scope;
   file: string;
@@ -24,6 +26,19 @@ export interface Declaration {
   isName: boolean;
   /** The local settings say `"enabled": true`, which outranks the other files. */
   enabledLocally: boolean;
+  /** The keys whose values were left out, because they nest too deep. */
+  tooDeep: string[];
+}
+
+/** Far deeper values overflow the stack of whatever compares or sends them. */
+export const MAX_NESTING = 100;
+
+/** An entry that is refused also loses its `id`, so that it can't take down the entry that it would override. */
+function readable(fields: JsonObject): Pick<Declaration, 'fields' | 'tooDeep'> {
+  const tooDeep = Object.keys(fields).filter((key) => nestsDeeperThan(fields[key], MAX_NESTING));
+  if (tooDeep.length === 0) return { fields, tooDeep };
+  const kept = Object.entries(fields).filter(([key]) => key !== 'id' && key !== 'enabled' && !tooDeep.includes(key));
+  return { fields: Object.fromEntries([...kept, ...tooDeep.map((key) => [key, null])]), tooDeep };
 }
 
 export const wrongValue = (file: string, path: string, mistake: string, fix?: string): KnownProblem =>
@@ -65,7 +80,7 @@ export function readDeclarations({ scope, file, value }: SettingsFile): {
     const path = `${SETTINGS_KEY}.${key}`;
     const event = EVENT_NAMES.find((name) => eventKey(name) === key);
     if (!event) {
-      unknown(path, keyHint(key, [...EVENT_NAMES.map(eventKey), 'budget']));
+      unknown(path, keyHint(key, ['budget', ...EVENT_NAMES.map(eventKey)]));
       continue;
     }
     // A lone entry still runs: it may be a guard.
@@ -77,7 +92,7 @@ export function readDeclarations({ scope, file, value }: SettingsFile): {
       if (isJsonObject(fields)) {
         const enabledLocally = scope === 'local' && fields.enabled === true;
         const place = { scope, file, location, path: [SETTINGS_KEY, key, ...(isJsonList(list) ? [index] : [])] };
-        declarations.push({ event, fields, ...place, isName: item !== fields, enabledLocally });
+        declarations.push({ event, ...readable(fields), ...place, isName: item !== fields, enabledLocally });
       } else report(location, 'must be a provider name, or an object with "provider".');
     }
   }

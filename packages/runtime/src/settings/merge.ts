@@ -1,7 +1,7 @@
 import type { JsonObject } from '@prebrief/core';
 import { canonical, pathText } from '../json.js';
 import type { KnownProblem } from '../problems/problem.js';
-import { type Declaration, readDeclarations, type SettingsFile, wrongValue } from './declarations.js';
+import { type Declaration, MAX_NESTING, readDeclarations, type SettingsFile, wrongValue } from './declarations.js';
 import { DEFAULT_BUDGET, ENTRY_KEYS, type Entry, entrySchema } from './schema.js';
 
 export interface Settings {
@@ -28,7 +28,12 @@ const mayChange = (later: Declaration, earlier: Declaration): boolean =>
 export function mergeSettings(files: readonly SettingsFile[]): Settings {
   const read = files.map(readDeclarations);
   const problems = read.flatMap((each) => each.problems);
-  const merged = applySwitches(collapse(override(read.flatMap((each) => each.declarations))));
+  const mergeOf = (some: typeof read): Declaration[] =>
+    applySwitches(collapse(override(some.flatMap((each) => each.declarations))));
+  const fixed = collapse(read.flatMap((each, index) => (files[index]?.isFixed ? mergeOf([each]) : [])));
+  const taken = new Set(fixed.filter(({ fields }) => fields.enabled !== false).map(identity));
+  const open = mergeOf(read.filter((_, index) => !files[index]?.isFixed));
+  const merged = [...open.filter((each) => !taken.has(identity(each))), ...fixed];
   const entries = merged.flatMap((declaration) => {
     const entry = toEntry(declaration);
     if (entry.provider === '' && entry.onFailure !== 'block') {
@@ -112,6 +117,12 @@ function toEntry(declaration: Declaration): Entry {
     options: without(fields, (key) => ENTRY_KEYS.includes(key) || key.startsWith('$')),
     key: identity(declaration),
     adopted: fields.$adopted === true,
-    mistakes: issues.map(({ path, message }) => ({ path: pathText(path), message: `${message}.` })),
+    mistakes: [
+      ...declaration.tooDeep.map((key) => ({
+        path: `.${key}`,
+        message: `nests more than ${MAX_NESTING} levels deep.`,
+      })),
+      ...issues.map(({ path, message }) => ({ path: pathText(path), message: `${message}.` })),
+    ],
   };
 }

@@ -1,4 +1,4 @@
-import type { EventName, JsonObject } from '@prebrief/core';
+import { HOOK_EVENTS, type HookEventName, type JsonObject } from '@prebrief/core';
 import { patternMistake } from '@prebrief/kit/text';
 import * as z from 'zod/mini';
 import { matcherPattern } from './matcher.js';
@@ -9,19 +9,12 @@ export const DEFAULT_TIMEOUT_MS = 5000;
 /** A transport waits ten minutes, the most that the host allows a mod, and must outlast every deadline. */
 export const MAX_TIMEOUT_MS = 570_000;
 
-export const EVENT_NAMES = [
-  'SessionStart',
-  'UserPromptSubmit',
-  'PreToolUse',
-  'PostToolUse',
-  'PostToolUseFailure',
-  'SubagentStart',
-  'SubagentStop',
-  'Stop',
-  'SessionEnd',
-] as const satisfies readonly EventName[];
+export const isEventName = (name: unknown): name is HookEventName =>
+  typeof name === 'string' && Object.hasOwn(HOOK_EVENTS, name);
 
-export const eventKey = (event: EventName): string => `on${event}`;
+export const EVENT_NAMES = Object.keys(HOOK_EVENTS).filter(isEventName);
+
+export const eventKey = (event: HookEventName): string => `on${event}`;
 
 export const SCOPES = ['user', 'project', 'local'] as const;
 export type Scope = (typeof SCOPES)[number];
@@ -80,7 +73,7 @@ export interface Mistake {
 /** An entry after the scopes were merged. */
 export interface Entry extends z.infer<typeof entrySchema> {
   provider: string;
-  event: EventName;
+  event: HookEventName;
   options: JsonObject;
   scope: Scope;
   file: string;

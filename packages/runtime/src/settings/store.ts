@@ -1,7 +1,7 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import type { JsonObject } from '@prebrief/core';
 import { decodeText, encodingMistake } from '@prebrief/kit/text';
-import { isJsonObject } from '../json.js';
+import { objectOr } from '../json.js';
 import { messageOf } from '../problems/fault.js';
 import { type KnownProblem, problemOf } from '../problems/problem.js';
 import { stampOf } from '../stamp.js';
@@ -24,6 +24,10 @@ export interface SettingsPlace {
   scope: Scope;
   path: string;
   label: string;
+  /** No other file can change its entries or turn them off. Default: `false`. */
+  isFixed?: boolean;
+  /** Settings that were given as text, and have no file. */
+  text?: string;
 }
 
 interface Watched extends SettingsPlace {
@@ -32,7 +36,14 @@ interface Watched extends SettingsPlace {
   problem?: KnownProblem;
 }
 
-const envOf = (value: JsonObject): JsonObject => (isJsonObject(value.env) ? value.env : {});
+const envOf = (value: JsonObject): JsonObject =>
+  Object.fromEntries(Object.entries(objectOr(value.env)).filter(([, each]) => typeof each !== 'object'));
+
+/** Reading a pipe or a device may never end, and no guard would run meanwhile. */
+function readRegular(path: string): Buffer {
+  if (!statSync(path).isFile()) throw new Error('it is not a regular file');
+  return readFileSync(path);
+}
 
 /** Reads the files again whenever they change, and keeps the last good content of one that can't be read. */
 export class SettingsStore implements SettingsSource {
@@ -41,13 +52,13 @@ export class SettingsStore implements SettingsSource {
   readonly #setByProject = new Set<string>();
   #merged: Settings | undefined;
 
-  constructor(places: readonly SettingsPlace[]) {
+  constructor(readonly places: readonly SettingsPlace[]) {
     this.#watched = places.map((place) => ({ ...place, stamp: '', value: {} }));
   }
 
   /** The files as `read` last found them. */
   get files(): SettingsFile[] {
-    return this.#watched.map(({ scope, label, value }) => ({ scope, file: label, value }));
+    return this.#watched.map(({ scope, label, value, isFixed }) => ({ scope, file: label, value, isFixed }));
   }
 
   /** The variables that those files set. */
@@ -75,14 +86,14 @@ export class SettingsStore implements SettingsSource {
   }
 
   #refresh(watched: Watched): boolean {
-    const stamp = stampOf(watched.path);
+    const stamp = watched.text ?? stampOf(watched.path);
     if (stamp === watched.stamp) return false;
     watched.stamp = stamp;
     const hadEntries = SETTINGS_KEY in watched.value;
     const { label: file } = watched;
     let mistake: string | undefined;
     try {
-      const bytes = stamp ? readFileSync(watched.path) : Buffer.from('{}');
+      const bytes = stamp && watched.text === undefined ? readRegular(watched.path) : Buffer.from(stamp || '{}');
       const text = decodeText(bytes);
       mistake = encodingMistake(bytes);
       // An editor empties a file for a moment while it saves.
