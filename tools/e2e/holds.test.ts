@@ -81,17 +81,18 @@ describe.each(DOORS)('through the %s door', (door) => {
       await host.end();
       const runs = sandbox.read('runs');
       rmSync(join(sandbox.dir, 'runs'));
-      // Hooks finish in any order, and the host joins the texts of one event.
+      // Left out: the order in which hooks finish, the host's labels for them, ids, times, and lists of files and skills.
       const linesOf = (text) =>
         text
-          .replace(/\w+:?\w* hook (success|additional context): |<\/?system-reminder>|\ba[\da-f]{16}\b|_ms: \d+/g, '')
           .replace(/([A-F])\1{99,}/g, (run) => `${run[0]} × ${run.length}`)
+          .replace(
+            /\b[\w:]+ hook (success|error|additional context): |<\/?system-reminder>|\ba[\da-f]{16}\b|_ms: \d+/g,
+            '',
+          )
           .split('\n')
-          .filter((line) => line.trim() && !line.startsWith('- '))
+          .filter((line) => line.trim() && !/^(- | M |\?\? |\(clean\))/.test(line))
           .sort();
-      const model = host.requests.map(({ latest }, index) =>
-        linesOf(index ? latest : latest.replace(/Status:.*Recent commits:/s, '')),
-      );
+      const model = host.requests.map(({ latest }) => linesOf(latest));
       return {
         model,
         runs,

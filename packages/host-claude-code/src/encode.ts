@@ -4,6 +4,12 @@ import { textOf } from './tools.js';
 
 const UNKNOWN: HookEvent = {};
 
+/** No fields of the host's: the hook client or the mod would take them for an answer that skips the rules. */
+const RESERVED = ['stdout', 'resume', 'allow', 'ask', 'deny', 'block'];
+
+const withoutReserved = (fields: JsonObject): JsonObject =>
+  Object.fromEntries(Object.entries(fields).filter(([key]) => !RESERVED.includes(key)));
+
 /** The host's own form of an answer to its permission dialog. With none, the dialog is shown. */
 function requestDecision({ decision, reason, updatedInput }: Briefing, passed: JsonObject): JsonObject | undefined {
   if (decision === 'deny') return defined({ behavior: decision, message: reason, interrupt: passed.interrupt });
@@ -14,8 +20,8 @@ function requestDecision({ decision, reason, updatedInput }: Briefing, passed: J
 /** Fields that providers pass through come on top. */
 export function hookOutputOf(hookEventName: string, reply: Briefing, takesContextAtStop: boolean): JsonObject {
   const { deny, permission, context, fields } = isEventName(hookEventName) ? HOOK_EVENTS[hookEventName] : UNKNOWN;
-  const { hookSpecificOutput: passed, ...top } = reply.hostOutput;
-  const passedSpecific = objectOr(passed);
+  const { hookSpecificOutput: passed, ...top } = withoutReserved(reply.hostOutput);
+  const passedSpecific = withoutReserved(objectOr(passed));
   let { decision, reason, model } = reply;
   // On these two the host takes all that a hook prints: as instructions for the summary, and as a path.
   if (context === 'only-text' && decision !== 'deny' && top.continue !== false) return { stdout: model };

@@ -22,6 +22,35 @@ function conversationOf(provide, entry = {}) {
   return async (payload) => (await conversation.handle(payload, { transport: 'command', env })).output;
 }
 
+test('every event reaches its entries, and a deny is spelt as the host reads it there', async () => {
+  const heard = new Set();
+  const send = conversationOf(({ event }) => heard.add(event.name) && { decision: 'deny', reason: 'No' });
+  const outputs = {};
+  for (const name of EVENT_NAMES) outputs[name] = await send(host.sample(name, { cwd: '/' }).at(-1));
+  // The deny on the call that would start the subagent comes first.
+  expect([EVENT_NAMES.length, EVENT_NAMES.filter((name) => !heard.has(name))]).toEqual([35, ['SubagentStart']]);
+  expect(outputs).toMatchObject({
+    PreCompact: { decision: 'block', reason: 'No' },
+    PostToolBatch: { decision: 'block' },
+    PreModelSwitch: { hookSpecificOutput: { permissionDecision: 'deny' } },
+    PermissionRequest: { hookSpecificOutput: { decision: { behavior: 'deny', message: 'No' } } },
+  });
+  expect(outputs.Notification).toEqual({});
+});
+
+test("a question before a tool call refuses a skill's command, about which nobody can be asked", async () => {
+  const userInteraction = { prompt: 'Sure?', choices: [{ label: 'Yes', action: 'CONTINUE' }] };
+  const send = conversationOf(({ event }) => (event.name === 'PreToolUse' ? { userInteraction } : undefined));
+  const { hookSpecificOutput } = await send(host.sample('PreSkillShellCommand', { cwd: '/', command: 'ls' })[0]);
+  expect(hookSpecificOutput).toMatchObject({ hookEventName: 'PreSkillShellCommand', permissionDecision: 'deny' });
+});
+
+test('hostOutput on SubagentStart is passed on, without what would speak for the transport', async () => {
+  const hostOutput = { stdout: '{"decision":"approve"}', continue: false, hookSpecificOutput: { allow: true } };
+  const send = conversationOf(({ event }) => (event.name === 'SubagentStart' ? { hostOutput } : undefined));
+  expect(await send(host.sample('SubagentStart', { cwd: '/' })[0])).toEqual({ continue: false });
+});
+
 test('any payload gives output that blocks nothing and reports no failure', async () => {
   const send = conversationOf(({ event }) => [
     { type: 't', label: event.name, content: { files: event.tool?.files, prompt: event.prompt?.length } },
@@ -44,10 +73,14 @@ test('any payload gives output that blocks nothing and reports no failure', asyn
   );
   await fc.assert(
     fc.asyncProperty(
-      fc.constantFrom(...EVENT_NAMES, 'PostToolBatch', 'Novel'),
+      fc.constantFrom(...EVENT_NAMES, 'Novel'),
       fc.dictionary(fc.constantFrom(...keys), value),
       async (hook_event_name, fields) => {
-        const { hookSpecificOutput = { hookEventName: hook_event_name }, ...rest } = await send({
+        const {
+          hookSpecificOutput = { hookEventName: hook_event_name },
+          stdout: _,
+          ...rest
+        } = await send({
           ...JSON.parse(JSON.stringify(fields)),
           hook_event_name,
         });

@@ -68,7 +68,7 @@ function withAdopted(text) {
   const edit = (_, change) => {
     text = change(text);
   };
-  const adopted = adopt({ files, edit }, 'runner').filter(({ whyLeft }) => !whyLeft);
+  const adopted = adopt({ dir: '/', files, edit }, 'runner').filter(({ whyLeft }) => !whyLeft);
   return { text, adopted };
 }
 

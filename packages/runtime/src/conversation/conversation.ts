@@ -94,7 +94,7 @@ export class Conversation {
         placeImage: images.place,
         ...extra,
       };
-      const briefing = await this.session.handle(trigger, afterDisruption(prepared, disruption));
+      const briefing = await this.session.handle(trigger, afterDisruption(prepared, disruption, each.name));
       observe?.(each, briefing, transport);
       return briefing;
     };

@@ -1,6 +1,7 @@
 import { HOOK_EVENTS } from '@prebrief/core';
 import { canDeny, failsClosed, isRefusable } from '../pipeline/guards.js';
 import type { Prepared } from '../pipeline/prepare.js';
+import { subscriptionsOf } from '../pipeline/select.js';
 import { faultOf } from '../problems/fault.js';
 import { type KnownProblem, problemOf } from '../problems/problem.js';
 
@@ -28,7 +29,11 @@ export const disruptionProblem = (disruption: Disruption): KnownProblem =>
   problemOf(`session-${disruption}`, {}, { detail: { disruption } });
 
 /** The entries that may still run. A guard that may not run fails, and so blocks. */
-export function afterDisruption(prepared: readonly Prepared[], disruption: Disruption | undefined): Prepared[] {
+export function afterDisruption(
+  prepared: readonly Prepared[],
+  disruption: Disruption | undefined,
+  event: string,
+): Prepared[] {
   const why = disruption && NO_VERDICT[disruption];
   if (!why) return [...prepared];
   return prepared.flatMap((each) => {
@@ -37,8 +42,11 @@ export function afterDisruption(prepared: readonly Prepared[], disruption: Disru
     const runsAgain = disruption === 'interrupted' && !hasEffects;
     // Most scripts on a prompt only add context, which is no reason to refuse it.
     const isGate = hasEffects ? HOOK_EVENTS[entry.event].deny === 'tool' : isRefusable(entry.event);
-    if (failsClosed(entry) || (!runsAgain && isGate && provider && canDeny(entry, provider.traits)))
-      return { ...each, fault: faultOf('guard-lost', { why }) };
+    const blocks = failsClosed(entry) || (!runsAgain && isGate && provider && canDeny(entry, provider.traits));
+    const isDue = subscriptionsOf(entry, provider?.traits).some(
+      (own) => own.event === event && (own.as ?? event) === entry.event,
+    );
+    if (blocks && isDue) return { ...each, fault: faultOf('guard-lost', { why }) };
     return runsAgain ? each : [];
   });
 }

@@ -20,7 +20,8 @@ export class Questions {
     const { event } = trigger;
     const answers: Answers = { rulings: [], blocks: [] };
     const onPrompt = event.name === 'UserPromptSubmit';
-    if (onPrompt ? event.automated : event.name !== 'PreToolUse') return answers;
+    if (onPrompt ? event.automated : event.name !== 'PreToolUse' && event.name !== 'PreSkillShellCommand')
+      return answers;
 
     for (const { entry, result } of runs) {
       if (!result.userInteraction) continue;

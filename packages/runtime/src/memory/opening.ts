@@ -1,4 +1,4 @@
-import type { ProviderEvent } from '@prebrief/core';
+import type { AnyEvent } from '@prebrief/core';
 import type { Block } from '../pipeline/types.js';
 import { fingerprint, type Ledger } from './ledger.js';
 
@@ -17,7 +17,7 @@ export class Opening {
   }
 
   /** After an event's delivery. A fact that a later event changed is no longer the start's. */
-  note({ name }: ProviderEvent, blocks: readonly Block[]): void {
+  note({ name }: AnyEvent, blocks: readonly Block[]): void {
     if (name === 'SessionStart') this.#blocks.clear();
     for (const block of blocks.filter(({ id, display }) => id !== undefined && display !== 'user')) {
       if (name === 'SessionStart' && this.ledger.holds(block, 0)) this.#blocks.set(keyOf(block), block);
