@@ -103,9 +103,11 @@ export interface Provider<Options = unknown, Event extends AnyEvent = ProviderEv
   check?(context: CheckContext<Options>): Awaitable<readonly Finding[]>;
 }
 
+type EventsWith<Name extends HookEventName> = ProviderEvent | Extract<AnyEvent, { name: Exclude<Name, EventName> }>;
+
 /** Only adds types: a plain object works as well. */
 export function defineProvider<Options = JsonObject, Name extends HookEventName = EventName>(
-  provider: Provider<Options, Extract<AnyEvent, { name: EventName | Name }>> & { events?: readonly Name[] },
-): Provider<Options, Extract<AnyEvent, { name: EventName | Name }>> {
+  provider: Provider<Options, EventsWith<Name>> & { events?: readonly Name[] },
+): Provider<Options, EventsWith<Name>> {
   return provider;
 }

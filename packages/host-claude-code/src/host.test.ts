@@ -26,7 +26,7 @@ test('every event reaches its entries, and a deny is spelt as the host reads it 
   const heard = new Set();
   const send = conversationOf(({ event }) => heard.add(event.name) && { decision: 'deny', reason: 'No' });
   const outputs = {};
-  for (const name of EVENT_NAMES) outputs[name] = await send(host.sample(name, { cwd: '/' }).at(-1));
+  for (const name of EVENT_NAMES) outputs[name] = await send(host.sample(name, { cwd: '/' })[0]);
   // The deny on the call that would start the subagent comes first.
   expect([EVENT_NAMES.length, EVENT_NAMES.filter((name) => !heard.has(name))]).toEqual([35, ['SubagentStart']]);
   expect(outputs).toMatchObject({
