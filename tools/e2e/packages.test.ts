@@ -29,9 +29,10 @@ const EXPORTS = {
     types: '',
   },
   '@prebrief/core': {
-    values: 'defineProvider fitBudget mergeBlocks',
+    values: 'HOOK_EVENTS defineProvider fitBudget mergeBlocks',
     types:
-      'Attachment CheckContext Choice ContextBlock Decision Display EventName Failure Finding Fitted Json JsonObject ' +
+      'AnyEvent Attachment CheckContext Choice ContextBlock Decision Display EventName Failure Finding Fitted ' +
+      'HookEvent HookEventName Json JsonObject ' +
       'OptionsSchema Priority Problem Provider ProviderContext ProviderEvent ProviderResult SessionState StampedBlock ' +
       'ToolCall UserInteraction Verdict',
   },

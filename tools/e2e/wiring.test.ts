@@ -130,6 +130,7 @@ describe('adopt', () => {
       { matcher: 'Bash', hooks: [command('./guard.sh', { timeout: 20 }), command('./later.sh', { async: true })] },
     ],
     Notification: [{ hooks: [command('say hi')] }],
+    Novel: [{ hooks: [command('say later')] }],
     Stop: [{ hooks: [{ type: 'prompt', prompt: 'Done?' }] }],
   };
 
@@ -140,9 +141,10 @@ describe('adopt', () => {
     expect(sandbox.read(SETTINGS)).toBe(original);
 
     const { stdout } = await sandbox.prebrief(['adopt', '--yes']);
-    expect(stdout).toMatch(/later\.sh\n.*"async"\n.*say hi\n.*no Notification event\n.*\n.*not a command hook/);
+    expect(stdout).toMatch(/later\.sh\n.*"async"\n.*say later\n.*no Novel event\n.*\n.*not a command hook/);
     expect(settingsOf(sandbox).additionalContext).toEqual({
       onPreToolUse: [{ provider: 'script', command: './guard.sh', matcher: 'Bash', timeoutMs: 20_000, $adopted: true }],
+      onNotification: [{ provider: 'script', command: 'say hi', timeoutMs: 570_000, $adopted: true }],
     });
     expect((await sandbox.prebrief(['adopt', '--yes'])).stdout).toContain('Nothing changed');
     await sandbox.prebrief(['uninstall']);

@@ -51,7 +51,7 @@ async function wireLocal(project: ProjectDraft): Promise<void> {
   const wanted = prepared.flatMap((each) =>
     hookNeeds([each]).filter(({ optional }) => !optional || !isShared(each.entry.scope)),
   );
-  const hasOwn = prepared.some(({ entry }) => entry.scope === 'local');
+  const hasOwn = prepared.some(({ entry }) => entry.scope !== 'project');
   const needs = unmet([...BASE_NEEDS, ...wanted, ...(hasOwn ? spareNeeds(prepared) : [])], wired);
   project.edit('local', (text) => withWiring(text, needs));
 }
