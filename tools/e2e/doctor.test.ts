@@ -153,3 +153,15 @@ test('without a session, takes the version from its environment, then from PATH'
   symlinkSync(file, join(sandbox.env.PATH, 'claude'));
   expect((await examine(sandbox, env)).good).toMatch(/Claude Code \d+\.\d+\.\d+ \(on PATH\)/);
 });
+
+test("says where guards don't reach: skills without their hook, and settings from a server", async () => {
+  const sandbox = await createIsolatedSandbox({
+    context: { onPreToolUse: [{ provider: 'guardrail', pattern: 'x', deny: 'No' }] },
+  });
+  await sandbox.prebrief(['init', '--yes']);
+  edit(sandbox, ({ hooks }) => delete hooks.PreSkillShellCommand);
+  sandbox.home.write({ '.claude/remote-settings.json': { additionalContext: context } });
+  const { problems, notes } = await examine(sandbox);
+  expect(problems).toEqual(like(/remote-settings\.json holds entries/));
+  expect(notes).toMatch(/inline shell commands of skills.*init --yes/);
+});

@@ -64,6 +64,7 @@ describe('add', () => {
       'UserPromptSubmit',
       'SessionEnd',
       'PreToolUse',
+      'PreSkillShellCommand',
     ]);
     await run(sandbox, 'add file --scope user --set text=Mine');
     expect(readFileSync(join(sandbox.home.dir, '.claude/settings.json'), 'utf8')).toContain('Mine');

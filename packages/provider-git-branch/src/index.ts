@@ -11,6 +11,7 @@ export default defineProvider({
   name: 'gitBranch',
   description: 'The branch, its upstream, recent commits and any merge or rebase in progress.',
   events: GIT_EVENTS,
+  guards: false,
   options: z.strictObject({
     commits: z
       ._default(z.int(RANGE).check(z.minimum(0, RANGE), z.maximum(50, RANGE)), 5)

@@ -14,6 +14,7 @@ export default defineProvider({
   name: 'gitUncommittedChanges',
   description: 'Staged, unstaged, untracked and conflicted files.',
   events: GIT_EVENTS,
+  guards: false,
   options: z.strictObject({
     maxFiles: z._default(wholeNumber(0, 1000), 20).check(z.describe('How many files to name. All are counted.')),
     diff: z
