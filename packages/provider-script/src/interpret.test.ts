@@ -86,8 +86,8 @@ describe('native fields', () => {
     const result = read('SessionStart', specific({ sessionTitle: 'T', watchPaths: '/a', updatedToolOutput: 'x' }));
     expect(result.hostOutput).toEqual(specific({ sessionTitle: 'T' }));
     expect(result.said).toEqual([
-      'returned invalid output: hookSpecificOutput.watchPaths must be an array of strings',
-      'returned invalid output: updatedToolOutput has no effect on SessionStart',
+      'returned invalid output: hookSpecificOutput.watchPaths must be an array of strings.',
+      'returned invalid output: updatedToolOutput has no effect on SessionStart.',
     ]);
   });
 
@@ -130,7 +130,7 @@ describe('the reason of a deny', () => {
   test('is taken from stdout when exit code 2 comes with no stderr', () => {
     expect(read('PreToolUse', 'Not on main.', 2)).toMatchObject({
       reason: 'Not on main.',
-      said: ['returned incomplete output: missing a reason on stderr'],
+      said: ['returned incomplete output: missing a reason on stderr.'],
       failed: false,
     });
   });
@@ -210,7 +210,7 @@ describe('repairs', () => {
   test('a field that only resembles one is named and not followed', () => {
     expect(read('PreToolUse', { continue: true, updated: { command: 'rm' } })).toMatchObject({
       updatedInput: undefined,
-      said: ['returned an unknown field: updated (did you mean updatedInput?)'],
+      said: ['returned an unknown field: updated (did you mean updatedInput?).'],
     });
   });
 
@@ -234,7 +234,7 @@ describe('repairs', () => {
   test('many mistakes give five messages, failures first', () => {
     const { said } = read('Stop', { extra: 1, ...specific({ additionalContext: Array(50).fill(7) }) });
     expect(said).toEqual(
-      [0, 1, 2, 3, 4].map((at) => `returned invalid output: additionalContext[${at}] must be an object`),
+      [0, 1, 2, 3, 4].map((at) => `returned invalid output: additionalContext[${at}] must be an object.`),
     );
   });
 });
@@ -265,10 +265,10 @@ describe('richer output', () => {
       { label: 'C', type: 'hook_output', content: 'c' },
     ]);
     expect(said).toEqual([
-      'returned incomplete output: missing additionalContext[1].content',
-      'returned invalid output: additionalContext[2].display must be one of model, user, both',
-      'returned a misspelt field: additionalContext[0].priorty was read as priority',
-      'returned incomplete output: missing additionalContext[2].type',
+      'returned incomplete output: missing additionalContext[1].content.',
+      'returned invalid output: additionalContext[2].display must be one of model, user, both.',
+      'returned a misspelt field: additionalContext[0].priorty was read as priority.',
+      'returned incomplete output: missing additionalContext[2].type.',
     ]);
   });
 

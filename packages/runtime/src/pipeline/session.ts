@@ -75,8 +75,8 @@ export class Session {
     if (trigger.held && event.name !== 'SessionStart' && !('continued' in event))
       blocks.push(...agent.opening.lost(blocks));
     const merged = mergeBlocks([deliverable(blocks, event, isStopped, this.#notices)]);
-    agent.opening.note(event, merged);
     const delivery = deliverAll(merged, budget, agent.ledger, trigger);
+    agent.opening.note(event, merged);
 
     const verdicts = runs.flatMap((run) => verdictsOf(run, redact));
     const goesOn = hostOutputOf(runs).continue !== false && (isStopped || delivery.model !== '');
