@@ -52,7 +52,10 @@ export async function openRepository(place: Place): Promise<Repository | undefin
     read: async (...command) => client().raw(command),
     async fileAt(path, commit = 'HEAD') {
       try {
-        return await client().binaryCatFile(['--filters', `${commit}:${path}`]);
+        const object = `${commit}:${path}`;
+        // With filters, git would print a folder too.
+        const isFile = (await client().catFile(['-t', object])).trim() === 'blob';
+        return isFile ? await client().binaryCatFile(['--filters', object]) : undefined;
       } catch (error) {
         if (says(error, /does not exist|but not in|invalid object name 'HEAD'|not a valid object name|bad file/i))
           return;
