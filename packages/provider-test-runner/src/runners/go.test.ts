@@ -62,7 +62,7 @@ describe.skipIf(spawnSync('go', ['version']).status !== 0)('the real Go', { time
   it("follows a workspace's modules, with the tags of make test", async () => {
     const shop = goShop({
       'go.work': 'go 1.21\n\nuse (\n\t./mathx\n\t./cart\n)\n',
-      Makefile: 'test:\n\tgo test -tags unit -coverprofile cover.out ./...\n',
+      Makefile: 'test:\n\tCGO_ENABLED=0 go test -race -tags unit -coverprofile cover.out ./...\n',
       'mathx/go.mod': 'module example.com/shop/mathx\n\ngo 1.21\n',
       'mathx/add.go': PROJECT['mathx/add.go'],
       'cart/go.mod': 'module example.com/cart\n\ngo 1.21\n',

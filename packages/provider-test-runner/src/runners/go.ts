@@ -47,7 +47,12 @@ export function goSuite(dir: string): Suite {
       const selected = relatedPackages(dir, parsePackages(listed.stdout), job.selection);
       if (selected.length === 0) return NO_TESTS;
 
-      const ran = await execute(job, dir, ['go', 'test', '-json', ...selected.map(({ path }) => path), ...flags], env);
+      const test = (given: readonly string[]) =>
+        execute(job, dir, ['go', 'test', '-json', ...selected.map(({ path }) => path), ...given], env);
+      const first = await test(flags);
+      // The race detector chooses no tests, and not every machine has it.
+      const lacksRace = /-race (?:requires cgo|is not supported)/.test(first.stderr);
+      const ran = lacksRace ? await test(flags.filter((flag) => flag !== '-race')) : first;
       const dirs = new Map(selected.map((each) => [each.path, each.dir]));
       const report = parseGo(ran.stdout, ran.stderr, (path) => dirs.get(path) ?? dir);
       const files = selected.flatMap((each) => each.tests.map((name) => join(each.dir, name)));

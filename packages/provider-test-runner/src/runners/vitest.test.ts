@@ -202,6 +202,15 @@ it.each(['vitest', 'nice vitest'])(
   },
 );
 
+it('runs cold without the coverage that the config turns on', async () => {
+  const files = {
+    ...PROJECT,
+    'package.json': { type: 'module', scripts: { test: 'nice vitest' } },
+    'vitest.config.js': 'export default { test: { coverage: { enabled: true } } };',
+  };
+  expect(failuresOf(await workshop(files, { link }).edit({ 'math.js': add('-') }))).toEqual([FAILURE]);
+});
+
 it('runs the tests that use an edited mock', async () => {
   const imports = "import { vi } from 'vitest'; import { add } from './math.js'; vi.mock('./math.js');";
   const files = {

@@ -39,7 +39,8 @@ export const vitest: ScriptRunner = {
     'run',
     ...vitestArguments(args, needsCoverage).map(({ text }) => text),
     ...['--passWithNoTests', '--bail=0', shellWord(`--reporter=${VITEST_REPORTER}`)],
-    ...(needsCoverage ? [] : ['--coverage.enabled=false']),
+    // Early versions take `--coverage.enabled=false` for a text, which is true.
+    ...(needsCoverage ? [] : ['--no-coverage.enabled']),
   ],
   read: (_, scratch) =>
     readdirSync(scratch).flatMap(
