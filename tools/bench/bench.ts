@@ -19,7 +19,7 @@ delete process.env.NODE_EXTRA_CA_CERTS;
 
 async function testFeedback(): Promise<Row[]> {
   const { warmMs, coldMs } = await measureTestFeedback();
-  return [ratioRow('testRunner, edit to verdict, warm ÷ a cold `vitest related`, 200 test files', warmMs, coldMs, 0.3)];
+  return [ratioRow('testRunner, a green turn, warm ÷ a cold `vitest related`, 200 test files', warmMs, coldMs, 0.3)];
 }
 
 async function documents(): Promise<Row[]> {

@@ -211,6 +211,16 @@ it('runs cold without the coverage that the config turns on', async () => {
   expect(failuresOf(await workshop(files, { link }).edit({ 'math.js': add('-') }))).toEqual([FAILURE]);
 });
 
+it.each([
+  ['vitest', 1],
+  ['nice vitest', 1],
+  ['vitest --passWithNoTests', 0],
+])('fails as "%s" would when the last test is deleted', async (test, failures) => {
+  const { 'other.test.js': _, ...files } = { ...PROJECT, 'package.json': { type: 'module', scripts: { test } } };
+  const shop = workshop(files, { link });
+  expect(failuresOf(await shop.shell(() => rmSync(shop.path('cart.test.js'))))).toHaveLength(failures);
+});
+
 it('runs the tests that use an edited mock', async () => {
   const imports = "import { vi } from 'vitest'; import { add } from './math.js'; vi.mock('./math.js');";
   const files = {

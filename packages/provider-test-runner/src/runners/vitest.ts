@@ -8,7 +8,7 @@ import { type Word, without } from '../script/commands.js';
 import type { ScriptRunner } from './script-runner.js';
 
 /** What would keep Vitest running, stop it early, choose by git, rewrite snapshots or redirect its report. */
-const ALONE = /^(?:-[wu]|--(?:run|(?:no-)?watch|ui|open|api|update|passWithNoTests|(?:no-)?cache))$/;
+const ALONE = /^(?:-[wu]|--(?:run|(?:no-)?watch|ui|open|api|update|(?:no-)?cache))$/;
 const WITH_VALUE = /^--(?:reporter|bail|changed|outputFile[.\w]*)$/;
 
 /** The project's own arguments, which both a warm and a cold run get. */
@@ -35,10 +35,13 @@ export const vitest: ScriptRunner = {
   byFile: true,
   isCalledBy: (program, [first = '']) =>
     /^vitest(?:\.mjs)?$/.test(program) && !/^(?:bench|typecheck|list|related)$/.test(first),
-  argumentsFor: ({ args, needsCoverage }) => [
+  argumentsFor: ({ args, job, needsCoverage }) => [
     'run',
     ...vitestArguments(args, needsCoverage).map(({ text }) => text),
-    ...['--passWithNoTests', '--bail=0', shellWord(`--reporter=${VITEST_REPORTER}`)],
+    ...(job.selection === 'all' || args.some(({ value }) => value.startsWith('--passWithNoTests'))
+      ? []
+      : ['--passWithNoTests']),
+    ...['--bail=0', shellWord(`--reporter=${VITEST_REPORTER}`)],
     // Early versions take `--coverage.enabled=false` for a text, which is true.
     ...(needsCoverage ? [] : ['--no-coverage.enabled']),
   ],

@@ -60,7 +60,11 @@ export async function loadVitest(path: string, args: readonly string[]): Promise
       vitest.state.clearErrors();
       if (selected.length > 0) await vitest.runTestSpecifications(selected);
       const unhandled = vitest.config.dangerouslyIgnoreUnhandledErrors ? [] : vitest.state.getUnhandledErrors();
-      return { kind: 'report', report: readVitestRun(vitest.state.getFiles(), unhandled), reusable };
+      const report = readVitestRun(vitest.state.getFiles(), unhandled);
+      if (changed === 'all' && all.length === 0 && !vitest.config.passWithNoTests) {
+        report.failures.push({ error: 'No test files found.', trace: 'No test files found.' });
+      }
+      return { kind: 'report', report, reusable };
     },
   };
 }
