@@ -86,8 +86,8 @@ export class Account {
   /** Books everything that differs from a commit. */
   async claimAllSince(commit: string, agent: string): Promise<void> {
     this.#since.set(agent, { sha: commit, dirty: new Map(), merging: '' });
-    const now = await takeSnapshot(this.root, this.repository);
-    this.#latest = now;
+    // Whatever moved HEAD since an earlier look is among the changes too.
+    this.#latest = undefined;
     await this.end(agent, { files: [], anything: true, startedAt: 0 });
   }
 
@@ -155,7 +155,7 @@ export class Account {
   }
 }
 
-const isFolder = (path: string): boolean => contentsOf(path) === 'unknown' && lstatSync(path).isDirectory();
+const isFolder = (path: string): boolean => linkStamp(path) !== 'absent' && lstatSync(path).isDirectory();
 
 /** `now` without the change from `earlier` to `edited`, or nothing if it doesn't have that change. */
 function undone(earlier: Contents, edited: Contents, now: Contents): Contents | undefined {
