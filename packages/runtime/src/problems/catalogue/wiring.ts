@@ -1,0 +1,40 @@
+import type { Problems } from './entry.js';
+
+/** The host and the wiring. */
+export const WIRING = {
+  'host-version-unknown': [
+    "{host}'s version is unknown: no {program} is on PATH.",
+    'Run this again while {host} is open in this project.',
+  ],
+  'host-too-old': ['{host} is older than {oldest}, the oldest tested.', 'Run: {update}'],
+  'host-without-mods': ['{host} has no mods; they came in {first}.', 'Run: {update}'],
+  'host-in-subfolder': [
+    "{host} doesn't read the project's settings when it is started in this subfolder.",
+    'Start it in {dir}.',
+  ],
+  'mod-unsupported': ['{transport}, so {lacks}.', 'Run: {update}'],
+  'mod-absent': ['{transport}. The mod is not installed, so {lacks}.', 'Run: {init}'],
+  'mod-not-loaded': [
+    '{transport}, though the mod is installed.',
+    'If /context providers does not answer, restart {host}, trust the folder, and check that your organization allows mods.',
+  ],
+  'mod-outdated': ['The mod beside {file} is outdated, edited or incomplete.', 'Run: {init}'],
+  'wiring-absent': ['Prebrief is not wired into {host} here, so nothing runs.', 'Run: {init}'],
+  'wiring-incomplete': [
+    "Your settings need hooks that are not wired ({events}), so some entries don't run.",
+    'Run: {init}',
+  ],
+  'wiring-missing': ['Hooks are missing for {events}.', 'Run: {init}'],
+  'wiring-optional': ["With hooks for {events}, your own edits are told from the agent's more exactly.", 'Run: {init}'],
+  'wiring-skills': ["Your guards don't see the inline shell commands of skills.", 'Run: {init}'],
+  'wiring-narrow': ['Without the mod, the adopted hooks on {events} share 10,000 characters of output.', 'Run: {init}'],
+  'wiring-doubled': ['{file} calls Prebrief a second time on {events}.', 'Run: {init}'],
+  'wiring-outdated': ['{file} has outdated hooks for {events}.', 'Run: {init}'],
+  'wiring-unreachable': [
+    "The hooks won't find prebrief: it is neither in the project's node_modules nor on PATH.",
+    "Install the project's dependencies, or install prebrief globally.",
+  ],
+  'wiring-unchecked': ["Not checked, because a settings file can't be read.", 'Correct it, and run this again.'],
+  'hooks-disabled': ['{file} turns all hooks off.', 'Remove "{key}" from it.'],
+  'prebrief-disabled': ['PREBRIEF_DISABLE is set, so nothing runs.', 'Unset it.'],
+} as const satisfies Problems;
