@@ -7,5 +7,5 @@ export const LOCATORS: readonly HostLocator[] = [claudeCode.locator];
 
 export const HOSTS: readonly Host[] = [claudeCode.host];
 
-/** The first is the one that commands work on. */
+/** The first owns the settings that hold every host's entries, and is the one that commands wire unless told. */
 export const WIRINGS: readonly [HostWiring, ...HostWiring[]] = [claudeCode.wiring];

@@ -194,7 +194,12 @@ export interface HostWiring {
   settingsFile(scope: Scope, projectDir: string, env: Environment): SettingsPlace;
   /** What a team commits to share the wiring. */
   sharedPaths: readonly string[];
+  /** Files and folders, relative to a project, that show that its people use this host. Default: none. */
+  markers?: readonly string[];
+  /** `files` are the settings of the scopes that are asked about. */
   isWired(project: ProjectDraft, files: readonly SettingsFile[]): boolean;
+  /** What the user must still do before the host runs the wiring, such as approving it. Default: nothing. */
+  nextSteps?(project: ProjectDraft, owner: Owner): string[];
   /** Whether the wiring will find a `prebrief` to run. */
   isReachable(project: ProjectDraft, owner: Owner): boolean;
   wire(project: ProjectDraft, owner: Owner): Promise<void>;

@@ -8,13 +8,16 @@ import { describeChange, diffOf } from '../terminal/diff.js';
 import { examples } from '../terminal/help.js';
 import { bold, indent, say, yellow } from '../terminal/output.js';
 import { withProgress } from '../terminal/progress.js';
+import { type HostOption, hostOption } from './host-option.js';
 
-function init(options: Consent & { user?: boolean }): Promise<void> {
+function init(options: Consent & HostOption & { user?: boolean }): Promise<void> {
   return withProject(async (project) => {
     const owner = options.user || project.realScope('project') === 'user' ? 'user' : 'project';
     const scopes = owner === 'user' ? (['user'] as const) : undefined;
     const advice = project.entries(scopes).length === 0 ? propose(project, owner) : [];
-    await withProgress('Loading providers', project.wiring.wire(project, owner));
+    const wired = project.wired(project.files([owner]));
+    const wirings = options.host ?? (wired.length > 0 ? wired : [project.wiring]);
+    for (const wiring of wirings) await withProgress('Loading providers', wiring.wire(project, owner));
 
     const { changes } = project.draft;
     const list = indent(changes.map(describeChange).join('\n'));
@@ -36,15 +39,18 @@ function init(options: Consent & { user?: boolean }): Promise<void> {
       fault ? faultProblem(entry.provider, fault) : [],
     );
     const problems = [...mergeSettings(project.files(scopes)).problems, ...faults].map(({ line }) => plain(line));
-    const unreachable = project.wiring.isReachable(project, owner) ? [] : [unreachableAdvice(owner)];
+    const unreachable = wirings.every((wiring) => wiring.isReachable(project, owner)) ? [] : [unreachableAdvice(owner)];
     for (const warning of new Set([...advice, ...problems, ...unreachable]))
       say('', `${yellow('Warning:')} ${warning}`);
+    const shared = new Set([project.place('project').label, ...wirings.flatMap(({ sharedPaths }) => sharedPaths)]);
+    const titles = new Intl.ListFormat('en', { type: 'disjunction' }).format(wirings.map(({ host }) => host.title));
     say(
       '',
+      ...wirings.flatMap((wiring) => wiring.nextSteps?.(project, owner) ?? []),
       owner === 'user'
         ? 'There is nothing to commit.'
-        : `Commit ${project.wiring.sharedPaths.join(' and ')} to share this with your team.`,
-      `Next: start ${project.host.title}${owner === 'user' ? '' : ` in ${project.dir}`}, or see the briefing now with: ${project.cli} preview SessionStart`,
+        : `Commit ${new Intl.ListFormat('en-GB').format(shared)} to share this with your team.`,
+      `Next: start ${titles}${owner === 'user' ? '' : ` in ${project.dir}`}, or see the briefing now with: ${project.cli} preview SessionStart`,
     );
   });
 }
@@ -83,9 +89,13 @@ const unreachableAdvice = (owner: Owner): string =>
 export const initCommand = (program: Command): Command =>
   program
     .command('init')
-    .description('wire Prebrief into Claude Code, and propose providers if none is declared')
+    .description('wire Prebrief into your coding agent, and propose providers if none is declared')
     .option('-y, --yes', 'write without asking')
     .option('--user', 'wire your user settings, for all projects')
+    .addOption(hostOption('a host to wire, in place of Claude Code or of those that are wired; repeat it for more'))
     .option('--dry-run', 'show the changes and write nothing')
-    .addHelpText('after', examples('prebrief init --yes', 'prebrief init --user --dry-run'))
+    .addHelpText(
+      'after',
+      examples('prebrief init --yes', 'prebrief init --host codex --host gemini', 'prebrief init --user --dry-run'),
+    )
     .action(init);

@@ -11,6 +11,7 @@ import { examples } from '../terminal/help.js';
 import { bold, indent, say, sayJson } from '../terminal/output.js';
 import { withProgress } from '../terminal/progress.js';
 import { describeReport } from '../terminal/report.js';
+import { type HostOption, hostOption } from './host-option.js';
 
 interface Preview extends Report {
   event: HookEventName;
@@ -18,11 +19,11 @@ interface Preview extends Report {
 }
 
 /** Runs a made-up event through the real pipeline, in a session of its own. A question is noted and passed over. */
-async function previewEvent(projectDir: string, event: HookEventName, sample: Sample): Promise<Preview> {
+async function previewEvent(host: string, projectDir: string, event: HookEventName, sample: Sample): Promise<Preview> {
   const log = new EventLog();
   const questions: UserInteraction[] = [];
   const conversation = openConversation({
-    host: WIRINGS[0].host.name,
+    host,
     projectDir,
     sessionId: `preview-${process.pid}`,
     observe: (...parts) => log.add(...parts),
@@ -32,7 +33,9 @@ async function previewEvent(projectDir: string, event: HookEventName, sample: Sa
     return { label: '', action: 'CONTINUE' } as const;
   };
   try {
-    for (const payload of conversation.setup.host.sample(event, sample)) {
+    const payloads = conversation.setup.host.sample(event, sample);
+    if (payloads.length === 0) throw new Error(`${conversation.setup.host.title} has no ${event} event. Try another.`);
+    for (const payload of payloads) {
       await conversation.handle(payload, { transport: 'command', env: process.env, attended: true, ask });
     }
   } finally {
@@ -53,10 +56,18 @@ function combine(records: readonly EventRecord[]): Report {
   };
 }
 
-async function preview(typed: string, options: Omit<Sample, 'cwd'> & { file?: string; json?: boolean }): Promise<void> {
+async function preview(
+  typed: string,
+  options: Omit<Sample, 'cwd'> & HostOption & { file?: string; json?: boolean },
+): Promise<void> {
   const edits = options.file ? [{ file: resolve(options.file), removed: '', added: '' }] : undefined;
   const sample = { ...options, cwd: process.cwd(), edits };
-  const result = await withProgress('Running providers', previewEvent(projectHere(), eventNamed(typed), sample));
+  const [{ host } = WIRINGS[0], another] = options.host ?? [];
+  if (another) throw new Error('A preview is of one host. Give --host once.');
+  const result = await withProgress(
+    'Running providers',
+    previewEvent(host.name, projectHere(), eventNamed(typed), sample),
+  );
   const { event, user, model, decision, reason, questions, runs, omissions } = result;
   if (options.json) return sayJson({ event, user, model, decision, reason, questions, runs, omissions });
   for (const question of questions)
@@ -73,6 +84,7 @@ export const previewCommand = (program: Command): Command =>
     .option('--file <path>', 'make the tool call an edit of this file')
     .option('--command <line>', 'make the tool call this Bash command, which is not run')
     .option('--tool <name>', "the tool's name, such as Read")
+    .addOption(hostOption('the host that sends the event, in place of the first'))
     .option('--json', 'print JSON')
     .addHelpText(
       'after',

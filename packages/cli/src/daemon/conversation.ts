@@ -16,5 +16,12 @@ export function openConversation({ spare, ...setup }: Opening): Conversation {
   if (!host) throw new Error(`"${setup.host}" is no host of this Prebrief. Reinstall it.`);
   const installation = { projectDir: setup.projectDir, cliDir };
   const providers = new ProviderPool(installation, (isShared) => startWorker(setup.projectDir, isShared), spare);
-  return new Conversation({ ...setup, host, providers, env: process.env, cli: cliCommand(installation) });
+  return new Conversation({
+    ...setup,
+    host,
+    hosts: HOSTS.map(({ name }) => name),
+    providers,
+    env: process.env,
+    cli: cliCommand(installation),
+  });
 }

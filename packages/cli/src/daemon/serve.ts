@@ -25,6 +25,8 @@ export interface SessionStatus {
   version: string;
   sessionId: string;
   projectDir: string;
+  /** Absent in a session of 1.0.0. */
+  host?: string;
   hostVersion?: string;
   /** The transport and time of the latest event. */
   door?: TransportName;
@@ -99,6 +101,7 @@ export function serve({ socket, ...setup }: Opening & { socket: string }): void 
         version,
         sessionId,
         projectDir,
+        host: host.name,
         hostVersion: host.processOf(process.env).version,
       };
       caller.reply({ ...about, door: latest?.door, lastEventAt: latest?.time } satisfies SessionStatus);

@@ -1,46 +1,72 @@
-import { type Diagnosis, type KnownProblem, note, plain, problemJson, redactor } from '@prebrief/runtime';
-import { liveSessions } from '../daemon/live-sessions.js';
+import {
+  type Diagnosis,
+  type HostWiring,
+  type KnownProblem,
+  note,
+  plain,
+  problemJson,
+  redactor,
+} from '@prebrief/runtime';
+import { type LiveSession, liveSessions } from '../daemon/live-sessions.js';
 import { versionAt } from '../hook/send.js';
 import { dist } from '../installation.js';
 import type { Project } from '../settings/project.js';
 import { checkProviders } from './providers.js';
 import { checkSettings } from './settings.js';
 
-export type Area = 'host' | 'settings' | 'wiring' | 'providers' | 'hooks';
+const AREAS = ['host', 'settings', 'wiring', 'providers', 'hooks'] as const;
+export type Area = (typeof AREAS)[number];
 
 /** One line of the report, as `--json` prints it. */
 export interface Check extends Partial<Pick<KnownProblem, 'code' | 'fix'>> {
-  area: string;
+  area: Area;
+  /** The host that it is about. Default: none. */
+  host?: string;
   level: Diagnosis['level'];
   message: string;
 }
 
-/** All that `doctor` finds, redacted. */
-export async function examine(project: Project): Promise<Check[]> {
+type Found = [area: Area, found: Diagnosis[], host?: string];
+
+async function examineHost(project: Project, wiring: HostWiring, sessions: readonly LiveSession[]): Promise<Found[]> {
+  const { name } = wiring.host;
+  const store = project.onDisk(name);
+  const { entries, problems } = store.read();
+  const live = sessions.find(({ projectDir, host = project.host.name }) => projectDir === project.dir && host === name);
+  const session = live && { hostVersion: live.hostVersion, transport: live.door };
+  const found = await wiring.examine(project, {
+    files: store.files,
+    prepared: await project.prepare(entries),
+    session,
+  });
+  const version = versionAt(dist);
+  const other =
+    live && live.version !== version ? [note('session-other-version', { running: live.version, version })] : [];
+  const isReadable = !problems.some(({ code }) => code === 'settings-unreadable');
+  return [
+    ['host', [...found.host, ...other], name],
+    ['wiring', isReadable ? found.wiring : [note('wiring-unchecked', {})], name],
+    ['hooks', found.hooks, name],
+  ];
+}
+
+/** All that `doctor` finds, redacted. Default `wirings`: those in use, or else the usual one. */
+export async function examine(project: Project, wirings?: readonly HostWiring[]): Promise<Check[]> {
   const store = project.onDisk();
   const [prepared, sessions] = await Promise.all([project.prepare(store.read().entries), liveSessions()]);
-  const live = sessions.find(({ projectDir }) => projectDir === project.dir);
-  const session = live && { hostVersion: live.hostVersion, transport: live.door };
-  const [{ host, wiring, hooks }, providers] = await Promise.all([
-    project.wiring.examine(project, { files: store.files, prepared, session }),
+  const wired = wirings ?? project.wired(store.files);
+  const [providers, ...hosts] = await Promise.all([
     checkProviders(project, store, prepared),
+    ...(wired.length > 0 ? wired : [project.wiring]).map((wiring) => examineHost(project, wiring, sessions)),
   ]);
-  const version = versionAt(dist);
-  if (live && live.version !== version) host.push(note('session-other-version', { running: live.version, version }));
-  const isReadable = !store.read().problems.some(({ code }) => code === 'settings-unreadable');
-  const areas: Record<Area, Diagnosis[]> = {
-    host,
-    settings: checkSettings(project, store),
-    wiring: isReadable ? wiring : [note('wiring-unchecked', {})],
-    providers,
-    hooks,
-  };
+  const all: Found[] = [...hosts.flat(), ['settings', checkSettings(project, store)], ['providers', providers]];
   const redact = redactor(process.env);
   const clean = (text: string): string => plain(redact(text));
-  return Object.entries(areas).flatMap(([area, found]) =>
+  return AREAS.flatMap((area) => all.filter(([each]) => each === area)).flatMap(([area, found, host]) =>
     // A provider on several events has the same to say for each.
     [...new Map(found.map((each) => [each.message, each])).values()].map((each) => ({
       area,
+      ...(host && { host }),
       level: each.level,
       ...(each.level === 'ok' ? { message: clean(each.message) } : problemJson(each, clean)),
     })),

@@ -68,7 +68,7 @@ export async function inventoryOf(project: Project): Promise<Inventory> {
     ...listings.flatMap(({ problem }) => problem ?? []),
     ...[...faults].map(([entry, fault]) => faultProblem(entry.provider, fault)),
   ];
-  if (entries.length > 0 && !project.wiring.isWired(project, store.files)) {
+  if (entries.length > 0 && project.wired(store.files).length === 0) {
     all.push(problemOf('wiring-absent', { host: project.host.title, init: `${project.cli} init --yes` }));
   }
   const redact = redactor(process.env);

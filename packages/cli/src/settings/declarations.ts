@@ -7,7 +7,11 @@ export const writtenEntries = (project: Project): Declaration[] =>
 
 /** What a declaration says, whether on or off. */
 export const contentOf = (fields: JsonObject): string =>
-  canonical(Object.fromEntries(Object.entries(fields).filter(([key]) => key !== 'enabled' && !key.startsWith('$'))));
+  canonical(
+    Object.fromEntries(
+      Object.entries(fields).filter(([key]) => key !== 'enabled' && (!key.startsWith('$') || key === '$hosts')),
+    ),
+  );
 
 /** An entry with no other key is written as its name. */
 export const shortest = (fields: JsonObject): Json =>

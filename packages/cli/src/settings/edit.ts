@@ -65,7 +65,7 @@ export async function addEntries(project: Project, { provider, scope, events, fi
     if (old) change(project, old, { enabled: undefined, ...fields });
     else project.edit(scope, (text) => appendAt(text, [SETTINGS_KEY, eventKey(event)], entry));
   }
-  await project.wiring.rewire(project, scope);
+  await project.rewire(scope);
 }
 
 const isHome = (entry: Entry, { scope, location }: Declaration): boolean =>
@@ -91,7 +91,7 @@ export async function removeEntries(project: Project, written: readonly Declarat
     project,
     writtenEntries(project).filter((each) => places.has(`${each.scope} ${each.location}`) || isLeftOver(each)),
   );
-  await project.wiring.rewire(project);
+  await project.rewire();
 }
 
 export function removeGroup(project: Project, group: Group): Promise<void> {
@@ -107,7 +107,7 @@ export async function changeGroup(project: Project, group: Group, provider: Name
   // An "off" that repeats the entry has to go on matching it.
   const offs = echoes.filter((each) => each.fields.enabled === false && each.fields.id === undefined);
   for (const each of [...own, ...offs]) change(project, each, { ...cleared, ...fields });
-  await project.wiring.rewire(project);
+  await project.rewire();
 }
 
 /** Turns a group off in its own file, or with `local` for this person and project alone. */
@@ -117,11 +117,14 @@ export async function turnOff(project: Project, group: Group, scope: Scope): Pro
   for (const each of own) {
     const { provider, id } = each.fields;
     const named = Object.entries(id === undefined ? each.fields : { provider, id });
-    const off = defined({ ...Object.fromEntries(named.filter(([key]) => !key.startsWith('$'))), enabled: false });
+    const off = defined({
+      ...Object.fromEntries(named.filter(([key]) => !key.startsWith('$') || key === '$hosts')),
+      enabled: false,
+    });
     if (scope === each.scope) change(project, each, { enabled: false });
     else project.edit(scope, (text) => appendAt(text, [SETTINGS_KEY, eventKey(each.event)], off));
   }
-  await project.wiring.rewire(project);
+  await project.rewire();
 }
 
 export async function turnOn(project: Project, group: Group): Promise<void> {
@@ -143,5 +146,5 @@ export async function turnOn(project: Project, group: Group): Promise<void> {
     if (!isAmong(switches, each)) change(project, each, { enabled: undefined });
   }
   erase(project, switches);
-  await project.wiring.rewire(project);
+  await project.rewire();
 }

@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from '@prebrief/core';
 import {
   defined,
+  ENTRY_KEYS,
   type Entry,
   entrySchema,
   isJsonList,
@@ -19,8 +20,17 @@ export const jsonSchemaOf = (schema: ZodMiniType): JsonObject =>
 export const entryProperties = (): JsonObject => objectOr(jsonSchemaOf(entrySchema).properties);
 
 /** All that an entry says, but for its provider and whether it is on. */
-export const fieldsOf = ({ options, id, matcher, priority, display, timeoutMs, onFailure }: Entry): JsonObject =>
-  defined({ id, ...options, matcher, priority, display, timeoutMs, onFailure });
+export const fieldsOf = ({
+  options,
+  id,
+  matcher,
+  priority,
+  display,
+  timeoutMs,
+  onFailure,
+  $hosts,
+  $wake,
+}: Entry): JsonObject => defined({ id, ...options, matcher, priority, display, timeoutMs, onFailure, $hosts, $wake });
 
 export interface FieldMistake {
   text: string;
@@ -89,7 +99,8 @@ export function parseAssignments(words: readonly string[], properties: JsonObjec
       throw new Error(
         `Word ${index + 1} after the flag is not of the form key=value. Write it with "=" and no spaces, as in: priority=high`,
       );
-    if (key === 'provider' || key.startsWith('$')) throw new Error(`"${key}" is reserved. Leave it out.`);
+    if (key === 'provider' || (key.startsWith('$') && !ENTRY_KEYS.includes(key)))
+      throw new Error(`"${key}" is reserved. Leave it out.`);
     return [key, parseValue(word.slice(split + 1), properties[key])];
   });
   return Object.fromEntries(pairs);

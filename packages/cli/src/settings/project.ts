@@ -2,6 +2,7 @@ import {
   cliCommand,
   type Entry,
   type Environment,
+  type HostWiring,
   type Installation,
   mergeSettings,
   messageOf,
@@ -21,6 +22,7 @@ import { cliDir, startWorker } from '../installation.js';
 import { Draft } from './draft.js';
 
 const [wiring] = WIRINGS;
+const hosts = WIRINGS.map(({ host }) => host.name);
 
 /** The project that the current folder belongs to. */
 export const projectHere = (): string => wiring.findProject(process.cwd(), process.env);
@@ -50,8 +52,8 @@ export class Project implements ProjectDraft {
   }
 
   /** The settings as a session would read them: without the draft, and without throwing. */
-  onDisk(): SettingsStore {
-    const store = new SettingsStore([...this.#places(), ...this.#otherPlaces()]);
+  onDisk(host?: string): SettingsStore {
+    const store = new SettingsStore([...this.#places(), ...this.#otherPlaces()], { host, hosts });
     store.read();
     return store;
   }
@@ -77,7 +79,18 @@ export class Project implements ProjectDraft {
   }
 
   entries(scopes?: readonly Scope[]): Entry[] {
-    return mergeSettings(this.files(scopes)).entries;
+    return mergeSettings(this.files(scopes), { hosts }).entries;
+  }
+
+  /** The hosts that these settings, or files beside them, call Prebrief in. */
+  wired(files: readonly SettingsFile[] = this.files()): HostWiring[] {
+    return WIRINGS.filter((each) => each.isWired(this, files));
+  }
+
+  /** Drafts what edited entries need in each wired host. With none wired, an `added` entry wires the usual one. */
+  async rewire(added?: Scope): Promise<void> {
+    const wired = this.wired();
+    for (const each of wired.length > 0 ? wired : [wiring]) await each.rewire(this, added);
   }
 
   /** Changes a settings file's text in the draft. An edit that changes nothing makes no file. */

@@ -1,7 +1,10 @@
 // The steps that the wizard and the menu share. Each action has a draft of its own, so a cancelled one leaves nothing.
 
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { HookEventName, JsonObject } from '@prebrief/core';
-import { type Entry, EVENT_NAMES, messageOf, objectOr, plain, type Scope } from '@prebrief/runtime';
+import { type Entry, EVENT_NAMES, type HostWiring, messageOf, objectOr, plain, type Scope } from '@prebrief/runtime';
+import { WIRINGS } from '../hosts.js';
 import { install, installLine, missingPackages } from '../providers/install.js';
 import { type Inventory, inventoryOf, type Offer } from '../providers/inventory.js';
 import { type Named, openProvider, settingsName, usualEvents } from '../providers/open.js';
@@ -123,6 +126,22 @@ const alter: Action = async (flow, project, { entries }) => {
   await act();
 };
 
+/** The hosts that the project shows signs of, and that Prebrief is not wired into. */
+function unwiredHosts(project: Project): HostWiring[] {
+  const wired = project.wired(project.onDisk().files);
+  const isUsed = ({ markers = [] }: HostWiring): boolean => markers.some((each) => existsSync(join(project.dir, each)));
+  return WIRINGS.filter((wiring) => isUsed(wiring) && !wired.includes(wiring));
+}
+
+const wireInto =
+  (wiring: HostWiring): Action =>
+  async ({ prompter }, project) => {
+    const owner = project.realScope('project') === 'user' ? 'user' : 'project';
+    await prompter.wait('Loading providers', wiring.wire(project, owner));
+    const steps = wiring.nextSteps?.(project, owner) ?? [];
+    if (steps.length > 0) prompter.tell('After saving', steps.join('\n'));
+  };
+
 async function confirmAndSave(flow: Flow, project: Project, before: readonly Entry[]): Promise<void> {
   const { prompter } = flow;
   if (project.draft.changes.length === 0) return prompter.warn('Your settings already say that. Nothing changed.');
@@ -147,6 +166,10 @@ async function round(flow: Flow, project: Project): Promise<boolean> {
     ...(inventory.entries.length > 0
       ? [{ value: { action: alter }, label: 'Turn on or off, change or remove one' }]
       : []),
+    ...unwiredHosts(project).map((wiring) => ({
+      value: { action: wireInto(wiring) },
+      label: `Use them in ${wiring.host.title} too`,
+    })),
     ...exits.map(({ value, label }) => ({ value: { exit: value }, label })),
     { value: {}, label: 'Done' },
   ]);

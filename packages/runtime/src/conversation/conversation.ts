@@ -26,6 +26,8 @@ export interface Arrival extends Pick<Trigger, 'signal' | 'ask' | 'held' | 'outp
 
 export interface ConversationSetup {
   host: Host;
+  /** The names that `$hosts` may hold. Default: only that of `host`. */
+  hosts?: readonly string[];
   projectDir: string;
   sessionId: string;
   env: Environment;
@@ -46,8 +48,8 @@ export class Conversation {
   readonly #prompts = new HeldPrompts();
 
   constructor(readonly setup: ConversationSetup) {
-    const { host, projectDir, sessionId, env, providers } = setup;
-    this.settings = new SettingsStore(host.settings(projectDir, env));
+    const { host, hosts = [host.name], projectDir, sessionId, env, providers } = setup;
+    this.settings = new SettingsStore(host.settings(projectDir, env), { host: host.name, hosts });
     this.session = new Session({ projectDir, settings: this.settings, providers, agentName: host.agentName });
     this.#files = new PrivateFiles(join(projectDir, host.filesFolder), sessionId);
   }

@@ -2,6 +2,7 @@ import type { JsonObject } from '@prebrief/core';
 import { canonical, pathText } from '../json.js';
 import type { KnownProblem } from '../problems/problem.js';
 import { type Declaration, MAX_NESTING, readDeclarations, type SettingsFile, wrongValue } from './declarations.js';
+import { hostProblems, inHost, type Reader, withOwnSwitches } from './hosts.js';
 import { DEFAULT_BUDGET, ENTRY_KEYS, type Entry, entrySchema } from './schema.js';
 
 export interface Settings {
@@ -15,21 +16,26 @@ const without = (fields: JsonObject, omit: (key: string) => boolean): JsonObject
   Object.fromEntries(Object.entries(fields).filter(([key]) => !omit(key)));
 
 const identity = ({ event, fields }: Declaration): string =>
-  canonical([event, without(fields, (key) => key === 'enabled' || key.startsWith('$'))]);
+  canonical([event, without(fields, (key) => key === 'enabled' || (key.startsWith('$') && key !== '$hosts'))]);
 
 /** `{"provider": "x", "enabled": false}` and nothing more speaks for all of `x`'s entries on that event. */
 const isSwitch = ({ fields }: Declaration): boolean =>
-  fields.enabled === false && Object.keys(fields).every((key) => /^(provider|enabled|\$.*)$/.test(key));
+  fields.enabled === false && Object.keys(fields).every((key) => /^(provider|enabled|\$(?!hosts$).*)$/.test(key));
 
 const mayChange = (later: Declaration, earlier: Declaration): boolean =>
   !(later.scope === 'project' && earlier.scope === 'user');
 
 /** Merges the files, given in the order user, project, local. */
-export function mergeSettings(files: readonly SettingsFile[]): Settings {
+export function mergeSettings(files: readonly SettingsFile[], reader?: Reader): Settings {
   const read = files.map(readDeclarations);
-  const problems = read.flatMap((each) => each.problems);
-  const mergeOf = (some: typeof read): Declaration[] =>
-    applySwitches(collapse(override(some.flatMap((each) => each.declarations))));
+  const problems = read.flatMap((each) => [
+    ...each.problems,
+    ...(reader ? hostProblems(each.declarations, reader) : []),
+  ]);
+  const mergeOf = (some: typeof read): Declaration[] => {
+    const all = some.flatMap((each) => each.declarations);
+    return applySwitches(collapse(reader ? inHost(override(withOwnSwitches(all, reader)), reader) : override(all)));
+  };
   const fixed = collapse(read.flatMap((each, index) => (files[index]?.isFixed ? mergeOf([each]) : [])));
   const taken = new Set(fixed.filter(({ fields }) => fields.enabled !== false).map(identity));
   const open = mergeOf(read.filter((_, index) => !files[index]?.isFixed));

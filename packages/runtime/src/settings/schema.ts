@@ -54,6 +54,8 @@ export const entrySchema = z.object({
     `The deadline. Default: the provider's own, or ${DEFAULT_TIMEOUT_MS}.`,
   ),
   onFailure: field(oneOf(['continue', 'block']), '"block" blocks the event when the entry fails. Default: "continue".'),
+  $hosts: field(z.array(text, 'must be a list of hosts'), 'The names of the hosts that it runs in. Default: all.'),
+  $wake: field(z.boolean('must be true or false'), "true lets its news start an idle agent's turn. Default: false."),
 });
 
 export const ENTRY_KEYS = Object.keys(entrySchema.shape);

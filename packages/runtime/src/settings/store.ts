@@ -7,6 +7,7 @@ import { type KnownProblem, problemOf } from '../problems/problem.js';
 import { stampOf } from '../stamp.js';
 import type { SettingsFile } from './declarations.js';
 import { parseSettings } from './file.js';
+import type { Reader } from './hosts.js';
 import { mergeSettings, type Settings } from './merge.js';
 import { type Scope, SETTINGS_KEY } from './schema.js';
 
@@ -52,7 +53,10 @@ export class SettingsStore implements SettingsSource {
   readonly #setByProject = new Set<string>();
   #merged: Settings | undefined;
 
-  constructor(readonly places: readonly SettingsPlace[]) {
+  constructor(
+    readonly places: readonly SettingsPlace[],
+    private readonly reader?: Reader,
+  ) {
     this.#watched = places.map((place) => ({ ...place, stamp: '', value: {} }));
   }
 
@@ -70,7 +74,7 @@ export class SettingsStore implements SettingsSource {
   read(): Settings {
     const changed = this.#watched.filter((watched) => this.#refresh(watched));
     if (changed.length > 0 || !this.#merged) {
-      this.#merged = mergeSettings(this.files);
+      this.#merged = mergeSettings(this.files, this.reader);
       this.#merged.problems.push(...this.#watched.flatMap(({ problem }) => problem ?? []));
     }
     return this.#merged;
