@@ -11,8 +11,10 @@ export type {
   Choice,
   Decision,
   Failure,
+  News,
   Problem,
   ProviderResult,
+  Status,
   UserInteraction,
   Verdict,
 } from './result.js';

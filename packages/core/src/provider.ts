@@ -2,7 +2,7 @@ import type { ContextBlock } from './block.js';
 import type { AnyEvent, EventName, ProviderEvent } from './event.js';
 import type { HookEventName } from './hook-events.js';
 import type { JsonObject } from './json.js';
-import type { ProviderResult } from './result.js';
+import type { News, ProviderResult } from './result.js';
 
 type Awaitable<T> = T | Promise<T>;
 // biome-ignore lint/suspicious/noConfusingVoidType: a function without a return statement must fit
@@ -58,6 +58,11 @@ export interface ProviderContext<Options = unknown, Event extends AnyEvent = Pro
   redact(text: string): string;
   /** Whether this agent still holds a block of this provider with that `id`. */
   holds(id: string): Promise<boolean>;
+  /**
+   * Tells this event's agent something later, at any time in the rest of the session. It replaces what this entry pushed
+   * before and the model has not got yet, so `push({})` withdraws that. Never rejects. Since 1.1.
+   */
+  push(news: News): Promise<void>;
   /**
    * Makes a value once per `key` and keeps it for all entries of this provider until the session ends, when
    * `release` is called. A provider whose process was restarted makes it again.

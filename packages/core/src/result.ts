@@ -68,6 +68,13 @@ export interface Verdict {
   failures?: readonly Failure[];
 }
 
+/** How a check stands now, for the user's eyes. */
+export interface Status {
+  state: 'running' | 'passing' | 'failing';
+  /** A few words that stand alone, such as `2 tests fail`. */
+  summary: string;
+}
+
 /** Every field is optional, and all of it is plain JSON. */
 export interface ProviderResult {
   blocks?: readonly ContextBlock[];
@@ -87,8 +94,16 @@ export interface ProviderResult {
   problems?: readonly Problem[];
   /** At a stop: what was checked in this turn. They make the user's receipt and the result of `prebrief check`. */
   verdicts?: readonly Verdict[];
+  /** Shown until this entry gives another; `null` clears it, and the user's next prompt a `passing` one. Since 1.1. */
+  status?: Status | null;
   /** Explanations that only `prebrief preview` and `prebrief log` show. */
   notes?: readonly string[];
   /** Fields of the host's own hook output that have no name above, passed through. */
   hostOutput?: { readonly [field: string]: Json | undefined };
+}
+
+/** What a provider can say between events. */
+export interface News extends Pick<ProviderResult, 'blocks' | 'userMessage' | 'problems' | 'status'> {
+  /** Makes the blocks standing feedback. Default: they are not, and this entry's earlier feedback no longer stands. */
+  decision?: 'continue_with_feedback';
 }

@@ -1,17 +1,21 @@
-import type { AnyEvent, Finding, Provider } from '@prebrief/core';
+import { EventEmitter, on as eventsOf } from 'node:events';
+import type { AnyEvent, Finding, Problem, Provider } from '@prebrief/core';
 import {
   EVENT_NAMES,
   eventKey,
   faultProblem,
   inThisProcess,
+  type KnownProblem,
   mergeSettings,
   SETTINGS_KEY,
   Session,
 } from '@prebrief/runtime';
-import type { SendOptions, TestResult, TestSetup } from './types.js';
+import type { SendOptions, TestPush, TestResult, TestSetup } from './types.js';
 
 export interface TestSession {
   send(event: AnyEvent, options?: SendOptions): Promise<TestResult>;
+  /** Waits for the provider's next push, or gives the oldest that it has not given yet. */
+  nextPush(): Promise<TestPush>;
   /** Runs the provider's `check`, as `prebrief doctor` does. Rejects if the options are wrong. */
   check(): Promise<readonly Finding[]>;
   /** Releases what the provider kept. */
@@ -21,6 +25,8 @@ export interface TestSession {
 /** These two are also told as `PostToolUse` and `PreToolUse`, where the provider would then run twice. */
 const EVERYWHERE = EVENT_NAMES.filter((name) => name !== 'PostToolBatch' && name !== 'PreSkillShellCommand');
 const CHECK_MS = 20_000;
+
+const asTold = ({ line, ...problem }: KnownProblem): Problem => ({ ...problem, message: line });
 
 /** A session with one provider, run in this process through Prebrief's real pipeline. */
 export function startSession(provider: Provider<unknown, AnyEvent>, setup: TestSetup = {}): TestSession {
@@ -37,6 +43,18 @@ export function startSession(provider: Provider<unknown, AnyEvent>, setup: TestS
     settings: { read: () => settings, userEnv: () => userEnv },
     providers: { open: async () => loaded, takeStrays: () => [], close: loaded.release },
   });
+
+  const emitter = new EventEmitter();
+  const pushes = eventsOf(emitter, 'push');
+  session.news.watch((run) => {
+    if (!run) return;
+    const { decision, ...rest } = run.result;
+    const news = decision === 'continue_with_feedback' ? { ...rest, decision } : rest;
+    const wakes = session.news.takeWake().length > 0;
+    const push: TestPush = { news, problems: run.problems.map(asTold), wakes, statuses: session.news.statuses };
+    emitter.emit('push', push);
+  });
+  const nextPush = async (): Promise<TestPush> => (await pushes.next()).value[0];
 
   async function send(event: AnyEvent, { signal, ...options }: SendOptions = {}): Promise<TestResult> {
     const seen: Pick<TestResult, 'images' | 'question' | 'returned'> = {
@@ -57,19 +75,21 @@ export function startSession(provider: Provider<unknown, AnyEvent>, setup: TestS
       },
     });
     const handled = await handling.catch((error) => (signal?.aborted ? undefined : Promise.reject(error)));
+    const after = { state: session.state, statuses: session.news.statuses };
     if (!handled) {
       const nothing = { model: '', user: '', blocks: [], hostOutput: {}, problems: [], verdicts: [], notes: [] };
-      return { ...nothing, ...seen, outcome: 'aborted', decision: 'continue', state: session.state };
+      return { ...nothing, ...seen, ...after, outcome: 'aborted', decision: 'continue' };
     }
     const { runs, problems, omissions: _, parts: _p, deniedOn: _o, deferred: _d, ...briefing } = handled;
-    const outcome = (runs.find((run) => run.outcome !== 'empty') ?? runs[0])?.outcome ?? 'skipped';
+    const own = runs.filter(({ pushed }) => !pushed);
+    const outcome = (own.find((run) => run.outcome !== 'empty') ?? own[0])?.outcome ?? 'skipped';
     return {
       ...briefing,
       ...seen,
       outcome: outcome === 'paused' ? 'skipped' : outcome,
-      problems: problems.map(({ line, ...problem }) => ({ ...problem, message: line })),
+      problems: problems.map(asTold),
       notes: runs.flatMap((run) => run.notes),
-      state: session.state,
+      ...after,
     };
   }
 
@@ -79,7 +99,7 @@ export function startSession(provider: Provider<unknown, AnyEvent>, setup: TestS
     const options = first?.entry.options ?? {};
     return loaded.check({ options, cwd, projectDir: cwd, scope, env, userEnv, deadline: Date.now() + CHECK_MS });
   }
-  return { send, check, close: () => session.close() };
+  return { send, nextPush, check, close: () => session.close() };
 }
 
 /** One event in a session of its own. */

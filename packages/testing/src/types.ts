@@ -3,9 +3,11 @@ import type {
   Decision,
   HookEventName,
   JsonObject,
+  News,
   Problem,
   ProviderResult,
   StampedBlock,
+  Status,
   UserInteraction,
   Verdict,
 } from '@prebrief/core';
@@ -52,6 +54,8 @@ export interface TestResult {
   notes: string[];
   /** What the provider returned for each entry that ran, before redaction, the ledger and the budget. */
   returned: ProviderResult[];
+  /** What the user's band shows afterwards: one for each entry that has a status. */
+  statuses: Status[];
   /** The session state afterwards. */
   state: JsonObject;
 }
@@ -63,4 +67,16 @@ export interface SendOptions {
   answer?: string;
   /** Gives the event up, as when the user interrupts. The provider's own signal aborts. Default: none. */
   signal?: AbortSignal;
+}
+
+/** One call of `push`. Send an event to see what the model gets of it. */
+export interface TestPush {
+  /** What the provider pushed, before redaction, the ledger and the budget. Empty if it was refused. */
+  news: News;
+  /** Its own problems, and why it was refused. Each `message` is the whole line. */
+  problems: Problem[];
+  /** It would start a turn of an idle agent, which needs `$wake` among the options. */
+  wakes: boolean;
+  /** What the user's band shows afterwards. */
+  statuses: Status[];
 }

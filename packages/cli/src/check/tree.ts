@@ -24,6 +24,7 @@ async function withTree<T>(
     deadline: Date.now() + MAX_TIMEOUT_MS,
     state: { read: async () => ({}), increment: async () => 0 },
     holds: async () => false,
+    push: async () => {},
     redact: redactor(env),
     async keep(_key, create, release) {
       const value = await create();

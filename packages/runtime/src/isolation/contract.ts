@@ -7,13 +7,27 @@ export type Traits = Omit<Provider<unknown, AnyEvent>, 'options' | 'provide' | '
 
 /** The parts of a context that are data, and can cross to another process. */
 export type CheckCall = Omit<CheckContext<JsonObject>, 'signal'>;
-export type ProvideCall = Omit<ProviderContext<JsonObject, AnyEvent>, 'signal' | 'state' | 'holds' | 'keep' | 'redact'>;
+export type ProvideCall = Omit<
+  ProviderContext<JsonObject, AnyEvent>,
+  'signal' | 'state' | 'holds' | 'keep' | 'redact' | 'push'
+>;
 
 /** The parts that stay with the session. */
 export interface Services {
   readState(): Promise<JsonObject>;
   increment(key: string, by: number): Promise<number>;
   holds(id: string): Promise<boolean>;
+  outlet: Outlet;
+}
+
+/** Where a run's news goes, also after the run. */
+export interface Outlet {
+  /** The same for all runs of one entry and agent, so that a process keeps only one outlet for them. */
+  key: string;
+  /** Takes the news as JSON text. */
+  push(json: string): Promise<void>;
+  /** The provider's process has ended, and with it all work in the background. */
+  close?(): void;
 }
 
 /** A loaded provider, in this process or another. Its methods reject with a `Fault`. */

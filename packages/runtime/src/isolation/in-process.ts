@@ -1,4 +1,4 @@
-import type { AnyEvent, JsonObject, Provider, ProviderContext } from '@prebrief/core';
+import type { AnyEvent, JsonObject, News, Provider, ProviderContext } from '@prebrief/core';
 import { redactor } from '../pipeline/redact.js';
 import { asFault, faultOf, messageOf } from '../problems/fault.js';
 import type { OpenProvider } from './contract.js';
@@ -57,12 +57,13 @@ export function inThisProcess(provider: Provider<unknown, AnyEvent>): LocalProvi
       if (!schema || !(await schema['~standard'].validate(options)).issues) return [];
       return (await import('./options.js')).describeMistakes(schema, options);
     },
-    async provide(call, { readState, increment, holds }, signal) {
+    async provide(call, { readState, increment, holds, outlet }, signal) {
+      const push = (news: News): Promise<void> => outlet.push(serializeNews(news));
       const state = { read: readState, increment: (key: string, by = 1) => increment(key, by) };
       try {
         const options = await parse(call.options);
         const redact = redactor(call.env);
-        return serialize(await provider.provide({ ...call, options, signal, state, holds, keep, redact }));
+        return serialize(await provider.provide({ ...call, options, signal, state, holds, keep, redact, push }));
       } catch (error) {
         throw asFault(error);
       }
@@ -89,4 +90,14 @@ function serialize(result: unknown): string {
   if (text.length <= MAX_RESULT_CHARACTERS) return text;
   const megabytes = Math.round(text.length / 2 ** 20);
   throw faultOf('result-too-large', { megabytes });
+}
+
+/** Nothing may be there to catch an error, so news that can't be sent becomes news of that problem. */
+function serializeNews(news: News): string {
+  try {
+    return serialize(news);
+  } catch (error) {
+    const { code, message, fix } = asFault(error).problem;
+    return serialize({ problems: [{ code, message: `A provider's push ${message}`, fix }] });
+  }
 }

@@ -3,7 +3,7 @@ import { endTree } from '@prebrief/kit/process';
 import { within } from '../deadline.js';
 import { Crash, faultOf } from '../problems/fault.js';
 import { Channel, type Message } from './channel.js';
-import type { ProvideCall, Services } from './contract.js';
+import type { Outlet, ProvideCall, Services } from './contract.js';
 import type { SessionMethods, WorkerMethods } from './worker.js';
 
 const PING_MS = 1500;
@@ -13,6 +13,7 @@ const RELEASE_MS = 1000;
 export class ProviderProcess {
   readonly channel: Channel<WorkerMethods>;
   readonly #runs = new Map<number, Services>();
+  readonly #outlets = new Map<string, Outlet>();
   #nextRun = 0;
   #stderr = '';
   #probe: Promise<void> | undefined;
@@ -31,10 +32,12 @@ export class ProviderProcess {
       readState: (run) => services(run).readState(),
       increment: (run, key, by) => services(run).increment(key, by),
       holds: (run, id) => services(run).holds(id),
+      push: async (outlet, json) => this.#outlets.get(outlet)?.push(json),
       stray,
     };
     this.channel = new Channel((message) => child.send(message, () => {}), methods);
-    child.on('message', (message: Message) => this.channel.receive(message));
+    // One at a time, so that a result has had its effect before the news that follows it.
+    child.on('message', (message: Message) => setImmediate(() => this.channel.receive(message)));
     child.stderr?.on('data', (chunk: Buffer) => {
       this.#stderr = (this.#stderr + chunk.toString()).slice(-8000);
     });
@@ -50,9 +53,10 @@ export class ProviderProcess {
       void this.probe();
     };
     this.#runs.set(run, services);
+    this.#outlets.set(services.outlet.key, services.outlet);
     signal.addEventListener('abort', abort);
     try {
-      return await this.channel.call('provide', file, run, call);
+      return await this.channel.call('provide', file, run, services.outlet.key, call);
     } finally {
       signal.removeEventListener('abort', abort);
       this.#runs.delete(run);
@@ -83,6 +87,7 @@ export class ProviderProcess {
     if (!this.alive) return;
     this.alive = false;
     this.channel.close(new Crash(why));
+    for (const outlet of this.#outlets.values()) outlet.close?.();
     // The id of a process that has exited may be another's by now. Its tether ends what it left when the pipes close.
     const { pid, exitCode, signalCode } = this.child;
     if (pid && exitCode === null && signalCode === null) endTree(pid);

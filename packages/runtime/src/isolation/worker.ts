@@ -10,12 +10,13 @@ export type SessionMethods = {
   readState(run: number): Promise<JsonObject>;
   increment(run: number, key: string, by: number): Promise<number>;
   holds(run: number, id: string): Promise<boolean>;
+  push(outlet: string, json: string): Promise<void>;
   stray(message: string, stack: string): void;
 };
 
 export type WorkerMethods = ReturnType<typeof workerMethods>;
 
-function workerMethods(servicesFor: (run: number) => Services) {
+function workerMethods(servicesFor: (run: number, outlet: string) => Services) {
   const loaded = new Map<string, Promise<LocalProvider>>();
   const running = new Map<number, AbortController>();
   const provider = (file: string): Promise<LocalProvider> => {
@@ -29,11 +30,11 @@ function workerMethods(servicesFor: (run: number) => Services) {
     validate: async (file: string, options: JsonObject) => (await provider(file)).validate(options),
     check: async (file: string, call: CheckCall) => (await provider(file)).check(call),
     optionsSchema: async (file: string) => (await provider(file)).optionsSchema(),
-    async provide(file: string, run: number, call: ProvideCall) {
+    async provide(file: string, run: number, outlet: string, call: ProvideCall) {
       const controller = new AbortController();
       running.set(run, controller);
       try {
-        return await (await provider(file)).provide(call, servicesFor(run), controller.signal);
+        return await (await provider(file)).provide(call, servicesFor(run, outlet), controller.signal);
       } finally {
         running.delete(run);
       }
@@ -58,10 +59,11 @@ export function serveProviders(): void {
 
   const channel: Channel<SessionMethods> = new Channel(
     (message) => send(message, undefined, undefined, () => {}),
-    workerMethods((run) => ({
+    workerMethods((run, key) => ({
       readState: () => channel.call('readState', run),
       increment: (key, by) => channel.call('increment', run, key, by),
       holds: (id) => channel.call('holds', run, id),
+      outlet: { key, push: (json) => channel.call('push', key, json) },
     })),
   );
   const stray = (error: unknown): void =>

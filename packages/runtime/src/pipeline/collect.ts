@@ -26,7 +26,9 @@ export function collectBlocks(
       run.result.decision === 'continue_with_feedback' && block.display !== 'user' && !block.transient;
     // Such a run only notes the tree before a call, so its silence says nothing of the feedback.
     const isBookkeeping = event.name === 'PreToolUse' && trackers.has(run.entry) && run.entry.event !== event.name;
-    if ((succeeded(run) && !isBookkeeping) || all.some(stands)) feedback.replace(run.entry.key, all.filter(stands));
+    // A push without feedback cleared what stood when it came, and what stands now is newer.
+    if ((succeeded(run) && !isBookkeeping && !run.pushed) || all.some(stands))
+      feedback.replace(run.entry.key, all.filter(stands));
     return isStop ? all.filter((block) => !stands(block)) : all;
   });
   const entryKeys = prepared.map(({ entry }) => entry.key);

@@ -68,7 +68,7 @@ function published({
   return block;
 }
 
-function reportOf({ entry, outcome, ms, result, problems }: Run, redact: Redact): RunReport {
+function reportOf({ entry, outcome, pushed, ms, result, problems }: Run, redact: Redact): RunReport {
   const sizes = (result.blocks ?? []).map(
     ({ content }) => (typeof content === 'string' ? content : JSON.stringify(content)).length,
   );
@@ -78,6 +78,7 @@ function reportOf({ entry, outcome, ms, result, problems }: Run, redact: Redact)
     provider: entry.provider,
     location: `${entry.file}: ${entry.location}`,
     outcome,
+    ...(pushed && { pushed }),
     ms: Math.round(ms * 10) / 10,
     size: sizes.reduce((sum, size) => sum + size, 0),
     problems: problems.slice(0, 100).map((each) => problemJson(each, (text) => oneLine(redact(text), 1200))),

@@ -1,4 +1,4 @@
-import type { Json, JsonObject, ProviderResult } from '@prebrief/core';
+import type { Json, JsonObject, News, ProviderResult } from '@prebrief/core';
 import * as z from 'zod/mini';
 import { isJsonObject, nestsDeeperThan, pathText } from '../json.js';
 import { type Fault, faultOf } from '../problems/fault.js';
@@ -69,6 +69,11 @@ const verdict = z.object({
   ),
 });
 
+const status = z.object(
+  { state: z.enum(['running', 'passing', 'failing'], 'must be running, passing or failing'), summary: text },
+  'must be an object with state and summary',
+);
+
 const DECISIONS = ['continue', 'continue_with_feedback', 'allow', 'ask', 'deny'] as const;
 
 const resultSchema = z.strictObject(
@@ -93,11 +98,42 @@ const resultSchema = z.strictObject(
       }),
     ),
     verdicts: list(verdict),
+    status: z.optional(z.nullable(status)),
     notes: list(text),
     hostOutput: z.optional(object),
   },
   'must be nothing, a list of blocks, or an object such as { blocks }',
 ) satisfies z.ZodMiniType<ProviderResult>;
+
+const { blocks, userMessage, problems } = resultSchema.shape;
+const newsSchema = z.strictObject(
+  {
+    blocks,
+    userMessage,
+    problems,
+    status: resultSchema.shape.status,
+    decision: z.optional(z.literal('continue_with_feedback', 'must be continue_with_feedback, or be left out')),
+  },
+  'must be an object such as { blocks }',
+) satisfies z.ZodMiniType<News>;
+
+function describe(error: z.core.$ZodError | undefined, name: string, keys: string[]): string {
+  const mistakes = error?.issues.flatMap((issue) =>
+    issue.code === 'unrecognized_keys'
+      ? issue.keys.map((key) => `${name}.${key} is not a known key. ${keyHint(key, keys)}`)
+      : `${name}${pathText(issue.path)} ${issue.message}.`,
+  ) ?? [`it nests more than ${MAX_DEPTH} levels deep.`];
+  return mistakes.slice(0, 3).join(' ');
+}
+
+/** Checks what a provider pushed. */
+export function parseNews(json: string): { result: News; fault?: Fault } {
+  const value: unknown = JSON.parse(json);
+  const parsed = nestsDeeperThan(value, MAX_DEPTH) ? undefined : newsSchema.safeParse(value);
+  if (parsed?.success) return { result: parsed.data };
+  const mistakes = describe(parsed?.error, 'news', Object.keys(newsSchema.shape));
+  return { result: {}, fault: faultOf('news-invalid', { mistakes }, { detail: { received: startOf(json, 500) } }) };
+}
 
 /** Checks what a provider returned. An invalid result gives a fault, and keeps nothing but a deny or an ask. */
 export function parseResult(json: string): { result: ProviderResult; fault?: Fault } {
@@ -106,16 +142,8 @@ export function parseResult(json: string): { result: ProviderResult; fault?: Fau
   const parsed = nestsDeeperThan(shaped, MAX_DEPTH) ? undefined : resultSchema.safeParse(shaped);
   if (parsed?.success) return { result: parsed.data };
 
-  const mistakes = parsed?.error.issues.flatMap((issue) =>
-    issue.code === 'unrecognized_keys'
-      ? issue.keys.map((key) => `result.${key} is not a known key. ${keyHint(key, Object.keys(resultSchema.shape))}`)
-      : `result${pathText(issue.path)} ${issue.message}.`,
-  ) ?? [`it nests more than ${MAX_DEPTH} levels deep.`];
-  const fault = faultOf(
-    'result-invalid',
-    { mistakes: mistakes.slice(0, 3).join(' ') },
-    { detail: { received: startOf(json, 500) } },
-  );
+  const mistakes = describe(parsed?.error, 'result', Object.keys(resultSchema.shape));
+  const fault = faultOf('result-invalid', { mistakes }, { detail: { received: startOf(json, 500) } });
   if (!isJsonObject(shaped) || (shaped.decision !== 'deny' && shaped.decision !== 'ask')) return { result: {}, fault };
   return { result: { decision: shaped.decision, reason: text.safeParse(shaped.reason).data }, fault };
 }

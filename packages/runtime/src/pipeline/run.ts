@@ -7,7 +7,7 @@ import { reported } from '../problems/problem.js';
 import { DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS } from '../settings/schema.js';
 import { canDeny } from './guards.js';
 import { liftHostOutput } from './host-output.js';
-import { parseResult } from './result.js';
+import { parseNews, parseResult } from './result.js';
 import type { Selected } from './select.js';
 import type { Run } from './types.js';
 
@@ -64,7 +64,19 @@ export async function runEntry(selected: Selected, { shared, services, pauses, s
   }
 }
 
-function saidAnything({ notes: _notes, problems: _problems, ...rest }: ProviderResult): 'ok' | 'empty' {
+/** A push counts as a run of its own, on the event whose run it came from. */
+export function pushedRun({ entry, event }: Selected, json: string): Run {
+  const { result, fault } = parseNews(json);
+  const problems = fault ? [faultProblem(entry.provider, fault)] : (result.problems ?? []).map(reported);
+  return { entry, event, outcome: fault?.outcome ?? saidAnything(result), pushed: true, ms: 0, result, problems };
+}
+
+function saidAnything({
+  notes: _notes,
+  problems: _problems,
+  status: _status,
+  ...rest
+}: ProviderResult): 'ok' | 'empty' {
   const isSilent = (value: unknown): boolean => value === 'continue' || (Array.isArray(value) && value.length === 0);
   return Object.values(rest).every(isSilent) ? 'empty' : 'ok';
 }

@@ -1,4 +1,5 @@
 import { type JsonObject, mergeBlocks } from '@prebrief/core';
+import { SessionNews } from '../conversation/news.js';
 import { type Answers, Questions } from '../conversation/questions.js';
 import { Receipts, verdictsOf } from '../conversation/receipt.js';
 import type { OpenProvider, ProviderSource } from '../isolation/contract.js';
@@ -41,6 +42,14 @@ export class Session {
   readonly #questions = new Questions();
   readonly #receipts = new Receipts();
   readonly #reported: KnownProblem[] = [];
+  /** That of the latest event, for what comes between events. */
+  #redact: Redact = (text) => text;
+  readonly news: SessionNews = new SessionNews({
+    main: this.#agents.main,
+    active: () => this.#enabled().filter((entry) => !this.#pauses.isPaused(entry)),
+    redact: (text) => this.#redact(text),
+    report: (problems) => this.#notices.add(problems, this.#redact),
+  });
 
   constructor(private readonly setup: SessionSetup) {}
 
@@ -53,7 +62,9 @@ export class Session {
     const { event } = trigger;
     const agent = this.#agents.audienceOf(trigger);
     this.#receipts.hear(event);
+    this.news.hear(event);
     const redact = redactor(trigger.env, trigger.declaredEnv ?? {});
+    this.#redact = redact;
     const budget = Math.min(this.setup.settings.read().budget, trigger.capacity ?? Number.POSITIVE_INFINITY);
     const prepared = entries ?? (await this.prepare(event.name));
 
@@ -71,20 +82,26 @@ export class Session {
 
     const isStopped =
       answers.deferred !== undefined || hostOutputOf(runs).continue === false || strictest(rulings).decision === 'deny';
-    const blocks = [...answers.blocks, ...collectBlocks(prepared, runs, trigger, agent.feedback, redact)];
+    const news = this.news.inbox.dueAt(trigger);
+    const all = [...runs, ...news.map((run) => ({ ...run }))];
+    rulings.push(...news.map(rulingOf));
+    const blocks = [...answers.blocks, ...collectBlocks(prepared, all, trigger, agent.feedback, redact)];
     if (trigger.held && event.name !== 'SessionStart' && !('continued' in event))
       blocks.push(...agent.opening.lost(blocks));
     const merged = mergeBlocks([deliverable(blocks, event, isStopped, this.#notices)]);
     const delivery = deliverAll(merged, budget, agent.ledger, trigger);
     agent.opening.note(event, merged);
+    this.news.settle(news, merged, agent);
 
     const verdicts = runs.flatMap((run) => verdictsOf(run, redact));
     const goesOn = hostOutputOf(runs).continue !== false && (isStopped || delivery.model !== '');
     const endsTurn = event.name === 'Stop' && !event.agent && !goesOn;
+    if (event.name === 'SubagentStop' && event.agent) this.news.inbox.noteSubagent(event.agent.id, !goesOn);
     const receipt = endsTurn ? this.#receipts.issue(verdicts, prepared, runs) : '';
     const problems = isSeenByUser(event) ? this.#notices.takeForUser() : [];
     const { agentName } = this.setup;
-    return compose({ event, runs, rulings, answers, delivery, problems, verdicts, receipt, agentName, redact });
+    this.news.changed();
+    return compose({ event, runs: all, rulings, answers, delivery, problems, verdicts, receipt, agentName, redact });
   }
 
   /**
@@ -92,7 +109,7 @@ export class Session {
    * are told at once. One that failed to load is tried again on its own event.
    */
   prepare(eventName?: Entry['event']): Promise<Prepared[]> {
-    const entries = this.setup.settings.read().entries.filter(({ enabled }) => enabled !== false);
+    const entries = this.#enabled();
     const opening = new Map<string, Promise<OpenProvider>>();
     const retried = entries.filter((entry) => entry.event === eventName && !this.#pauses.isPaused(entry));
     const retry = new Set(retried.map(({ provider }) => provider));
@@ -119,12 +136,16 @@ export class Session {
     return this.setup.providers.close();
   }
 
+  #enabled(): Entry[] {
+    return this.setup.settings.read().entries.filter(({ enabled }) => enabled !== false);
+  }
+
   #run(prepared: readonly Prepared[], trigger: Trigger, agent: Agent, budget: number): Promise<Run[]> {
     const { cwd, env, signal } = trigger;
     const shared = { cwd, env, budget, projectDir: this.setup.projectDir, userEnv: this.setup.settings.userEnv(env) };
     return Promise.all(
-      select(prepared, trigger).map((selected) =>
-        runEntry(selected, {
+      select(prepared, trigger).map(async (selected) => {
+        const run = await runEntry(selected, {
           shared,
           signal,
           pauses: this.#pauses,
@@ -132,9 +153,12 @@ export class Session {
             readState: async () => structuredClone(this.#state.value),
             increment: async (key, by) => this.#state.increment(key, by),
             holds: async (id) => agent.ledger.has(selected.entry.provider, id),
+            outlet: this.news.outletFor(selected, agent),
           },
-        }),
-      ),
+        });
+        this.news.ran(run);
+        return run;
+      }),
     );
   }
 

@@ -71,6 +71,8 @@ export interface Run {
   faulted?: boolean;
   /** Its verdict went missing through no fault of its own. */
   lost?: boolean;
+  /** It is news that the entry pushed after that event. */
+  pushed?: boolean;
   ms: number;
   result: ProviderResult;
   problems: KnownProblem[];
@@ -95,6 +97,8 @@ export interface RunReport {
   provider: string;
   location: string;
   outcome: Outcome;
+  /** It is news from between events. Default: `false`. */
+  pushed?: boolean;
   ms: number;
   /** Characters of content that it returned. */
   size: number;

@@ -1,0 +1,95 @@
+import { type ContextBlock, HOOK_EVENTS } from '@prebrief/core';
+import type { Traits } from '../isolation/contract.js';
+import type { Run, Trigger } from '../pipeline/types.js';
+import type { Entry } from '../settings/schema.js';
+
+/** An interrupted subagent sends no stop, so news that it has left for this long goes to the main conversation. */
+const UNCLAIMED_MS = 10 * 60_000;
+
+interface Waiting {
+  run: Run;
+  /** Its provider hears of a reply's tool calls together, and only then knows whether they outdate the news. */
+  awaitsBatch: boolean;
+  since: number;
+}
+
+const isForUser = ({ entry }: Run, block: ContextBlock): boolean => (entry.display ?? block.display) === 'user';
+
+/** The part of a push that is for the user alone. */
+export function userPartOf(run: Run): Run {
+  const { blocks = [], userMessage } = run.result;
+  return { ...run, result: { userMessage, blocks: blocks.filter((block) => isForUser(run, block)) } };
+}
+
+export const hasContent = ({ result }: Run): boolean => Boolean(result.userMessage || result.blocks?.length);
+
+function canCarry({ event, batch }: Trigger, { awaitsBatch }: Waiting): boolean {
+  if ('details' in event || event.name === 'SubagentStart' || !HOOK_EVENTS[event.name].context) return false;
+  return !(awaitsBatch && 'tool' in event && (event.name !== 'PostToolUse' || batch === false));
+}
+
+/**
+ * Pushed news that has not reached its audience. It waits here for the event before the model's next request, and not
+ * in the host's conversation, from where it could not be withdrawn.
+ */
+export class Inbox {
+  #waiting: Waiting[] = [];
+  readonly #stopped = new Set<string>();
+
+  constructor(private readonly isActive: (entry: Entry) => boolean) {}
+
+  /** Replaces what the entry has waiting for that agent. */
+  put(run: Run, { batch, tracksEdits }: Partial<Traits> = {}): void {
+    const sender = run.event.agent?.id;
+    const isReplaced = (old: Waiting): boolean =>
+      old.run.entry.key === run.entry.key && [old.run.event.agent?.id, this.#audienceOf(old)].includes(sender);
+    this.#waiting = this.#waiting.filter((old) => !isReplaced(old));
+    if (hasContent(run)) this.#waiting.push({ run, awaitsBatch: Boolean(batch || tracksEdits), since: Date.now() });
+  }
+
+  /** A run's own feedback is newer than the entry's waiting news, which therefore doesn't replace it. */
+  yieldTo({ entry, event, result }: Run): void {
+    if (result.decision !== 'continue_with_feedback') return;
+    for (const waiting of this.#waiting)
+      if (waiting.run.entry.key === entry.key && this.#audienceOf(waiting) === event.agent?.id)
+        waiting.run.result = { ...waiting.run.result, decision: undefined };
+  }
+
+  get all(): Run[] {
+    return this.#current().map(({ run }) => run);
+  }
+
+  /** What waits for the main conversation. */
+  get forMain(): Run[] {
+    return this.#current().flatMap((waiting) => (this.#audienceOf(waiting) === undefined ? waiting.run : []));
+  }
+
+  /** What this event can carry. It stays here until it is `told`. */
+  dueAt(trigger: Trigger): Run[] {
+    return this.#current()
+      .filter((waiting) => this.#audienceOf(waiting) === trigger.event.agent?.id && canCarry(trigger, waiting))
+      .map(({ run }) => run);
+  }
+
+  told(run: Run, audience: 'user' | 'both'): void {
+    const blocks = audience === 'both' ? [] : run.result.blocks?.filter((block) => !isForUser(run, block));
+    run.result = { decision: run.result.decision, blocks };
+    this.#waiting = this.#waiting.filter((waiting) => hasContent(waiting.run));
+  }
+
+  /** News for a subagent that has stopped goes to the main conversation, which took over its work. */
+  noteSubagent(id: string, hasStopped: boolean): void {
+    if (hasStopped) this.#stopped.add(id);
+    else this.#stopped.delete(id);
+  }
+
+  #current(): Waiting[] {
+    this.#waiting = this.#waiting.filter(({ run }) => this.isActive(run.entry));
+    return this.#waiting;
+  }
+
+  #audienceOf({ run, since }: Waiting): string | undefined {
+    const id = run.event.agent?.id;
+    return id === undefined || this.#stopped.has(id) || Date.now() - since > UNCLAIMED_MS ? undefined : id;
+  }
+}
