@@ -33,12 +33,12 @@ const EXPORTS = {
     types:
       'AnyEvent Attachment CheckContext Choice ContextBlock Decision Display EventName Failure Finding Fitted ' +
       'HookEvent HookEventName Json JsonObject ' +
-      'OptionsSchema Priority Problem Provider ProviderContext ProviderEvent ProviderResult SessionState StampedBlock ' +
+      'News OptionsSchema Priority Problem Provider ProviderContext ProviderEvent ProviderResult SessionState StampedBlock Status ' +
       'ToolCall UserInteraction Verdict',
   },
   '@prebrief/testing': {
     values: 'checkContract createFolder createRepository events runProvider startSession tools',
-    types: 'Folder Repository SendOptions TestResult TestSession TestSetup',
+    types: 'Folder Repository SendOptions TestPush TestResult TestSession TestSetup',
   },
 };
 
