@@ -77,6 +77,8 @@ export interface Finding {
   message: string;
   /** What to do about it. */
   fix: string;
+  /** From `check`: it works without, so `doctor` shows a note and still passes. Default: `false`. Since 1.1. */
+  optional?: boolean;
 }
 
 /** For events beyond `EventName`, widen `Event`. `defineProvider` does so from `events`. */

@@ -32,9 +32,9 @@ async function checkEntry(
     const findings = await within(CHECK_MS + 2000, provider.check({ ...call, deadline: Date.now() + CHECK_MS }), () => {
       throw new Error(`it took over ${CHECK_MS / 1000} seconds`);
     });
-    return findings.map(({ code, message, fix }) => {
+    return findings.map(({ code, message, fix, optional }): Diagnosis => {
       const problem = problemOf('provider-unready', { provider: entry.provider, message, fix });
-      return asFinding({ ...problem, code: code ?? problem.code });
+      return { ...problem, code: code ?? problem.code, level: optional ? 'note' : 'problem' };
     });
   } catch (error) {
     return [finding('provider-check-failed', { provider: entry.provider, cause: messageOf(error), remove })];
@@ -48,7 +48,11 @@ export async function checkProviders(
   prepared: readonly Prepared[],
 ): Promise<Diagnosis[]> {
   const results = await Promise.all(prepared.map((each) => checkEntry(project, store, each)));
-  const troubled = new Set(prepared.flatMap(({ entry }, index) => (results[index]?.length ? entry.provider : [])));
+  const troubled = new Set(
+    prepared.flatMap(({ entry }, index) =>
+      results[index]?.some(({ level }) => level === 'problem') ? entry.provider : [],
+    ),
+  );
   const ready = [...new Set(prepared.map(({ entry }) => entry.provider))].filter((name) => !troubled.has(name));
   return [...(ready.length > 0 ? [ok(`Ready: ${ready.join(', ')}.`)] : []), ...results.flat()];
 }

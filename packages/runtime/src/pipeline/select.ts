@@ -40,7 +40,9 @@ export function subscriptionsOf(entry: Entry, traits?: Traits): Subscription[] {
     const matcher = event === entry.event ? entry.matcher : undefined;
     const batch = event === 'PostToolUse' && traits?.batch === true;
     const native = event === 'SubagentStart' && entry.adopted;
-    return { event, batch, native, matcher, toolKinds: matcher === undefined ? traits?.toolKinds : undefined };
+    const toolKinds = matcher === undefined ? traits?.toolKinds : undefined;
+    // A provider's update may bring a companion, which must not make the stored wiring a fault.
+    return { event, batch, native, matcher, toolKinds, optional: event !== entry.event };
   });
   // A skill's inline command is no tool call. A plain hook doesn't hear it, so an adopted one doesn't either.
   const hearsSkills = entry.event === 'PreToolUse' && !entry.adopted && canDeny(entry, traits);

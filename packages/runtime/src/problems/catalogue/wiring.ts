@@ -25,7 +25,7 @@ export const WIRING = {
     'Run: {init}',
   ],
   'wiring-missing': ['Hooks are missing for {events}.', 'Run: {init}'],
-  'wiring-optional': ["With hooks for {events}, your own edits are told from the agent's more exactly.", 'Run: {init}'],
+  'wiring-optional': ['With hooks for {events}, your providers would see more of what the agent does.', 'Run: {init}'],
   'wiring-skills': ["Your guards don't see the inline shell commands of skills.", 'Run: {init}'],
   'wiring-narrow': ['Without the mod, the adopted hooks on {events} share 10,000 characters of output.', 'Run: {init}'],
   'wiring-doubled': ['{file} calls Prebrief a second time on {events}.', 'Run: {init}'],
