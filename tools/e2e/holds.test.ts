@@ -110,7 +110,7 @@ describe.each(DOORS)('through the %s door', (door) => {
     texts.push('Not that', 'Not there', 'For the subagent', 'Expanded', 'Keep the dates');
     expect([texts.filter((text) => !heard.includes(text)), plain.ran]).toEqual([[], false]);
     const others = user.split('\n').filter((line) => line && line !== 'Batch done');
-    expect(others).toEqual([expect.stringMatching(/exited with code 1 \(Broken\)/)]);
+    expect(others).toEqual(Array(2).fill(expect.stringMatching(/exited with code 1 \(Broken\)/)));
   });
 
   test('providers and scripts run on other events, with session state, and can refuse them', async () => {

@@ -143,8 +143,17 @@ describe('adopt', () => {
     const { stdout } = await sandbox.prebrief(['adopt', '--yes']);
     expect(stdout).toMatch(/later\.sh\n.*"async"\n.*say later\n.*no Novel event\n.*\n.*not a command hook/);
     expect(settingsOf(sandbox).additionalContext).toEqual({
-      onPreToolUse: [{ provider: 'script', command: './guard.sh', matcher: 'Bash', timeoutMs: 20_000, $adopted: true }],
-      onNotification: [{ provider: 'script', command: 'say hi', timeoutMs: 570_000, $adopted: true }],
+      onPreToolUse: [
+        {
+          provider: 'script',
+          command: './guard.sh',
+          matcher: 'Bash',
+          timeoutMs: 20_000,
+          repair: false,
+          $adopted: true,
+        },
+      ],
+      onNotification: [{ provider: 'script', command: 'say hi', timeoutMs: 570_000, repair: false, $adopted: true }],
     });
     expect((await sandbox.prebrief(['adopt', '--yes'])).stdout).toContain('Nothing changed');
     await sandbox.prebrief(['uninstall']);

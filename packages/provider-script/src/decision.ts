@@ -9,7 +9,7 @@ export interface Verdict {
   reason?: string;
 }
 
-const NATIVE = {
+export const NATIVE = {
   decision: ['block', 'approve', 'continue', 'continue_with_feedback'],
   permissionDecision: ['allow', 'deny', 'ask', 'defer'],
 };

@@ -63,7 +63,7 @@ function scanObject(output: string, start: number): { end: number; closed: boole
   return { end: output.length, closed: false };
 }
 
-function parseObject(source: string): JsonObject | undefined {
+export function parseObject(source: string): JsonObject | undefined {
   try {
     const value: unknown = JSON.parse(source);
     return isObject(value) ? value : undefined;

@@ -20,7 +20,7 @@ export default defineProvider<Options, HookEventName>({
     const { event, state } = context;
     const flaws = new Flaws();
     const run = await runScript(context, flaws);
-    const { result, increments } = interpret(run, event.name, flaws);
+    const { result, increments } = interpret(run, event.name, flaws, context.options.repair);
     for (const [key, by] of increments) {
       // A throw would take the script's decision with it.
       await state.increment(key, by).catch((error: unknown) => {

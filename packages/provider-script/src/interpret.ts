@@ -2,11 +2,12 @@ import { HOOK_EVENTS, type HookEventName, type ProviderResult } from '@prebrief/
 import { readAttachments, readBlocks, readQuestion, textBlocks } from './content.js';
 import { salvageDeny } from './decision.js';
 import { type Documents, findDocuments } from './documents.js';
-import { type Flaws, invalid, missing, oneLine } from './flaws.js';
+import { Flaws, invalid, missing, oneLine } from './flaws.js';
 import { hostOutputOf, type Reading, readOutput } from './output.js';
 import { decide } from './ruling.js';
 import type { Run } from './run.js';
 import { appliesTo, type Output, takesText } from './schema.js';
+import { unrepaired } from './unrepaired.js';
 
 export interface Interpreted {
   result: ProviderResult;
@@ -16,9 +17,9 @@ export interface Interpreted {
 const MOST_DOCUMENTS = 1000;
 
 /** What a script's output and exit code mean on this event. */
-export function interpret(run: Run, event: HookEventName, flaws: Flaws): Interpreted {
-  const found = splitOutput(run.stdout.trim(), event, flaws);
-  const readings = found.documents.map((document) => readOutput(document, event, flaws));
+export function interpret(run: Run, event: HookEventName, flaws: Flaws, repairs = true): Interpreted {
+  const found = (repairs ? splitOutput : unrepaired)(run.stdout.trim(), event, flaws);
+  const readings = found.documents.map((document) => readOutput(document, event, repairs ? flaws : new Flaws()));
   const fields = mergeFields(readings);
   const blocks = readings.flatMap((each) => readBlocks(each.fields.additionalContext, run.script, flaws));
   const attachments = readings.flatMap((each) =>

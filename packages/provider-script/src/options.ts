@@ -9,6 +9,10 @@ export const options = z.strictObject({
     .array(z.string())
     .optional()
     .describe('Runs `command` with these arguments and no shell. `${CLAUDE_PROJECT_DIR}` is filled in.'),
+  repair: z
+    .boolean()
+    .default(true)
+    .describe("false reads its output as the host reads a plain hook's, with no slip put right."),
 });
 
 export type Options = z.infer<typeof options>;

@@ -21,7 +21,7 @@ import { mainLocalPlace, managedPlaces } from '../settings-places.js';
 import { ADOPTED_PREFIX, isHookCommand } from './command.js';
 import { type DeclaredHook, declaredHooks } from './hooks.js';
 
-const KEPT_FIELDS = ['type', 'command', 'timeout', 'onFailure', 'statusMessage'];
+const KEPT_FIELDS = ['type', 'command', 'timeout', 'onFailure'];
 
 export const isAdopted = ({ command }: DeclaredHook): boolean => command.startsWith(ADOPTED_PREFIX);
 export const originalCommand = ({ command }: DeclaredHook): string => command.replace(ADOPTED_PREFIX, '');
@@ -47,7 +47,7 @@ function entryFor({ matcher, command, handler }: DeclaredHook, provider: string)
   // Without a time-out of its own, the host gives a hook ten minutes.
   const timeoutMs = Math.min(Number(handler.timeout) * 1000 || MAX_TIMEOUT_MS, MAX_TIMEOUT_MS);
   const onFailure = handler.onFailure === 'block' ? 'block' : undefined;
-  return { provider, command, matcher: matcher || undefined, timeoutMs, onFailure, $adopted: true };
+  return { provider, command, matcher: matcher || undefined, timeoutMs, onFailure, repair: false, $adopted: true };
 }
 
 /** The settings that the host reads here and that commands don't edit. */

@@ -11,13 +11,15 @@ export class Notices {
   readonly #forUser: KnownProblem[] = [];
   readonly #forModel = new Set<KnownProblem>();
 
+  /** What is for the user alone is a plain hook's failure, which is told each time, as the host does. */
   add(problems: readonly KnownProblem[], redact: Redact, audience: 'user' | 'both' = 'both'): void {
     for (const problem of problems) {
       const text = problem.line.slice(0, 2000);
       // Times and process ids in a thrown error don't make it another problem.
       const key = problem.detail?.outcome === 'failed' ? text.replace(/(?<![\w#-])\d[\d.:TZ-]{3,}/g, '0') : text;
-      if (this.#told.has(key) || this.#told.size >= MAX_REMEMBERED) continue;
-      this.#told.add(key);
+      const isSpent = this.#told.has(key) || this.#told.size >= MAX_REMEMBERED;
+      if (audience === 'both' ? isSpent : this.#forUser.length >= MAX_WAITING) continue;
+      if (audience === 'both') this.#told.add(key);
       const clean = (part: string): string => redact(part).slice(0, 2000);
       const safe = {
         ...problem,
