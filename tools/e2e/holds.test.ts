@@ -166,6 +166,14 @@ describe('a guard is not lost to a neighbour', () => {
     expect([reasonOf(await call(sandbox, 'push')), reasonOf(await call(sandbox, 'pull'))]).toEqual(['No', undefined]);
   });
 
+  test('that freezes their process', async () => {
+    const denies = script('until [ -e frozen ]; do sleep 0.05; done; exit 2', { timeoutMs: 3000 });
+    const sandbox = await createSandbox({
+      context: { onPreToolUse: [script('kill -STOP $PPID; touch frozen', { timeoutMs: 3000 }), denies] },
+    });
+    expect(reasonOf(await call(sandbox, 'push'))).toMatch(/^Blocked, because a guard could not be run.*was stuck/);
+  });
+
   test('in a broken local file', async () => {
     const sandbox = await createSandbox({ context: { onPreToolUse: [{ ...refuses('push'), id: 'g' }] } });
     const deep = `${'['.repeat(5000)}${']'.repeat(5000)}`;

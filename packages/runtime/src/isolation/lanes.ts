@@ -55,8 +55,15 @@ export class Lanes {
     const { call, services, signal } = run;
     const process = this.home();
     let stop = (): void => {};
-    const heldUp = new Promise<undefined>((resolve) => {
-      if (!this.hasEffects) stop = watch(process, () => resolve(undefined));
+    const heldUp = new Promise<undefined>((resolve, reject) => {
+      // One with effects can't run elsewhere. Where its time runs out in a stuck process, that is not its own lateness.
+      stop = watch(process, () => {
+        if (!this.hasEffects) resolve(undefined);
+        else if (isRefusable(call.event.name) && call.deadline - Date.now() < 2 * PATIENCE_MS) {
+          void process.probe();
+          reject(faultOf('guard-lost', { why: 'the process of its provider was stuck' }));
+        }
+      });
     });
     const atHome = process.provide(this.file, call, services, signal);
     try {
