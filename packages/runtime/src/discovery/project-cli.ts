@@ -1,0 +1,41 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { ancestors } from '@prebrief/kit/paths';
+
+/** From the registry or a tarball, and from a git URL. */
+const LAYOUTS = ['prebrief/dist/prebrief.cjs', 'prebrief-workspace/packages/cli/dist/prebrief.cjs'];
+
+const cliIn = (dir: string): string | undefined =>
+  LAYOUTS.map((layout) => join(dir, 'node_modules', layout)).find(existsSync);
+
+/** Yarn's Plug'n'Play keeps packages in archives, but unpacks Prebrief, which asks for that. */
+function unpluggedCli(dir: string): string | undefined {
+  const unplugged = join(dir, '.yarn/unplugged');
+  if (!existsSync(join(dir, '.pnp.cjs')) || !existsSync(unplugged)) return undefined;
+  return readdirSync(unplugged).flatMap(
+    (name) => (name.startsWith('prebrief-') && cliIn(join(unplugged, name))) || [],
+  )[0];
+}
+
+/** What Yarn gives the programs that it starts. */
+function yarnOptions(dir: string): string {
+  const loader = join(dir, '.pnp.loader.mjs');
+  const forModules = existsSync(loader) ? ` --no-warnings --experimental-loader ${pathToFileURL(loader)}` : '';
+  return `--require ${JSON.stringify(join(dir, '.pnp.cjs'))}${forModules}`;
+}
+
+/** The Prebrief that a project has installed, and the variables that it needs beside `env`. */
+export function projectCli(
+  projectDir: string,
+  { NODE_OPTIONS = '' }: NodeJS.ProcessEnv = {},
+): { file: string; env?: { NODE_OPTIONS: string } } | undefined {
+  for (const dir of ancestors(projectDir)) {
+    const plain = cliIn(dir);
+    if (plain) return { file: plain };
+    const file = unpluggedCli(dir);
+    if (file && NODE_OPTIONS.includes('.pnp.cjs')) return { file };
+    if (file) return { file, env: { NODE_OPTIONS: `${yarnOptions(dir)} ${NODE_OPTIONS}`.trim() } };
+  }
+  return undefined;
+}
