@@ -3,6 +3,7 @@
 import type { AnyEvent, ContextBlock, HookEventName, JsonObject } from '@prebrief/core';
 import type { Arrival, Conversation } from './conversation/conversation.js';
 import type { ShowDialog } from './conversation/dialog.js';
+import type { Installation } from './discovery/places.js';
 import type { Prepared } from './pipeline/prepare.js';
 import type { Briefing, Image } from './pipeline/types.js';
 import type { Diagnosis } from './problems/diagnosis.js';
@@ -159,6 +160,7 @@ export interface ProjectDraft {
   dir: string;
   /** How the user runs Prebrief here. */
   cli: string;
+  installation: Installation;
   draft: {
     read(file: DraftFile): string | undefined;
     /** `undefined` deletes the file. */

@@ -10,7 +10,8 @@ export { within } from './deadline.js';
 export { cliCommand, installCommand, localCopyOf } from './discovery/install-command.js';
 export { manifestOf } from './discovery/manifest.js';
 export { isPath, packagesFor, providerNameOf } from './discovery/names.js';
-export { folderNames, type Installation, installedProviders } from './discovery/places.js';
+export { folderNames, type Installation, installedProviders, packageFolders } from './discovery/places.js';
+export { projectCli } from './discovery/project-cli.js';
 export type {
   Decoded,
   DraftFile,
