@@ -19,7 +19,12 @@ export const host: Host = {
   settings: settingsPlaces,
   hookEnv: (env, projectDir) => ({ CLAUDE_PROJECT_DIR: projectDir, ...env }),
   // Context beyond these sizes is replaced by a preview and a path.
-  capabilities: (transport) => ({ contextSize: transport === 'mod' ? 60_000 : 10_000, ask: true, batches: true }),
+  capabilities: (transport) => ({
+    contextSize: transport === 'mod' ? 60_000 : 10_000,
+    ask: true,
+    batches: true,
+    dialogs: transport === 'mod',
+  }),
   decode,
   encode: (payload, briefing, env) => hookOutputOf(String(payload.hook_event_name), briefing, takesContextAtStop(env)),
   sample: samplePayloads,

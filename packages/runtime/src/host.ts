@@ -27,6 +27,10 @@ export interface Origin {
   isTaken: boolean;
   /** This hook only carries the output that doesn't fit another's. Default: `false`. */
   isSpare?: boolean;
+  /** What only the hook's own process can find out. The session gets it with the hook's environment. Default: nothing. */
+  env?: Environment;
+  /** The hook's output, for a payload that no session could read. Default: the session answers. */
+  output?: JsonObject;
 }
 
 /** The hook client's part. It runs on every event, so it may import almost nothing. */
@@ -54,6 +58,14 @@ export interface Capabilities {
   ask: boolean;
   /** It has an event for all the calls of one reply. Without, each call is its own batch. */
   batches: boolean;
+  /** It shows a question's choices in a dialog. Without, a prompt's are numbered, and the next prompt answers. Default: `false`. */
+  dialogs?: boolean;
+  /** The events that entries hear in it. Default: all. */
+  events?: readonly HookEventName[];
+  /** The tools that it has, by the names that matchers use, besides those of MCP servers. Default: all. */
+  tools?: readonly string[];
+  /** The events on which it drops context, which then goes with the next one. Default: none. */
+  dropsContextOn?: readonly HookEventName[];
 }
 
 export type SaveFile = (stem: string, extension: string, data: string | Buffer) => string;
@@ -64,6 +76,8 @@ export interface Decoded {
   cwd: string;
   /** It is the event for all the calls of a reply. */
   isBatch?: boolean;
+  /** One event for each file of a patch, or for the one call, which entries hear unless they take batches. Default: `event`. */
+  calls?: readonly AnyEvent[];
   /** The host's own event, where Prebrief also makes one of that name. Only adopted hooks hear it. */
   isNative?: boolean;
   /** The event as the host shows it to a matcher that doesn't take the tool's own name. */
