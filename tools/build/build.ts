@@ -25,6 +25,14 @@ const common = {
   logLevel: 'warning',
 } satisfies BuildOptions;
 
+const commonJs = {
+  ...common,
+  format: 'cjs',
+  define: { 'import.meta.url': '__fileUrl' },
+  inject: [join(root, 'tools/build/file-url.ts')],
+  outExtension: { '.js': '.cjs' },
+} satisfies BuildOptions;
+
 /** Bundled CommonJS libraries still `require` Node's own modules. */
 const REQUIRE =
   "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);";
@@ -35,7 +43,10 @@ const providerManifests = (): object[] =>
     folder.startsWith('provider-') ? { name, prebrief } : [],
   );
 
-/** Its `exports` and `src/*.entry.ts` become ES modules; `src/*.bin.ts` become CommonJS, which starts faster. */
+/**
+ * Its `exports` and `src/*.entry.ts` become ES modules; `src/*.bin.ts` become CommonJS, which starts faster. For the code
+ * cache, `src/*.bundle.ts` and an export with the condition `prebrief` become `*.bundle.cjs`.
+ */
 async function bundle(each: WorkspacePackage): Promise<void> {
   const { dir, folder, dependencies } = each;
   const external = Object.keys(dependencies);
@@ -55,14 +66,21 @@ async function bundle(each: WorkspacePackage): Promise<void> {
       banner: folder === 'core' ? {} : { js: REQUIRE },
     }),
     build({
-      ...common,
+      ...commonJs,
       entryPoints: sources(/\.bin\.ts$/).map((file) => ({ in: file, out: basename(file, '.bin.ts') })),
       outdir,
       external,
-      format: 'cjs',
-      define: { 'import.meta.url': '__fileUrl' },
-      inject: [join(root, 'tools/build/file-url.ts')],
-      outExtension: { '.js': '.cjs' },
+    }),
+    build({
+      ...commonJs,
+      entryPoints: [
+        ...sources(/\.bundle\.ts$/).map((file) => ({ in: file, out: basename(file, '.ts') })),
+        ...('prebrief' in Object(each.exports['.']) ? [{ in: join(dir, 'src/index.ts'), out: 'index.bundle' }] : []),
+      ],
+      outdir,
+      external,
+      minifyIdentifiers: true,
+      supported: { 'dynamic-import': false },
     }),
   ]);
   const outputs = results.flatMap(({ metafile }) => Object.entries(metafile?.outputs ?? {}));

@@ -1,4 +1,4 @@
-const AFTER_START_MS = 500;
+export const LEAN_AFTER_MS = 2000;
 
 /**
  * Has V8 collect early and keep its young generation small, which saves a long-lived process about 20 MB. Setting a flag
@@ -6,5 +6,5 @@ const AFTER_START_MS = 500;
  */
 export function keepHeapLean(moreFlags = ''): void {
   const flags = `--optimize-for-size --semi-space-growth-factor=1 ${moreFlags}`;
-  setTimeout(async () => (await import('node:v8')).setFlagsFromString(flags), AFTER_START_MS).unref();
+  setTimeout(async () => (await import('node:v8')).setFlagsFromString(flags), LEAN_AFTER_MS).unref();
 }

@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
 import type { Provider } from '@prebrief/core';
 import { codeOf, faultOf, messageOf } from '../problems/fault.js';
+import { isBundle, requireBundle } from './code-cache.js';
 
 const member = (value: unknown, key: string): unknown => Reflect.get(Object(value), key);
 
@@ -32,7 +33,7 @@ export async function loadProvider(file: string): Promise<Provider> {
   try {
     // `main` may leave out its extension or name a folder.
     const exact = /\.\w+$/.test(file) && existsSync(file) ? file : createRequire(file).resolve(file);
-    exported = member(await import(pathToFileURL(exact).href), 'default');
+    exported = isBundle(exact) ? requireBundle(exact) : member(await import(pathToFileURL(exact).href), 'default');
   } catch (error) {
     const isUnbuilt = !existsSync(file) || codeOf(error) === 'ERR_UNKNOWN_FILE_EXTENSION';
     const [cause = ''] = messageOf(error).split('\n');
