@@ -7,6 +7,8 @@ import { LEAN_AFTER_MS } from '../lean-heap.js';
 import { isPrivate, makePrivate } from './private-folder.js';
 
 const MOST_COPIES = 40;
+/** V8 takes only what the same version compiled under the same flags. */
+const ENGINE = `${process.version}-${process.arch}-${process.execArgv.length}`;
 
 export const isBundle = (file: string): boolean => file.endsWith('.bundle.cjs');
 
@@ -16,7 +18,7 @@ const cacheFolder = (): string =>
 /** Runs a CommonJS bundle and gives its exports. What V8 compiled of it is kept on disk for the next process. */
 export function requireBundle<Exports>(file: string): Exports {
   const source = readFileSync(file);
-  const copy = join(cacheFolder(), [process.version, process.arch, process.execArgv.length, source.length].join('-'));
+  const copy = join(cacheFolder(), `${ENGINE}-${source.length}`);
   const script = new Script(`(function(module,exports,require,__filename,__dirname){${source}\n})`, {
     filename: file,
     cachedData: compiledForm(copy, source),
