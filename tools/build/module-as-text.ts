@@ -1,18 +1,25 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { type Plugin, transform } from 'esbuild';
+import { dirname, join } from 'node:path';
+import { build, type Plugin } from 'esbuild';
 
-/** `import text from './file.ts?raw'` gives that file compiled to JavaScript, as a string. */
+/** `import text from './file.ts?raw'` gives that file and all that it imports as one JavaScript module, as a string. */
 export const moduleAsText: Plugin = {
   name: 'module-as-text',
-  setup(build) {
-    build.onResolve({ filter: /\.ts\?raw$/ }, ({ path, resolveDir }) => ({
+  setup(plugin) {
+    plugin.onResolve({ filter: /\.ts\?raw$/ }, ({ path, resolveDir }) => ({
       path: join(resolveDir, path.replace('?raw', '')),
       namespace: 'text',
     }));
-    build.onLoad({ filter: /./, namespace: 'text' }, async ({ path }) => {
-      const { code } = await transform(readFileSync(path, 'utf8'), { loader: 'ts', target: 'es2022' });
-      return { contents: code, loader: 'text' };
+    plugin.onLoad({ filter: /./, namespace: 'text' }, async ({ path }) => {
+      // It is not minified, because users commit it and may want to read it first.
+      const { outputFiles } = await build({
+        entryPoints: [path],
+        absWorkingDir: dirname(path),
+        bundle: true,
+        format: 'esm',
+        target: 'es2022',
+        write: false,
+      });
+      return { contents: outputFiles.map(({ text }) => text).join(''), loader: 'text' };
     });
   },
 };

@@ -17,6 +17,7 @@ import { environmentOf } from './mod/environment.js';
 import { modCarries } from './mod/events.js';
 import { stampsOf, toolsHeard } from './mod/interest.js';
 import type { ModAnswer } from './mod/protocol.js';
+import { Screen } from './mod/screen.js';
 import { answerOf, needsCommandHook, type ParsedRequest, payloadOf, withoutCommandHook } from './mod/translate.js';
 import { Repeats } from './repeats.js';
 import { spread } from './spread.js';
@@ -37,9 +38,12 @@ export class Transports {
 
   readonly #repeats = new Repeats();
   readonly #transcript = new Transcript();
+  readonly #screen: Screen;
   #isUninstalled = false;
 
-  constructor(private readonly conversation: Conversation) {}
+  constructor(private readonly conversation: Conversation) {
+    this.#screen = new Screen(conversation);
+  }
 
   readonly command: Transport = {
     endsSession: (payload) => payload.hook_event_name === 'SessionEnd',
@@ -48,7 +52,8 @@ export class Transports {
 
   readonly mod: Transport = {
     endsSession: (body) => body.kind === 'SessionEnd',
-    handle: (body, arrival) => this.#fromMod(body, arrival),
+    handle: (body, arrival) =>
+      body.kind === 'news' ? this.#screen.news(body, arrival.signal) : this.#fromMod(body, arrival),
   };
 
   async #fromHook(payload: JsonObject, arrival: TransportRequest): Promise<JsonObject> {
@@ -66,7 +71,8 @@ export class Transports {
     // Other events come at odd moments, such as just before a prompt, and would be taken for a part of its turn.
     const isInTurn = modCarries(String(payload.hook_event_name));
     const written = isInTurn ? this.#transcript.contextAt(payload, isAttended(arrival.env), startsTurn) : undefined;
-    const answer = await this.conversation.handle(payload, { ...arrival, held: arrival.held ?? written });
+    const sourced = this.#screen.isWake(payload) ? { ...payload, source: 'system' } : payload;
+    const answer = await this.conversation.handle(sourced, { ...arrival, held: arrival.held ?? written });
     for (const output of spread(answer, answer.parts?.length ?? 1)) this.#transcript.sent(payload, output);
     return answer;
   }
@@ -84,7 +90,12 @@ export class Transports {
     const now = { ...arrival.env, ...environmentOf(body.env, this.conversation.settings) };
     const answer = await this.#answer(request, body.attended === true, { ...arrival, env: now });
     if (request.kind === 'SessionEnd') return answer;
-    return { ...answer, watch, hears: toolsHeard(await this.conversation.session.prepare()) };
+    const { session } = this.conversation;
+    const hears = toolsHeard(await session.prepare());
+    const { view } = this.#screen;
+    // A mod that doesn't poll, or only seldom, would otherwise keep the news until the end of the turn.
+    if (view.hasNews || session.news.statuses.some(({ state }) => state === 'running')) hears.PostToolBatch = true;
+    return { ...answer, watch, hears, view };
   }
 
   async #answer(request: ParsedRequest, attended: boolean, arrival: TransportRequest): Promise<ModAnswer> {
@@ -92,6 +103,7 @@ export class Transports {
     const { ui } = arrival;
     if (arrival.disruption) session.report(disruptionProblem(arrival.disruption));
     if (request.kind === 'command') return { result: { text: await ui?.manage(attended), isTextDisplayOnly: true } };
+    if (request.kind === 'pane') return this.#screen.pane(request.event, arrival.env);
     if (request.kind === 'undelivered') {
       session.forgetDelivered();
       this.#transcript.lost();

@@ -16,6 +16,8 @@ export interface EventRecord extends Report {
   tools?: string[];
   /** The subagent's id. */
   agent?: string;
+  /** It is news that the user was shown some time after that event. */
+  between?: boolean;
 }
 
 /** The latest events of a session, in memory. */
@@ -23,7 +25,8 @@ export class EventLog {
   readonly #records: EventRecord[] = [];
   #sequence = 0;
 
-  add(event: AnyEvent, { model, user, decision, reason, runs, omissions }: Briefing, door: TransportName): void {
+  add(event: AnyEvent, briefing: Briefing, door: TransportName, between?: boolean): void {
+    const { model, user, decision, reason, runs, omissions } = briefing;
     const calls = 'tools' in event ? event.tools : 'tool' in event ? [event.tool] : undefined;
     this.#records.push({
       sequence: ++this.#sequence,
@@ -32,6 +35,7 @@ export class EventLog {
       door,
       tools: calls?.map(({ name }) => name),
       agent: event.agent?.id,
+      between,
       model,
       user,
       decision,

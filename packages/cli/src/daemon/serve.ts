@@ -76,6 +76,15 @@ export function serve({ socket, ...setup }: Opening & { socket: string }): void 
     void work.finally(() => underWay.delete(work));
   }
 
+  /** It is no event: it keeps the process neither alive nor busy. */
+  function poll(transport: Transport, body: JsonObject, caller: Caller): void {
+    const controller = new AbortController();
+    caller.onGone(() => controller.abort());
+    transport
+      .handle({ ...body, kind: 'news' }, { env: process.env, signal: controller.signal })
+      .then(caller.reply, () => caller.reply({}, 500));
+  }
+
   function route(path: string, text: string, caller: Caller): void {
     const hasHeader = path === '/hook' || path === '/relay';
     const split = hasHeader ? text.indexOf('\n') : -1;
@@ -90,7 +99,8 @@ export function serve({ socket, ...setup }: Opening & { socket: string }): void 
       if (isOutdated && hasHeader) void lifetime.end(within(DRAIN_MS, Promise.all(underWay), () => {}));
       if (isOutdated || lifetime.ending) caller.reply({}, STATUS_OTHER_VERSION);
       else event(transport, header, body, caller);
-    } else if (path === '/resume') {
+    } else if (path === '/news' && transports.mod) poll(transports.mod, body, caller);
+    else if (path === '/resume') {
       if (!exchanges.resume(String(body.resume), caller, body.answer?.toString())) caller.reply({}, 404);
     } else if (path === '/log') caller.reply({ records: log.after(Number(body.after ?? 0)) });
     else if (path === '/status') {

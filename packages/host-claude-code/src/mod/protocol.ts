@@ -2,7 +2,7 @@
 
 export interface ModRequest {
   session: string;
-  /** A hook event's name; `command` for `/context providers`; `undelivered` when an answer was thrown away. */
+  /** A hook event's name; `command` for `/context providers`; `pane`; `undelivered` when an answer was thrown away. */
   kind: string;
   /** The event as the mod got it. */
   event: Record<string, unknown>;
@@ -11,7 +11,7 @@ export interface ModRequest {
   attended: boolean;
   /** Prebrief's blocks that the conversation holds, with a prompt that starts a turn. Absent from a 1.0 mod. */
   held?: string[];
-  /** The host's environment now, as `env -0` prints it. Absent from a 1.0 mod, and where there is no such program. */
+  /** The host's environment, as `env -0` prints it. Absent from a 1.0 mod, and where there is no such program. */
   env?: string;
 }
 
@@ -21,6 +21,45 @@ export interface ModResumption {
   resume: string;
   /** What the user chose in the dialog. */
   answer?: string;
+}
+
+/** To `/news`. */
+export type NewsRequest = {
+  /** Wait until something has changed since the view with this `at`. Default: answer at once. */
+  after?: number;
+  /** The agent is idle, and the mod will submit the answer's `wake`. */
+  wakes?: boolean;
+};
+
+/** The event of a `pane` request. Each names an entry by its id. */
+export type PaneRequest = { pause?: string; resume?: string; toggleText?: string };
+
+/** Text with the props of the host's `Text`. */
+export interface Span {
+  text: string;
+  color?: string;
+  bold?: boolean;
+  dimColor?: boolean;
+}
+
+/** The session's process lays the pane out, so that it can change without a new mod. */
+export interface PaneRow {
+  spans: Span[];
+  /** Default: `wrap`. */
+  wrap?: 'wrap' | 'truncate';
+  /** Props of the host's `Box`. */
+  box?: { paddingLeft?: number; marginTop?: number };
+  /** Props of the host's `Button`, and the request that a press sends. */
+  buttons?: { key: string; label: string; hotkey?: string; plain?: true; dimColor?: boolean; press: PaneRequest }[];
+}
+
+export interface ModView {
+  /** When it was taken. */
+  at: number;
+  /** The line above the prompt. Default: none. */
+  band?: Span[];
+  /** News waits for an event. */
+  hasNews: boolean;
 }
 
 export interface ModAnswer {
@@ -37,6 +76,10 @@ export interface ModAnswer {
   /** The tools that each tool event is wanted for, `true` for all; valid while the `watch`ed files keep their stamps. */
   hears?: Record<string, string[] | true>;
   watch?: Record<string, string>;
+  view?: ModView;
+  pane?: PaneRow[];
+  /** The prompt that starts a turn for the news. */
+  wake?: string;
 }
 
 /** With `resume`, the answer isn't ready: show the dialog if there is one, then ask again. */

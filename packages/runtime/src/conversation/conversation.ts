@@ -4,6 +4,8 @@ import type { Decoded, Host, TransportName } from '../host.js';
 import type { ProviderSource } from '../isolation/contract.js';
 import { mergeHostOutput, strictest } from '../pipeline/decide.js';
 import type { Prepared } from '../pipeline/prepare.js';
+import { redactor } from '../pipeline/redact.js';
+import { problemLine } from '../pipeline/render-user.js';
 import { Session } from '../pipeline/session.js';
 import type { Briefing, Decided, Trigger } from '../pipeline/types.js';
 import { type Environment, SettingsStore } from '../settings/store.js';
@@ -11,6 +13,7 @@ import { joinLines } from '../text.js';
 import { afterDisruption, type Disruption, disruptionProblem } from './disruption.js';
 import { HeldPrompts } from './held-prompt.js';
 import { Images } from './images.js';
+import type { Overview } from './overview.js';
 import { PrivateFiles } from './private-files.js';
 
 /** How a payload arrived. */
@@ -34,8 +37,8 @@ export interface ConversationSetup {
   providers: ProviderSource;
   /** How the user runs Prebrief, such as `npx prebrief`. */
   cli: string;
-  /** Hears of every event that went through the pipeline. */
-  observe?(event: AnyEvent, briefing: Briefing, transport: TransportName): void;
+  /** Hears of every event that went through the pipeline, and of news that the user got `between` events. */
+  observe?(event: AnyEvent, briefing: Briefing, transport: TransportName, between?: boolean): void;
 }
 
 export type Brief = (event: AnyEvent, extra?: Partial<Trigger>) => Promise<Briefing>;
@@ -112,6 +115,19 @@ export class Conversation {
       hostOutput,
     };
     return { output: host.encode(payload, outcome, env), prepend: briefing.prepend, parts: briefing.parts };
+  }
+
+  /** What the user is to see of the news so far, for a transport that can show it between events. */
+  announce(transport: TransportName): string {
+    const announced = this.session.announce();
+    for (const { event, briefing } of announced) this.setup.observe?.(event, briefing, transport, true);
+    const problems = this.session.takeProblems().map(problemLine);
+    return joinLines(...announced.map(({ briefing }) => briefing.user), ...problems);
+  }
+
+  overview(env: Environment): Promise<Overview> {
+    this.settings.read();
+    return this.session.overview(redactor(env, this.settings.env));
   }
 
   async close(): Promise<void> {

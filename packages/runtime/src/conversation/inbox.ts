@@ -55,6 +55,10 @@ export class Inbox {
         waiting.run.result = { ...waiting.run.result, decision: undefined };
   }
 
+  drop({ key }: Entry): void {
+    this.#waiting = this.#waiting.filter(({ run }) => run.entry.key !== key);
+  }
+
   get all(): Run[] {
     return this.#current().map(({ run }) => run);
   }

@@ -22,7 +22,7 @@ interface Surroundings {
   /** The entries that are in the settings, and not paused. */
   active(): readonly Entry[];
   redact: Redact;
-  report(problems: readonly KnownProblem[]): void;
+  report(entry: Entry, problems: readonly KnownProblem[]): void;
 }
 
 /** What providers say between events, and how their checks stand. */
@@ -60,19 +60,24 @@ export class SessionNews {
     return {
       key: JSON.stringify([entry.key, event.agent?.id]),
       push: async (json) => {
-        if (!this.#isActive(entry)) return this.#statuses.clear('running', entry);
+        if (!this.#isActive(entry)) return this.drop(entry);
         const run = this.#withinRate(pushedRun(selected, json));
-        this.around.report(run.problems);
+        this.around.report(entry, run.problems);
         this.#statuses.note(run, this.around.redact);
         if (run.result.decision === undefined) agent.feedback.replace(entry.key, []);
         this.inbox.put({ ...run, problems: [] }, selected.provider?.traits);
         this.changed(run);
       },
       close: () => {
-        this.#statuses.clear('running', entry);
-        this.changed();
+        if (this.#statuses.clear('running', entry)) this.changed();
       },
     };
+  }
+
+  /** For an entry that is paused or gone: what it last said will not be kept current. */
+  drop(entry: Entry): void {
+    this.#statuses.delete(entry);
+    this.inbox.drop(entry);
   }
 
   /** Before an event's entries run. */
@@ -80,14 +85,13 @@ export class SessionNews {
     if (event.agent) this.inbox.noteSubagent(event.agent.id, false);
     if (event.name !== 'UserPromptSubmit' || event.automated) return;
     this.#wakes = 0;
-    this.#statuses.clear('passing');
+    if (this.#statuses.clear('passing')) this.changed();
   }
 
   /** As soon as a run ends, since its entry may push before the others have ended. */
   ran(run: Run): void {
-    this.#statuses.note(run, this.around.redact);
     this.inbox.yieldTo(run);
-    if (run.result.status !== undefined) this.changed();
+    if (this.#statuses.note(run, this.around.redact)) this.changed();
   }
 
   /** News that an event could not bring to the model after all, such as at a refused prompt, waits for the next. */
@@ -107,7 +111,7 @@ export class SessionNews {
     for (const run of due) this.#wokenFor.add(run);
     if (due.length === 0 || ++this.#wakes <= MAX_WAKES_IN_A_ROW) return due.map(({ entry }) => entry.provider);
     const fault = faultOf('news-wakes-spent', { limit: MAX_WAKES_IN_A_ROW });
-    for (const { entry } of due) this.around.report([faultProblem(entry.provider, fault)]);
+    for (const { entry } of due) this.around.report(entry, [faultProblem(entry.provider, fault)]);
     return [];
   }
 

@@ -32,6 +32,10 @@ export class Agents {
     return agent;
   }
 
+  dropFeedback(entryKey: string): void {
+    for (const { feedback } of [this.main, ...this.#subagents.values()]) feedback.replace(entryKey, []);
+  }
+
   #subagent(id: string): Agent {
     const agent = this.#subagents.get(id) ?? newAgent();
     this.#subagents.delete(id);

@@ -12,14 +12,22 @@ export class Statuses {
     return this.#byEntry.get(key);
   }
 
-  note({ entry, result: { status } }: Run, redact: Redact): void {
-    if (status === null) this.#byEntry.delete(entry.key);
-    else if (status) this.#byEntry.set(entry.key, { ...status, summary: oneLine(redact(status.summary), 200) });
+  /** Says whether anything changed. */
+  note({ entry, result: { status } }: Run, redact: Redact): boolean {
+    if (!status) return status === null && this.delete(entry);
+    const [before, summary] = [this.of(entry), oneLine(redact(status.summary), 200)];
+    this.#byEntry.set(entry.key, { ...status, summary });
+    return before?.state !== status.state || before.summary !== summary;
   }
 
-  /** Clears those in that state: of one entry, or of all. */
-  clear(state: Status['state'], entry?: Entry): void {
-    for (const [key, status] of this.#byEntry)
-      if (status.state === state && key === (entry?.key ?? key)) this.#byEntry.delete(key);
+  delete({ key }: Entry): boolean {
+    return this.#byEntry.delete(key);
+  }
+
+  /** Clears those in that state, of one entry or of all, and says whether there were any. */
+  clear(state: Status['state'], entry?: Entry): boolean {
+    const cleared = [...this.#byEntry].filter(([key, each]) => each.state === state && key === (entry?.key ?? key));
+    for (const [key] of cleared) this.#byEntry.delete(key);
+    return cleared.length > 0;
   }
 }

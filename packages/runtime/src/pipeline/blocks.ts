@@ -23,6 +23,7 @@ export function blocksOf({ entry, result }: Run, place: PlaceImage, redact: Reda
   const stamp = (block: ContextBlock): Block => ({
     ...block,
     owner: entry.provider,
+    entryKey: entry.key,
     source: redact(block.source ?? entry.provider),
     priority: block.priority ?? 'normal',
     display: block.display ?? 'model',

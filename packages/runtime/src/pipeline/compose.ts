@@ -6,7 +6,7 @@ import { hostOutputOf, type Ruling, rewriteInput, rulingOf, strictest } from './
 import type { Delivery } from './deliver.js';
 import { type Redact, redactHostOutput } from './redact.js';
 import { inert } from './render-model.js';
-import { renderForUser } from './render-user.js';
+import { problemLine, renderForUser } from './render-user.js';
 import type { Block, Briefing, Run, RunReport } from './types.js';
 
 interface Parts {
@@ -33,7 +33,7 @@ export function compose(parts: Parts): Briefing {
     ...renderForUser(delivery.blocks, parts.agentName),
     ...rulings.flatMap(({ userLine }) => (userLine ? plain(redact(userLine), MAX_TEXT) : [])),
     ...(delivery.notice ? [delivery.notice] : []),
-    ...problems.map(({ line }) => `Prebrief: ${oneLine(line, 1200)}`),
+    ...problems.map(problemLine),
   ];
   const hostOutput = redactHostOutput(hostOutputOf(runs), redact);
   const { stopReason } = hostOutput;
@@ -58,6 +58,7 @@ export function compose(parts: Parts): Briefing {
 
 function published({
   owner: _,
+  entryKey: _e,
   repeat: _r,
   transient: _t,
   verbatim: _v,
@@ -72,8 +73,7 @@ function reportOf({ entry, outcome, pushed, ms, result, problems }: Run, redact:
   const sizes = (result.blocks ?? []).map(
     ({ content }) => (typeof content === 'string' ? content : JSON.stringify(content)).length,
   );
-  const paused = outcome === 'paused' ? ['It was late or crashed twice in a row, and is tried again in a while.'] : [];
-  const notes = [...paused, ...problems.map(({ line }) => line), ...(result.notes ?? [])];
+  const notes = [...problems.map(({ line }) => line), ...(result.notes ?? [])];
   return {
     provider: entry.provider,
     location: `${entry.file}: ${entry.location}`,

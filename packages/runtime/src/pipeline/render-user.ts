@@ -1,4 +1,5 @@
 import type { StampedBlock } from '@prebrief/core';
+import type { KnownProblem } from '../problems/problem.js';
 import { listWithin, oneLine, plain } from '../text.js';
 
 const isShownWhole = ({ summary, content, display }: StampedBlock): boolean =>
@@ -22,3 +23,5 @@ export function renderForUser(blocks: readonly StampedBlock[], agentName: string
     ...rest,
   ];
 }
+
+export const problemLine = ({ line }: KnownProblem): string => `Prebrief: ${oneLine(line, 1200)}`;

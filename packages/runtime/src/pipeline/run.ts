@@ -1,7 +1,7 @@
 import type { ProviderResult } from '@prebrief/core';
 import { within } from '../deadline.js';
 import type { ProvideCall, Services } from '../isolation/contract.js';
-import type { Pauses } from '../memory/pauses.js';
+import type { Pause, Pauses } from '../memory/pauses.js';
 import { asFault, Crash, type Fault, faultOf, faultProblem } from '../problems/fault.js';
 import { reported } from '../problems/problem.js';
 import { DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS } from '../settings/schema.js';
@@ -18,11 +18,18 @@ export interface RunSetting {
   signal?: AbortSignal;
 }
 
+const PAUSED: Record<Pause, string> = {
+  'by user': 'The user paused it for this session.',
+  'after faults': 'It was late or crashed twice in a row, and is tried again in a while.',
+};
+
 /** Runs one entry under its deadline. Never rejects. */
 export async function runEntry(selected: Selected, { shared, services, pauses, signal }: RunSetting): Promise<Run> {
   const { entry, provider, event } = selected;
   const guards = canDeny(entry, provider?.traits);
-  if (pauses.isPaused(entry, provider)) return { entry, event, outcome: 'paused', ms: 0, result: {}, problems: [] };
+  if (guards || entry.adopted) pauses.exempt(entry);
+  const pause = pauses.pauseOf(entry, provider);
+  if (pause) return { entry, event, outcome: 'paused', ms: 0, result: { notes: [PAUSED[pause]] }, problems: [] };
 
   const started = performance.now();
   const finish = (result: ProviderResult, fault?: Fault): Run => {
@@ -31,7 +38,7 @@ export async function runEntry(selected: Selected, { shared, services, pauses, s
       ...(result.problems ?? []).map(reported),
     ];
     const outcome = fault?.outcome ?? problems.find((each) => each.outcome)?.outcome ?? saidAnything(result);
-    if (guards || entry.adopted || result.decision === 'deny' || result.decision === 'ask') pauses.exempt(entry);
+    if (result.decision === 'deny' || result.decision === 'ask') pauses.exempt(entry);
     if (!signal?.aborted) pauses.record(entry, provider, outcome === 'late' || fault instanceof Crash);
     const [faulted, lost] = [fault !== undefined, fault?.problem.code === 'guard-lost'];
     return { entry, event, outcome, faulted, lost, ms: performance.now() - started, result, problems };

@@ -1,9 +1,12 @@
-import { type JsonObject, mergeBlocks } from '@prebrief/core';
+import { type AnyEvent, type JsonObject, mergeBlocks } from '@prebrief/core';
+import { hasContent, userPartOf } from '../conversation/inbox.js';
 import { SessionNews } from '../conversation/news.js';
+import { idOf, isGuard, type Overview, overviewOf } from '../conversation/overview.js';
 import { type Answers, Questions } from '../conversation/questions.js';
 import { Receipts, verdictsOf } from '../conversation/receipt.js';
 import type { OpenProvider, ProviderSource } from '../isolation/contract.js';
 import { type Agent, Agents } from '../memory/agents.js';
+import { History } from '../memory/history.js';
 import { Notices } from '../memory/notices.js';
 import { Pauses } from '../memory/pauses.js';
 import { State } from '../memory/state.js';
@@ -11,9 +14,11 @@ import { asFault, faultProblem } from '../problems/fault.js';
 import type { KnownProblem } from '../problems/problem.js';
 import type { Entry } from '../settings/schema.js';
 import type { SettingsSource } from '../settings/store.js';
+import { blocksOf } from './blocks.js';
 import { collectBlocks, deliverable, isSeenByUser } from './collect.js';
 import { compose } from './compose.js';
 import { hostOutputOf, rulingOf, strictest } from './decide.js';
+import { deliver } from './deliver.js';
 import { type Prepared, prepare } from './prepare.js';
 import { type Redact, redactor } from './redact.js';
 import { runEntry, succeeded } from './run.js';
@@ -37,6 +42,7 @@ const isPlainHook = ({ entry, faulted }: Run): boolean => entry.adopted && !faul
 export class Session {
   readonly #state = new State();
   readonly #agents = new Agents();
+  readonly #history = new History();
   readonly #notices = new Notices();
   readonly #pauses = new Pauses();
   readonly #questions = new Questions();
@@ -46,9 +52,12 @@ export class Session {
   #redact: Redact = (text) => text;
   readonly news: SessionNews = new SessionNews({
     main: this.#agents.main,
-    active: () => this.#enabled().filter((entry) => !this.#pauses.isPaused(entry)),
+    active: () => this.#enabled().filter((entry) => !this.#pauses.pauseOf(entry)),
     redact: (text) => this.#redact(text),
-    report: (problems) => this.#notices.add(problems, this.#redact),
+    report: (entry, problems) => {
+      this.#notices.add(problems, this.#redact);
+      this.#history.noteProblems(entry, problems, this.#redact);
+    },
   });
 
   constructor(private readonly setup: SessionSetup) {}
@@ -92,6 +101,7 @@ export class Session {
     const delivery = deliverAll(merged, budget, agent.ledger, trigger);
     agent.opening.note(event, merged);
     this.news.settle(news, merged, agent);
+    this.#history.note(event, all, merged, delivery, redact);
 
     const verdicts = runs.flatMap((run) => verdictsOf(run, redact));
     const goesOn = hostOutputOf(runs).continue !== false && (isStopped || delivery.model !== '');
@@ -100,7 +110,6 @@ export class Session {
     const receipt = endsTurn ? this.#receipts.issue(verdicts, prepared, runs) : '';
     const problems = isSeenByUser(event) ? this.#notices.takeForUser() : [];
     const { agentName } = this.setup;
-    this.news.changed();
     return compose({ event, runs: all, rulings, answers, delivery, problems, verdicts, receipt, agentName, redact });
   }
 
@@ -111,7 +120,7 @@ export class Session {
   prepare(eventName?: Entry['event']): Promise<Prepared[]> {
     const entries = this.#enabled();
     const opening = new Map<string, Promise<OpenProvider>>();
-    const retried = entries.filter((entry) => entry.event === eventName && !this.#pauses.isPaused(entry));
+    const retried = entries.filter((entry) => entry.event === eventName && !this.#pauses.pauseOf(entry));
     const retry = new Set(retried.map(({ provider }) => provider));
     const open = (entry: Entry): Promise<OpenProvider> => {
       const key = `${entry.scope === 'user'} ${entry.provider}`;
@@ -120,6 +129,43 @@ export class Session {
       return provider;
     };
     return Promise.all(entries.map((entry) => prepare(entry, () => open(entry))));
+  }
+
+  /** Takes the part of the waiting news that is for the user alone, each with the event that it was pushed after. */
+  announce(): { event: AnyEvent; briefing: Briefing }[] {
+    const shared = { answers: NO_ANSWERS, problems: [], verdicts: [], receipt: '', agentName: this.setup.agentName };
+    const redact = this.#redact;
+    return this.news.inbox.all.flatMap((whole) => {
+      const run = userPartOf(whole);
+      if (!hasContent(run)) return [];
+      this.news.inbox.told(whole, 'user');
+      const blocks = blocksOf(run, () => undefined, redact);
+      const delivery = { ...deliver(blocks, 0, this.#agents.main.ledger), parts: [] };
+      const { event } = run;
+      return {
+        event,
+        briefing: compose({ ...shared, event, runs: [run], rulings: [rulingOf(run)], delivery, redact }),
+      };
+    });
+  }
+
+  /** Those that the user has not been told of. */
+  takeProblems(): KnownProblem[] {
+    return this.#notices.takeForUser();
+  }
+
+  async overview(redact: Redact): Promise<Overview> {
+    const memory = { history: this.#history, pauses: this.#pauses, news: this.news };
+    return overviewOf(await this.prepare(), this.setup.settings.read().problems, memory, redact);
+  }
+
+  /** For the rest of the session, by the entry's id in the overview. A guard stays as it is. */
+  async setPaused(id: string, isPaused: boolean): Promise<void> {
+    const found = (await this.prepare()).find(({ entry }) => idOf(entry) === id);
+    if (!found || isGuard(found, this.#pauses)) return;
+    this.#pauses.setByUser(found.entry, isPaused);
+    this.#agents.dropFeedback(found.entry.key);
+    this.news.drop(found.entry);
   }
 
   /** Tells both audiences of a transport's own problem with the next event, once. */

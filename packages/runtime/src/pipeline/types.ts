@@ -81,6 +81,8 @@ export interface Run {
 export interface Block extends StampedBlock {
   /** The provider that the ledger files it under. */
   owner: string;
+  /** The entry that gave it. Default: Prebrief did. */
+  entryKey?: string;
   /** How the ledger finds it in the conversation. */
   ref?: string;
   /** Sent even if the agent holds it. */

@@ -1,0 +1,69 @@
+import type { ModReply, ModView, NewsRequest, PaneRow } from '../protocol.js';
+import { post } from './client.js';
+import type { Fields, Host, Next } from './host.js';
+
+/** What the band and the pane draw. Without `pane`, it has to be asked for. */
+export const shown: { view?: ModView; pane?: PaneRow[] } = {};
+/** `prompts` counts those on their way to a turn. */
+export const agent = { isBusy: false, prompts: 0 };
+
+let onLinked = (): void => {};
+
+export function show($: Host, { log = [], view, pane }: ModReply): void {
+  for (const line of log) $.ui.log(line);
+  if (view) onLinked();
+  // The poll's replies and those to events may overtake each other.
+  const isOld = view && shown.view && view.at < shown.view.at;
+  const isRedrawn = (shown.pane ?? pane) || JSON.stringify(view?.band) !== JSON.stringify(shown.view?.band);
+  [shown.view, shown.pane] = isOld ? [shown.view, undefined] : [view, pane];
+  if (isRedrawn) $.ui.invalidate('ui.render');
+}
+
+async function askForNews($: Host, request: NewsRequest): Promise<ModReply> {
+  const reply = await post($, 'news', JSON.stringify(request), 120_000);
+  if (reply === 'unreached') return {};
+  // A process that has died takes its checks with it.
+  const answer = reply === 'interrupted' ? {} : reply;
+  show($, answer);
+  return answer;
+}
+
+/** News comes with the prompt's event, so the prompt itself only says that there is some. */
+async function wake($: Host, isInterrupted = false): Promise<void> {
+  const isIdle = (): boolean => !agent.isBusy && agent.prompts === 0;
+  if (!shown.view?.hasNews || !isIdle() || (await $.session.surfaces()).length === 0) return;
+  const text = (await askForNews($, { wakes: true })).wake;
+  if (text && isIdle() && !isInterrupted) await $.prompt.submit({ text });
+}
+
+const nextLink = (): Promise<void> =>
+  new Promise((resolve) => {
+    onLinked = resolve;
+  });
+
+/** An open request would hold up the exit of a headless host, which therefore asks once a second. */
+export async function listen($: Host, isInteractive: boolean): Promise<void> {
+  if (!shown.view) await nextLink();
+  for (let after: number | undefined; ; ) {
+    if (!isInteractive) await new Promise<void>((resolve) => $.clock.after(1000, resolve));
+    const linked = nextLink();
+    after = (await askForNews($, isInteractive ? { after } : {})).view?.at;
+    // Without an answer, only an event can start a process again.
+    await linked;
+    wake($).catch(() => {});
+  }
+}
+
+export function onTurnStart(_: Host, event: Fields, next: Next): Promise<Fields> {
+  agent.isBusy = true;
+  return next(event);
+}
+
+export function onTurnComplete($: Host, event: Fields, next: Next): Promise<Fields> {
+  if (event.agentId === undefined) {
+    agent.isBusy = false;
+    // Whoever has just stopped the agent doesn't want it to start again.
+    wake($, event.isAborted === true).catch(() => {});
+  }
+  return next(event);
+}

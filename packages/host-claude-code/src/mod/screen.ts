@@ -1,0 +1,65 @@
+import type { JsonObject } from '@prebrief/core';
+import type { Conversation, Environment } from '@prebrief/runtime';
+import { textOf } from '../tools.js';
+import { bandOf } from './band.js';
+import { paneOf } from './pane.js';
+import type { ModAnswer, ModView } from './protocol.js';
+
+/** Well under the time that the mod waits. */
+const POLL_MS = 60_000;
+
+/** It also orders the views of a process and its successor. */
+const now = (): number => performance.timeOrigin + performance.now();
+
+/** What the mod shows and does between events: the band, the pane, lines for the user, and wakes. */
+export class Screen {
+  #changedAt = now();
+  #openText: string | undefined;
+  #wake: string | undefined;
+
+  constructor(private readonly conversation: Conversation) {
+    conversation.session.news.watch(() => {
+      this.#changedAt = now();
+    });
+  }
+
+  get view(): ModView {
+    const { statuses, inbox } = this.conversation.session.news;
+    return { at: now(), band: bandOf(statuses), hasNews: inbox.all.length > 0 };
+  }
+
+  /** The host gives a mod's prompt no `source`, so it would pass for the user's. */
+  isWake({ hook_event_name, prompt }: JsonObject): boolean {
+    return hook_event_name === 'UserPromptSubmit' && this.#wake !== undefined && prompt === this.#wake;
+  }
+
+  async news({ after, wakes }: JsonObject, signal?: AbortSignal): Promise<ModAnswer> {
+    if (typeof after === 'number' && after >= this.#changedAt) await this.#nextChange();
+    if (signal?.aborted) return {};
+    const providers = new Set(wakes ? this.conversation.session.news.takeWake() : []);
+    const wake = providers.size > 0 ? `Prebrief has news from ${[...providers].join(' and ')}.` : undefined;
+    this.#wake = wake ?? this.#wake;
+    const log = this.conversation.announce('mod').split('\n').filter(Boolean);
+    return { log, wake, view: this.view };
+  }
+
+  async pane({ pause, resume, toggleText }: JsonObject, env: Environment): Promise<ModAnswer> {
+    const { session, setup } = this.conversation;
+    const id = textOf(pause ?? resume);
+    if (id) await session.setPaused(id, pause !== undefined);
+    if (toggleText) this.#openText = toggleText === this.#openText ? undefined : textOf(toggleText);
+    return { pane: paneOf(await this.conversation.overview(env), setup.cli, this.#openText) };
+  }
+
+  #nextChange(): Promise<void> {
+    return new Promise((resolve) => {
+      const end = (): void => {
+        unwatch();
+        clearTimeout(timer);
+        resolve();
+      };
+      const unwatch = this.conversation.session.news.watch(end);
+      const timer = setTimeout(end, POLL_MS);
+    });
+  }
+}

@@ -1,0 +1,83 @@
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { createSandbox, DOORS, occurrences, openHost, runHost, startHost, use } from '../rig/index.js';
+import { PUSHER, push } from '../rig/pusher.js';
+
+const news = (content) => ({ blocks: [{ type: 'build', label: 'Build', content }] });
+const running = { status: { state: 'running', summary: 'building' } };
+const files = {
+  'pusher.mjs': PUSHER,
+  'prompts.mjs': `export default { name: 'prompts', provide: ({ event }) =>
+    [{ type: 'prompt', label: 'Prompt', content: 'automated: ' + event.automated }] }`,
+};
+const pusher = (more = {}) => ({ provider: './pusher.mjs', ...more });
+
+test.each([
+  ['the mod', 'mod', 'host'],
+  ['the mod of the first host with mods', 'mod', 'first-mod-host'],
+  ["1.0.0's mod", 'old', 'host'],
+])("through %s, news comes with the model's next request, and the run ends", async (_, door, version) => {
+  const context = { onUserPromptSubmit: [pusher({ result: running })] };
+  const sandbox = await createSandbox({ door: 'mod', files, context });
+  const released = new URL('fixtures/wired-by-1.0.0/claude/skills', import.meta.url);
+  if (door === 'old') cpSync(released, join(sandbox.dir, '.claude/skills'), { recursive: true });
+  const host = await runHost(sandbox, 'Go', {
+    version,
+    async script(_, index) {
+      if (index < 2) await push(sandbox, news(['During a call', 'Before the stop'][index]));
+      return index === 0 ? [use('Bash', { command: 'true' })] : undefined;
+    },
+  });
+  expect(host.requests.map(({ latest }) => latest.match(/During a call|Before the stop/g))).toEqual([
+    null,
+    ['During a call'],
+    ['Before the stop'],
+  ]);
+});
+
+test.each(DOORS)('through the %s, news waits for the next prompt, is logged, and ends with its entry', async (door) => {
+  const context = { onSessionStart: [pusher({ $wake: true })], onUserPromptSubmit: ['gitBranch'] };
+  const sandbox = await createSandbox({ door, files, context, env: { DEPLOY_TOKEN: 'k9Zq27xWb4LmT8vR' } });
+  const host = await startHost(sandbox);
+  await host.prompt('One');
+  await push(sandbox, { ...news('k9Zq27xWb4LmT8vR was refused'), userMessage: 'The build is red.' });
+  await host.prompt('Two');
+  expect(host.requests[1].latest).toContain('[redacted] was refused');
+  expect(occurrences(host.user(), 'The build is red.')).toBe(1);
+  expect((await sandbox.prebrief(['log'])).stdout).toMatch(/The build is red[\s\S]*\[redacted\] was refused/);
+
+  await push(sandbox, news('Before its removal'));
+  const settings = JSON.parse(sandbox.read('.claude/settings.json'));
+  sandbox.write({ '.claude/settings.json': { ...settings, additionalContext: { ...context, onSessionStart: [] } } });
+  await push(sandbox, news('After its removal'));
+  await host.prompt('Three');
+  await host.end();
+  expect([host.requests.length, host.requests[2].text.includes('its removal')]).toEqual([3, false]);
+});
+
+test('in a terminal, news wakes an idle agent with an automated prompt, also after /clear', async () => {
+  const context = { onSessionStart: [pusher({ $wake: true })], onUserPromptSubmit: ['./prompts.mjs'] };
+  const sandbox = await createSandbox({ door: 'mod', files, context });
+  const terminal = await openHost(sandbox);
+  await terminal.submit('Go');
+  await terminal.until(/Done\./);
+  await push(sandbox, { userMessage: 'Only for you.', ...running });
+  await terminal.until(/Only for you\.[\s\S]*◌ building/);
+
+  await push(sandbox, news('First failure'));
+  await terminal.until(/Prebrief has news from \.\/pusher\.mjs\.[\s\S]*Done\./);
+  const [before] = sandbox.sessionPids();
+  await terminal.submit('/clear');
+  await terminal.until(/^(?![\s\S]*(building|Done))/);
+  await expect.poll(() => sandbox.sessionPids().includes(before)).toBe(false);
+  await push(sandbox, news('Second failure'));
+  await terminal.until(/Prebrief has news[\s\S]*Done\./);
+  expect(terminal.requests.map(({ latest }) => latest.match(/automated: \w+|\w+ failure/g))).toEqual([
+    ['automated: false'],
+    ['automated: true', 'First failure'],
+    ['automated: true', 'Second failure'],
+  ]);
+  await terminal.submit('/exit');
+  expect(await terminal.exited).toBe(0);
+});
