@@ -21,17 +21,35 @@ export async function post(
   }
 }
 
+/** The marketplace plugin has a Prebrief of its own. On PATH, every hook finds it, and it defers to a project's. */
+async function offerPlugin($: Host): Promise<void> {
+  try {
+    const { root } = $.plugin;
+    if (!(await $.fs.exists(`${root}/bin/prebrief`))) return;
+    const separator = root.startsWith('/') ? ':' : ';';
+    const folders = ((await $.env.get('PATH')) ?? '').split(separator);
+    await $.env.set('PREBRIEF_PLUGIN', root);
+    if (!folders.includes(`${root}/bin`)) await $.env.set('PATH', [...folders, `${root}/bin`].join(separator));
+  } catch {
+    // The plugin's command hooks then carry the events.
+  }
+}
+
 export async function relay($: Host, request: ModRequest | ModResumption, interruptions: number): Promise<ModReply> {
+  await offerPlugin($);
   project ??= await $.session.root();
   const init = { stdin: JSON.stringify(request), env: { CLAUDE_PROJECT_DIR: project }, timeoutMs: 60_000 };
-  for (let cli = 'prebrief', dir = `${project}/`; ; cli = `${dir}/node_modules/.bin/prebrief`) {
+  const dirs = project.split('/').map((_, up, parts) => parts.slice(0, parts.length - up).join('/'));
+  const installs = dirs.map((dir) => [`${dir}/node_modules/.bin/prebrief`]);
+  // The project's launcher comes last, for Yarn's Plug'n'Play, which has no node_modules.
+  for (const cli of [['prebrief'], ...installs, ['/bin/sh', `${$.plugin.root}/../../prebrief/hook.sh`]]) {
     try {
-      return JSON.parse((await $.process.run([cli, 'relay', String(interruptions)], init)).stdout);
+      return JSON.parse((await $.process.run([...cli, 'relay', String(interruptions)], init)).stdout);
     } catch (error) {
-      if (!/failed to start/.test(String(error)) || !dir.includes('/')) return { handOff: true };
-      dir = dir.slice(0, dir.lastIndexOf('/'));
+      if (!/failed to start/.test(String(error))) break;
     }
   }
+  return { handOff: true };
 }
 
 export async function followUp(

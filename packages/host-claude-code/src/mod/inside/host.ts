@@ -12,6 +12,7 @@ export interface Host {
   env: { get(name: string): Promise<string | undefined>; set(name: string, value?: string): Promise<unknown> };
   fs: { stat(path: string): Promise<{ size: number; mtimeMs: number }>; exists(path: string): Promise<boolean> };
   http: { fetch(url: string, init: Fields): Promise<{ ok: boolean; text: string }> };
+  plugin: { root: string };
   process: { run(argv: string[], init: Fields): Promise<{ stdout: string }> };
   prompt: { submit(prompt: { text: string }): Promise<unknown> };
   session: Record<'id' | 'cwd' | 'root', () => Promise<string>> & {
