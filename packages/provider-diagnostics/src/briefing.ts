@@ -1,9 +1,11 @@
 import type { ContextBlock, Problem, ProviderContext, ProviderResult } from '@prebrief/core';
-import { realPath } from '@prebrief/kit/paths';
-import { blocksOn, recovery } from './feedback.js';
+import { isInside, portable, realPath } from '@prebrief/kit/paths';
+import { blocksOn, clip, recovery } from './feedback.js';
 import type { Finding, Judgement } from './judge.js';
 import { distinct } from './judge.js';
 import type { Options } from './options.js';
+
+const placeOf = (dir: string, cwd: string): string => (isInside(cwd, dir) ? portable(cwd, dir) || '.' : dir);
 
 /** What one agent is told by one entry during one turn. */
 export class Briefing {
@@ -58,9 +60,13 @@ export class Briefing {
     });
     this.#wasLate ||= problems.some(({ outcome }) => outcome === 'late');
 
-    const notes = judgements.map(({ job, findings }) => {
+    const notes = judgements.flatMap(({ job, findings, gap, ran = [] }) => {
       const fresh = findings.filter(({ age }) => age === 'new').length;
-      return `${job.tool}: ${findings.length} found, ${fresh} of them new.`;
+      const result = gap && findings.length === 0 ? gap.reason : `${findings.length} found, ${fresh} of them new`;
+      return [
+        ...ran.map(({ command, cwd }) => `Ran in ${placeOf(cwd, realPath(context.cwd))}: ${clip(command, 1000)}`),
+        `${job.tool}: ${result}.`,
+      ];
     });
     const standing = this.standing(options);
     // At a stop, whatever reaches the model makes the turn go on.

@@ -177,6 +177,22 @@ describe('a command', () => {
     expect(found(await p.edit({ 'c.txt': 'BAD\n' }))).toEqual(['b.txt:1', 'c.txt:1']);
   });
 
+  test('a slow one goes on in the background, a later edit ends it, and the stop has both findings', async () => {
+    const slow = `echo $$ >> runs; while test -e ignored-slow; do sleep 0.02; done; grep -Hn BAD "$@" | sed "s/:BAD/:1: Bad/"`;
+    const p = words({}, { options: { command: slow, waitMs: 0 } });
+    p.write({ 'ignored-slow': '' });
+    await p.prompt();
+    expect(await p.edit({ 'b.txt': 'BAD\n' })).toMatchObject({ statuses: [{ state: 'running' }] });
+    await expect.poll(() => p.runs()[0]).toBeTruthy();
+    await p.edit({ 'c.txt': 'BAD\n' });
+    await expect.poll(() => p.runs().map((pid) => isAlive(Number(pid)))).toEqual([false, true]);
+    const stop = p.stop();
+    rmSync(join(p.dir, 'ignored-slow'));
+    expect(found(await stop)).toEqual(['b.txt:1', 'c.txt:1']);
+    expect((await stop).statuses).toEqual([{ state: 'failing', summary: '2 new lint findings' }]);
+    expect((await stop).notes).toContain(`Ran in .: ${slow}`);
+  });
+
   test('may print SARIF', async () => {
     const options = { command: 'node node_modules/oxlint/bin/oxlint --format sarif "$@"' };
     const p = project({ 'a b.js': 'debugger;\n' }, { options });

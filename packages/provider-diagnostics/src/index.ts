@@ -37,13 +37,13 @@ export default defineProvider({
   description: 'The lint and type errors that an edit introduced.',
   events: ['PostToolUse', 'Stop', 'SubagentStop'],
   options,
-  timeoutMs: 60_000,
+  timeoutMs: 120_000,
   batch: true,
   tracksEdits: true,
   companions: { PostToolUse: ['Stop', 'SubagentStop'] },
   check: checkTools,
   async provide(context) {
-    const { event, declaredOn, keep, signal } = context;
+    const { event, declaredOn, keep } = context;
     const [turn, shared] = [await trackEdits(context), await sharedOf(context)];
     shared.judge.hear(turn.id, event);
     const entry = await keep<{ turn?: EntryTurn }>(JSON.stringify([declaredOn, context.options]), () => ({}));
@@ -55,15 +55,22 @@ export default defineProvider({
 
     const stopping = event.name === 'Stop' || event.name === 'SubagentStop';
     const isOwnEvent = event.name === declaredOn || (stopping && declaredOn === 'PostToolUse');
-    // Under `prebrief check`, the stop follows at once.
-    if (!isOwnEvent || (event.base && !stopping)) return briefing.standing(context.options);
-
-    const judgements = (
-      await Promise.all(turn.trees.map((tree) => review.check(tree, agent, stopping, context)))
-    ).flat();
-    if (signal.aborted) return briefing.standing(context.options);
-    if (!judgements.some(({ gap }) => gap?.code === 'checker-late')) turn.markChecked();
-    const verdicts = event.name === 'Stop' ? verdictsOf(judgements, realPath(context.projectDir)) : [];
-    return { ...briefing.answer(judgements, stopping, context), ...(verdicts.length > 0 && { verdicts }) };
+    return turn.check({
+      subject: 'the lint and type checks',
+      waitMs: context.options.waitMs,
+      // Under `prebrief check`, the stop follows at once.
+      isDue: isOwnEvent && (stopping || !event.base),
+      standing: () => briefing.standing(context.options),
+      async run({ id, trees, env, signal, deadline, confirm, markChecked }) {
+        if (id !== turn.id) return {};
+        const limits = { env, signal, deadline };
+        const checks = trees.map((tree) => review.check(tree, agent, stopping, context.options, limits));
+        const judgements = (await Promise.all(checks)).flat();
+        await confirm();
+        if (!judgements.some(({ gap }) => gap?.code === 'checker-late')) markChecked();
+        const verdicts = verdictsOf(judgements, realPath(context.projectDir));
+        return { ...briefing.answer(judgements, stopping, context), verdicts };
+      },
+    });
   },
 });

@@ -5,7 +5,10 @@ import type { Options } from './options.js';
 import type { CompilerThreads } from './typescript/threads.js';
 
 export type Kind = 'types' | 'lint';
-export type Limits = Pick<CheckContext, 'env' | 'signal' | 'deadline'>;
+export interface Limits extends Pick<CheckContext, 'env' | 'signal' | 'deadline'> {
+  /** Hears of each command that starts. Default: none. */
+  onRun?(command: string, cwd: string): void;
+}
 
 export interface Diagnostic {
   /** Absolute, or in a report, relative to where the tool ran. */

@@ -23,6 +23,13 @@ export interface Judgement {
   /** Why the earlier content could not be checked. */
   doubt?: NotChecked;
   idle?: boolean;
+  /** What its run on the current content started. */
+  ran?: readonly Ran[];
+}
+
+interface Ran {
+  command: string;
+  cwd: string;
 }
 
 interface Run {
@@ -35,7 +42,7 @@ export const stampOfEdits = (edits: readonly Edit[]): string => edits.map(({ fil
 /** Runs jobs on the current and the earlier content. All entries share it, so that the same run is made once. */
 export class Judge {
   /** By job. `occasion` stays set for a run with new findings or without a verdict, which anything may have cured since. */
-  readonly #current = new Map<string, Run & { commands: number; occasion?: string }>();
+  readonly #current = new Map<string, Run & { commands: number; ran: Ran[]; occasion?: string }>();
   readonly #earlier = new Map<string, Run>();
   #turn = -1;
   #replies = 0;
@@ -56,7 +63,7 @@ export class Judge {
     const judgement = await this.#compare(job, scene, stopping, counts);
     const run = this.#current.get(job.key);
     if (run && !judgement.gap && judgement.findings.every(({ age }) => age === 'older')) run.occasion = undefined;
-    return judgement;
+    return { ...judgement, ran: run?.ran };
   }
 
   async #compare(job: Job, scene: Scene, stopping: boolean, counts: (each: Diagnostic) => boolean): Promise<Judgement> {
@@ -112,7 +119,9 @@ export class Judge {
     // A command may have generated or built types in ignored files.
     const isOvertaken = stopping && job.kinds[0] === 'types' && last?.commands !== this.#commands;
     if (last?.stamp === stamp && stands && !isOvertaken) return last.report;
-    const run = { stamp, occasion, commands: this.#commands, report: job.find(treePlace(tree, this.scratch, limits)) };
+    const ran: Ran[] = [];
+    const place = treePlace(tree, this.scratch, { ...limits, onRun: (command, cwd) => ran.push({ command, cwd }) });
+    const run = { stamp, occasion, ran, commands: this.#commands, report: job.find(place) };
     this.#current.set(job.key, run);
     run.report.catch(() => limits.signal.aborted && this.#current.delete(job.key));
     return run.report;

@@ -35,6 +35,11 @@ export const options = z.strictObject({
     .default([])
     .describe('Rules never to report, such as `no-console` or `TS6133`. A `*` stands for any text.'),
   hold: z.boolean().default(true).describe('Whether a new finding holds the end of the turn.'),
+  waitMs: z
+    .number()
+    .min(0)
+    .default(10_000)
+    .describe('How long an edit waits for its result, in milliseconds. A longer run goes on in the background.'),
 });
 
 export type Options = z.output<typeof options>;

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { realPath } from '@prebrief/kit/paths';
-import { runCommand } from '@prebrief/kit/process';
+import { runCommand, shellWord } from '@prebrief/kit/process';
 import { decodeText } from '@prebrief/kit/text';
 import { type Diagnostic, type Limits, NotChecked, type Place, timedOut } from './job.js';
 import { installedAt, manifestIn } from './manifest.js';
@@ -12,6 +12,8 @@ export interface Program {
   tool: string;
   file: string;
   args: readonly string[];
+  /** The user's own line, if it is one. Default: none. */
+  line?: string;
 }
 
 export interface Output {
@@ -38,11 +40,12 @@ export function nodeProgram(name: string, tool: string, dir: string, env: Limits
 }
 
 export async function run(
-  { tool, file, args }: Program,
+  { tool, file, args, line }: Program,
   more: readonly string[],
   cwd: string,
   limits: Limits,
 ): Promise<Output> {
+  limits.onRun?.(line ?? [tool, ...more.map(shellWord)].join(' '), cwd);
   const { end, exitCode, signal, errorCode, ...streams } = await runCommand({
     file,
     args: [...args, ...more],

@@ -1,8 +1,7 @@
-import type { ProviderContext } from '@prebrief/core';
 import { type EditedTree, MAIN_AGENT } from '@prebrief/kit/edits';
 import picomatch from 'picomatch';
 import type { Imports } from './imports.js';
-import type { Diagnostic, Job, Scene } from './job.js';
+import type { Diagnostic, Job, Limits, Scene } from './job.js';
 import { type Judge, type Judgement, stampOfEdits } from './judge.js';
 import type { Options } from './options.js';
 import { planJobs } from './plan.js';
@@ -14,9 +13,6 @@ export interface Shared {
   imports: Imports;
   threads: CompilerThreads;
 }
-
-/** Kept from the deadline, to say which tool was late. */
-const RESERVE_MS = 1500;
 
 /** Whether an entry reports a finding. A rule may be named without its group: `noDebugger`, `no-debugger`. */
 function filterOf({ severity, ignoreRules }: Options): (each: Diagnostic) => boolean {
@@ -42,9 +38,9 @@ export class Review {
     tree: EditedTree,
     agent: string,
     stopping: boolean,
-    context: ProviderContext<Options>,
+    options: Options,
+    limits: Limits,
   ): Promise<Judgement[]> {
-    const { options, env, signal, deadline } = context;
     const endings = options.extensions.map((ending) => ending.toLowerCase().replace(/^\.?/, '.'));
     const edits = tree.edits.filter(
       ({ file }) => endings.length === 0 || endings.some((end) => file.toLowerCase().endsWith(end)),
@@ -52,7 +48,6 @@ export class Review {
     if (!edits.some(({ agents }) => agent === MAIN_AGENT || agents.has(agent))) return [];
 
     this.#thorough ||= stopping;
-    const limits = { env, signal, deadline: deadline - Math.min(RESERVE_MS, (deadline - Date.now()) / 5) };
     const stamp = tree.earlierStamp + stampOfEdits(tree.edits);
     // At a stop the plan is made anew: an install or a build may have changed it.
     const last = stopping ? undefined : this.#plans.get(tree.root);
@@ -60,7 +55,7 @@ export class Review {
     const files = known?.files ?? (await tree.files());
     const scene: Scene = { ...this.shared, tree, edits, files, options, limits, thorough: this.#thorough };
     const jobs = known?.jobs ?? (await planJobs(scene));
-    if (!signal.aborted) this.#plans.set(tree.root, { stamp, jobs, files });
+    if (!limits.signal.aborted) this.#plans.set(tree.root, { stamp, jobs, files });
 
     // Tools run side by side, and the jobs of one tool in turn: a monorepo may have dozens.
     const counts = filterOf(options);

@@ -9,12 +9,12 @@ import type { Selection } from './runners/runner.js';
 /** A run as quick as this is repeated twice before a failure counts as steady, and any other once. */
 const QUICK_MS = 1000;
 
-export const TIMED_OUT = 'the run on the earlier content timed out';
-
 export interface Judgement {
   age: Failure['age'];
   /** Why its age is unknown. */
   why?: string;
+  /** More time may settle it. Default: `false`. */
+  isLate?: boolean;
 }
 
 type Judged = Map<Described, Judgement>;
@@ -41,8 +41,10 @@ function paired(failures: readonly Described[], others: readonly Described[]): M
   return pairs;
 }
 
-const whyNot = (run: Exclude<Run, Results>): string =>
-  run.kind === 'timed-out' ? TIMED_OUT : run.finding.message.replace(/\.$/, '');
+const unknownAfter = (run: Exclude<Run, Results>): Judgement =>
+  run.kind === 'timed-out'
+    ? { age: 'unknown', why: 'the run on the earlier content timed out', isLate: true }
+    : { age: 'unknown', why: run.finding.message.replace(/\.$/, '') };
 
 /**
  * Finds out which of a run's failures the edits caused. `wanted` are those not yet judged; `wasRed` says whether one
@@ -94,8 +96,7 @@ async function compare(
 ): Promise<Judged> {
   const deleted = setting.tree.edits.map(({ file }) => file).filter((file) => !stampOf(file));
   const before = await runSuite(setting, 'earlier', joined([selection, deleted]));
-  if (before.kind !== 'report')
-    return new Map(wanted.map((failure) => [failure, { age: 'unknown', why: whyNot(before) }]));
+  if (before.kind !== 'report') return new Map(wanted.map((failure) => [failure, unknownAfter(before)]));
 
   const pairs = paired(now.failures, before.failures);
   const [passed, skipped] = [new Set(before.passed.map(keyOfTest)), new Set(before.skipped.map(keyOfTest))];
@@ -128,10 +129,11 @@ async function compare(
   const control = await runSuite(setting, 'copied', selection);
   const likeness = control.kind === 'report' ? paired(now.failures, control.failures) : undefined;
   const gist = (failure?: Described): string | undefined => failure?.content.error.split('\n')[0]?.replace(/\d+/g, '0');
-  for (const failure of doubtful) {
-    const why = control.kind === 'report' ? 'it behaves differently in a copy of the tree' : whyNot(control);
-    if (gist(likeness?.get(failure)) !== gist(failure)) judged.set(failure, { age: 'unknown', why });
-  }
+  const unknown: Judgement =
+    control.kind === 'report'
+      ? { age: 'unknown', why: 'it behaves differently in a copy of the tree' }
+      : unknownAfter(control);
+  for (const failure of doubtful) if (gist(likeness?.get(failure)) !== gist(failure)) judged.set(failure, unknown);
   return judged;
 }
 

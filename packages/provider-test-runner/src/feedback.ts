@@ -1,15 +1,13 @@
 import type { ContextBlock, Problem, ProviderContext, ProviderResult } from '@prebrief/core';
-import { type EditedTree, MAIN_AGENT, trackEdits } from '@prebrief/kit/edits';
+import { type Attempt, type EditedTree, MAIN_AGENT, trackEdits } from '@prebrief/kit/edits';
 import { realPath, stampOf } from '@prebrief/kit/paths';
 import { failureBlocks, gapBlock } from './blocks.js';
 import type { Options } from './options.js';
 import { keyOf, planRuns, startsRun } from './plan.js';
+import { untouched } from './runners/runner.js';
 import { openSession, type Session } from './session.js';
 import { finishTurn, type News, testChanges, type Work } from './task.js';
 import { type Standing, verdictsOf } from './verdicts.js';
-
-/** Time to end the runner and say so before the provider itself is given up. */
-const MARGIN_MS = 1000;
 
 type Context = ProviderContext<Options>;
 
@@ -22,23 +20,39 @@ function isDue({ event, declaredOn }: Context): boolean {
 }
 
 export async function giveFeedback(context: Context): Promise<ProviderResult> {
-  const { event, options, budget } = context;
   const [session, turn] = [await openSession(context), await trackEdits(context)];
-  const agent = event.agent?.id ?? MAIN_AGENT;
-  const news: News = { blocks: [], gaps: [], notes: [] };
-  const standings: Standing[] = [];
-  const states = turn.trees.map((tree) => session.stateOf(tree, options));
-  if (event.name === 'PostToolUse' && event.tools.some(({ kind }) => kind === 'command')) {
-    for (const { boards } of states) for (const board of boards.values()) board.mayBeCured = true;
-  }
-  if (isDue(context)) {
-    const deadline = context.deadline - Math.min(MARGIN_MS, (context.deadline - Date.now()) / 4);
-    for (const tree of turn.trees)
-      standings.push(...(await session.inTurn(() => testTree(tree, { ...context, deadline }, session, news))));
-    turn.markChecked();
-  }
+  const { event, options } = context;
+  if (event.name === 'PostToolUse' && event.tools.some(({ kind }) => kind === 'command')) session.commands++;
+  return turn.check({
+    subject: 'the tests',
+    waitMs: options.waitMs,
+    isDue: isDue(context),
+    standing: () => resultOf(context, session, turn, { blocks: [], gaps: [], notes: [] }),
+    run: (attempt) => test(context, session, attempt),
+  });
+}
 
-  const boards = states.flatMap((state) => [...state.boards.values()]);
+async function test(context: Context, session: Session, attempt: Attempt): Promise<ProviderResult> {
+  const { trees, untold } = attempt;
+  const news: News = { blocks: [...untold], gaps: [], notes: [] };
+  const standings: Standing[] = [];
+  for (const tree of trees)
+    standings.push(...(await session.inTurn(() => testTree(tree, context, attempt, session, news))));
+  await attempt.confirm();
+  attempt.markChecked();
+  const gaps = trees.flatMap((tree) => session.stateOf(tree, context.options).gaps);
+  const edited = trees.flatMap(({ edits }) => edits.map(({ file }) => file));
+  const hasVerdicts = context.event.name === 'Stop' || standings.length > 0;
+  return {
+    ...resultOf(context, session, attempt, news),
+    verdicts: hasVerdicts ? verdictsOf(standings, gaps, edited) : [],
+  };
+}
+
+function resultOf(context: Context, session: Session, turn: Pick<Attempt, 'id' | 'trees'>, news: News): ProviderResult {
+  const { event, options, budget } = context;
+  const agent = event.agent?.id ?? MAIN_AGENT;
+  const boards = turn.trees.flatMap((tree) => [...session.stateOf(tree, options).boards.values()]);
   const isStop = 'continued' in event;
   if (isStop) for (const board of boards) board.handOver(event.name === 'Stop' ? undefined : agent);
   const standing = new Map(
@@ -50,8 +64,7 @@ export async function giveFeedback(context: Context): Promise<ProviderResult> {
   const forAgent = news.gaps.filter((gap) => gap.forAgent && session.isFirstTime(String(turn.id), agent, gap.message));
   const blocks = [...(holds ? [] : failures), ...news.blocks, ...forAgent.map(gapBlock)];
   // A runner that is missing in one package must not cost the verdicts of another.
-  const outcome = !isStop && failures.length + news.notes.length === 0 ? 'misconfigured' : undefined;
-  const edited = turn.trees.flatMap(({ edits }) => edits.map(({ file }) => file));
+  const outcome = !isStop && failures.length === 0 && !news.hasResult ? 'misconfigured' : undefined;
   return {
     blocks: [
       ...(holds ? failures : []),
@@ -61,14 +74,6 @@ export async function giveFeedback(context: Context): Promise<ProviderResult> {
     problems: news.gaps
       .filter((gap) => !gap.forAgent && !isStop)
       .map(({ code = 'tests-not-run', message, fix }): Problem => ({ code, message, fix, outcome })),
-    verdicts:
-      event.name === 'Stop' && isDue(context)
-        ? verdictsOf(
-            standings,
-            states.flatMap(({ gaps }) => gaps),
-            edited,
-          )
-        : undefined,
     notes: news.notes,
   };
 }
@@ -79,8 +84,15 @@ function atStop(block: ContextBlock, mayHold: boolean): ContextBlock[] {
   return block.type === 'tests_recovered' || block.type === 'tests_silenced' ? [{ ...block, display: 'user' }] : [];
 }
 
-async function testTree(tree: EditedTree, context: Context, session: Session, news: News): Promise<Standing[]> {
-  const { event, options, env, signal, deadline } = context;
+async function testTree(
+  tree: EditedTree,
+  context: Context,
+  attempt: Attempt,
+  session: Session,
+  news: News,
+): Promise<Standing[]> {
+  const [{ event, options }, { env, signal, deadline, confirm }] = [context, attempt];
+  signal.throwIfAborted();
   const agent = event.agent?.id ?? MAIN_AGENT;
   const isEnd = event.name === 'Stop';
   const state = session.stateOf(tree, options);
@@ -96,6 +108,8 @@ async function testTree(tree: EditedTree, context: Context, session: Session, ne
   if (changed.length === 0 || !(hasNews || isBlocked || isEnd)) return [];
 
   const stamps = changed.filter(isWanted).map((file) => [file, stampOf(file)] as const);
+  // A run that is superseded halfway may leave failures behind, which must be cleared if its edit is undone.
+  for (const [file] of stamps) state.seen.set(file, undefined);
   const plan = await planRuns(tree, changed, options);
   // What a build or an install has just made visible is still untested.
   for (const file of state.gaps
@@ -107,18 +121,21 @@ async function testTree(tree: EditedTree, context: Context, session: Session, ne
   news.gaps.push(...state.gaps);
   const standings: Standing[] = [];
   for (const task of plan.tasks) {
+    const board = session.boardOf(state, keyOf(task.suite));
     const work: Work = {
-      ...{ task, tree, options, env, signal, deadline, news, suite: task.suite, workspace: plan.workspace },
+      ...{ task, tree, options, env, signal, deadline, confirm, news, board, workspace: plan.workspace },
+      suite: board.isUntouched ? untouched(task.suite) : task.suite,
       usesOwnBuild: task.usesOwnBuild,
       cwd: realPath(context.cwd),
       pool: session.pool,
-      board: session.boardOf(state, keyOf(task.suite)),
+      commands: session.commands,
+      limitMs: attempt.limitMs,
       isFirstTime: (...key) => session.isFirstTime(agent, ...key),
     };
     await testChanges(work, isWanted);
     const files = [...task.changes.keys()].filter((file) => authors.has(file));
     if (isEnd && files.length > 0) await finishTurn(work, plan);
-    if (files.length > 0) standings.push({ board: work.board, files });
+    if (files.length > 0) standings.push({ board, files });
   }
   // An edit that was undone, or an import that was taken out, may leave a suite with no change to answer for.
   const planned = new Set(plan.tasks.map(({ suite }) => keyOf(suite)));

@@ -8,7 +8,7 @@ export default defineProvider({
   description: 'Runs the tests related to an edit, and reports what it broke.',
   events: ['PostToolUse', 'Stop', 'SubagentStop'],
   options,
-  timeoutMs: 60_000,
+  timeoutMs: 120_000,
   batch: true,
   tracksEdits: true,
   companions: { PostToolUse: ['Stop', 'SubagentStop'], Stop: ['PostToolUse'], SubagentStop: ['PostToolUse'] },

@@ -16,6 +16,11 @@ export const options = z
       .default([])
       .describe('Globs of the files whose changes start a run; ! excludes. Empty: all.'),
     hold: z.boolean().default(true).describe('Whether a new failure holds the end of the turn, once.'),
+    waitMs: z
+      .number()
+      .min(0)
+      .default(10_000)
+      .describe('How long an edit waits for its result, in milliseconds. A longer run goes on in the background.'),
     baseline: z
       .boolean()
       .default(false)

@@ -28,6 +28,8 @@ export interface Results extends Omit<Report, 'failures'> {
   kind: 'report';
   failures: Described[];
   note?: string;
+  command?: string;
+  isUnread?: boolean;
   ms: number;
   /** Ignored code that was generated during the turn, and so may hold the edits whatever content was run. */
   generated?: string;
@@ -46,7 +48,7 @@ const testEnv = (env: Limits['env']): Limits['env'] => ({ ...env, NODE_TEST_CONT
 
 export async function runSuite(setting: Setting, content: Content, selection: Selection): Promise<Run> {
   const { suite, tree, pool, signal, deadline, cwd } = setting;
-  const job = { selection, tree, pool, signal, deadline, env: testEnv(setting.env) };
+  const job = { selection, isUntouched: suite.isUntouched, tree, pool, signal, deadline, env: testEnv(setting.env) };
   const started = performance.now();
   let generated: string | undefined;
   const outcome =
@@ -63,12 +65,11 @@ export async function runSuite(setting: Setting, content: Content, selection: Se
             unable(`The tree could not be copied: ${error instanceof Error ? error.message : error}.`),
           );
   if (outcome.kind !== 'report') return outcome;
-  const { report, note } = outcome;
+  const { report, ...rest } = outcome;
   const placed = (test: Test): Test => ({ ...test, file: test.file && toPath(suite.dir, test.file) });
   return {
     ...report,
-    kind: 'report',
-    note,
+    ...rest,
     generated: suite.builds === 'itself' ? undefined : generated,
     ms: performance.now() - started,
     passed: report.passed.map(placed),

@@ -38,6 +38,15 @@ export interface Hang {
   allowed: number;
 }
 
+/** How the last attempt ended. */
+type State =
+  | { is: 'judged' }
+  | { is: 'unable'; why: Finding }
+  /** Trying again is pointless while the edits have this `stamp`. `hang` is not yet compared with the earlier content. */
+  | { is: 'timed-out'; why: Finding; stamp: string; hang?: Hang }
+  /** The failure that stands is a hang, which is not waited out a second time. */
+  | { is: 'hung' };
+
 let serial = 0;
 
 /** What is known of one suite's tests on the content as it is now. It lasts for a turn. */
@@ -52,17 +61,14 @@ export class Scoreboard {
   current: ReadonlySet<string> | 'all' = new Set();
   /** The test files that have run in this turn. */
   readonly ran = new Set<string>();
-  /** Why the last attempt gave no verdict, and the stamp of the edits if trying again with them is pointless. */
-  unable?: Finding & { isFinalFor?: string };
+  state: State = { is: 'judged' };
   /** Changed files whose other tests took too long. */
   unreached: readonly string[] = [];
-  /** A command has run since the last run, and may have installed or started what the tests lacked. */
-  mayBeCured = false;
-  /** Not yet compared with the earlier content. */
-  hang?: Hang;
-  /** The failure that stands is a hang, which is not waited out a second time. */
-  hasHung = false;
+  /** How many shell commands had run when the last run began. */
+  commands = 0;
   lastSelection: Selection = [];
+  /** Our form of the command gave no report in this turn. */
+  isUntouched = false;
   /** The command names no tests. */
   exitCodeOnly = false;
   /** Tests that the edits skipped or removed, and the stamp of the edits that this was found for. */
@@ -70,6 +76,11 @@ export class Scoreboard {
   readonly #judged = new Map<string, Judgement>();
 
   constructor(readonly memory: Memory) {}
+
+  /** Why the last attempt gave no verdict. */
+  get unable(): Finding | undefined {
+    return 'why' in this.state ? this.state.why : undefined;
+  }
 
   /** A test that passed on the earlier content is new however it fails. Any other verdict holds for one way of failing. */
   known({ identity, fingerprint }: Described, siblings: readonly Described[]): Judgement | undefined {
@@ -130,8 +141,7 @@ export class Scoreboard {
       ...this.silenced.filter(({ listed }) => !isBack.has(keyOfTest(listed)) || (listed.file && !stampOf(listed.file))),
       ...turnover.silenced,
     ];
-    this.mayBeCured = false;
-    this.hasHung = false;
+    this.state = { is: 'judged' };
     this.exitCodeOnly = run.exitCodeOnly ?? false;
     for (const file of run.files ?? []) this.ran.add(file);
     for (const failure of now) if (failure.age !== 'flaky') this.memory.red.set(failure.identity, failure);

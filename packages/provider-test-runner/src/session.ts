@@ -9,7 +9,7 @@ import { WarmPool } from './vitest/warm-pool.js';
 export interface TreeState {
   earlierStamp: string;
   /** Every file that was edited, also one that is as it was again, with its stamp when it was last planned for. */
-  seen: Map<string, string>;
+  seen: Map<string, string | undefined>;
   /** By suite. */
   boards: Map<string, Scoreboard>;
   gaps: Gap[];
@@ -18,6 +18,8 @@ export interface TreeState {
 /** Shared by all entries, so that two which make the same run make it once. */
 export class Session {
   readonly pool = new WarmPool();
+  /** Counts the agents' shell commands, any of which may install or start what the tests lacked. */
+  commands = 0;
   readonly #trees = new Map<string, TreeState>();
   readonly #memories = new Map<string, Memory>();
   readonly #once = new Set<string>();

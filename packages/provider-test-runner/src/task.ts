@@ -1,15 +1,15 @@
 import type { ContextBlock } from '@prebrief/core';
-import { type Edit, MAIN_AGENT } from '@prebrief/kit/edits';
+import { type Attempt, type Edit, MAIN_AGENT } from '@prebrief/kit/edits';
 import { isInside, stampOf } from '@prebrief/kit/paths';
-import { joined, judge, TIMED_OUT } from './age.js';
+import { type Judgement, joined, judge } from './age.js';
 import { count, listOf, newsOf, timeoutBlock } from './blocks.js';
 import { missingBuild } from './builds.js';
-import { type Described, describeFailure } from './failure.js';
+import { clip, type Described, describeFailure } from './failure.js';
 import { countLost, mayLoseTests } from './lost-tests.js';
 import { shownPath } from './paths.js';
 import type { Change, Gap, Plan, Task } from './plan.js';
-import { type Results, runSuite, type Setting } from './run.js';
-import type { Selection } from './runners/runner.js';
+import { type Results, type Run, runSuite, type Setting } from './run.js';
+import { type Selection, untouched } from './runners/runner.js';
 import type { Hang, Scoreboard } from './scoreboard.js';
 
 /** What there is to say about an event's runs, apart from the failures that stand. */
@@ -17,9 +17,14 @@ export interface News {
   blocks: ContextBlock[];
   gaps: Gap[];
   notes: string[];
+  hasResult?: boolean;
 }
 
-export interface Work extends Setting {
+export interface Work extends Setting, Pick<Attempt, 'confirm'> {
+  /** How many shell commands have run so far. */
+  commands: number;
+  /** The time that a stop has when it need not wait for an edit's run first. */
+  limitMs: number;
   task: Task;
   board: Scoreboard;
   news: News;
@@ -40,11 +45,12 @@ const stampOfAll = ({ changes }: Task): string => [...changes.keys()].map((file)
 export async function testChanges(work: Work, isWanted: (file: string) => boolean): Promise<void> {
   const { task, board, suite } = work;
   const fresh = [...task.changes].filter(([file]) => isWanted(file) && board.tested.get(file) !== stampOf(file));
-  if (fresh.length === 0 || board.unable?.isFinalFor === stampOfAll(task)) return;
+  const stamp = stampOfAll(task);
+  if (fresh.length === 0 || (board.state.is === 'timed-out' && board.state.stamp === stamp)) return;
   const changes = suite.byFile ? fresh : [...task.changes];
   const stamps = changes.map(([file]) => [file, stampOf(file)] as const);
   board.current = new Set();
-  board.hang = undefined;
+  if (board.state.is === 'timed-out') board.state.hang = undefined;
   const selection = joined([selectionOf(changes.map(([, change]) => change)), board.unsettled()]);
   const files = fresh.map(([file]) => file);
   const allowed = work.deadline - Date.now();
@@ -52,41 +58,41 @@ export async function testChanges(work: Work, isWanted: (file: string) => boolea
   if (outcome === 'recorded') for (const entry of stamps) board.tested.set(...entry);
   if (outcome !== 'timed-out') return;
   const fix = `Raise testRunner's "timeoutMs".`;
-  board.unable = { message: `The tests for ${shown(work, files)} timed out.`, fix, isFinalFor: stampOfAll(task) };
-  board.hang = { selection, files, allowed };
+  const why = { message: `The tests for ${shown(work, files)} timed out.`, fix };
+  board.state = { is: 'timed-out', why, stamp, hang: { selection, files, allowed } };
   work.news.blocks.push(timeoutBlock(suite.runner, shown(work, files)));
 }
 
 /** At the end of a turn: runs what imports don't lead to, and finds out whether tests were skipped or removed. */
 export async function finishTurn(work: Work, plan: Plan): Promise<void> {
   const { task, board } = work;
-  if (board.hang) return judgeHang(work, board.hang);
-  if (board.unable || board.hasHung) return;
+  if (board.state.is === 'timed-out') return judgeHang(work, board.state);
+  if (board.state.is !== 'judged') return;
   const edits = work.tree.edits.filter(({ file }) => task.changes.has(file));
   await runUnreached(work, edits, plan);
-  const isLate = board.failing.some(({ why }) => why === TIMED_OUT);
+  const isLate = board.failing.some(({ isLate }) => isLate);
   const isOpen = board.failing.some(({ age }) => age === 'new' || age === 'unknown');
-  if (isLate || (isOpen && board.mayBeCured)) await runMore(work, [], edits);
+  if (isLate || (isOpen && board.commands !== work.commands)) await runMore(work, [], edits);
   await findLost(work, edits);
 }
 
 /** A run that timed out is the edits' doing if the earlier content needs only a small part of that time. */
-async function judgeHang(work: Work, { selection, files, allowed }: Hang): Promise<void> {
+async function judgeHang(work: Work, state: { hang?: Hang }): Promise<void> {
   const { board, suite, tree } = work;
-  const deadline = Date.now() + allowed / HANG_FACTOR;
-  if (deadline > work.deadline || !board.unable) return;
+  if (!state.hang) return;
+  const { selection, files, allowed } = state.hang;
+  const deadline = Math.min(work.deadline, Date.now() + allowed / HANG_FACTOR);
   const before = await runSuite({ ...work, deadline }, 'earlier', selection);
-  work.signal.throwIfAborted();
-  board.hang = undefined;
+  await work.confirm();
+  if (before.kind !== 'timed-out' || deadline < work.deadline) state.hang = undefined;
   if (before.kind !== 'report' || before.passed.length === 0) return;
   const times = `${Math.ceil(before.ms / 1000)} s before the edits, and now not in ${Math.round(allowed / 1000)} s`;
   const error = `The tests for ${shown(work, files)} finished in ${times}. Look for an endless loop or wait.`;
   const failure = describeFailure({ error, trace: 'hang' }, suite.dir, tree.root, work.cwd);
   const run: Results = { kind: 'report', passed: [], skipped: [], failures: [failure], files: [], ms: allowed };
   board.record(run, selection, suite.byFile ?? false, new Map([[failure, { age: 'new' }]]), new Set([MAIN_AGENT]));
-  board.unable = undefined;
   for (const file of work.task.changes.keys()) board.tested.set(file, stampOf(file));
-  board.hasHung = true;
+  board.state = { is: 'hung' };
 }
 
 function runMore(work: Work, more: Selection, edits: readonly Edit[]): Promise<Recorded> {
@@ -116,8 +122,9 @@ async function runUnreached(work: Work, edits: readonly Edit[], plan: Plan): Pro
   if (more.length === 0) return;
   // What has once taken too long is not waited for at every stop.
   const key = more === 'all' ? more : 'opaque';
+  const hasTime = work.deadline - Date.now() > work.limitMs / 2;
   if (!board.memory.tooSlow.has(key) && (await runMore(work, more, edits)) !== 'timed-out') return;
-  board.memory.tooSlow.add(key);
+  if (hasTime) board.memory.tooSlow.add(key);
   board.unreached = unreached.length > 0 ? unreached : wanting.map(({ file }) => file);
 }
 
@@ -129,24 +136,54 @@ async function findLost(work: Work, edits: readonly Edit[]): Promise<void> {
     if (await mayLoseTests(edit)) suspects.push(task.changes.get(edit.file) ?? { reach: 'all' });
   const selection = suite.byFile ? selectionOf(suspects) : board.lastSelection;
   const before = suspects.length > 0 ? await runSuite(work, 'earlier', selection) : undefined;
+  await work.confirm();
   const lost = before?.kind === 'report' ? countLost(before, board, suite.byFile ?? false) : { skipped: 0, removed: 0 };
   board.lost = { ...lost, stamp: stampOfAll(task) };
 }
 
-async function runAndRecord(work: Work, selection: Selection, files: readonly string[]): Promise<Recorded> {
-  const { suite, board, news, tree, signal } = work;
+async function runNow(work: Work, selection: Selection): Promise<Run> {
   const run = await runSuite(work, 'now', selection);
-  signal.throwIfAborted();
+  await work.confirm();
+  if (run.command) work.news.notes.push(`Ran in ${shownPath(work.cwd, work.suite.dir)}: ${clip(run.command, 1000)}`);
+  return run;
+}
+
+/**
+ * After a run that told of no test: the project's own command, unless the edits are seen to have broken ours and theirs
+ * alike. From then on in this turn, the present and the earlier content are both run that way.
+ */
+async function runUntouched(work: Work, judged: ReadonlyMap<Described, Judgement>): Promise<Run | undefined> {
+  const suite = untouched(work.suite);
+  const run = await runNow({ ...work, suite }, 'all');
+  const isNew = [...judged.values()].some(({ age }) => age === 'new');
+  if (isNew && (run.kind !== 'report' || run.failures.length > 0)) return undefined;
+  work.suite = suite;
+  work.board.isUntouched = true;
+  return run;
+}
+
+async function runAndRecord(work: Work, wanted: Selection, files: readonly string[], made?: Run): Promise<Recorded> {
+  const { suite, board, news, tree, confirm } = work;
+  const selection = suite.isUntouched ? 'all' : wanted;
+  const run = made ?? (await runNow(work, selection));
   if (run.kind === 'timed-out') return run.kind;
-  board.unable = run.kind === 'unable' ? run.finding : missingBuild(work, run.failures);
-  if (board.unable) news.gaps.push({ ...board.unable, forAgent: run.kind === 'report', files: [...files] });
-  if (board.unable || run.kind === 'unable') return 'unable';
+  const why = run.kind === 'unable' ? run.finding : missingBuild(work, run.failures);
+  if (why) {
+    board.state = { is: 'unable', why };
+    news.gaps.push({ ...why, forAgent: run.kind === 'report', files: [...files] });
+  }
+  if (why || run.kind === 'unable') return 'unable';
 
   const unjudged = run.failures.filter((failure) => !board.known(failure, run.failures));
   const wasRed = ({ identity, fingerprint }: Described): boolean =>
     board.memory.red.get(identity)?.fingerprint === fingerprint;
   const judged = unjudged.length > 0 ? await judge(work, run, selection, unjudged, wasRed) : new Map();
-  signal.throwIfAborted();
+  await confirm();
+  const isKnownAsNew = run.failures.some((failure) => board.known(failure, run.failures)?.age === 'new');
+  if (run.isUnread && suite.language && !suite.isUntouched && !isKnownAsNew) {
+    const own = await runUntouched(work, judged);
+    if (own) return runAndRecord(work, selection, files, own);
+  }
   const agents = new Set(tree.edits.flatMap((edit) => (files.includes(edit.file) ? [...edit.agents] : [])));
   const turnover = board.record(
     run,
@@ -156,13 +193,17 @@ async function runAndRecord(work: Work, selection: Selection, files: readonly st
     agents.size > 0 ? agents : new Set([MAIN_AGENT]),
   );
   board.lastSelection = selection;
+  board.commands = work.commands;
   board.current = selection === 'all' || board.current === 'all' ? 'all' : new Set([...board.current, ...selection]);
   news.blocks.push(...newsOf(board.failing, turnover, work.isFirstTime));
 
-  const result =
-    run.passed.length + run.failures.length === 0
-      ? 'no related tests'
-      : `${count(run.passed.length, 'test')} passed, ${run.failures.length} failed`;
-  news.notes.push(`${suite.runner} for ${shown(work, files)}: ${result}${run.note ? ` (${run.note})` : ''}`);
+  news.hasResult = true;
+  news.notes.push(`${suite.runner} for ${shown(work, files)}: ${resultOf(run)}${run.note ? ` (${run.note})` : ''}`);
   return 'recorded';
+}
+
+function resultOf({ passed, failures, exitCodeOnly, isUnread }: Results): string {
+  if (passed.length + failures.length === 0) return 'no related tests';
+  if (exitCodeOnly || isUnread) return `the command ${failures.length > 0 ? 'failed' : 'passed'}`;
+  return `${count(passed.length, 'test')} passed, ${failures.length} failed`;
 }

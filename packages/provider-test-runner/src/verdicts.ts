@@ -30,7 +30,15 @@ const notChecked = (
 });
 
 /** Why a suite that ran gives no verdict all the same. */
-function doubtOf({ failing, passed, skipped, exitCodeOnly, silenced, lost }: Scoreboard): Finding | undefined {
+function doubtOf({
+  failing,
+  passed,
+  skipped,
+  exitCodeOnly,
+  silenced,
+  lost,
+  isUntouched,
+}: Scoreboard): Finding | undefined {
   if (failing.some(({ age }) => age === 'new')) return undefined;
   const unknown = failing.filter(({ age }) => age === 'unknown');
   if (unknown.length > 0) {
@@ -41,7 +49,9 @@ function doubtOf({ failing, passed, skipped, exitCodeOnly, silenced, lost }: Sco
   if (failing.length === 0 || failing.some(({ listed }) => listed.test)) return undefined;
   const cause = failing[0]?.content.error.split('\n').findLast((line) => /error/i.test(line));
   return {
-    message: 'No test could run, before the edits either.',
+    message: isUntouched
+      ? 'The test command fails without a report, as it did before the edits.'
+      : 'No test could run, before the edits either.',
     fix: `Make the test command run${cause ? ` (${clip(cause.trim(), 200)})` : ''}.`,
   };
 }

@@ -2,7 +2,7 @@ import type { Provider, ToolCall, Verdict } from '@prebrief/core';
 import { events, startSession } from '@prebrief/testing';
 
 /** Above the provider's own limits, so that it ends only a turn that the product would never end. */
-const TURN_LIMIT_MS = 240_000;
+const TURN_LIMIT_MS = 300_000;
 
 const BUILT = new URL('../../../packages/provider-test-runner/dist/index.js', import.meta.url);
 
@@ -26,10 +26,10 @@ export interface AgentSession {
   close(): Promise<void>;
 }
 
-/** The built `testRunner` with its default options, in Prebrief's real pipeline. */
+/** The built `testRunner` in Prebrief's real pipeline, with its default options but for an edit waiting for its whole result. */
 export async function openSession(cwd: string, env: Record<string, string | undefined>): Promise<AgentSession> {
   const { default: provider }: { default: Provider } = await import(BUILT.href);
-  const session = startSession(provider, { cwd, env, on: ['PostToolUse'] });
+  const session = startSession(provider, { cwd, env, on: ['PostToolUse'], options: { waitMs: TURN_LIMIT_MS } });
   await session.send(events.sessionStart());
 
   async function play([first, ...more]: readonly [Step, ...Step[]]): Promise<Ending> {

@@ -45,7 +45,7 @@ export class Account {
 
   constructor(
     readonly root: string,
-    /** Bound to an event's signal, so each event brings its own. */
+    /** Bound to a signal, so it is opened anew for each event. */
     public repository?: Repository,
   ) {}
 

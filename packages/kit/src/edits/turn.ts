@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import type { ProviderContext, ProviderEvent, ToolCall } from '@prebrief/core';
+import type { ProviderContext, ProviderEvent, ProviderResult, ToolCall } from '@prebrief/core';
 import { openRepository, type Repository } from '../git/repository.js';
 import { ancestors, isInside, realPath } from '../paths/index.js';
 import { Account } from './account.js';
+import { type Check, Checks, type Moment, type View } from './checks.js';
 import { Copies } from './copy.js';
 import { type EditedTree, viewOf } from './view.js';
 
@@ -11,13 +12,9 @@ import { type EditedTree, viewOf } from './view.js';
 export const MAIN_AGENT = '';
 
 /** From one prompt of the user's to the next. What was there before the prompt is old, whoever wrote it. */
-export interface Turn {
-  /** Differs from turn to turn. */
-  id: number;
-  /** The trees that this event's agent answers for. The main conversation answers for its subagents too. */
-  trees: readonly EditedTree[];
-  /** Says that these edits were checked. Edits that were not, as after an interruption, go on into the next turn. */
-  markChecked(): void;
+export interface Turn extends Moment {
+  /** The event's result. A run that outlasts `waitMs` goes on, and its result is pushed. Call it on every event. */
+  check(check: Check): Promise<ProviderResult>;
 }
 
 /** Calls that have begun, and whose end was not yet seen. */
@@ -34,31 +31,69 @@ const stampOf = (trees: readonly EditedTree[]): string =>
   trees.flatMap(({ edits }) => edits.map(({ file, stamp }) => `${file} ${stamp}`)).join('\n');
 
 class Tracker {
-  readonly copies = new Copies();
+  readonly #copies = new Copies();
+  readonly #checks = new Checks();
+  /** Ends git's processes. A run in the background outlives its event, and so can't use the event's signal. */
+  #git = new AbortController();
   #id = 0;
   #accounts = new Map<string, { account: Account; home: string }>();
   #pending = new Map<string, Pending>();
   /** Agents with a command that goes on after its call. */
   #inBackground = new Set<string>();
   #heardAt = Number.POSITIVE_INFINITY;
+  #bookings = 0;
   #hasStopped = false;
   #checked = '';
   #queue: Promise<unknown> = Promise.resolve();
 
   /** Each entry of a provider brings the same event, so hearing one twice changes nothing. */
-  hear(context: ProviderContext): Promise<Turn> {
-    const turn = this.#queue.then(() => this.#hear(context));
-    this.#queue = turn.catch(() => undefined);
-    return turn;
+  async hear(context: ProviderContext): Promise<Turn> {
+    const [agent, heardAt] = [context.event.agent?.id ?? MAIN_AGENT, Date.now()];
+    const giveUp = (): void => {
+      this.#git.abort();
+      this.#git = new AbortController();
+    };
+    context.signal.addEventListener('abort', giveUp);
+    const here = await this.#inTurn(context, () => this.#hear(context, agent)).finally(() =>
+      context.signal.removeEventListener('abort', giveUp),
+    );
+    const view = await this.#inTurn(context, () => this.#view(agent, here));
+    const look = (): Promise<View> =>
+      this.#inTurn(context, async () => {
+        for (const each of this.#pending.keys()) await this.#book([], each, context);
+        return this.#view(agent, here);
+      });
+    const { id, trees, markChecked } = view;
+    return {
+      id,
+      trees,
+      markChecked,
+      check: (check) => this.#checks.answer({ context, agent, heardAt, view, look }, check),
+    };
   }
 
-  async #hear(context: ProviderContext): Promise<Turn> {
+  async close(): Promise<void> {
+    this.#git.abort();
+    await this.#checks.close();
+    this.#copies.remove();
+  }
+
+  #inTurn<T>({ env }: ProviderContext, work: () => Promise<T>): Promise<T> {
+    const done = this.#queue.then(async () => {
+      for (const [root, { account }] of this.#accounts) {
+        if (!existsSync(root)) this.#accounts.delete(root);
+        else if (account.repository)
+          account.repository = await openRepository({ cwd: root, env, signal: this.#git.signal });
+      }
+      return work();
+    });
+    this.#queue = done.catch(() => undefined);
+    return done;
+  }
+
+  /** Gives the trees that the agent works in. */
+  async #hear(context: ProviderContext, agent: string): Promise<Account[]> {
     const { event } = context;
-    const agent = event.agent?.id ?? MAIN_AGENT;
-    for (const [root, { account }] of this.#accounts) {
-      if (!existsSync(root)) this.#accounts.delete(root);
-      else if (account.repository) account.repository = await openRepository({ ...context, cwd: root });
-    }
     if (event.name === 'UserPromptSubmit' && !event.automated) await this.#startTurn();
     const here = await this.#open([context.projectDir, context.cwd], context);
 
@@ -68,14 +103,18 @@ class Tracker {
     else if (event.name === 'PostToolUse') await this.#after(event.tools, agent, context);
     else if (event.name === 'Stop' || event.name === 'SubagentStop') await this.#stop(event, agent, context);
     this.#heardAt = Date.now();
+    return here;
+  }
 
+  async #view(agent: string, here: readonly Account[]): Promise<View> {
     const all = await this.#views();
     const isOwn = ({ edits, root }: EditedTree): boolean =>
       edits.some(({ agents }) => agents.has(agent)) || here.some((account) => account.root === root);
     const markChecked = (): void => {
       this.#checked = stampOf(all);
     };
-    return { id: this.#id, trees: all.filter(isOwn), markChecked };
+    const stamp = all.map((tree) => (tree.edits.length > 0 ? tree.earlierStamp + stampOf([tree]) : '')).join('');
+    return { id: this.#id, trees: all.filter(isOwn), markChecked, stamp, bookings: this.#bookings };
   }
 
   async #startTurn(): Promise<void> {
@@ -110,6 +149,11 @@ class Tracker {
   }
 
   async #after(done: readonly ToolCall[], agent: string, context: ProviderContext): Promise<void> {
+    await this.#book(done, agent, context);
+    this.#pending.delete(agent);
+  }
+
+  async #book(done: readonly ToolCall[], agent: string, context: ProviderContext): Promise<void> {
     const { calls: begun = [], startedAt = this.#heardAt } = this.#pending.get(agent) ?? {};
     const calls = [...begun, ...done];
     const files = filesOf(calls);
@@ -124,9 +168,9 @@ class Tracker {
           startedAt,
         });
       }
+      this.#bookings++;
       this.#hasStopped = false;
     }
-    this.#pending.delete(agent);
   }
 
   async #stop(event: ProviderEvent, agent: string, context: ProviderContext): Promise<void> {
@@ -140,7 +184,7 @@ class Tracker {
 
   #views(): Promise<EditedTree[]> {
     return Promise.all(
-      [...this.#accounts.values()].map(({ account, home }) => viewOf(account, home, this.#id, this.copies)),
+      [...this.#accounts.values()].map(({ account, home }) => viewOf(account, home, this.#id, this.#copies)),
     );
   }
 
@@ -157,7 +201,7 @@ class Tracker {
   async #open(dirs: readonly string[], context: ProviderContext): Promise<Account[]> {
     const projectDir = realPath(context.projectDir);
     const repositoryOf = (dir: string): Promise<Repository | undefined> =>
-      openRepository({ ...context, cwd: ancestors(dir).find(existsSync) ?? dir });
+      openRepository({ cwd: ancestors(dir).find(existsSync) ?? dir, env: context.env, signal: this.#git.signal });
     const own = await repositoryOf(projectDir);
     const opened = new Set<Account>();
     for (const dir of new Set(dirs.map(realPath))) {
@@ -179,7 +223,7 @@ export async function trackEdits(context: ProviderContext): Promise<Turn> {
   const tracker = await context.keep(
     '@prebrief/kit/edits',
     () => new Tracker(),
-    ({ copies }) => copies.remove(),
+    (kept) => kept.close(),
   );
   return tracker.hear(context);
 }

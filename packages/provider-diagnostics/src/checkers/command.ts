@@ -10,7 +10,7 @@ import { hasFailed, readSarif } from '../sarif.js';
 export function commandJobs({ options: { command }, edits, tree: { home } }: Scene): Job[] {
   const files = edits.map(({ file }) => file);
   if (!command || !files.some((file) => existsSync(file))) return [];
-  const program = { tool: `\`${command}\``, ...throughShell(command) };
+  const program = { tool: `\`${command}\``, line: command, ...throughShell(command) };
   const job: Job = {
     tool: 'command',
     kinds: ['lint'],

@@ -130,7 +130,7 @@ export async function runStep(line: string, home: string, place: Place, tool = `
   const cwd = place.pathOf(home);
   const bins = ancestors(cwd).map((dir) => join(dir, 'node_modules', '.bin'));
   const env = { ...place.limits.env, PATH: [...bins, place.limits.env.PATH].join(delimiter) };
-  const program = { tool, ...throughShell(line) };
+  const program = { tool, line, ...throughShell(line) };
   const { exitCode } = await run(program, [], cwd, { ...place.limits, env });
   if (exitCode !== 0) throw new NotChecked(`${program.tool} failed`, 'Run it yourself to see why.');
 }

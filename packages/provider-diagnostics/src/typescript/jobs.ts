@@ -77,6 +77,7 @@ function jobOf(project: Described, known: readonly Described[], edits: readonly 
     const given = (script?.find((each) => each.config === config) ?? project).flags;
     const flags = given.map((word) => (isAbsolute(word) ? place.pathOf(word) : word));
     if (!library) return compileOnce(project, flags, place);
+    place.limits.onRun?.(`${['tsc --noEmit --project', basename(config), ...flags].join(' ')} (warm)`, dirname(config));
     const { found, loaded } = await threads.check(
       library,
       { config: place.pathOf(config), flags },

@@ -2,14 +2,14 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Finding } from '@prebrief/core';
 import { ancestors } from '@prebrief/kit/paths';
-import { throughShell } from '@prebrief/kit/process';
+import { shellWord, throughShell } from '@prebrief/kit/process';
 import * as z from 'zod';
 import { has } from '../paths.js';
 import { parseCargo } from '../reports/cargo.js';
 import { parseJson } from '../reports/report.js';
 import { without } from '../script/commands.js';
 import { makeRecipe } from '../script/makefile.js';
-import { conclude, execute } from './execute.js';
+import { conclude, concludeUntouched, execute } from './execute.js';
 import type { Job, Selection, Suite } from './runner.js';
 
 const finding: Finding = {
@@ -69,21 +69,19 @@ export function cargoSuite(dir: string): Suite {
       const members = relatedMembers(workspace.packages, job.selection);
       const choice = members.length > 0 ? members.flatMap((name) => ['--package', name]) : ['--workspace'];
       const hasChosen = own.some((word) => /^(?:-p|--(?:package|workspace|all)(?:=|$))/.test(word));
-      const line = throughShell('exec cargo "$@" 2>&1', [
-        'test',
-        '--no-fail-fast',
-        '--color=never',
-        ...(hasChosen ? [] : choice),
-        ...own,
-      ]);
+      const words = job.isUntouched
+        ? args.map(({ value }) => value)
+        : ['--no-fail-fast', '--color=never', ...(hasChosen ? [] : choice), ...own];
+      const line = throughShell('exec cargo test "$@" 2>&1', words);
       const more = {
         ...env,
         CARGO_TARGET_DIR: await targetFor(job, workspace.target_directory),
         CARGO_TERM_QUIET: 'false',
         INSTA_UPDATE: 'no',
       };
-      const ran = await execute(job, dir, [line.file, ...line.args], more);
-      return conclude(ran, parseCargo(ran.stdout));
+      const command = ['cargo test', ...words.map(shellWord)].join(' ');
+      const ran = { ...(await execute(job, dir, [line.file, ...line.args], more)), command };
+      return job.isUntouched ? concludeUntouched(ran) : conclude(ran, parseCargo(ran.stdout));
     },
   };
 }

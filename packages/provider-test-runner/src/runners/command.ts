@@ -67,7 +67,7 @@ export function commandSuite(dir: string, { command, report: pattern }: Pick<Opt
           finding: { message: `The test command wrote no JUnit XML or TAP to ${pattern}.`, fix },
         };
       }
-      return conclude(ran, report);
+      return conclude({ ...ran, command }, report);
     },
   };
 }

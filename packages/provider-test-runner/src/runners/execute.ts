@@ -1,9 +1,9 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { runCommand } from '@prebrief/kit/process';
+import { runCommand, shellWord } from '@prebrief/kit/process';
 import { failureFromOutput } from '../reports/output.js';
-import type { Report } from '../reports/report.js';
+import { emptyReport, type Report } from '../reports/report.js';
 import { Transcript } from '../reports/transcript.js';
 import { type Limits, NO_TESTS, type Outcome } from './runner.js';
 
@@ -11,6 +11,8 @@ import { type Limits, NO_TESTS, type Outcome } from './runner.js';
 const NOT_RUNNABLE = [126, 127];
 
 export interface Ran {
+  /** As the user would type it. */
+  command: string;
   timedOut: boolean;
   started: boolean;
   exitCode?: number;
@@ -36,6 +38,7 @@ export async function execute(
     onOutput: (chunk, stream) => output[stream].add(chunk),
   });
   return {
+    command: [file, ...args].map(shellWord).join(' '),
     timedOut: done.end === 'timed-out',
     started: done.end !== 'not-started',
     exitCode: done.exitCode,
@@ -54,13 +57,20 @@ export function notRunnable({ started, exitCode = 0, stdout, stderr }: Ran): str
 }
 
 /** A run that failed never passes, whatever its report says. */
-export function conclude(ran: Ran, report: Report = NO_TESTS.report): Outcome {
-  if (ran.timedOut) return { kind: 'timed-out' };
+export function conclude(ran: Ran, given?: Report): Outcome {
+  const { command } = ran;
+  if (ran.timedOut) return { kind: 'timed-out', command };
+  const report: Report = given ?? NO_TESTS.report;
   const isExplained = report.failures.length > 0 && !report.cutShort && ran.exitCode !== undefined;
-  if (ran.exitCode === 0 || isExplained || report.excused) return { kind: 'report', report };
+  if (ran.exitCode === 0 || isExplained || report.excused) return { kind: 'report', report, command, isUnread: !given };
   const failures = [...report.failures, failureFromOutput(`${ran.stdout}\n${ran.stderr}`, ran.ending)];
-  return { kind: 'report', report: { ...report, failures } };
+  const isUnread = !report.exitCodeOnly && report.passed.length + report.failures.length === 0;
+  return { kind: 'report', report: { ...report, failures }, command, isUnread };
 }
+
+/** For a command without our additions, whose exit code and output are all that is known. */
+export const concludeUntouched = (ran: Ran): Outcome =>
+  conclude(ran, ran.exitCode === 0 ? { ...emptyReport(), passed: [{}], exitCodeOnly: true } : undefined);
 
 /** Gives `use` a folder outside the project for a report. */
 export async function withScratch<T>(use: (dir: string) => Promise<T>): Promise<T> {

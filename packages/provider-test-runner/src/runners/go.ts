@@ -5,7 +5,7 @@ import { parseGo } from '../reports/go.js';
 import { without } from '../script/commands.js';
 import { makeRecipe } from '../script/makefile.js';
 import { PACKAGE_FORMAT, parsePackages, relatedPackages } from '../selection/go.js';
-import { conclude, execute } from './execute.js';
+import { conclude, concludeUntouched, execute } from './execute.js';
 import { NO_TESTS, type Suite } from './runner.js';
 
 const finding: Finding = {
@@ -29,6 +29,10 @@ export function goSuite(dir: string): Suite {
       const recipe = await makeRecipe(dir, ['go', 'test'], job);
       if ('fix' in recipe) return { kind: 'unable', finding: recipe };
       const { env, args: given } = recipe;
+      if (job.isUntouched) {
+        const words = given.length > 0 ? given.map(({ value }) => value) : ['./...'];
+        return concludeUntouched(await execute(job, dir, ['go', 'test', ...words], env));
+      }
       const args = without(given, /^--?(?:v|json|cover|failfast)$/, /^--?(?:cover\w+|\w+profile|o)$/).map(
         ({ value }) => value,
       );

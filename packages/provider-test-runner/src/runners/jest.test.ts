@@ -70,6 +70,7 @@ it('keeps colours on, and shows a difference in them', async () => {
       '// Jest Snapshot v1, https://jestjs.io/docs/snapshot-testing\n\nexports[`adds 1`] = `"\x1b[31mhi"`;\n',
   });
   expect((await shop.edit({ 'math.js': `\n${paint(31)}` })).notes).toEqual([
+    expect.stringMatching(/^Ran in \.: jest .*--json/),
     'Jest for math.js: 1 test passed, 0 failed',
   ]);
   expect(failuresOf(await shop.edit({ 'math.js': paint(32) }))).toMatchObject([

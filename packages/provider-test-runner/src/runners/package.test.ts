@@ -29,7 +29,7 @@ it('says that nothing was checked where an earlier step of the script fails as i
     'package.json': { type: 'module', scripts: { test: 'false && node --test' } },
   });
   await shop.edit({ 'math.js': add('-') });
-  expect(await shop.receipt()).toBe('Not checked: no test could run, before the edits either');
+  expect(await shop.receipt()).toBe('Not checked: the test command fails without a report, as it did before the edits');
 });
 
 it('blames an edit that breaks package.json', async () => {

@@ -19,7 +19,7 @@ import { bare } from '../selection/javascript.js';
 import { runWarm } from '../vitest/warm-run.js';
 import { ava } from './ava.js';
 import { readOutput } from './command.js';
-import { conclude, execute, notRunnable, withScratch } from './execute.js';
+import { conclude, concludeUntouched, execute, notRunnable, withScratch } from './execute.js';
 import { jest } from './jest.js';
 import { installed, readManifest } from './manifest.js';
 import { mocha } from './mocha.js';
@@ -95,6 +95,13 @@ export function packageSuite(
     return runner && { code: 'tests-runner-missing', message: `${runner.name} is not installed for ${dir}.`, fix };
   };
 
+  const commandOf = (rewritten: readonly (string | undefined)[] = []): string =>
+    steps
+      .map(({ assignments, words }, index) =>
+        [...assignments.map(({ text }) => text), rewritten[index] ?? words.map(({ text }) => text)].flat().join(' '),
+      )
+      .join(' && ');
+
   const runCold = (job: Job): Promise<Outcome> =>
     withScratch(async (scratch) => {
       if (job.selection !== 'all') writeFileSync(join(scratch, 'selection.json'), JSON.stringify(job.selection));
@@ -107,6 +114,7 @@ export function packageSuite(
         rewritten.push(runner && (args ? [...start, ...args].join(' ') : 'true'));
       }
       if (rewritten.every((text) => text === 'true')) return NO_TESTS;
+      const command = commandOf(rewritten);
       const { file, args } = throughShell(lineWith(() => rewritten.shift()));
       // CI keeps a runner that we don't know out of its watch mode.
       const ran = await execute(job, dir, [file, ...args], {
@@ -116,7 +124,7 @@ export function packageSuite(
       const report =
         calls.length > 0 ? joinReports(runners.flatMap((runner) => runner.read(ran, scratch))) : readOutput(ran);
       const said = notRunnable(ran);
-      if (!said || report?.passed.length) return conclude(ran, report);
+      if (!said || report?.passed.length) return conclude({ ...ran, command }, report);
       const message = `The test script of ${dir} could not be started (${said}).`;
       return {
         kind: 'unable',
@@ -139,6 +147,13 @@ export function packageSuite(
         env: scriptEnv(dir, given.env),
         selection: canSelect ? given.selection : 'all',
       } satisfies Job;
+      if (job.isUntouched) {
+        const { file, args } = throughShell(lineWith(() => undefined));
+        return concludeUntouched({
+          ...(await execute(job, dir, [file, ...args], { CI: 'true' })),
+          command: commandOf(),
+        });
+      }
       const [step, call] = [steps[0], calls[0]];
       const canWarm = step && call?.runner === vitest && isPlain && steps.length === 1;
       const warm = canWarm ? await runWarm(dir, step, call.at, (text) => lineWith(() => text), job) : undefined;

@@ -11,7 +11,7 @@ import type { Word } from '../script/commands.js';
 import { makeRecipe } from '../script/makefile.js';
 import { isNamedInSettings } from '../selection/python.js';
 import { worktreesBelow } from '../worktrees.js';
-import { conclude, execute, type Ran, withScratch } from './execute.js';
+import { conclude, concludeUntouched, execute, type Ran, withScratch } from './execute.js';
 import type { Limits, Suite } from './runner.js';
 
 const NOTHING_COLLECTED = 5;
@@ -69,7 +69,7 @@ export function pytestSuite(dir: string, top: string): Suite {
     byFile: true,
     needsAll: (reached) => isNamedInSettings(dir, reached),
     lacks: async (limits) => ((await pytest(limits, ancestors(dir, top), ['--version'])) ? undefined : finding),
-    run: ({ selection, tree, copy, ...limits }) =>
+    run: ({ selection, tree, copy, isUntouched, ...limits }) =>
       withScratch(async (scratch) => {
         const checkouts = [tree.root, tree.mainRoot ?? []].flat();
         const homes = checkouts.flatMap((root) => ancestors(join(root, relative(top, dir)), root));
@@ -96,8 +96,14 @@ export function pytestSuite(dir: string, top: string): Suite {
           `cache_dir=${scratch}`,
         ];
         const more = { ...env, PREBRIEF_SCRATCH: scratch, HYPOTHESIS_STORAGE_DIRECTORY: scratch };
-        const ran = await pytest(limits, homes, [...args.map(({ value }) => value), ...ours], more);
+        const ran = await pytest(
+          limits,
+          homes,
+          [...args.map(({ value }) => value), ...(isUntouched ? [] : ours)],
+          more,
+        );
         if (!ran) return { kind: 'unable', finding };
+        if (isUntouched) return concludeUntouched(ran);
 
         const found = parseJson(report, readText(join(scratch, 'report.json')));
         const installed = readText(join(scratch, 'installed.txt'));

@@ -15,10 +15,21 @@ export interface Job extends Limits {
   tree: Pick<EditedTree, 'root' | 'mainRoot'> & { edits: readonly { file: string }[] };
   /** Where it runs, if not in the tree. The suite's folder and the selection are then the copy's. */
   copy?: Copy;
+  /** Run the project's command as it is written, and whole. Default: `false`. */
+  isUntouched?: boolean;
 }
 
-export type Outcome =
-  { kind: 'report'; report: Report; note?: string } | { kind: 'timed-out' } | { kind: 'unable'; finding: Finding };
+export type Outcome = { command?: string } & (
+  | {
+      kind: 'report';
+      report: Report;
+      note?: string;
+      /** The runner told of no test, which may be the doing of a flag that we added. Default: `false`. */
+      isUnread?: boolean;
+    }
+  | { kind: 'timed-out' }
+  | { kind: 'unable'; finding: Finding }
+);
 
 /** One package's tests, and the project's own command for them. */
 export interface Suite {
@@ -34,10 +45,15 @@ export interface Suite {
   writes?(edited: readonly string[]): boolean;
   /** Whether a change that reaches these files can break any of its tests. Default: never. */
   needsAll?(reached: ReadonlySet<string>): boolean;
+  /** Our form of its command gave no report, so it runs as it is written. Default: `false`. */
+  isUntouched?: boolean;
   run(job: Job): Promise<Outcome>;
   /** Why it can't run, if it can't. */
   lacks(limits: Limits): Promise<Finding | undefined>;
 }
+
+/** With none of our flags a runner may write snapshots or coverage, so it gets a copy. */
+export const untouched = (suite: Suite): Suite => ({ ...suite, isUntouched: true, byFile: false, writes: () => true });
 
 export const NO_TESTS = {
   kind: 'report',

@@ -57,14 +57,14 @@ it('replaces a warm process that died', async () => {
   await shop.edit({ 'math.js': `\n${add('+')}` });
   process.kill(Number(shop.runs()[0]), 'SIGKILL');
   const result = await shop.edit({ 'math.js': add('-') });
-  expect(result.notes).toEqual(['Vitest for math.js: 0 tests passed, 1 failed (warm)']);
+  expect(result.notes).toEqual(['Ran in .: vitest run', 'Vitest for math.js: 0 tests passed, 1 failed (warm)']);
 });
 
 it('runs cold where warming fails, with the same report', async () => {
   const config = "if (process.argv[1].includes('warm')) throw new Error('CLI only'); export default {};";
   const result = await workshop({ ...PROJECT, 'vitest.config.js': config }, { link }).edit({ 'math.js': add('-') });
   expect(failuresOf(result)).toEqual([FAILURE]);
-  expect(result.notes[0]).toContain('cold, because warming failed: Error: CLI only');
+  expect(result.notes[1]).toContain('cold, because warming failed: Error: CLI only');
 });
 
 it('reports a config that does not load as a failure', async () => {
@@ -155,6 +155,7 @@ it("stays warm under a wrapper, whose variables win over the shell's", async () 
   const dotenv = { 'node_modules/.bin/dotenv': join(pinned('runners'), '.bin/dotenv') };
   const shop = workshop(files, { link: { ...link, ...dotenv }, env: { PATH: process.env.PATH, DATABASE_URL: 'live' } });
   expect((await shop.edit({ 'math.js': `\n${add('+')}` })).notes).toEqual([
+    expect.stringMatching(/^Ran in \.: vitest run/),
     'Vitest for math.js: 1 test passed, 0 failed (warm)',
   ]);
   expect(failuresOf(await shop.edit({ '.env.test': 'DATABASE_URL=other' }))).toMatchObject([
@@ -183,7 +184,7 @@ it.each(['vitest run cart', 'nice vitest run cart'])('keeps the filter of "%s"',
     'package.json': { type: 'module', scripts: { test } },
     'live.test.js': testFile('expect(add(2, 3)).toBe(5);'),
   };
-  expect((await workshop(files, { link }).edit({ 'math.js': add('-') })).notes[0]).toContain(
+  expect((await workshop(files, { link }).edit({ 'math.js': add('-') })).notes[1]).toContain(
     '0 tests passed, 1 failed',
   );
 });

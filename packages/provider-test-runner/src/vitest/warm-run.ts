@@ -51,8 +51,9 @@ export async function runWarm(
   if (!given) return 'cold';
   const env = { ...job.env, PWD: dir, ...given.env, PREBRIEF_RUN: undefined };
   const answer = await job.pool.run({ cwd: dir, env, args: [join(home, 'dist/node.js'), ...given.args] }, job);
-  if (answer.kind === 'timed-out') return answer;
+  const command = ['vitest run', ...args.map(({ text }) => text)].join(' ');
+  if (answer.kind === 'timed-out') return { ...answer, command };
   if (answer.kind === 'report')
-    return { kind: 'report', report: answer.report, note: answer.reusable ? 'warm' : 'cold' };
+    return { kind: 'report', report: answer.report, command, note: answer.reusable ? 'warm' : 'cold' };
   return `cold, because warming failed: ${answer.kind === 'stale' ? 'files changed while it started' : answer.reason}`;
 }
