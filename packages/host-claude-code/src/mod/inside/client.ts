@@ -24,7 +24,7 @@ export async function post(
 /** The marketplace plugin has a Prebrief of its own. On PATH, every hook finds it, and it defers to a project's. */
 async function offerPlugin($: Host): Promise<void> {
   try {
-    const { root } = $.plugin;
+    const root = $.plugin.root;
     if (!(await $.fs.exists(`${root}/bin/prebrief`))) return;
     const separator = root.startsWith('/') ? ':' : ';';
     const folders = ((await $.env.get('PATH')) ?? '').split(separator);
