@@ -24,9 +24,8 @@ export function openTerminal(
   sandbox: Sandbox,
   file: string,
   args: readonly string[],
-  { cwd = sandbox.dir, env = sandbox.env } = {},
+  { cwd = sandbox.dir, env = sandbox.env, size = { cols: 140, rows: 70 } } = {},
 ): Terminal {
-  const size = { cols: 140, rows: 70 };
   const emulator = new xterm.Terminal({ ...size, allowProposedApi: true });
   const child = spawn(file, [...args], { ...size, cwd, env, name: 'xterm-256color' });
   let isRunning = true;
@@ -74,10 +73,10 @@ export function openTerminal(
 /** The pinned Claude Code in a terminal, ready for a prompt. */
 export async function openHost(
   sandbox: Sandbox,
-  setup: HostSetup = {},
+  setup: HostSetup & { size?: { cols: number; rows: number } } = {},
 ): Promise<Terminal & { requests: ModelRequest[] }> {
   const { file, args, model, ...options } = await prepareHost(sandbox, setup);
-  const terminal = openTerminal(sandbox, file, args, options);
+  const terminal = openTerminal(sandbox, file, args, { ...options, size: setup.size });
   await terminal.until(/accept edits on/);
   return { ...terminal, requests: model.requests };
 }
