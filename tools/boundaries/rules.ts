@@ -17,8 +17,12 @@ const MAY_IMPORT: Record<string, readonly string[]> = {
 /** It does no I/O, so it imports neither Node's modules nor libraries. */
 export const PURE = 'core';
 
-/** Besides a provider's own package and tests, only this file may name it. */
-export const NAMES_PROVIDERS = 'packages/cli/src/providers/named.ts';
+/** Besides a provider's own package and tests, only these files may name it. */
+export const NAMES_PROVIDERS = [
+  'packages/cli/src/providers/named.ts',
+  'packages/runtime/src/settings/recommended.ts',
+  'packages/runtime/src/settings/rebase.ts',
+];
 
 /** Outside the hosts' own packages, only this file may import one. */
 export const HOST_LIST = 'packages/cli/src/hosts.ts';

@@ -76,7 +76,7 @@ function badImports({ path, text, isTest, owner }: Source, packages: readonly Wo
 }
 
 function namedProviders({ path, text, isTest, owner }: Source, packages: readonly WorkspacePackage[]): string[] {
-  if (isTest || path === NAMES_PROVIDERS) return [];
+  if (isTest || NAMES_PROVIDERS.includes(path)) return [];
   const strings = stringsIn(ts.createSourceFile(path, text, ts.ScriptTarget.Latest));
   return packages.flatMap(({ folder }) => {
     if (kindOf(folder) !== 'provider' || folder === owner.folder) return [];

@@ -12,7 +12,7 @@ export function hostFlag(env: Environment, flag: string): string | undefined {
   return flags[index] === flag ? (flags[index + 1] ?? '') : flags[index]?.slice(flag.length + 1);
 }
 
-function argumentsOf(pid: number): string[] {
+export function argumentsOf(pid: number): string[] {
   try {
     if (process.platform === 'linux') return readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0');
     const { execFileSync }: typeof import('node:child_process') = require('node:child_process');

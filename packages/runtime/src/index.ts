@@ -13,6 +13,7 @@ export { isPath, packagesFor, providerNameOf } from './discovery/names.js';
 export { folderNames, type Installation, installedProviders, packageFolders } from './discovery/places.js';
 export { projectCli } from './discovery/project-cli.js';
 export type {
+  Capabilities,
   Decoded,
   DraftFile,
   Examination,
@@ -36,6 +37,7 @@ export { ProviderPool } from './isolation/pool.js';
 export { canonical, defined, isJsonList, isJsonObject, objectOr } from './json.js';
 export { keepHeapLean } from './lean-heap.js';
 export { strictest } from './pipeline/decide.js';
+export { canDeny } from './pipeline/guards.js';
 export { type Prepared, prepare } from './pipeline/prepare.js';
 export { type Redact, redactor } from './pipeline/redact.js';
 export { type Subscription, subscriptionsOf } from './pipeline/select.js';

@@ -8,7 +8,11 @@ import { printAndExit } from './stdout.js';
 const EXAMPLE = '{"session_id":"s1","cwd":".","hook_event_name":"SessionStart"}';
 
 const messageOutput = (message: string): string =>
-  JSON.stringify(LOCATORS.at(-1)?.messageOutput(`Prebrief: ${message}`));
+  JSON.stringify(
+    (LOCATORS.find(({ projectOf }) => projectOf(process.env)) ?? LOCATORS.at(-1))?.messageOutput(
+      `Prebrief: ${message}`,
+    ),
+  );
 
 /** The command hook: a hook payload on stdin, hook output on stdout, and always exit code 0. */
 export async function hook(dist: string): Promise<void> {
@@ -29,6 +33,8 @@ async function answer(dist: string): Promise<string> {
   const text = input.kind === 'object' ? input.text : JSON.stringify(payload);
   const target = targetOf(payload, dist);
   if (!target || target.isTaken) return '{}';
+  if (target.output) return JSON.stringify(target.output);
+  Object.assign(process.env, target.env);
   return deliver(target, text, input.kind === 'oversized' ? 'oversized' : undefined);
 }
 

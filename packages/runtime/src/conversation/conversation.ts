@@ -94,6 +94,7 @@ export class Conversation {
         outputs: arrival.outputs,
         native: decoded.isNative,
         disguised: each === event && decoded.disguised ? { ...decoded.disguised, attended } : undefined,
+        calls: each === event ? decoded.calls?.map((call) => ({ ...call, attended })) : undefined,
         sizeOf: can.sizeOf,
         batch: each.name === 'PostToolUse' && can.batches ? decoded.isBatch === true : undefined,
         placeImage: images.place,

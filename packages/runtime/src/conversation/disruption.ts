@@ -13,6 +13,7 @@ export type Disruption =
   | 'abandoned'
   | 'broken'
   | 'oversized'
+  | 'undecodable'
   | 'no-socket'
   | 'disk-full'
   | 'uninstalled';
@@ -23,6 +24,7 @@ const NO_VERDICT: Partial<Record<Disruption, string>> = {
   abandoned: 'the session process died',
   broken: 'Prebrief itself failed',
   oversized: 'the event was too large',
+  undecodable: 'the event could not be read',
 };
 
 export const disruptionProblem = (disruption: Disruption): KnownProblem =>

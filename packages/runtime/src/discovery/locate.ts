@@ -56,7 +56,7 @@ function locatePackage(packageName: string, dir: string, manifest: JsonObject, {
 
 function mainOf(packageName: string, manifest: JsonObject): string {
   const exported = (require: boolean): string | undefined =>
-    resolveExports({ name: packageName, exports: manifest.exports }, '.', { require })?.[0];
+    resolveExports({ name: packageName, exports: manifest.exports }, '.', { require, conditions: ['prebrief'] })?.[0];
   try {
     return exported(false) ?? (typeof manifest.main === 'string' ? manifest.main : 'index.js');
   } catch {

@@ -39,6 +39,8 @@ export interface Trigger {
   native?: boolean;
   /** The event as the host shows it to a matcher that doesn't take the tool's own name. */
   disguised?: AnyEvent;
+  /** One event for each file of a patch, which entries hear unless they take batches. Default: `event`. */
+  calls?: readonly AnyEvent[];
   /** Other names under which a matcher finds a tool. */
   aliases?: Readonly<Record<string, string>>;
   /** The most characters that the transport carries. Default: no limit. */

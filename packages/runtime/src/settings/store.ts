@@ -29,6 +29,8 @@ export interface SettingsPlace {
   isFixed?: boolean;
   /** Settings that were given as text, and have no file. */
   text?: string;
+  /** The host is not known to trust it, so it is not read before `trust`. Default: `false`. */
+  isUntrusted?: boolean;
 }
 
 interface Watched extends SettingsPlace {
@@ -80,6 +82,11 @@ export class SettingsStore implements SettingsSource {
     return this.#merged;
   }
 
+  /** For a host that has shown that it trusts the project after all. */
+  trust(): void {
+    for (const watched of this.#watched) watched.isUntrusted = false;
+  }
+
   userEnv(env: Environment): Environment {
     if (this.#setByProject.size === 0) return env;
     const own = Object.entries(envOf(this.#watched.find(({ scope }) => scope === 'user')?.value ?? {}));
@@ -91,7 +98,7 @@ export class SettingsStore implements SettingsSource {
 
   #refresh(watched: Watched): boolean {
     const stamp = watched.text ?? stampOf(watched.path);
-    if (stamp === watched.stamp) return false;
+    if (stamp === watched.stamp || watched.isUntrusted) return false;
     watched.stamp = stamp;
     const hadEntries = SETTINGS_KEY in watched.value;
     const { label: file } = watched;
