@@ -8,10 +8,10 @@ import { hostFlag, hostLoads } from './setting-sources.js';
 export function settingsPlace(scope: Scope, projectDir: string, env: Environment): SettingsPlace {
   if (scope === 'user') {
     const path = join(realPath(env.CLAUDE_CONFIG_DIR || join(env.HOME || homedir(), '.claude')), 'settings.json');
-    return { scope, path, label: env.CLAUDE_CONFIG_DIR ? path : '~/.claude/settings.json' };
+    return { scope, path, projectDir, label: env.CLAUDE_CONFIG_DIR ? path : '~/.claude/settings.json' };
   }
   const label = scope === 'project' ? '.claude/settings.json' : '.claude/settings.local.json';
-  return { scope, path: join(projectDir, label), label };
+  return { scope, path: join(projectDir, label), projectDir, label };
 }
 
 /** The root of the repository's main checkout, also from one of its worktrees. */
@@ -32,7 +32,7 @@ export function mainLocalPlace(projectDir: string): SettingsPlace[] {
   const main = mainCheckout(projectDir);
   if (!main || main === projectDir) return [];
   const { path } = settingsPlace('local', main, {});
-  return [{ scope: 'local', path, label: path }];
+  return [{ scope: 'local', path, label: path, projectDir: main }];
 }
 
 const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
@@ -67,5 +67,5 @@ export function settingsPlaces(projectDir: string, env: Environment): SettingsPl
   const places = [own('user'), own('project'), ...mainLocalPlace(projectDir), own('local')]
     .filter(({ path }, index, all) => all.findIndex((place) => place.path === path) === index)
     .filter(({ scope }) => loads(scope));
-  return [...places, ...flagPlace(projectDir, env), ...managedPlaces()];
+  return [...places, ...[...flagPlace(projectDir, env), ...managedPlaces()].map((place) => ({ ...place, projectDir }))];
 }

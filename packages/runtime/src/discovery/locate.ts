@@ -23,10 +23,12 @@ export interface Located {
   sharesProcess: boolean;
 }
 
-export function locate(name: string, scope: Scope, installation: Installation): Located {
+/** A package is looked for first as Node would from the folder `from`. */
+export function locate(name: string, scope: Scope, installation: Installation, from?: string): Located {
   if (isPath(name)) return locateLocal(resolve(installation.projectDir, name), name, installation);
   const packages = packagesFor(name);
-  for (const { packageName, dir } of packageFolders(packages, scope, installation)) {
+  const near = from ? packageFolders(packages, 'project', { projectDir: from, cliDir: from }) : [];
+  for (const { packageName, dir } of [...near, ...packageFolders(packages, scope, installation)]) {
     const manifest = manifestOf(dir);
     if (manifest) return locatePackage(packageName, dir, manifest, installation);
   }

@@ -16,7 +16,8 @@ function optionMistakes(provider: OpenProvider, { options }: Entry): Promise<Mis
   let mistakes = known.get(key);
   if (!mistakes) {
     mistakes = provider.validate(options);
-    mistakes.catch(() => known.delete(key));
+    // One that hangs costs one wait, until its provider or its options change. Any other fault may pass.
+    mistakes.catch((error) => asFault(error).outcome === 'late' || known.delete(key));
     validated.set(provider, known.set(key, mistakes));
   }
   return mistakes;

@@ -3,7 +3,7 @@ import { nearest } from '@prebrief/kit/text';
 import { isJsonList, isJsonObject, nestsDeeperThan } from '../json.js';
 import { type KnownProblem, problemOf } from '../problems/problem.js';
 import type { JsonPath } from './json-edit.js';
-import { budgetSchema, EVENT_NAMES, eventKey, type Scope, SETTINGS_KEY } from './schema.js';
+import { budgetSchema, type Entry, EVENT_NAMES, eventKey, type Scope, SETTINGS_KEY, type Shared } from './schema.js';
 
 /** One settings file, parsed. */
 export interface SettingsFile {
@@ -12,12 +12,26 @@ export interface SettingsFile {
   value: JsonObject;
   /** No other file can change its entries or turn them off. Default: `false`. */
   isFixed?: boolean;
+  /** Default: none, as for settings that were given as text. */
+  path?: string;
+  /** The project that it is read for. Default: none. */
+  projectDir?: string;
+  /** All the shared files whose entries come before its own. Default: none. */
+  extended?: readonly SettingsFile[];
+  /** What went wrong in finding those. Default: nothing. */
+  problems?: readonly KnownProblem[];
+  /** It is a shared file, and `value` is what a settings file holds under Prebrief's key. Default: it is not. */
+  shared?: Shared;
+  /** Resolves the paths of an entry. Default: they stay as written. */
+  rebase?(fields: JsonObject): JsonObject;
 }
 
 /** An entry as one file wrote it. */
-export interface Declaration {
+export interface Declaration extends Pick<Entry, 'shared' | 'overrides' | 'from'> {
   event: HookEventName;
   fields: JsonObject;
+  /** `fields` before their paths were resolved. */
+  written: JsonObject;
   scope: Scope;
   file: string;
   location: string;
@@ -32,6 +46,9 @@ export interface Declaration {
 
 /** Far deeper values overflow the stack of whatever compares or sends them. */
 export const MAX_NESTING = 100;
+
+const OTHER_KEYS = ['budget', 'extends'];
+const UNWRAP = `A shared file holds what "${SETTINGS_KEY}" would, so move the keys inside it to the top level.`;
 
 /** An entry that is refused also loses its `id`, so that it can't take down the entry that it would override. */
 function readable(fields: JsonObject): Pick<Declaration, 'fields' | 'tooDeep'> {
@@ -50,7 +67,7 @@ export function keyHint(key: string, known: readonly string[]): string {
   return meant ? `Did you mean "${meant}"?` : `Known keys: ${known.join(', ')}.`;
 }
 
-export function readDeclarations({ scope, file, value }: SettingsFile): {
+export function readDeclarations({ scope, file, value, shared, rebase }: SettingsFile): {
   declarations: Declaration[];
   budget?: number;
   problems: KnownProblem[];
@@ -62,8 +79,8 @@ export function readDeclarations({ scope, file, value }: SettingsFile): {
   const unknown = (path: string, hint: string): void =>
     void problems.push(problemOf('settings-unknown-key', { file, path, hint }, { detail: { file, path } }));
 
-  const section = value[SETTINGS_KEY];
-  for (const key of Object.keys(value)) {
+  const [section, prefix] = shared ? [value, ''] : [value[SETTINGS_KEY], `${SETTINGS_KEY}.`];
+  for (const key of shared ? [] : Object.keys(value)) {
     const isMisspelt = key !== SETTINGS_KEY && key.length > 12 && /^\s*ad/i.test(key) && nearest(key, [SETTINGS_KEY]);
     if (isMisspelt) unknown(key, keyHint(key, [SETTINGS_KEY]));
   }
@@ -76,11 +93,12 @@ export function readDeclarations({ scope, file, value }: SettingsFile): {
   }
 
   for (const [key, list] of Object.entries(section)) {
-    if (key === 'budget' || key.startsWith('$') || list === undefined) continue;
-    const path = `${SETTINGS_KEY}.${key}`;
+    if (OTHER_KEYS.includes(key) || key.startsWith('$') || list === undefined) continue;
+    const path = prefix + key;
     const event = EVENT_NAMES.find((name) => eventKey(name) === key);
     if (!event) {
-      unknown(path, keyHint(key, ['budget', ...EVENT_NAMES.map(eventKey)]));
+      const isWrapped = shared && key === SETTINGS_KEY;
+      unknown(path, isWrapped ? UNWRAP : keyHint(key, [...OTHER_KEYS, ...EVENT_NAMES.map(eventKey)]));
       continue;
     }
     // A lone entry still runs: it may be a guard.
@@ -92,12 +110,14 @@ export function readDeclarations({ scope, file, value }: SettingsFile): {
       if (isJsonObject(fields)) {
         const enabledLocally = scope === 'local' && fields.enabled === true;
         const place = { scope, file, location, path: [SETTINGS_KEY, key, ...(isJsonList(list) ? [index] : [])] };
-        declarations.push({ event, ...readable(fields), ...place, isName: item !== fields, enabledLocally });
+        const { fields: written, tooDeep } = readable(fields);
+        const said = { written, fields: rebase?.(written) ?? written, tooDeep, isName: item !== fields };
+        declarations.push({ event, ...said, ...place, ...(shared && { shared, from: shared.dir }), enabledLocally });
       } else report(location, 'must be a provider name, or an object with "provider".');
     }
   }
 
   const budget = budgetSchema.safeParse(section.budget);
-  for (const issue of budget.error?.issues.slice(0, 1) ?? []) report(`${SETTINGS_KEY}.budget`, `${issue.message}.`);
+  for (const issue of budget.error?.issues.slice(0, 1) ?? []) report(`${prefix}budget`, `${issue.message}.`);
   return { declarations, budget: budget.data, problems };
 }

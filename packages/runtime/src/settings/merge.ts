@@ -15,7 +15,7 @@ export interface Settings {
 const without = (fields: JsonObject, omit: (key: string) => boolean): JsonObject =>
   Object.fromEntries(Object.entries(fields).filter(([key]) => !omit(key)));
 
-const identity = ({ event, fields }: Declaration): string =>
+const identity = ({ event, fields }: Pick<Declaration, 'event' | 'fields'>): string =>
   canonical([event, without(fields, (key) => key === 'enabled' || (key.startsWith('$') && key !== '$hosts'))]);
 
 /** `{"provider": "x", "enabled": false}` and nothing more speaks for all of `x`'s entries on that event. */
@@ -25,20 +25,25 @@ const isSwitch = ({ fields }: Declaration): boolean =>
 const mayChange = (later: Declaration, earlier: Declaration): boolean =>
   !(later.scope === 'project' && earlier.scope === 'user');
 
+/** A settings file's shared files, and then itself. */
+export const withExtended = (file: SettingsFile): SettingsFile[] => [...(file.extended ?? []), file];
+
 /** Merges the files, given in the order user, project, local. */
 export function mergeSettings(files: readonly SettingsFile[], reader?: Reader): Settings {
-  const read = files.map(readDeclarations);
-  const problems = read.flatMap((each) => [
-    ...each.problems,
-    ...(reader ? hostProblems(each.declarations, reader) : []),
-  ]);
+  const readOf = files.map((file) => withExtended(file).map(readDeclarations));
+  const read = readOf.flat();
+  const problems = [
+    ...files.flatMap((file) => file.problems ?? []),
+    ...read.flatMap((each) => [...each.problems, ...(reader ? hostProblems(each.declarations, reader) : [])]),
+  ];
   const mergeOf = (some: typeof read): Declaration[] => {
     const all = some.flatMap((each) => each.declarations);
-    return applySwitches(collapse(reader ? inHost(override(withOwnSwitches(all, reader)), reader) : override(all)));
+    const own = overShared(reader ? withOwnSwitches(all, reader) : all);
+    return applySwitches(collapse(reader ? inHost(override(own), reader) : override(own)));
   };
-  const fixed = collapse(read.flatMap((each, index) => (files[index]?.isFixed ? mergeOf([each]) : [])));
+  const fixed = collapse(readOf.flatMap((each, index) => (files[index]?.isFixed ? mergeOf(each) : [])));
   const taken = new Set(fixed.filter(({ fields }) => fields.enabled !== false).map(identity));
-  const open = mergeOf(read.filter((_, index) => !files[index]?.isFixed));
+  const open = mergeOf(readOf.filter((_, index) => !files[index]?.isFixed).flat());
   const merged = [...open.filter((each) => !taken.has(identity(each))), ...fixed];
   const entries = merged.flatMap((declaration) => {
     const entry = toEntry(declaration);
@@ -78,9 +83,39 @@ const override = (declarations: readonly Declaration[]): Declaration[] =>
   foldBy(
     declarations,
     ({ event, fields }) => (typeof fields.id === 'string' ? `${event} ${fields.id}` : undefined),
-    (earlier, later) =>
-      mayChange(later, earlier) ? { ...later, fields: { ...earlier.fields, ...later.fields } } : undefined,
+    (earlier, later) => (mayChange(later, earlier) ? overridden(earlier, later) : undefined),
   );
+
+function overridden(earlier: Declaration, later: Declaration): Declaration {
+  const fields = { ...earlier.fields, ...later.fields };
+  return {
+    ...later,
+    fields,
+    // The user's word on one field doesn't vouch for the others.
+    scope: later.scope === 'user' ? earlier.scope : later.scope,
+    from: fields.provider === earlier.fields.provider ? (earlier.from ?? later.from) : later.from,
+    overrides: [...new Set([...(earlier.overrides ?? []), earlier.file])].filter((file) => file !== later.file),
+  };
+}
+
+/**
+ * An "off" may repeat a shared entry as that is written, with paths that only its own file resolves. A shared file's
+ * switch speaks only of what came before it, so that whoever extends the file has the last word.
+ */
+function overShared(declarations: readonly Declaration[]): Declaration[] {
+  let result: Declaration[] = [];
+  for (const later of declarations) {
+    const repeats = ({ event, shared, written }: Declaration): unknown =>
+      shared && identity({ event, fields: written }) === identity({ ...later, fields: later.written });
+    const meant = later.fields.enabled === false && later.fields.id === undefined ? result.filter(repeats) : [];
+    const same = meant.map(({ fields }) => ({ ...later, fields: { ...fields, enabled: false } }));
+    for (const each of same.length > 0 ? same : [later]) {
+      if (!each.shared || !isSwitch(each)) result.push(each);
+      else result = result.map((entry) => (turnsOff(each, entry) ? turnedOff(entry) : entry));
+    }
+  }
+  return result;
+}
 
 const collapse = (declarations: readonly Declaration[]): Declaration[] =>
   foldBy(
@@ -88,26 +123,33 @@ const collapse = (declarations: readonly Declaration[]): Declaration[] =>
     (declaration) => (isSwitch(declaration) ? undefined : identity(declaration)),
     (earlier, later) => {
       const { enabled } = later.fields;
+      // What a file says itself is its own, whatever a shared one said of it.
+      if (earlier.shared && earlier.scope === later.scope && enabled !== false)
+        return { ...later, from: later.from ?? earlier.from };
       if (enabled === undefined || !mayChange(later, earlier)) return earlier;
       return { ...earlier, enabledLocally: later.enabledLocally, fields: { ...earlier.fields, enabled } };
     },
   );
 
+const isSame = (a: Declaration, b: Declaration): boolean =>
+  a.event === b.event && a.fields.provider === b.fields.provider;
+
+const turnsOff = (off: Declaration, entry: Declaration): boolean =>
+  isSame(off, entry) && mayChange(off, entry) && !(entry.enabledLocally && off.scope !== 'local');
+
+const turnedOff = (entry: Declaration): Declaration => ({ ...entry, fields: { ...entry.fields, enabled: false } });
+
 function applySwitches(declarations: readonly Declaration[]): Declaration[] {
-  const same = (a: Declaration, b: Declaration): boolean =>
-    a.event === b.event && a.fields.provider === b.fields.provider;
   const switches = declarations.filter(isSwitch);
-  const turnsOff = (off: Declaration, entry: Declaration): boolean =>
-    same(off, entry) && mayChange(off, entry) && !(entry.enabledLocally && off.scope !== 'local');
   return declarations.flatMap((each) => {
     // A switch with nothing to turn off stays, so that lists can show it.
-    if (isSwitch(each)) return declarations.some((other) => same(each, other) && !isSwitch(other)) ? [] : each;
-    return switches.some((off) => turnsOff(off, each)) ? { ...each, fields: { ...each.fields, enabled: false } } : each;
+    if (isSwitch(each)) return declarations.some((other) => isSame(each, other) && !isSwitch(other)) ? [] : each;
+    return switches.some((off) => turnsOff(off, each)) ? turnedOff(each) : each;
   });
 }
 
 function toEntry(declaration: Declaration): Entry {
-  const { fields, event, scope, file, location } = declaration;
+  const { fields, event, scope, file, location, shared, overrides, from } = declaration;
   const issues = entrySchema.safeParse(fields).error?.issues ?? [];
   const valid = entrySchema.parse(without(fields, (key) => issues.some(({ path }) => path[0] === key)));
   // Whoever misspells `onFailure`'s value meant more than the default.
@@ -119,10 +161,14 @@ function toEntry(declaration: Declaration): Entry {
     scope,
     file,
     location,
+    shared,
+    overrides,
+    from,
     provider: valid.provider ?? '',
     options: without(fields, (key) => ENTRY_KEYS.includes(key) || key.startsWith('$')),
     key: identity(declaration),
-    adopted: fields.$adopted === true,
+    // Only a settings file has a hook for it to stand in for.
+    adopted: fields.$adopted === true && !shared,
     mistakes: [
       ...declaration.tooDeep.map((key) => ({
         path: `.${key}`,

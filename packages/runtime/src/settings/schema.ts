@@ -72,6 +72,14 @@ export interface Mistake {
   keys?: string[];
 }
 
+/** How the settings came by an entry that is written in a shared file. */
+export interface Shared {
+  /** The settings file, and then each file that led from it to the shared one. */
+  via: readonly string[];
+  /** The shared file's folder, unless it is built in. */
+  dir?: string;
+}
+
 /** An entry after the scopes were merged. */
 export interface Entry extends z.infer<typeof entrySchema> {
   provider: string;
@@ -81,6 +89,12 @@ export interface Entry extends z.infer<typeof entrySchema> {
   file: string;
   /** Such as `additionalContext.onStop[0]`. */
   location: string;
+  /** Default: `file` is a settings file. */
+  shared?: Shared;
+  /** The files whose entry of the same `id` this one overrides. Default: none. */
+  overrides?: readonly string[];
+  /** The folder from which its provider's package is looked for first. Default: none. */
+  from?: string;
   /** The same for as long as the entry says the same. */
   key: string;
   /** It stands in for a plain hook. */

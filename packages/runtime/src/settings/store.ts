@@ -1,13 +1,11 @@
-import { readFileSync, statSync } from 'node:fs';
 import type { JsonObject } from '@prebrief/core';
-import { decodeText, encodingMistake } from '@prebrief/kit/text';
 import { objectOr } from '../json.js';
-import { messageOf } from '../problems/fault.js';
-import { type KnownProblem, problemOf } from '../problems/problem.js';
+import type { KnownProblem } from '../problems/problem.js';
 import { stampOf } from '../stamp.js';
 import type { SettingsFile } from './declarations.js';
-import { parseSettings } from './file.js';
+import { SharedFiles } from './extends.js';
 import type { Reader } from './hosts.js';
+import { readRegular, readSettings } from './json-file.js';
 import { mergeSettings, type Settings } from './merge.js';
 import { type Scope, SETTINGS_KEY } from './schema.js';
 
@@ -31,6 +29,8 @@ export interface SettingsPlace {
   text?: string;
   /** The host is not known to trust it, so it is not read before `trust`. Default: `false`. */
   isUntrusted?: boolean;
+  /** The project that it is read for. Default: none. */
+  projectDir?: string;
 }
 
 interface Watched extends SettingsPlace {
@@ -42,17 +42,13 @@ interface Watched extends SettingsPlace {
 const envOf = (value: JsonObject): JsonObject =>
   Object.fromEntries(Object.entries(objectOr(value.env)).filter(([, each]) => typeof each !== 'object'));
 
-/** Reading a pipe or a device may never end, and no guard would run meanwhile. */
-function readRegular(path: string): Buffer {
-  if (!statSync(path).isFile()) throw new Error('it is not a regular file');
-  return readFileSync(path);
-}
-
 /** Reads the files again whenever they change, and keeps the last good content of one that can't be read. */
 export class SettingsStore implements SettingsSource {
   readonly #watched: Watched[];
   /** Names stay here when a file drops them, since the host's environment may keep the value. */
   readonly #setByProject = new Set<string>();
+  readonly #shared = new SharedFiles();
+  #files: SettingsFile[] = [];
   #merged: Settings | undefined;
 
   constructor(
@@ -64,7 +60,13 @@ export class SettingsStore implements SettingsSource {
 
   /** The files as `read` last found them. */
   get files(): SettingsFile[] {
-    return this.#watched.map(({ scope, label, value, isFixed }) => ({ scope, file: label, value, isFixed }));
+    return this.#files;
+  }
+
+  /** The paths at which a change can change the settings as they are now. */
+  get paths(): string[] {
+    this.read();
+    return [...this.places.flatMap(({ path }) => path || []), ...this.#shared.paths];
   }
 
   /** The variables that those files set. */
@@ -75,7 +77,8 @@ export class SettingsStore implements SettingsSource {
 
   read(): Settings {
     const changed = this.#watched.filter((watched) => this.#refresh(watched));
-    if (changed.length > 0 || !this.#merged) {
+    if (changed.length > 0 || !this.#merged || this.#shared.hasChanged) {
+      this.#files = this.#shared.expand(this.#watched.map((each) => ({ ...each, file: each.label })));
       this.#merged = mergeSettings(this.files, this.reader);
       this.#merged.problems.push(...this.#watched.flatMap(({ problem }) => problem ?? []));
     }
@@ -100,23 +103,11 @@ export class SettingsStore implements SettingsSource {
     const stamp = watched.text ?? stampOf(watched.path);
     if (stamp === watched.stamp || watched.isUntrusted) return false;
     watched.stamp = stamp;
-    const hadEntries = SETTINGS_KEY in watched.value;
-    const { label: file } = watched;
-    let mistake: string | undefined;
-    try {
-      const bytes = stamp && watched.text === undefined ? readRegular(watched.path) : Buffer.from(stamp || '{}');
-      const text = decodeText(bytes);
-      mistake = encodingMistake(bytes);
-      // An editor empties a file for a moment while it saves.
-      if (hadEntries && text.trim() === '') throw new Error('it is empty');
-      watched.value = parseSettings(text);
-      // The host reads such a file too, so its guards must hold.
-      watched.problem = mistake ? problemOf('settings-misread', { file, mistake }, { detail: { file } }) : undefined;
-    } catch (error) {
-      const why = mistake ? `it ${mistake}; save it as UTF-8` : messageOf(error);
-      const meanwhile = hadEntries ? 'its last good entries stay in use' : 'its entries are not used';
-      watched.problem = problemOf('settings-unreadable', { file, cause: why, meanwhile }, { detail: { file } });
-    }
+    const load = (): Buffer =>
+      stamp && watched.text === undefined ? readRegular(watched.path) : Buffer.from(stamp || '{}');
+    const read = readSettings(watched.label, load, SETTINGS_KEY in watched.value, 'settings-unreadable');
+    watched.value = read.value ?? watched.value;
+    watched.problem = read.problem;
     if (watched.scope !== 'user') {
       for (const name of Object.keys(envOf(watched.value))) this.#setByProject.add(name.toUpperCase());
     }

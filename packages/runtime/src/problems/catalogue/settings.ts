@@ -17,6 +17,12 @@ export const SETTINGS = {
     '{file} holds entries, but Prebrief reads managed settings only from {folder}.',
     'Have them put there, or declared as plain hooks.',
   ],
+  'extends-missing': ['{file} extends "{name}", which was not found ({why}). Until it is, {meanwhile}.', '{fix}'],
+  'extends-unreadable': ["{file} can't be read ({cause}). Until you fix it, {meanwhile}.", 'Correct {file}.', GENERAL],
+  'extends-circle': [
+    'These files extend one another in a circle, and each counts once: {circle}.',
+    'Take "{name}" out of "extends" in {file}.',
+  ],
   'settings-empty': ['No provider is declared.', 'Run: {cli}'],
   'options-refused': [
     "Nothing was written, because {provider} can't take these options:\n  {mistakes}",

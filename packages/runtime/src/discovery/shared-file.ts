@@ -1,0 +1,62 @@
+import { statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, posix, resolve } from 'node:path';
+import type { JsonObject } from '@prebrief/core';
+import { ancestors } from '@prebrief/kit/paths';
+import { exports as resolveExports } from 'resolve.exports';
+import { manifestOf } from './manifest.js';
+import { isPath } from './names.js';
+
+/** Whether a path leads somewhere. Whoever passes it learns which paths the answer depends on. */
+export type Probe = (path: string) => boolean;
+
+/** A shared file, with its name within a package if it is in one; or where it was looked for, and the next step. */
+export type Lookup = { path: string; inPackage?: string } | { why: string; fix: string };
+
+export const isFileAt = (probe: Probe, path: string): boolean => probe(path) && statSync(path).isFile();
+
+function exported(name: string, { exports }: JsonObject, subpath: string): string[] {
+  return [false, true].flatMap((require) => {
+    try {
+      return resolveExports({ name, exports }, subpath, { require, conditions: ['prebrief'] }) ?? [];
+    } catch {
+      return [];
+    }
+  });
+}
+
+/** The files of a package that a subpath can mean. A provider's package has code where a plain one has its settings. */
+function candidatesIn(name: string, manifest: JsonObject, rest: string): string[] {
+  const own = rest ? [rest, `${rest}.json`] : [String(manifest.main), 'prebrief.json', 'index.json'];
+  const subpaths = rest ? [`./${rest}`] : ['.', './prebrief.json'];
+  const files = manifest.exports ? subpaths.flatMap((each) => exported(name, manifest, each)) : own;
+  return files.filter((file) => file.endsWith('.json'));
+}
+
+function findInPackage(specifier: string, from: string, probe: Probe): Lookup {
+  const [, name = '', rest = ''] = /^((?:@[\w.-]+\/)?\w[\w.-]*)(?:\/(.+))?$/.exec(specifier) ?? [];
+  const folders = name ? ancestors(from).map((each) => join(each, 'node_modules', name)) : [];
+  const dir = folders.find((each) => probe(join(each, 'package.json')));
+  if (!dir) {
+    const mayBePath = !name || (specifier.endsWith('.json') && !name.startsWith('@'));
+    return mayBePath
+      ? { why: 'it is no installed package', fix: 'A path starts with "./", and separates folders with "/".' }
+      : { why: `no node_modules in or above ${from} has ${name}`, fix: `Install ${name}, or correct the name.` };
+  }
+  const manifest = manifestOf(dir) ?? {};
+  const file = candidatesIn(name, manifest, rest).find((each) => isFileAt(probe, join(dir, each)));
+  if (file) return { path: join(dir, file), inPackage: posix.join(name, file) };
+  const why = `${name} ${manifest.exports ? 'exports' : 'has'} no ${rest ? `JSON file "${rest}"` : 'prebrief.json'}`;
+  return { why, fix: `Name one of its JSON files, as in "${name}/base.json".` };
+}
+
+/** What an `extends` names. A path is tried in each of the folders, and a package is looked for from the first. */
+export function findShared(specifier: string, folders: readonly [string, ...string[]], probe: Probe): Lookup {
+  const path = specifier.replace(/^~(?=[/\\])/, () => homedir());
+  if (!isPath(path)) return findInPackage(specifier, folders[0], probe);
+  const places = [...new Set(folders.map((dir) => resolve(dir, path)))];
+  const found = places.flatMap((each) => [each, `${each}.json`]).find((each) => isFileAt(probe, each));
+  return found
+    ? { path: found }
+    : { why: `there is no file ${places.join(' or ')}`, fix: 'Create it, or correct the path.' };
+}

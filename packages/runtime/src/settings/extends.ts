@@ -1,0 +1,130 @@
+import { dirname, posix } from 'node:path';
+import type { JsonObject } from '@prebrief/core';
+import { isInside, portable, realPath } from '@prebrief/kit/paths';
+import { isPath } from '../discovery/names.js';
+import { findShared } from '../discovery/shared-file.js';
+import { objectOr } from '../json.js';
+import { type KnownProblem, problemOf } from '../problems/problem.js';
+import { stampOf } from '../stamp.js';
+import { type SettingsFile, wrongValue } from './declarations.js';
+import { meanwhile, readRegular, readSettings } from './json-file.js';
+import { rebased } from './rebase.js';
+import { BUILT_IN } from './recommended.js';
+import { SETTINGS_KEY } from './schema.js';
+
+/** A file that names others or is named. A built-in one has its name for a path, and no folder. */
+interface Link {
+  path: string;
+  label: string;
+  value: JsonObject;
+  dir?: string;
+  /** Its label is a name within a package. */
+  isPackaged?: boolean;
+}
+
+/** One settings file's way through all that it extends. */
+interface Walk {
+  root: SettingsFile;
+  projectDir?: string;
+  seen: Set<string>;
+  problems: KnownProblem[];
+}
+
+/** The files that settings extend. It keeps the last good content of each, for while it is broken or missing. */
+export class SharedFiles {
+  /** By the file that names it, and the name. */
+  readonly #lastGood = new Map<string, Link>();
+  readonly #stamps = new Map<string, string>();
+
+  /** Every path on which the last `expand` depended, also those where nothing was. */
+  get paths(): string[] {
+    return [...this.#stamps.keys()];
+  }
+
+  get hasChanged(): boolean {
+    return [...this.#stamps].some(([path, stamp]) => stampOf(path) !== stamp);
+  }
+
+  /** Gives each file those that it extends, in the order in which they add up. */
+  expand(files: readonly SettingsFile[]): SettingsFile[] {
+    this.#stamps.clear();
+    const seen = new Set<string>();
+    return files.map((root) => {
+      const section = objectOr(root.value[SETTINGS_KEY]);
+      if (section.extends === undefined) return root;
+      const projectDir = root.projectDir && realPath(root.projectDir);
+      // What an administrator extends stays fixed, whoever else extends it.
+      const walk: Walk = { root, projectDir, seen: root.isFixed ? new Set() : seen, problems: [] };
+      const dir = root.path ? dirname(root.path) : projectDir;
+      const link = { path: root.path ? realPath(root.path) : '', label: root.file, value: section, dir };
+      return { ...root, extended: this.#below(link, [], walk), problems: walk.problems };
+    });
+  }
+
+  readonly #probe = (path: string): boolean => {
+    const stamp = this.#stamps.get(path) ?? stampOf(path);
+    this.#stamps.set(path, stamp);
+    return stamp !== '' && stamp !== 'unreadable';
+  };
+
+  #below(link: Link, above: readonly Link[], walk: Walk): SettingsFile[] {
+    const chain = [...above, link];
+    const key = above.length === 0 ? `${SETTINGS_KEY}.extends` : 'extends';
+    return [link.value.extends ?? []].flat().flatMap((name, index) => {
+      if (typeof name !== 'string' || name.trim() === '') {
+        walk.problems.push(wrongValue(link.label, `${key}[${index}]`, 'must be a path or the name of a package.'));
+        return [];
+      }
+      const next = this.#open(name.trim(), link, above.length === 0, walk);
+      if (!next) return [];
+      const start = chain.findIndex(({ path }) => path === next.path);
+      if (start >= 0) {
+        const circle = [...chain.slice(start), next].map(({ label }) => label).join(' → ');
+        walk.problems.push(problemOf('extends-circle', { circle, name, file: link.label }));
+      }
+      if (start >= 0 || walk.seen.has(next.path)) return [];
+      walk.seen.add(next.path);
+      return [...this.#below(next, chain, walk), this.#fileOf(next, chain, walk)];
+    });
+  }
+
+  #open(name: string, from: Link, isRoot: boolean, { root, projectDir, problems }: Walk): Link | undefined {
+    const builtIn = BUILT_IN.get(name);
+    if (builtIn) return { path: name, label: name, value: builtIn };
+    const key = JSON.stringify([from.path, name]);
+    const last = this.#lastGood.get(key);
+    // All other paths in a project's settings start at the project.
+    const also = isRoot && root.scope !== 'user' && projectDir ? [projectDir] : [];
+    const found = name.startsWith('prebrief:')
+      ? {
+          why: 'Prebrief has no such set',
+          fix: `Write ${[...BUILT_IN.keys()].map((each) => `"${each}"`).join(' or ')}.`,
+        }
+      : findShared(name, [from.dir ?? '', ...also], this.#probe);
+    if ('why' in found) {
+      const values = { ...found, name, file: from.label, meanwhile: meanwhile(last !== undefined) };
+      problems.push(problemOf('extends-missing', values, { detail: { file: from.label, name } }));
+      return last;
+    }
+    const path = realPath(found.path);
+    const sibling = from.isPackaged && name.startsWith('.');
+    const packaged = sibling ? posix.join(from.label, '..', portable(from.dir ?? '', path)) : found.inPackage;
+    const label = packaged ?? (projectDir && isInside(projectDir, path) ? portable(projectDir, path) : path);
+    const { value, problem } = readSettings(label, () => readRegular(path), last !== undefined, 'extends-unreadable');
+    if (problem) problems.push(problem);
+    if (!value) return last;
+    const link = { path, label, value, dir: dirname(path), isPackaged: packaged !== undefined };
+    this.#lastGood.set(key, link);
+    return link;
+  }
+
+  #fileOf({ path, label, value, dir }: Link, chain: readonly Link[], { root, projectDir }: Walk): SettingsFile {
+    const isInProject = (file: string): boolean => Boolean(projectDir && isPath(file) && isInside(projectDir, file));
+    const [own = false, ...named] = [...chain.map((each) => each.path), path].map(isInProject);
+    // Only the user's scope is trusted not to come with a cloned repository, nor to be chosen by one.
+    const scope = root.scope === 'user' && !own && named.includes(true) ? 'project' : root.scope;
+    const base = dir && { dir, projectDir: root.scope === 'user' ? undefined : projectDir, probe: this.#probe };
+    const shared = { via: chain.map((each) => each.label), dir };
+    return { scope, file: label, value, shared, rebase: base ? (fields) => rebased(fields, base) : undefined };
+  }
+}

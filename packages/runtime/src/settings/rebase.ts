@@ -1,0 +1,61 @@
+// Makes the paths in a shared file's entry mean, from the project, what they mean from that file.
+import { resolve } from 'node:path';
+import type { Json, JsonObject } from '@prebrief/core';
+import { isInside, portable, slashed } from '@prebrief/kit/paths';
+import { shellWord } from '@prebrief/kit/process';
+import { packagesFor } from '../discovery/names.js';
+import { isFileAt, type Probe } from '../discovery/shared-file.js';
+import { isJsonList } from '../json.js';
+
+export interface Base {
+  /** The shared file's folder. */
+  dir: string;
+  /** Paths in it are given relative to it, as its own settings would write them. Default: none. */
+  projectDir?: string;
+  probe: Probe;
+}
+
+const PATH_OPTION = /^(path|dir|file)$|[a-z](Path|Dir|File)$/;
+const DOTTED = /^\.\.?([/\\]|$)/;
+const SCRIPT = /^[\w.@].*\.([cm]?[jt]s|(ba|z)?sh|py|rb|pl|php|ps1)$/;
+const SHELL_WORD = /(?:"[^"]*"|'[^']*'|\\.|[^\s"'\\;&|<>()])+/g;
+
+function fromProject(path: string, { dir, projectDir }: Base): string {
+  const whole = resolve(dir, path);
+  return projectDir && isInside(projectDir, whole) ? `./${portable(projectDir, whole)}` : slashed(whole);
+}
+
+/** A name without a leading dot, such as `docs`, may be one that each project has. */
+const pathOption = (path: string, base: Base): string =>
+  DOTTED.test(path) || (/^[^~/\\]/.test(path) && base.probe(resolve(base.dir, path))) ? fromProject(path, base) : path;
+
+/** Only a file that is there counts: `./gradlew` and `./...` are the project's. A command runs in any folder. */
+function fileNamed(word: string, { dir, probe }: Base): string | undefined {
+  const file = resolve(dir, word);
+  return (DOTTED.test(word) || SCRIPT.test(word)) && isFileAt(probe, file) ? slashed(file) : undefined;
+}
+
+const shellLine = (line: string, base: Base): string =>
+  line.replace(SHELL_WORD, (word) => {
+    const [, flag = '', text = ''] = /^([\w-]+=)?(.*)$/s.exec(word) ?? [];
+    const file = fileNamed(text.replace(/"([^"]*)"|'([^']*)'|\\(.)/g, '$1$2$3'), base);
+    return file ? flag + shellWord(file) : word;
+  });
+
+export function rebased(fields: JsonObject, base: Base): JsonObject {
+  // Its `command` is one to watch for, and is never run.
+  const runsCommand = packagesFor(String(fields.provider))[0] !== '@prebrief/provider-guardrail';
+  const textOf = (key: string, text: string): string => {
+    if (key === 'provider') return DOTTED.test(text.trim()) ? fromProject(text.trim(), base) : text;
+    if (key === 'args' || (key === 'command' && fields.args)) return fileNamed(text, base) ?? text;
+    if (key === 'command' && runsCommand) return shellLine(text, base);
+    return PATH_OPTION.test(key) ? pathOption(text, base) : text;
+  };
+  const one = (key: string, value: Json): Json => (typeof value === 'string' ? textOf(key, value) : value);
+  return Object.fromEntries(
+    Object.entries(fields).map(([key, value = null]) => [
+      key,
+      isJsonList(value) ? value.map((each) => one(key, each)) : one(key, value),
+    ]),
+  );
+}
