@@ -19,8 +19,8 @@ const identity = ({ event, fields }: Pick<Declaration, 'event' | 'fields'>): str
   canonical([event, without(fields, (key) => key === 'enabled' || (key.startsWith('$') && key !== '$hosts'))]);
 
 /** `{"provider": "x", "enabled": false}` and nothing more speaks for all of `x`'s entries on that event. */
-const isSwitch = ({ fields }: Declaration): boolean =>
-  fields.enabled === false && Object.keys(fields).every((key) => /^(provider|enabled|\$(?!hosts$).*)$/.test(key));
+const isSwitch = ({ fields, written }: Declaration): boolean =>
+  written.enabled === false && Object.keys(fields).every((key) => /^(provider|enabled|\$(?!hosts$).*)$/.test(key));
 
 const mayChange = (later: Declaration, earlier: Declaration): boolean =>
   !(later.scope === 'project' && earlier.scope === 'user');
