@@ -79,6 +79,8 @@ export interface Finding {
   fix: string;
   /** From `check`: it works without, so `doctor` shows a note and still passes. Default: `false`. Since 1.1. */
   optional?: boolean;
+  /** From `check`: it does other work here all the same, so `init` declares it. Default: `false`. Since 1.1. */
+  partial?: boolean;
 }
 
 /** For events beyond `EventName`, widen `Event`. `defineProvider` does so from `events`. */

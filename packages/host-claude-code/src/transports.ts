@@ -84,7 +84,7 @@ export class Transports {
     if (this.#isUninstalled)
       return { handOff: true, log: wasUninstalled ? [] : [`Prebrief: ${disruptionProblem('uninstalled').line}`] };
     const [event, base] = [objectOr(body.event), objectOr(body.base)];
-    const watch = stampsOf(this.conversation.settings.places.flatMap(({ path }) => path || []));
+    const watch = stampsOf(this.conversation.settings.paths);
     const held = isJsonList(body.held) ? body.held.map(String) : undefined;
     const request = { session: String(body.session), kind: String(body.kind), event, base, held };
     const now = { ...arrival.env, ...environmentOf(body.env, this.conversation.settings) };

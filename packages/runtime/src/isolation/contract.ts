@@ -43,7 +43,7 @@ export interface OpenProvider {
 
 export interface ProviderSource {
   /** Without `retry`, a provider that failed to load is not tried again until its files change. */
-  open(entry: Pick<Entry, 'provider' | 'scope'>, retry: boolean): Promise<OpenProvider>;
+  open(entry: Pick<Entry, 'provider' | 'scope' | 'from'>, retry: boolean): Promise<OpenProvider>;
   /** Errors that providers raised outside any run since the last call. */
   takeStrays(): { provider: string; fault: Fault }[];
   close(): Promise<void>;

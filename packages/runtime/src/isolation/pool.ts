@@ -55,8 +55,11 @@ export class ProviderPool implements ProviderSource {
     setTimeout(() => isUsed() || shared.end('was not needed.'), SPARE_MS).unref();
   }
 
-  async open({ provider, scope }: Pick<Entry, 'provider' | 'scope'>, retry: boolean): Promise<OpenProvider> {
-    const located = locate(provider, scope, this.installation);
+  async open(
+    { provider, scope, from }: Pick<Entry, 'provider' | 'scope' | 'from'>,
+    retry: boolean,
+  ): Promise<OpenProvider> {
+    const located = locate(provider, scope, this.installation, from);
     const stamp = stampOfAll(located);
     let slot = this.#slots.get(located.file);
     if (!slot || slot.stamp !== stamp || (slot.failed && retry)) {

@@ -123,7 +123,7 @@ export class Session {
     const retried = entries.filter((entry) => entry.event === eventName && !this.#pauses.pauseOf(entry));
     const retry = new Set(retried.map(({ provider }) => provider));
     const open = (entry: Entry): Promise<OpenProvider> => {
-      const key = `${entry.scope === 'user'} ${entry.provider}`;
+      const key = `${entry.scope === 'user'} ${entry.from} ${entry.provider}`;
       const provider = opening.get(key) ?? this.setup.providers.open(entry, retry.has(entry.provider));
       opening.set(key, provider);
       return provider;
