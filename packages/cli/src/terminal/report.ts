@@ -15,9 +15,9 @@ const section = (title: string, text: string | undefined): string[] => [
 export function describeReport({ user, model, decision, reason, runs, omissions }: Report, shown = model): string {
   const [header = '', ...rows] = table([
     ['Provider', 'Outcome', 'Time', 'Size'],
-    ...runs.map(({ provider, outcome, ms, size }) => [
+    ...runs.map(({ provider, outcome, ms, size, pushed }) => [
       plain(provider),
-      outcome,
+      pushed && outcome === 'ok' ? 'pushed' : outcome,
       `${Math.round(ms)} ms`,
       `${size} chars`,
     ]),
@@ -36,9 +36,13 @@ export function describeReport({ user, model, decision, reason, runs, omissions 
 }
 
 /** Such as `PreToolUse Bash at 14:03:22`. */
-export function recordHeading({ time, event, tools, agent }: EventRecord): string {
+export function recordHeading({ time, event, tools, agent, between }: EventRecord): string {
   const clock = new Date(time).toTimeString().slice(0, 8);
-  return plain([event, tools?.join(', '), agent && `in subagent ${agent}`, 'at', clock].filter(Boolean).join(' '));
+  return plain(
+    [between && 'News after', event, tools?.join(', '), agent && `in subagent ${agent}`, 'at', clock]
+      .filter(Boolean)
+      .join(' '),
+  );
 }
 
 /** One event of a live session. One that came to nothing takes one line. */

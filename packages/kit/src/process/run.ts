@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { appendFileSync } from 'node:fs';
 import { execa } from 'execa';
 import { endTree } from './tree.js';
 
@@ -41,10 +40,7 @@ export async function runCommand(command: Command): Promise<Completed> {
     return { end: 'not-started', errorCode: 'EINVAL', stdout: Buffer.alloc(0), stderr: Buffer.alloc(0) };
   }
   const run = randomUUID();
-  // `prebrief doctor` shows what its trial ran.
-  const { PREBRIEF_COMMAND_LOG: log, ...given } = command.env;
-  if (log) appendFileSync(log, `${JSON.stringify({ file, args, cwd })}\n`);
-  const env = { ...given, PREBRIEF_RUN: run };
+  const env = { ...command.env, PREBRIEF_RUN: run };
   const child = execa(file, args, { cwd, env, extendEnv: false, input, buffer: false, reject: false, cleanup: false });
 
   let end: Completed['end'] = 'exited';

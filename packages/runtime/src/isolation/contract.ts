@@ -1,4 +1,4 @@
-import type { AnyEvent, CheckContext, Finding, JsonObject, Provider, ProviderContext } from '@prebrief/core';
+import type { AnyEvent, CheckContext, Finding, JsonObject, Provider, ProviderContext, Status } from '@prebrief/core';
 import type { Fault } from '../problems/fault.js';
 import type { Entry, Mistake } from '../settings/schema.js';
 
@@ -44,6 +44,8 @@ export interface OpenProvider {
 export interface ProviderSource {
   /** Without `retry`, a provider that failed to load is not tried again until its files change. */
   open(entry: Pick<Entry, 'provider' | 'scope' | 'from'>, retry: boolean): Promise<OpenProvider>;
+  /** Ends the processes that these entries, which were just opened, don't need; from then on also the long idle. */
+  retain?(entries: readonly Entry[], statusOf: (entry: Entry) => Status | undefined): void;
   /** Errors that providers raised outside any run since the last call. */
   takeStrays(): { provider: string; fault: Fault }[];
   close(): Promise<void>;

@@ -4,6 +4,7 @@ import { within } from '../deadline.js';
 import { Crash, faultOf } from '../problems/fault.js';
 import { Channel, type Message } from './channel.js';
 import type { Outlet, ProvideCall, Services } from './contract.js';
+import { sendingTextsOnce } from './large-texts.js';
 import type { SessionMethods, WorkerMethods } from './worker.js';
 
 const PING_MS = 1500;
@@ -35,7 +36,10 @@ export class ProviderProcess {
       push: async (outlet, json) => this.#outlets.get(outlet)?.push(json),
       stray,
     };
-    this.channel = new Channel((message) => child.send(message, () => {}), methods);
+    this.channel = new Channel(
+      sendingTextsOnce((parcel) => child.send(parcel, () => {})),
+      methods,
+    );
     // One at a time, so that a result has had its effect before the news that follows it.
     child.on('message', (message: Message) => setImmediate(() => this.channel.receive(message)));
     child.stderr?.on('data', (chunk: Buffer) => {

@@ -1,9 +1,10 @@
 import type { JsonObject } from '@prebrief/core';
 import { keepHeapLean } from '../lean-heap.js';
 import { messageOf } from '../problems/fault.js';
-import { Channel, type Message } from './channel.js';
+import { Channel } from './channel.js';
 import type { CheckCall, ProvideCall, Services } from './contract.js';
 import { inThisProcess, type LocalProvider } from './in-process.js';
+import { restoringTexts } from './large-texts.js';
 import { loadProvider } from './load.js';
 
 export type SessionMethods = {
@@ -40,7 +41,9 @@ function workerMethods(servicesFor: (run: number, outlet: string) => Services) {
       }
     },
     abort: (run: number) => running.get(run)?.abort(),
-    async release() {
+    /** Without `file`, it stops and releases all. */
+    async release(file?: string) {
+      if (file) return (await loaded.get(file))?.release();
       for (const controller of running.values()) controller.abort();
       await Promise.allSettled([...loaded.values()].map(async (each) => (await each).release()));
     },
@@ -68,7 +71,10 @@ export function serveProviders(): void {
   );
   const stray = (error: unknown): void =>
     void channel.call('stray', messageOf(error), error instanceof Error ? (error.stack ?? '') : '');
-  process.on('message', (message: Message) => channel.receive(message));
+  process.on(
+    'message',
+    restoringTexts((message) => channel.receive(message)),
+  );
   process.on('uncaughtException', stray).on('unhandledRejection', stray);
   process.on('disconnect', () => process.exit());
 }

@@ -128,7 +128,9 @@ export class Session {
       opening.set(key, provider);
       return provider;
     };
-    return Promise.all(entries.map((entry) => prepare(entry, () => open(entry))));
+    const prepared = entries.map((entry) => prepare(entry, () => open(entry)));
+    this.setup.providers.retain?.(entries, (entry) => this.news.statusOf(entry));
+    return Promise.all(prepared);
   }
 
   /** Takes the part of the waiting news that is for the user alone, each with the event that it was pushed after. */
