@@ -49,19 +49,18 @@ function heading({ id, provider, event, time, pause, told }: Entry, number: numb
   };
 }
 
-function toldRows({ told, time }: Entry, isOpen: boolean): PaneRow[] {
-  if (!told) return [under([dim(time ? 'Has told the model nothing' : 'Has not run yet')])];
+function toldRows({ told }: Entry, isOpen: boolean): PaneRow[] {
+  if (!told) return [];
   const size = told.blocks.reduce((sum, block) => sum + block.size, 0).toLocaleString('en');
-  const title = `Told ${told.agent ? 'a subagent' : 'the model'} at ${clock(told.at)}, ${size} characters:`;
-  const blocks = told.blocks.map(({ label, summary, text }) => {
-    const gist = isOpen ? `\n${plain(text, MAX_TEXT)}` : ` ${oneLine(summary ?? text, 200)}`;
-    return under(
-      [{ text: `${oneLine(label, 100)}:${gist.replaceAll('\t', '  ')}` }],
-      4,
-      isOpen ? undefined : 'truncate',
-    );
+  const title = dim(`Told ${told.agent ? 'a subagent ' : ''}at ${clock(told.at)}, ${size} characters: `);
+  const spans = told.blocks.map(({ label, summary, text }) => {
+    const name = oneLine(label, 100);
+    const shown = isOpen ? `${name}\n${plain(text, MAX_TEXT)}` : oneLine(summary ?? `${name}: ${text}`, 200);
+    return { text: shown.replaceAll('\t', '  ') };
   });
-  return [under([dim(title)]), ...(isOpen ? blocks : listed(blocks, 4))];
+  if (!isOpen && spans.length === 1) return [under([title, ...spans], 2, 'truncate')];
+  const rows = spans.map((span) => under([span], 4, isOpen ? undefined : 'truncate'));
+  return [under([title]), ...(isOpen ? rows : listed(rows, 4))];
 }
 
 function entryRows(entry: Entry, number: number, isOpen: boolean): PaneRow[] {
@@ -74,24 +73,32 @@ function entryRows(entry: Entry, number: number, isOpen: boolean): PaneRow[] {
   const leftOut = omissions.map(({ label, why }) =>
     under([dim('Left out: '), { text: oneLine(label, 100) }, dim(` (${OMITTED[why]})`)]),
   );
-  return [
-    heading(entry, number, isOpen),
+  const details = [
     ...(status ? [under([statusSpan(status)])] : []),
     ...notes,
+    ...problemRows(problems.slice(0, MAX_LISTED), 2),
     ...toldRows(entry, isOpen),
     ...listed(leftOut, 2),
-    ...problemRows(problems.slice(0, MAX_LISTED), 2),
   ];
+  const silence = under([dim(entry.time ? 'Has told the model nothing' : 'Has not run yet')]);
+  return [heading(entry, number, isOpen), ...(details.length > 0 ? details : [silence])];
 }
 
-/** `open` is the id of the entry whose whole text is shown. */
-export function paneOf({ entries, problems }: Overview, cli: string, open?: string): PaneRow[] {
+/** The ids of the entries that want a look first, since a small terminal shows only the pane's top. */
+export const urgentOf = ({ entries }: Overview): string[] =>
+  entries.filter(({ status, problems }) => status || problems.length > 0).map(({ id }) => id);
+
+/** `first` and `open` are ids: of the entries to put on top, and of the one whose whole text is shown. */
+export function paneOf(overview: Overview, cli: string, first: readonly string[], open?: string): PaneRow[] {
+  const entries = overview.entries.toSorted((a, b) => Number(first.includes(b.id)) - Number(first.includes(a.id)));
   const pausable = entries.filter(({ pause }) => pause !== 'guard');
-  const footer =
-    entries.length > 0 ? `Every event in full: ${cli} log` : 'No provider is set up. Run: /context providers';
+  const hint =
+    entries.length > 0
+      ? `↑↓ scroll · Tab to a button · Esc close · in full: ${cli} log`
+      : 'No provider is set up. Run: /context providers';
   return [
-    ...problemRows(problems.slice(0, MAX_LISTED), 0),
+    { spans: [dim(hint)], wrap: 'truncate', isHint: entries.length > 0 },
+    ...problemRows(overview.problems.slice(0, MAX_LISTED), 0),
     ...entries.flatMap((entry) => entryRows(entry, pausable.indexOf(entry) + 1, entry.id === open)),
-    { spans: [dim(footer)] },
   ];
 }

@@ -31,8 +31,8 @@ export type NewsRequest = {
   wakes?: boolean;
 };
 
-/** The event of a `pane` request. Each names an entry by its id. */
-export type PaneRequest = { pause?: string; resume?: string; toggleText?: string };
+/** The event of a `pane` request. Each string is an entry's id. */
+export type PaneRequest = { opens?: boolean; pause?: string; resume?: string; toggleText?: string };
 
 /** Text with the props of the host's `Text`. */
 export interface Span {
@@ -45,10 +45,12 @@ export interface Span {
 /** The session's process lays the pane out, so that it can change without a new mod. */
 export interface PaneRow {
   spans: Span[];
+  /** It is about the pane's keys, and so left out of a plain answer. Default: `false`. */
+  isHint?: boolean;
   /** Default: `wrap`. */
   wrap?: 'wrap' | 'truncate';
   /** Props of the host's `Box`. */
-  box?: { paddingLeft?: number; marginTop?: number };
+  box?: { paddingLeft: number };
   /** Props of the host's `Button`, and the request that a press sends. */
   buttons?: { key: string; label: string; hotkey?: string; plain?: true; dimColor?: boolean; press: PaneRequest }[];
 }

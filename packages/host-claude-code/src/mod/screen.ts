@@ -2,7 +2,7 @@ import type { JsonObject } from '@prebrief/core';
 import type { Conversation, Environment } from '@prebrief/runtime';
 import { textOf } from '../tools.js';
 import { bandOf } from './band.js';
-import { paneOf } from './pane.js';
+import { paneOf, urgentOf } from './pane.js';
 import type { ModAnswer, ModView } from './protocol.js';
 
 /** Well under the time that the mod waits. */
@@ -15,6 +15,8 @@ const now = (): number => performance.timeOrigin + performance.now();
 export class Screen {
   #changedAt = now();
   #openText: string | undefined;
+  /** Set as the pane opens, so that no key changes its meaning under the user's finger. */
+  #first: string[] = [];
   #wake: string | undefined;
 
   constructor(private readonly conversation: Conversation) {
@@ -43,12 +45,14 @@ export class Screen {
     return { log, wake, view: this.view };
   }
 
-  async pane({ pause, resume, toggleText }: JsonObject, env: Environment): Promise<ModAnswer> {
+  async pane({ opens, pause, resume, toggleText }: JsonObject, env: Environment): Promise<ModAnswer> {
     const { session, setup } = this.conversation;
     const id = textOf(pause ?? resume);
     if (id) await session.setPaused(id, pause !== undefined);
     if (toggleText) this.#openText = toggleText === this.#openText ? undefined : textOf(toggleText);
-    return { pane: paneOf(await this.conversation.overview(env), setup.cli, this.#openText) };
+    const overview = await this.conversation.overview(env);
+    if (opens) [this.#first, this.#openText] = [urgentOf(overview), undefined];
+    return { pane: paneOf(overview, setup.cli, this.#first, this.#openText) };
   }
 
   #nextChange(): Promise<void> {

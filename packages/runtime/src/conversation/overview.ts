@@ -50,6 +50,7 @@ export function overviewOf(
     const own = fault ? [faultProblem(entry.provider, fault)] : past.problems;
     return {
       ...past,
+      time: fault ? undefined : past.time,
       id: idOf(entry),
       provider: clean(entry.provider),
       event: entry.event,

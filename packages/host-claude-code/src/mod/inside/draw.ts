@@ -39,7 +39,7 @@ export async function drawPane($: Host, event: Fields): Promise<Fields> {
 }
 
 export async function openPane($: Host): Promise<Fields> {
-  const rows = await askForPane($, {});
+  const rows = await askForPane($, { opens: true });
   const size = { rows: 2 * rows.length, columns: 72 };
   const { isPlaced } = await $.ui.open({
     id: 'prebrief',
@@ -49,6 +49,8 @@ export async function openPane($: Host): Promise<Fields> {
     ...size,
   });
   if (isPlaced && (await $.session.surfaces()).length > 0) return {};
-  const text = rows.map(({ spans }) => spans.map((span) => span.text).join('')).join('\n');
-  return { text, isTextDisplayOnly: true };
+  const lines = rows.flatMap(({ spans, box, isHint }) =>
+    isHint ? [] : ' '.repeat(box?.paddingLeft ?? 0) + spans.map(({ text }) => text).join(''),
+  );
+  return { text: lines.join('\n'), isTextDisplayOnly: true };
 }
