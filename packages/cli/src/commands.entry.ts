@@ -20,7 +20,7 @@ import { examples } from './terminal/help.js';
 import { isInteractive, remark } from './terminal/output.js';
 
 const program = new Command('prebrief')
-  .description('Gives Claude Code the right context at the right moment, from providers named in settings.json.')
+  .description('Gives your coding agent the right context at the right moment, from providers named in settings.json.')
   .version(versionAt(dist))
   .showHelpAfterError('Run it with --help to see its options.')
   .configureOutput({ outputError: remark })

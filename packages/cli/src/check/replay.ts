@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import type { JsonObject } from '@prebrief/core';
 import {
   type Briefing,
+  type Environment,
   MAX_TIMEOUT_MS,
   type Prepared,
   type SampleEdit,
@@ -22,6 +23,10 @@ export interface Replay {
   dir: string;
   base: string;
   edits: readonly SampleEdit[];
+  /** More variables for the entries. Default: none. */
+  env?: Environment;
+  /** When every entry is to have ended, in milliseconds since the epoch. Default: each has its own time. */
+  deadline?: number;
 }
 
 /** What one entry said to each event that it heard. */
@@ -49,7 +54,7 @@ export async function replay(entries: readonly Prepared[], setup: Replay): Promi
     providers: project.providers,
     settings: { read: () => ({ entries: [], problems: [], budget: BUDGET }), userEnv: (env) => settings.userEnv(env) },
   });
-  const env = project.hookEnv(settings, cwd);
+  const env = { ...project.hookEnv(settings, cwd), ...setup.env };
   const replayed = entries.map((each): Replayed => ({ prepared: forCheck(each), briefings: [] }));
   const send = async (payload: JsonObject, to = replayed): Promise<void> => {
     const { event, isBatch = false } = host.decode(payload, env, cwd) ?? {};
@@ -59,7 +64,9 @@ export async function replay(entries: readonly Prepared[], setup: Replay): Promi
     const trigger = { event: { ...event, base, attended: false }, cwd, env, batch, aliases: EDIT_TOOLS };
     await Promise.all(
       to.map(async ({ prepared, briefings }) => {
-        const briefing = await session.handle(trigger, [prepared]);
+        const left = Math.max(1, (setup.deadline ?? Number.POSITIVE_INFINITY) - Date.now());
+        const entry = { ...prepared.entry, timeoutMs: Math.min(prepared.entry.timeoutMs ?? left, left) };
+        const briefing = await session.handle(trigger, [{ ...prepared, entry }]);
         if (briefing.runs.length > 0) briefings.push(briefing);
       }),
     );

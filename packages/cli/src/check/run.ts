@@ -1,5 +1,5 @@
 import type { HookEventName, Verdict } from '@prebrief/core';
-import { canonical, faultProblem, messageOf, type Prepared, redactor } from '@prebrief/runtime';
+import { canonical, type Entry, faultProblem, messageOf, type Prepared, redactor } from '@prebrief/runtime';
 import { EXAMPLE } from '../providers/named.js';
 import type { Project } from '../settings/project.js';
 import { type Changes, changesSince, editsOf } from './changes.js';
@@ -8,6 +8,8 @@ import { type Replay, replay } from './replay.js';
 import { withCopyOfTree } from './tree.js';
 
 const FEEDBACK_EVENTS: readonly HookEventName[] = ['PostToolUse', 'Stop', 'SubagentStop'];
+
+export const givesFeedback = ({ event, enabled }: Entry): boolean => FEEDBACK_EVENTS.includes(event) && enabled !== false;
 
 export interface Checked {
   base?: string;
@@ -48,7 +50,7 @@ export async function checkChanges(project: Project, ref: string | undefined): P
   const { base, files } = changes;
   const settings = project.onDisk();
   const { entries, problems } = settings.read();
-  const declared = entries.filter(({ event, enabled }) => FEEDBACK_EVENTS.includes(event) && enabled !== false);
+  const declared = entries.filter(givesFeedback);
   // Nothing says whether such a hook checks the edits or sends a message.
   const skipped = declared
     .filter(({ adopted }) => adopted)

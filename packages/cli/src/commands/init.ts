@@ -1,20 +1,23 @@
-import { appendAt, eventKey, faultProblem, mergeSettings, type Owner, plain, SETTINGS_KEY } from '@prebrief/runtime';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { eventKey, faultProblem, manifestOf, mergeSettings, type Owner, plain } from '@prebrief/runtime';
 import type { Command } from 'commander';
-import { installLine } from '../providers/install.js';
-import { listingsOf } from '../providers/listings.js';
+import { type ProposeOptions, propose } from './propose.js';
+import { givesFeedback } from '../check/run.js';
 import { type Project, withProject } from '../settings/project.js';
-import { type Consent, mayWrite } from '../terminal/consent.js';
+import { mayWrite } from '../terminal/consent.js';
 import { describeChange, diffOf } from '../terminal/diff.js';
 import { examples } from '../terminal/help.js';
 import { bold, indent, say, yellow } from '../terminal/output.js';
 import { withProgress } from '../terminal/progress.js';
 import { type HostOption, hostOption } from './host-option.js';
 
-function init(options: Consent & HostOption & { user?: boolean }): Promise<void> {
+function init(options: ProposeOptions & HostOption & { user?: boolean }): Promise<void> {
   return withProject(async (project) => {
     const owner = options.user || project.realScope('project') === 'user' ? 'user' : 'project';
     const scopes = owner === 'user' ? (['user'] as const) : undefined;
-    const advice = project.entries(scopes).length === 0 ? propose(project, owner) : [];
+    const manifest = manifestOf(project.dir);
+    const advice = await propose(project, owner, options);
     const wired = project.wired(project.files([owner]));
     const wirings = options.host ?? (wired.length > 0 ? wired : [project.wiring]);
     for (const wiring of wirings) await withProgress('Loading providers', wiring.wire(project, owner));
@@ -29,7 +32,7 @@ function init(options: Consent & HostOption & { user?: boolean }): Promise<void>
       if (!(await mayWrite('Write these files?', options))) return;
       project.draft.save();
       say(
-        bold(owner === 'user' ? 'Wired Prebrief for all your projects:' : `Wired Prebrief into ${project.dir}:`),
+        bold(owner === 'user' ? 'Set up Prebrief for all your projects:' : `Set up Prebrief in ${project.dir}:`),
         list,
       );
     }
@@ -42,34 +45,20 @@ function init(options: Consent & HostOption & { user?: boolean }): Promise<void>
     const unreachable = wirings.every((wiring) => wiring.isReachable(project, owner)) ? [] : [unreachableAdvice(owner)];
     for (const warning of new Set([...advice, ...problems, ...unreachable]))
       say('', `${yellow('Warning:')} ${warning}`);
-    const shared = new Set([project.place('project').label, ...wirings.flatMap(({ sharedPaths }) => sharedPaths)]);
+    const paths = new Set([project.place('project').label, ...wirings.flatMap(({ sharedPaths }) => sharedPaths)]);
+    const shared = [...paths].filter((path) => existsSync(join(project.dir, path)));
+    if (manifestOf(project.dir) !== manifest) shared.push('package.json with its lockfile');
     const titles = new Intl.ListFormat('en', { type: 'disjunction' }).format(wirings.map(({ host }) => host.title));
     say(
       '',
       ...wirings.flatMap((wiring) => wiring.nextSteps?.(project, owner) ?? []),
-      owner === 'user'
+      owner === 'user' || shared.length === 0
         ? 'There is nothing to commit.'
         : `Commit ${new Intl.ListFormat('en-GB').format(shared)} to share this with your team.`,
       `Next: start ${titles}${owner === 'user' ? '' : ` in ${project.dir}`}, or see the briefing now with: ${project.cli} preview SessionStart`,
+      ...(project.entries(scopes).some(givesFeedback) ? [`To try the checks first: ${project.cli} doctor`] : []),
     );
   });
-}
-
-/** Declares the default providers that are installed, and says how to get the others. */
-function propose(project: Project, owner: Owner): string[] {
-  const defaults = listingsOf(project.installation).filter((listing) => listing.default);
-  const installed = defaults.filter(({ isInstalled }) => isInstalled);
-  for (const { name, events = ['SessionStart' as const] } of installed) {
-    for (const event of events) project.edit(owner, (text) => appendAt(text, [SETTINGS_KEY, eventKey(event)], name));
-  }
-  if (installed.length > 0) return [];
-  const install = installLine(
-    project,
-    defaults.map(({ packageName }) => packageName),
-  );
-  return [
-    `No provider is declared. Choose some with "${project.cli}", or get the defaults:\n  ${install} && ${project.cli} init --yes${owner === 'user' ? ' --user' : ''}`,
-  ];
 }
 
 function declared(project: Project, scopes?: readonly Owner[]): string[] {
@@ -89,10 +78,11 @@ const unreachableAdvice = (owner: Owner): string =>
 export const initCommand = (program: Command): Command =>
   program
     .command('init')
-    .description('wire Prebrief into your coding agent, and propose providers if none is declared')
-    .option('-y, --yes', 'write without asking')
+    .description('wire Prebrief into your coding agent, and set up the providers that suit the project')
+    .option('-y, --yes', 'install and write without asking')
+    .option('--no-install', 'declare only providers that are installed')
     .option('--user', 'wire your user settings, for all projects')
-    .addOption(hostOption('a host to wire, in place of Claude Code or of those that are wired; repeat it for more'))
+    .addOption(hostOption('a host to wire, in place of those that are wired, or of the first; repeat it for more'))
     .option('--dry-run', 'show the changes and write nothing')
     .addHelpText(
       'after',

@@ -1,11 +1,13 @@
+import type { HookEventName, JsonObject } from '@prebrief/core';
 import { nearest } from '@prebrief/kit/text';
-import type { Declaration } from '@prebrief/runtime';
+import type { Declaration, Entry } from '@prebrief/runtime';
 import type { Command } from 'commander';
+import { usualName } from '../providers/listings.js';
 import { EXAMPLE, HOOK_RUNNER } from '../providers/named.js';
 import { settingsName } from '../providers/open.js';
 import { contentOf, writtenEntries } from '../settings/declarations.js';
-import { isOf, removeEntries } from '../settings/edit.js';
-import { parseAssignments, textOf } from '../settings/fields.js';
+import { isOf, removeEntries, turnOffShared } from '../settings/edit.js';
+import { fieldsOf, parseAssignments, textOf } from '../settings/fields.js';
 import { type Project, withProject } from '../settings/project.js';
 import { type ChangeOptions, conclude, eventsIn } from '../terminal/changes.js';
 import { needConsent } from '../terminal/consent.js';
@@ -20,6 +22,8 @@ const placesOf = (entries: readonly Declaration[]): string =>
 function notFound(project: Project, typed: string, elsewhere: readonly Declaration[]): Error {
   if (elsewhere.length > 0)
     return new Error(`No entry of ${typed} matches. It has entries at:\n${indent(placesOf(elsewhere))}`);
+  const shared = project.entries().find((entry) => entry.shared && usualName(entry.provider) === usualName(typed));
+  if (shared) return new Error(`No entry of ${typed} that is on matches. ${shared.file} declares it, for --scope ${shared.scope}.`);
   const meant = nearest(
     typed,
     project.entries().map(({ provider }) => provider),
@@ -40,23 +44,31 @@ function remove(typed: string, options: ChangeOptions & { where?: string[] }): P
       writtenEntries(project).filter(
         (each) => isOf(typed, each) || isOf(settingsName(project, typed, each.scope), each),
       );
-    const chosen = entriesOfIt().filter(
-      ({ scope, event, fields }) =>
-        scopes.includes(scope) &&
-        (events?.includes(event) ?? true) &&
-        wanted.every(([key, value]) => textOf(fields[key]) === textOf(value)),
-    );
-    if (chosen.length === 0) throw notFound(project, typed, entriesOfIt());
+    const fits = (event: HookEventName, fields: JsonObject): boolean =>
+      (events?.includes(event) ?? true) && wanted.every(([key, value]) => textOf(fields[key]) === textOf(value));
+    const chosen = entriesOfIt().filter(({ scope, event, fields }) => scopes.includes(scope) && fits(event, fields));
+    // The project's own settings can turn off what a shared file declares, and the local ones what the user's extend.
+    const inherited = (): Entry[] =>
+      project.entries().filter((entry) => {
+        const isNamed = [typed, settingsName(project, typed, entry.scope)].map(usualName).includes(usualName(entry.provider));
+        const isInReach = scopes.includes(entry.scope) || options.scope === 'local';
+        return entry.shared && entry.enabled !== false && isNamed && isInReach && fits(entry.event, fieldsOf(entry));
+      });
+    if (chosen.length + inherited().length === 0) throw notFound(project, typed, entriesOfIt());
 
     await withProgress('Wiring', removeEntries(project, chosen));
+    const off = inherited();
+    if (off.length > 0) await withProgress('Wiring', turnOffShared(project, off, options.scope && scopes[0]));
+    const contents = [...chosen.map(({ fields }) => fields), ...off.map((entry) => ({ provider: entry.provider, ...fieldsOf(entry) }))];
     // One name can stand for unrelated things, such as several scripts.
-    if (!options.dryRun && new Set(chosen.map(({ fields }) => contentOf(fields))).size > 1) {
+    if (!options.dryRun && new Set(contents.slice(0, chosen.length || undefined).map(contentOf)).size > 1) {
       const several = `This matches different entries:\n${indent(effectLines(project, before).join('\n'))}\n`;
       const next = 'Nothing was written. Pick one with --where key=value, or add --yes to remove them all.';
       await needConsent(options, `${several}Remove them all?`, several + next);
     }
     const left = entriesOfIt().filter(({ scope }) => !scopes.includes(scope));
     const notes = [
+      ...new Set(off.map(({ file }) => `It comes from ${file}, which stays as it is, so your settings turn it off.`)),
       ...new Set(left.map(({ file, scope }) => `${file} declares it too. Remove that with --scope ${scope}.`)),
     ];
     conclude(project, before, notes, options);

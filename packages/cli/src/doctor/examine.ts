@@ -13,8 +13,9 @@ import { dist } from '../installation.js';
 import type { Project } from '../settings/project.js';
 import { checkProviders } from './providers.js';
 import { checkSettings } from './settings.js';
+import { trial } from './trial.js';
 
-const AREAS = ['host', 'settings', 'wiring', 'providers', 'hooks'] as const;
+const AREAS = ['host', 'settings', 'wiring', 'providers', 'trial', 'hooks'] as const;
 export type Area = (typeof AREAS)[number];
 
 /** One line of the report, as `--json` prints it. */
@@ -50,16 +51,16 @@ async function examineHost(project: Project, wiring: HostWiring, sessions: reado
   ];
 }
 
-/** All that `doctor` finds, redacted. Default `wirings`: those in use, or else the usual one. */
-export async function examine(project: Project, wirings?: readonly HostWiring[]): Promise<Check[]> {
+/** All that `doctor` finds, redacted. Default `wirings`: those in use, or else the usual one. A `trialMs` of 0 makes no trial run. */
+export async function examine(project: Project, wirings: readonly HostWiring[] | undefined, trialMs: number): Promise<Check[]> {
   const store = project.onDisk();
   const [prepared, sessions] = await Promise.all([project.prepare(store.read().entries), liveSessions()]);
   const wired = wirings ?? project.wired(store.files);
   const [providers, ...hosts] = await Promise.all([
-    checkProviders(project, store, prepared),
+    checkProviders(project, prepared),
     ...(wired.length > 0 ? wired : [project.wiring]).map((wiring) => examineHost(project, wiring, sessions)),
   ]);
-  const all: Found[] = [...hosts.flat(), ['settings', checkSettings(project, store)], ['providers', providers]];
+  const all: Found[] = [...hosts.flat(), ['settings', checkSettings(project, store)], ['providers', providers], ['trial', trialMs > 0 ? await trial(project, prepared, trialMs) : []]];
   const redact = redactor(process.env);
   const clean = (text: string): string => plain(redact(text));
   return AREAS.flatMap((area) => all.filter(([each]) => each === area)).flatMap(([area, found, host]) =>

@@ -3,6 +3,7 @@ import {
   type Diagnosis,
   finding,
   note,
+  ok,
   orElse,
   ProblemError,
   SCOPES,
@@ -31,5 +32,12 @@ export function checkSettings(project: Project, store: SettingsStore): Diagnosis
   }
   findings.push(...project.host.lint(entries).map(asFinding));
   if (entries.length + problems.length === 0) return [...findings, note('settings-empty', project)];
-  return orElse(findings, `${entries.length} ${entries.length === 1 ? 'entry' : 'entries'}, all readable.`);
+  const origins = store.files.flatMap(({ extended = [] }) =>
+    extended.map(({ file, shared }) => {
+      const own = entries.filter((entry) => entry.file === file || entry.overrides?.includes(file));
+      const names = own.map((entry) => `${entry.provider}${entry.enabled === false ? ' (off)' : entry.file === file ? '' : ` (changed in ${entry.file})`}`);
+      return ok(`${file}, through ${shared?.via.join(' → ')}: ${[...new Set(names)].join(', ') || 'no entry of its own'}.`);
+    }),
+  );
+  return [...orElse(findings, `${entries.length} ${entries.length === 1 ? 'entry' : 'entries'}, all readable.`), ...origins];
 }

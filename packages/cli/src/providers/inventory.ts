@@ -36,11 +36,11 @@ export interface Inventory {
 }
 
 async function offersOf(project: Project, listings: readonly Listing[], entries: readonly Entry[]): Promise<Offer[]> {
-  const found = await survey(project.dir, process.env);
+  const look = await survey(project.dir, process.env);
   const offer = async (listing: Listing): Promise<Offer> => {
     const { name, packageName, summary, isInstalled } = listing;
     const declared = entries.some(({ provider }) => usualName(provider) === name);
-    const reasons = declared ? [] : found(listing);
+    const reasons = declared ? [] : look(listing).found.map((each) => each.name);
     const description =
       summary ?? (await openProvider(project, name, 'project').then(({ traits }) => traits.description, messageOf));
     return {

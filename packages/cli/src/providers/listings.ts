@@ -28,6 +28,8 @@ const clueSchema = z.object({
   testScript: z.optional(z.string()),
   remotes: texts,
   variables: texts,
+  fallback: z.optional(z.boolean()),
+  folders: z.optional(z.record(z.string(), z.string())),
 });
 
 /** The `prebrief` key of a provider's package.json. It is data, so that it can be read without running the provider. */
@@ -38,6 +40,7 @@ const listingSchema = z.object({
   default: z.optional(z.boolean()),
   suggest: z.optional(z.record(z.string(), clueSchema)),
   credentials: texts,
+  signedIn: texts,
   order: z.optional(z.number()),
 });
 

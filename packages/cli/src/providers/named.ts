@@ -6,6 +6,7 @@ export const HOOK_RUNNER = 'script';
 /** For the examples of `--help`. */
 export const EXAMPLE = {
   name: 'testRunner',
+  several: 'testRunner diagnostics',
   withOptions: 'ticketInfo --set source=jira projects=ENG,OPS',
   onOneEvent: 'gitBranch --on UserPromptSubmit',
 };

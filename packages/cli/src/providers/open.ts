@@ -22,10 +22,10 @@ export function settingsName(project: Project, typed: string, scope: Scope): str
   return (isPath(path) ? path : `./${path}`).replaceAll(sep, '/');
 }
 
-export async function openProvider(project: Project, name: string, scope: Scope): Promise<Named> {
+export async function openProvider(project: Project, name: string, scope: Scope, from?: string): Promise<Named> {
   try {
     return {
-      ...(await project.providers.open({ provider: name, scope }, true)),
+      ...(await project.providers.open({ provider: name, scope, from }, true)),
       name,
       listing: listingOf(name, project.installation),
     };

@@ -1,13 +1,19 @@
 import { readFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { homedir } from 'node:os';
+import { join, posix } from 'node:path';
+import type { JsonObject } from '@prebrief/core';
 import { runCommand } from '@prebrief/kit/process';
 import { decodeText } from '@prebrief/kit/text';
 import { type Environment, folderNames, manifestOf, objectOr } from '@prebrief/runtime';
 import type { Clue, Listing } from './listings.js';
+import { packagesIn } from './workspace.js';
 
 /** A pattern, in which only `*` is special, as a regular expression. */
 const sourceOf = (text: string): string => text.replace(/[^\w*]/g, '\\$&').replaceAll('*', '.*');
 const fits = (pattern: string, name: string): boolean => new RegExp(`^${sourceOf(pattern)}$`).test(name);
+
+/** What `npm init` writes, and the like. */
+const PLACEHOLDER = /^(echo\b[^&;|]*(&& *exit \d)?|exit 0|true)$/;
 
 function textIn(file: string): string {
   try {
@@ -17,29 +23,92 @@ function textIn(file: string): string {
   }
 }
 
-/** Looks at a project once, and then tells what it has of the things that a provider is suggested for. */
-export async function survey(dir: string, env: Environment): Promise<(listing: Pick<Listing, 'suggest'>) => string[]> {
-  const git = await runCommand({ file: 'git', args: ['remote', '-v'], cwd: dir, env, deadline: Date.now() + 10_000 });
-  const hosts = [...git.stdout.toString().matchAll(/\t(?:\w+:\/\/)?(?:[^@/\s]*@)?([\w.-]+)/g)].map(([, host = '']) =>
-    host.toLowerCase(),
-  );
+/** The first path under `dir` that fits the steps of a pattern. */
+function firstAt(dir: string, [step, ...rest]: readonly string[]): string | undefined {
+  if (step === undefined) return '';
+  for (const name of folderNames(dir).filter((each) => fits(step, each))) {
+    const below = firstAt(join(dir, name), rest);
+    if (below !== undefined) return posix.join(name, below);
+  }
+  return undefined;
+}
+
+/** The file of a package that bears a clue out. */
+function fileFor(clue: Clue, dir: string): string | undefined {
   const manifest = manifestOf(dir) ?? {};
   const needed = { ...objectOr(manifest.dependencies), ...objectOr(manifest.devDependencies) };
-  const hasFile = (path: string): boolean =>
-    folderNames(join(dir, dirname(path))).some((name) => fits(basename(path), name));
+  const script = String(objectOr(manifest.scripts).test ?? '').replace(PLACEHOLDER, '');
+  const isInManifest =
+    clue.dependencies?.some((name) => Object.hasOwn(needed, name)) ||
+    (clue.testScript && new RegExp(`(?<!\\w)${sourceOf(clue.testScript)}\\b`).test(script));
+  return (
+    clue.files?.map((path) => firstAt(dir, path.split('/'))).find(Boolean) ??
+    Object.entries(clue.contents ?? {}).find(([file, text]) => textIn(join(dir, file)).includes(text))?.[0] ??
+    (isInManifest ? 'package.json' : undefined)
+  );
+}
+
+/** What a project has of the things that a provider is suggested for. */
+export interface Suggestion {
+  /** Each with the files that show it, nearest first. Some, such as a remote, have none. */
+  found: { name: string; files: string[] }[];
+  /** What the provider needs to be told of them. */
+  options: JsonObject;
+  /** It needs no token, or there is a sign of one. */
+  isSignedIn: boolean;
+}
+
+export type Survey = (listing: Pick<Listing, 'suggest' | 'signedIn'>) => Suggestion;
+
+/** Looks at a project and its workspaces once. */
+export async function survey(dir: string, env: Environment): Promise<Survey> {
+  const git = (...args: string[]) => runCommand({ file: 'git', args, cwd: dir, env, deadline: Date.now() + 10_000 });
+  const [remotes, others] = await Promise.all([
+    git('remote', '-v'),
+    git('ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'),
+  ]);
+  const hosts = [...remotes.stdout.toString().matchAll(/\t(?:\w+:\/\/)?(?:[^@/\s]*@)?([\w.-]+)/g)].map(
+    ([, host = '']) => host.toLowerCase(),
+  );
+  const packages = packagesIn(dir, new Set(others.stdout.toString().split('\0')));
   const hasRemote = (pattern: string): boolean => {
     const wanted = pattern.startsWith('$') ? (env[pattern.slice(1)] ?? '') : pattern;
     return hosts.some((host) => fits(wanted.toLowerCase(), host));
   };
-  const testsWith = (word: string): boolean =>
-    new RegExp(`(?<!\\w)${sourceOf(word)}\\b`).test(String(objectOr(manifest.scripts).test ?? ''));
-  const has = (clue: Clue): unknown =>
-    (clue.git && git.exitCode === 0) ||
-    clue.files?.some(hasFile) ||
-    Object.entries(clue.contents ?? {}).some(([file, text]) => textIn(join(dir, file)).includes(text)) ||
-    clue.dependencies?.some((name) => Object.hasOwn(needed, name)) ||
-    (clue.testScript && testsWith(clue.testScript)) ||
-    clue.remotes?.some(hasRemote) ||
-    clue.variables?.some((name) => env[name]);
-  return ({ suggest = {} }) => Object.entries(suggest).flatMap(([name, clue]) => (has(clue) ? name : []));
+  const holds = (clue: Clue): boolean =>
+    Boolean(
+      (clue.git && remotes.exitCode === 0) || clue.remotes?.some(hasRemote) || clue.variables?.some((name) => env[name]),
+    );
+  const look = ([name, clue]: [string, Clue]) => {
+    const places = packages.flatMap((folder) => {
+      const file = fileFor(clue, join(dir, folder));
+      return file ? { folder, file: posix.join(folder, file) } : [];
+    });
+    return places.length > 0 || holds(clue) ? { name, clue, places } : [];
+  };
+  const hasSign = (sign: string): boolean =>
+    Boolean(sign.startsWith('~/') ? textIn(join(env.HOME ?? homedir(), sign.slice(2))).trim() : env[sign]);
+
+  return ({ suggest = {}, signedIn }) => {
+    const all = Object.entries(suggest).flatMap(look);
+    const found = all.some(({ clue }) => !clue.fallback) ? all.filter(({ clue }) => !clue.fallback) : all;
+    const options: Record<string, string[]> = {};
+    for (const { clue, places } of found) {
+      for (const [key, path] of Object.entries(clue.folders ?? {}))
+        options[key] = [...(options[key] ?? []), ...places.map(({ folder }) => posix.join(folder, path))];
+    }
+    return {
+      found: found.map(({ name, places }) => ({ name, files: places.map(({ file }) => file) })),
+      options: Object.fromEntries(Object.entries(options).map(([key, all]) => [key, all.length === 1 ? all[0] : all])),
+      isSignedIn: signedIn?.some(hasSign) ?? true,
+    };
+  };
 }
+
+/** Such as `Vitest (apps/web/package.json and 2 more), Cargo (Cargo.toml)`. */
+export const foundText = ({ found }: Suggestion): string =>
+  found
+    .map(({ name, files: [first, ...more] }) =>
+      first ? `${name} (${first}${more.length > 0 ? ` and ${more.length} more` : ''})` : name,
+    )
+    .join(', ');

@@ -9,7 +9,7 @@ export interface Names {
   words: readonly string[];
 }
 
-const DESCRIPTION = 'Tells Claude Code which team owns this project.';
+const DESCRIPTION = 'Tells the coding agent which team owns this project.';
 
 const json = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
 

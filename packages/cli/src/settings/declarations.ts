@@ -5,6 +5,10 @@ import type { Project } from './project.js';
 export const writtenEntries = (project: Project): Declaration[] =>
   project.files().flatMap((file) => readDeclarations(file).declarations);
 
+/** Those of the shared files that the settings extend. No command edits them. */
+export const sharedEntries = (project: Project): Declaration[] =>
+  project.files().flatMap(({ extended = [] }) => extended.flatMap((file) => readDeclarations(file).declarations));
+
 /** What a declaration says, whether on or off. */
 export const contentOf = (fields: JsonObject): string =>
   canonical(

@@ -33,9 +33,15 @@ export function fieldsText({ fields }: Pick<Group, 'fields'>): string {
   return oneLine(pairs.map(([key, value]) => `${key}=${textOf(value)}`).join(' '), 60);
 }
 
+/** The shared file that holds it, or those whose entry it overrides. Empty where it is all a settings file's own. */
+export function originText({ file, entries: [entry] }: Pick<Group, 'file' | 'entries'>): string {
+  const overridden = entry?.overrides?.length ? `overrides ${entry.overrides.join(', ')}` : '';
+  return oneLine([entry?.shared ? `from ${file}` : '', overridden].filter(Boolean).join(', '), 200);
+}
+
 /** Such as `file path=NOTES.md on SessionStart (project, off)`. */
 export function describeGroup(group: Group): string {
-  const where = `(${group.scope}${group.enabled ? '' : ', off'})`;
+  const where = `(${[group.scope, group.entries[0]?.shared && originText(group), !group.enabled && 'off'].filter(Boolean).join(', ')})`;
   return [oneLine(group.provider, 80), fieldsText(group), 'on', eventsText(group), where].filter(Boolean).join(' ');
 }
 
@@ -51,6 +57,7 @@ export function effectOf(before: readonly Entry[], after: readonly Entry[]): { r
 
 /** An entry as `--json` prints it. */
 export function entryJson(entry: Entry): JsonObject {
-  const { provider, event, scope, file, enabled = true, adopted } = entry;
-  return { provider, event, scope, file, enabled, adopted, options: withoutSecrets(fieldsOf(entry), process.env) };
+  const { provider, event, scope, file, enabled = true, adopted, shared, overrides } = entry;
+  const options = withoutSecrets(fieldsOf(entry), process.env);
+  return { provider, event, scope, file, via: shared?.via, overrides, enabled, adopted, options };
 }

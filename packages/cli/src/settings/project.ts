@@ -16,6 +16,7 @@ import {
   type SettingsFile,
   type SettingsPlace,
   SettingsStore,
+  SharedFiles,
 } from '@prebrief/runtime';
 import { WIRINGS } from '../hosts.js';
 import { cliDir, startWorker } from '../installation.js';
@@ -66,16 +67,17 @@ export class Project implements ProjectDraft {
   /** Throws, with line and column, if one of them is not valid. */
   files(scopes?: readonly Scope[]): SettingsFile[] {
     const places = scopes?.map((scope) => this.place(scope)) ?? this.#places();
-    return places.map((place) => {
+    const files = places.map((place) => {
       const text = this.draft.read(place) ?? '';
       try {
-        return { scope: place.scope, file: place.label, value: parseSettings(text) };
+        return { ...place, file: place.label, value: parseSettings(text) };
       } catch (error) {
         throw new Error(
           `${place.label} is not valid JSON (${messageOf(error)}). Fix it and try again. Nothing was written.`,
         );
       }
     });
+    return new SharedFiles().expand(files);
   }
 
   entries(scopes?: readonly Scope[]): Entry[] {

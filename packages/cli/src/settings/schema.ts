@@ -1,6 +1,8 @@
 import type { HookEventName, JsonObject } from '@prebrief/core';
 import {
+  BUILT_IN,
   budgetSchema,
+  type Entry,
   defined,
   ENTRY_KEYS,
   EVENT_NAMES,
@@ -46,8 +48,21 @@ function entryOf(options: JsonObject, key: string): JsonObject {
 
 const when = (condition: JsonObject, then: JsonObject): JsonObject => ({ if: condition, then });
 
+interface About {
+  /** The entries of the shared files that the settings extend. Default: none. */
+  inherited?: readonly Entry[];
+  /** The schema is for a shared file. Default: for a settings file. */
+  isShared?: boolean;
+}
+
+const SHARED_NAME = { type: 'string', minLength: 1, examples: [...BUILT_IN.keys()] };
+const EXTENDS = {
+  description: 'Files and packages whose entries come first, such as "./team/base.json" or "@acme/prebrief-config".',
+  anyOf: [{ type: 'array', items: SHARED_NAME }, SHARED_NAME],
+};
+
 /** A JSON Schema of a settings file that speaks only of Prebrief's key. Unknown provider names pass. */
-export function settingsSchema(providers: readonly Described[]): JsonObject {
+export function settingsSchema(providers: readonly Described[], { inherited = [], isShared = false }: About = {}): JsonObject {
   const keyOf = (index: number): string => `options${index}`;
   const withOptions = providers.flatMap(({ names, options }, index) =>
     options ? { names, options, key: keyOf(index) } : [],
@@ -73,26 +88,28 @@ export function settingsSchema(providers: readonly Described[]): JsonObject {
       ],
       not: misplaced.length > 0 ? { enum: misplaced } : undefined,
     });
+    const earlier = inherited.filter((each) => each.event === event);
+    const ids = earlier.flatMap(({ id, provider, file }) => (id ? { const: id, description: `Overrides ${provider} from ${file}.` } : []));
+    const origins = earlier.map(({ provider, file }) => `${provider} from ${file}`).join(', ');
+    const properties = defined({ provider: name, id: ids.length > 0 ? { anyOf: [...ids, { type: 'string' }] } : undefined });
     return {
-      description: `The providers that run on ${event}.`,
+      description: `The providers that run on ${event}${origins && `, after ${origins}`}.`,
       type: 'array',
-      items: { anyOf: [name, { type: 'object', allOf: [ref('entry')], properties: { provider: name } }] },
+      items: { anyOf: [name, { type: 'object', allOf: [ref('entry')], properties }] },
     };
   };
   const lists = Object.fromEntries(EVENT_NAMES.map((event) => [eventKey(event), listOn(event)]));
+  const section = {
+    description: "Prebrief's providers, by event.",
+    type: 'object',
+    properties: { extends: EXTENDS, ...lists, budget: jsonSchemaOf(budgetSchema) },
+    patternProperties: RESERVED,
+    additionalProperties: false,
+  };
   return {
     $schema: 'http://json-schema.org/draft-07/schema#',
     title: 'Prebrief settings',
-    type: 'object',
-    properties: {
-      [SETTINGS_KEY]: {
-        description: "Prebrief's providers, by event.",
-        type: 'object',
-        properties: { ...lists, budget: jsonSchemaOf(budgetSchema) },
-        patternProperties: RESERVED,
-        additionalProperties: false,
-      },
-    },
+    ...(isShared ? section : { type: 'object', properties: { [SETTINGS_KEY]: section } }),
     definitions: { entry, ...Object.fromEntries(withOptions.map(({ options, key }) => [key, entryOf(options, key)])) },
   };
 }

@@ -3,7 +3,7 @@ import { type Environment, isJsonList, isJsonObject, redactor } from '@prebrief/
 
 const ASSIGNED = /(?:TOKEN|SECRET|PASSWORD|API_KEY)=["']?[\w+=-]{8}/;
 
-export const WHERE_TOKENS_GO = 'Tokens go in the environment that you start Claude Code from, never in settings.';
+export const WHERE_TOKENS_GO = 'Tokens go in the environment that you start your coding agent from, never in settings.';
 
 export const isSecretName = (key: string): boolean => /(token|secret|password|passphrase|api[-_]?key)$/i.test(key);
 

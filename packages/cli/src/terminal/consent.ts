@@ -16,6 +16,12 @@ export async function mayWrite(question: string, { yes, dryRun }: Consent): Prom
   return agreed;
 }
 
+/** For a step that the command can do without. A dry run, and a run with nobody to ask, go without. */
+export async function mayInstall(question: string, { yes, dryRun }: Consent): Promise<boolean> {
+  if (dryRun || yes || !isInteractive()) return Boolean(yes && !dryRun);
+  return (await (await import('@clack/prompts')).confirm({ message: question })) === true;
+}
+
 /** Goes on with `--yes`, or if a person agrees. Otherwise it throws `refusal`. */
 export async function needConsent({ yes, json }: ChangeOptions, question: string, refusal: string): Promise<void> {
   if (yes) return;

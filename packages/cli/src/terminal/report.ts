@@ -14,12 +14,13 @@ const section = (title: string, text: string | undefined): string[] => [
  */
 export function describeReport({ user, model, decision, reason, runs, omissions }: Report, shown = model): string {
   const [header = '', ...rows] = table([
-    ['Provider', 'Outcome', 'Time', 'Size'],
-    ...runs.map(({ provider, outcome, ms, size, pushed }) => [
+    ['Provider', 'Outcome', 'Time', 'Size', 'From'],
+    ...runs.map(({ provider, outcome, ms, size, pushed, location }) => [
       plain(provider),
       pushed && outcome === 'ok' ? 'pushed' : outcome,
       `${Math.round(ms)} ms`,
       `${size} chars`,
+      plain(location),
     ]),
   ]).split('\n');
   const providers = rows.flatMap((row, index) => [row, ...(runs[index]?.notes ?? []).map((note) => dim(`  ${note}`))]);

@@ -1,6 +1,6 @@
 import { oneLine } from '@prebrief/runtime';
 import type { Inventory, Offer } from '../providers/inventory.js';
-import { eventsText, fieldsText, type Group, groupsOf } from '../settings/groups.js';
+import { eventsText, fieldsText, type Group, groupsOf, originText } from '../settings/groups.js';
 import { table } from './output.js';
 
 export type Section = [title: string, body: string];
@@ -16,7 +16,7 @@ export function declaredSections({ entries, faults, problems }: Inventory): Sect
     state(group),
     group.scope,
     eventsText(group),
-    fieldsText(group),
+    [fieldsText(group), originText(group) && `(${originText(group)})`].filter(Boolean).join(' '),
   ]);
   return [
     ['In your settings', rows.length > 0 ? table(rows) : 'No provider yet.'],

@@ -8,6 +8,7 @@ import { WIRINGS } from '../hosts.js';
 import { install, installLine, missingPackages } from '../providers/install.js';
 import { type Inventory, inventoryOf, type Offer } from '../providers/inventory.js';
 import { type Named, openProvider, settingsName, usualEvents } from '../providers/open.js';
+import { suggestedOptions } from '../providers/proposal.js';
 import { addEntries, changeGroup, removeGroup, turnOff, turnOn } from '../settings/edit.js';
 import { entryProperties, mistakesIn } from '../settings/fields.js';
 import { describeGroup, effectOf, groupsOf } from '../settings/groups.js';
@@ -89,7 +90,7 @@ const add: Action = async (flow, project, inventory) => {
   const open = (name: string, scope: Scope): Promise<Named> =>
     prompter.wait('Loading', openProvider(project, settingsName(project, name, scope), scope));
 
-  let [events, fields]: [HookEventName[] | undefined, JsonObject] = [undefined, {}];
+  let [events, fields]: [HookEventName[] | undefined, JsonObject | undefined] = [undefined, undefined];
   if (names.length === 1) {
     const provider = await open(String(names[0]), 'project');
     const all = provider.traits.events ?? EVENT_NAMES;
@@ -97,10 +98,13 @@ const add: Action = async (flow, project, inventory) => {
       all.length === 1
         ? [...all]
         : await prompter.pickSome(`When should ${provider.name} run?`, all, usualEvents(provider));
-    fields = await askOptions(flow, provider, events, {});
+    fields = await askOptions(flow, provider, events, await suggestedOptions(project, provider, 'project'));
   }
   const scope = await askScope(flow, project, 'Who is it for?', ['project', 'local', 'user']);
-  for (const name of names) await addEntries(project, { provider: await open(name, scope), scope, events, fields });
+  for (const name of names) {
+    const provider = await open(name, scope);
+    await addEntries(project, { provider, scope, events, fields: fields ?? (await suggestedOptions(project, provider, scope)) });
+  }
 };
 
 const alter: Action = async (flow, project, { entries }) => {
@@ -113,15 +117,17 @@ const alter: Action = async (flow, project, { entries }) => {
     await turnOff(project, group, scope);
   };
   const options = async (): Promise<void> => {
-    const provider = await prompter.wait('Loading', openProvider(project, group.provider, group.scope));
+    const provider = await prompter.wait('Loading', openProvider(project, group.provider, group.scope, group.entries[0]?.from));
     const events = group.entries.map(({ event }) => event);
     await changeGroup(project, group, provider, await askOptions(flow, provider, events, group.fields));
   };
+  // Commands never edit a shared file, which other projects may use.
+  const isShared = group.entries.some(({ shared }) => shared);
   const act = await prompter.pick(describeGroup(group), [
     group.enabled ? { value: off, label: 'Turn it off' } : { value: () => turnOn(project, group), label: 'Turn it on' },
     // An adopted entry is found by its command, which has to stay that of its hook.
-    ...(group.adopted ? [] : [{ value: options, label: 'Change its options' }]),
-    { value: () => removeGroup(project, group), label: 'Remove it' },
+    ...(group.adopted || isShared ? [] : [{ value: options, label: 'Change its options' }]),
+    ...(isShared ? [] : [{ value: () => removeGroup(project, group), label: 'Remove it' }]),
   ]);
   await act();
 };

@@ -21,6 +21,9 @@ export const LOADING = {
   'provider-misconfigured': ['is misconfigured in {file}: {mistakes}', 'Correct it in {file}.', GENERAL],
   'provider-wrong-options': ['has wrong options: {cause}', 'Correct its entry.', GENERAL],
   'provider-unready': ['{provider}: {message}', '{fix}'],
+  'trial-not-checked': ['{provider}: not checked, because {result}', '{fix}'],
+  'trial-failing': ['{provider}: {result}', 'If that passes when you run it yourself, correct {location} in {file}.'],
+  'trial-skipped': ['{what}', '{fix}'],
   'provider-check-failed': [
     '{provider} could not check its prerequisites: {cause}',
     'Tell its author, or remove it with: {remove}',

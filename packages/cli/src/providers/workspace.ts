@@ -1,0 +1,32 @@
+import { readdirSync } from 'node:fs';
+import { join, posix } from 'node:path';
+
+const MANIFESTS = ['package.json', 'Cargo.toml', 'go.mod', 'pyproject.toml', 'setup.py', 'requirements.txt'];
+const MOST = { levels: 4, folders: 5000 };
+
+/** What these folders hold is not the project's own code, whatever manifests lie there. */
+export const NOT_OWN =
+  /^(\..*|node_modules|venv|vendor|third[_-]party|target|dist|_*fixtures?_*|testdata|examples?|samples?|templates?)$/;
+
+/** The project's folder, as `.`, and each of its packages below. A manifest marks one in any kind of workspace. */
+export function packagesIn(dir: string, ignored: ReadonlySet<string>): string[] {
+  const [folders, found] = [['.'], ['.']];
+  for (const folder of folders) {
+    const entries = entriesOf(join(dir, folder));
+    const has = (name: string): boolean => entries.some((entry) => entry.name === name);
+    if (folder !== '.' && has('.git')) continue;
+    if (folder !== '.' && MANIFESTS.some(has)) found.push(folder);
+    if (folder.split('/').length >= MOST.levels || folders.length >= MOST.folders) continue;
+    const below = entries.filter((entry) => entry.isDirectory() && !NOT_OWN.test(entry.name));
+    folders.push(...below.map(({ name }) => posix.join(folder, name)).filter((path) => !ignored.has(`${path}/`)));
+  }
+  return found;
+}
+
+function entriesOf(dir: string) {
+  try {
+    return readdirSync(dir, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
