@@ -9,7 +9,8 @@ import { withCopyOfTree } from './tree.js';
 
 const FEEDBACK_EVENTS: readonly HookEventName[] = ['PostToolUse', 'Stop', 'SubagentStop'];
 
-export const givesFeedback = ({ event, enabled }: Entry): boolean => FEEDBACK_EVENTS.includes(event) && enabled !== false;
+export const givesFeedback = ({ event, enabled }: Entry): boolean =>
+  FEEDBACK_EVENTS.includes(event) && enabled !== false;
 
 export interface Checked {
   base?: string;

@@ -2,9 +2,9 @@ import { type Entry, isPath, objectOr, ProblemError } from '@prebrief/runtime';
 import type { Command } from 'commander';
 import { install, installLine, missingPackages } from '../providers/install.js';
 import { usualName } from '../providers/listings.js';
-import { suggestedOptions } from '../providers/proposal.js';
 import { EXAMPLE } from '../providers/named.js';
 import { openProvider, settingsName } from '../providers/open.js';
+import { suggestedOptions } from '../providers/proposal.js';
 import { addEntries } from '../settings/edit.js';
 import { entryProperties, parseAssignments } from '../settings/fields.js';
 import { effectOf } from '../settings/groups.js';
@@ -30,7 +30,14 @@ function add(typed: string[], options: ChangeOptions & { set?: string[] }): Prom
     const loads = (name: string) => openProvider(project, name, scope, fromOf(name)).then(Boolean, () => false);
     // A shared package may bring its own providers.
     const brought = await Promise.all(names.map((name) => fromOf(name) !== undefined && loads(name)));
-    const missing = [...new Set(missingPackages(project, wanted.filter((_, index) => !brought[index])))];
+    const missing = [
+      ...new Set(
+        missingPackages(
+          project,
+          wanted.filter((_, index) => !brought[index]),
+        ),
+      ),
+    ];
     if (missing.length > 0) {
       const line = installLine(project, missing);
       const [are, them] = missing.length > 1 ? ['are', 'them'] : ['is', 'it'];

@@ -1,4 +1,5 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
+import { leaveGitHook } from '../check/changes.js';
 import { type Area, type Check, examine } from '../doctor/examine.js';
 import { WIRINGS } from '../hosts.js';
 import { withProject } from '../settings/project.js';
@@ -11,6 +12,7 @@ const TITLES: Record<Exclude<Area, 'host'>, string> = {
   settings: 'Settings',
   wiring: 'Wiring',
   providers: 'Providers',
+  trial: 'Trial run',
   hooks: 'Other hooks',
 };
 
@@ -26,9 +28,10 @@ function describe({ level, code, message, fix }: Check): string {
   return `${mark} ${message} ${dim(`[${code}]`)}\n  ${lead}: ${fix}`;
 }
 
-function doctor({ json, host }: HostOption & { json?: boolean }): Promise<void> {
+function doctor({ json, host, trialSeconds }: HostOption & { json?: boolean; trialSeconds: number }): Promise<void> {
+  leaveGitHook();
   return withProject(async (project) => {
-    const checks = await withProgress('Checking', examine(project, host));
+    const checks = await withProgress('Checking', examine(project, host, trialSeconds * 1000));
     const problems = checks.filter(({ level }) => level === 'problem').length;
     if (problems > 0) process.exitCode = 1;
     if (json) return sayJson({ problems, checks });
@@ -43,11 +46,19 @@ function doctor({ json, host }: HostOption & { json?: boolean }): Promise<void> 
   });
 }
 
+function seconds(typed: string): number {
+  if (/^\d+$/.test(typed)) return Number(typed);
+  throw new InvalidArgumentError('Give a whole number of seconds, such as 120.');
+}
+
 export const doctorCommand = (program: Command): Command =>
   program
     .command('doctor')
-    .description('check the host, settings, wiring, providers and other hooks; exit with 1 on a problem')
+    .description(
+      'check the host, settings, wiring, providers and other hooks, and try the checks; exit with 1 on a problem',
+    )
     .addOption(hostOption('only this host, in place of those that are wired'))
+    .option('--trial-seconds <n>', 'how long the trial run of the feedback entries may take; 0 makes none', seconds, 60)
     .option('--json', 'print JSON')
     .addHelpText('after', examples('prebrief doctor', 'prebrief doctor --json'))
     .action(doctor);

@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventKey, faultProblem, manifestOf, mergeSettings, type Owner, plain } from '@prebrief/runtime';
 import type { Command } from 'commander';
-import { type ProposeOptions, propose } from './propose.js';
 import { givesFeedback } from '../check/run.js';
 import { type Project, withProject } from '../settings/project.js';
 import { mayWrite } from '../terminal/consent.js';
@@ -11,6 +10,7 @@ import { examples } from '../terminal/help.js';
 import { bold, indent, say, yellow } from '../terminal/output.js';
 import { withProgress } from '../terminal/progress.js';
 import { type HostOption, hostOption } from './host-option.js';
+import { type ProposeOptions, propose } from './propose.js';
 
 function init(options: ProposeOptions & HostOption & { user?: boolean }): Promise<void> {
   return withProject(async (project) => {
@@ -21,6 +21,8 @@ function init(options: ProposeOptions & HostOption & { user?: boolean }): Promis
     const wired = project.wired(project.files([owner]));
     const wirings = options.host ?? (wired.length > 0 ? wired : [project.wiring]);
     for (const wiring of wirings) await withProgress('Loading providers', wiring.wire(project, owner));
+
+    for (const warning of advice) say(`${yellow('Note:')} ${warning}`, '');
 
     const { changes } = project.draft;
     const list = indent(changes.map(describeChange).join('\n'));
@@ -43,8 +45,7 @@ function init(options: ProposeOptions & HostOption & { user?: boolean }): Promis
     );
     const problems = [...mergeSettings(project.files(scopes)).problems, ...faults].map(({ line }) => plain(line));
     const unreachable = wirings.every((wiring) => wiring.isReachable(project, owner)) ? [] : [unreachableAdvice(owner)];
-    for (const warning of new Set([...advice, ...problems, ...unreachable]))
-      say('', `${yellow('Warning:')} ${warning}`);
+    for (const warning of new Set([...problems, ...unreachable])) say('', `${yellow('Warning:')} ${warning}`);
     const paths = new Set([project.place('project').label, ...wirings.flatMap(({ sharedPaths }) => sharedPaths)]);
     const shared = [...paths].filter((path) => existsSync(join(project.dir, path)));
     if (manifestOf(project.dir) !== manifest) shared.push('package.json with its lockfile');

@@ -1,5 +1,14 @@
 // The part of `init` that finds, installs and declares providers.
-import { appendAt, eventKey, manifestOf, messageOf, type Owner, objectOr, oneLine, SETTINGS_KEY } from '@prebrief/runtime';
+import {
+  appendAt,
+  eventKey,
+  manifestOf,
+  messageOf,
+  type Owner,
+  objectOr,
+  oneLine,
+  SETTINGS_KEY,
+} from '@prebrief/runtime';
 import { install, installLine } from '../providers/install.js';
 import { listingOf } from '../providers/listings.js';
 import { lacksOf, type Proposal, proposalsFor } from '../providers/proposal.js';
@@ -17,12 +26,18 @@ export interface ProposeOptions extends Consent {
 const nameOf = ({ listing }: Proposal): string => listing.name;
 
 function show(title: string, proposals: readonly Proposal[]): void {
-  const rows = proposals.flatMap((each) => (each.found.length > 0 ? [[nameOf(each), oneLine(foundText(each), 400)]] : []));
+  const rows = proposals.flatMap((each) =>
+    each.found.length > 0 ? [[nameOf(each), oneLine(foundText(each), 400)]] : [],
+  );
   if (rows.length > 0) say(bold(title), indent(table(rows)), '');
 }
 
 /** Installs what suits this very project, and the defaults with it. Gives a warning if they stay missing. */
-async function installMissing(project: Project, wanted: readonly Proposal[], options: ProposeOptions): Promise<string[]> {
+async function installMissing(
+  project: Project,
+  wanted: readonly Proposal[],
+  options: ProposeOptions,
+): Promise<string[]> {
   const missing = wanted.filter(({ listing }) => !listing.isInstalled);
   if (missing.every(({ listing }) => listing.default)) return [];
   const packages = missing.map(({ listing }) => listing.packageName);
@@ -30,7 +45,8 @@ async function installMissing(project: Project, wanted: readonly Proposal[], opt
   const later = `Not installed: ${missing.map(nameOf).join(', ')}. To get them: ${project.cli} add ${missing.map(nameOf).join(' ')} --yes`;
   // A project in another language gets no package.json from us.
   const hasPlace = !line.includes(' --save-dev ') || manifestOf(project.dir) !== undefined;
-  if (options.dryRun && hasPlace && options.install) say(`Without --dry-run, this installs and declares more: ${line}`, '');
+  if (options.dryRun && hasPlace && options.install)
+    say(`Without --dry-run, this installs and declares more: ${line}`, '');
   if (!hasPlace || !options.install || !(await mayInstall(`Run "${line}"?`, options))) return [later];
   say(`Installing: ${line}`, '');
   return withProgress('Installing', install(project, packages)).then(
@@ -40,7 +56,10 @@ async function installMissing(project: Project, wanted: readonly Proposal[], opt
 }
 
 /** Declares a provider unless it would only complain. Gives what the user should know of it. */
-async function vet(project: Project, proposal: Proposal): Promise<{ proposal: Proposal; works: boolean; advice: string[] }> {
+async function vet(
+  project: Project,
+  proposal: Proposal,
+): Promise<{ proposal: Proposal; works: boolean; advice: string[] }> {
   const { name, credentials = [], default: isDefault } = proposal.listing;
   const leftOut = (why: readonly string[]) => ({
     proposal,
@@ -51,8 +70,8 @@ async function vet(project: Project, proposal: Proposal): Promise<{ proposal: Pr
   if (!listingOf(name, project.installation)?.isInstalled) return { proposal, works: false, advice: [] };
   const lacks = isDefault ? [] : await lacksOf(project, proposal);
   const lines = [...new Set(lacks.map(({ message, fix }) => oneLine(`${message} ${fix}`, 400)))].slice(0, 3);
-  if (lacks.some(({ partial }) => !partial)) return leftOut(lines);
-  return { proposal, works: true, advice: lines.map((line) => `${name} can't check all of the project. ${line}`) };
+  if (lacks.some(({ partial, optional }) => !partial && !optional)) return leftOut(lines);
+  return { proposal, works: true, advice: lines.map((line) => `${name}: ${line}`) };
 }
 
 /**
@@ -72,7 +91,11 @@ export async function propose(project: Project, owner: Owner, options: ProposeOp
   }
 
   show(`Found in ${project.dir}:`, proposals);
-  const warnings = await installMissing(project, proposals.filter(({ isSignedIn }) => isSignedIn), options);
+  const warnings = await installMissing(
+    project,
+    proposals.filter(({ isSignedIn }) => isSignedIn),
+    options,
+  );
   const vetted = await withProgress('Checking providers', Promise.all(proposals.map((each) => vet(project, each))));
   for (const { listing, options: fields } of vetted.flatMap(({ proposal, works }) => (works ? proposal : []))) {
     const entry = shortest({ provider: listing.name, ...fields });
@@ -81,7 +104,13 @@ export async function propose(project: Project, owner: Owner, options: ProposeOp
   }
   const advice = [...warnings, ...vetted.flatMap((each) => each.advice)];
   if (!isBare || warnings.length > 0 || vetted.some(({ works }) => works)) return advice;
-  const defaults = installLine(project, proposals.flatMap(({ listing }) => (listing.default ? listing.packageName : [])));
+  const defaults = installLine(
+    project,
+    proposals.flatMap(({ listing }) => (listing.default ? listing.packageName : [])),
+  );
   const again = `${project.cli} init --yes${owner === 'user' ? ' --user' : ''}`;
-  return [...advice, `No provider is declared. Choose some with "${project.cli}", or get the defaults:\n  ${defaults} && ${again}`];
+  return [
+    ...advice,
+    `No provider is declared. Choose some with "${project.cli}", or get the defaults:\n  ${defaults} && ${again}`,
+  ];
 }

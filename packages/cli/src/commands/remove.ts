@@ -23,7 +23,10 @@ function notFound(project: Project, typed: string, elsewhere: readonly Declarati
   if (elsewhere.length > 0)
     return new Error(`No entry of ${typed} matches. It has entries at:\n${indent(placesOf(elsewhere))}`);
   const shared = project.entries().find((entry) => entry.shared && usualName(entry.provider) === usualName(typed));
-  if (shared) return new Error(`No entry of ${typed} that is on matches. ${shared.file} declares it, for --scope ${shared.scope}.`);
+  if (shared)
+    return new Error(
+      `No entry of ${typed} that is on matches. ${shared.file} declares it, for --scope ${shared.scope}.`,
+    );
   const meant = nearest(
     typed,
     project.entries().map(({ provider }) => provider),
@@ -50,7 +53,9 @@ function remove(typed: string, options: ChangeOptions & { where?: string[] }): P
     // The project's own settings can turn off what a shared file declares, and the local ones what the user's extend.
     const inherited = (): Entry[] =>
       project.entries().filter((entry) => {
-        const isNamed = [typed, settingsName(project, typed, entry.scope)].map(usualName).includes(usualName(entry.provider));
+        const isNamed = [typed, settingsName(project, typed, entry.scope)]
+          .map(usualName)
+          .includes(usualName(entry.provider));
         const isInReach = scopes.includes(entry.scope) || options.scope === 'local';
         return entry.shared && entry.enabled !== false && isNamed && isInReach && fits(entry.event, fieldsOf(entry));
       });
@@ -59,7 +64,10 @@ function remove(typed: string, options: ChangeOptions & { where?: string[] }): P
     await withProgress('Wiring', removeEntries(project, chosen));
     const off = inherited();
     if (off.length > 0) await withProgress('Wiring', turnOffShared(project, off, options.scope && scopes[0]));
-    const contents = [...chosen.map(({ fields }) => fields), ...off.map((entry) => ({ provider: entry.provider, ...fieldsOf(entry) }))];
+    const contents = [
+      ...chosen.map(({ fields }) => fields),
+      ...off.map((entry) => ({ provider: entry.provider, ...fieldsOf(entry) })),
+    ];
     // One name can stand for unrelated things, such as several scripts.
     if (!options.dryRun && new Set(contents.slice(0, chosen.length || undefined).map(contentOf)).size > 1) {
       const several = `This matches different entries:\n${indent(effectLines(project, before).join('\n'))}\n`;

@@ -52,7 +52,11 @@ async function examineHost(project: Project, wiring: HostWiring, sessions: reado
 }
 
 /** All that `doctor` finds, redacted. Default `wirings`: those in use, or else the usual one. A `trialMs` of 0 makes no trial run. */
-export async function examine(project: Project, wirings: readonly HostWiring[] | undefined, trialMs: number): Promise<Check[]> {
+export async function examine(
+  project: Project,
+  wirings: readonly HostWiring[] | undefined,
+  trialMs: number,
+): Promise<Check[]> {
   const store = project.onDisk();
   const [prepared, sessions] = await Promise.all([project.prepare(store.read().entries), liveSessions()]);
   const wired = wirings ?? project.wired(store.files);
@@ -60,7 +64,12 @@ export async function examine(project: Project, wirings: readonly HostWiring[] |
     checkProviders(project, prepared),
     ...(wired.length > 0 ? wired : [project.wiring]).map((wiring) => examineHost(project, wiring, sessions)),
   ]);
-  const all: Found[] = [...hosts.flat(), ['settings', checkSettings(project, store)], ['providers', providers], ['trial', trialMs > 0 ? await trial(project, prepared, trialMs) : []]];
+  const all: Found[] = [
+    ...hosts.flat(),
+    ['settings', checkSettings(project, store)],
+    ['providers', providers],
+    ['trial', trialMs > 0 ? await trial(project, prepared, trialMs) : []],
+  ];
   const redact = redactor(process.env);
   const clean = (text: string): string => plain(redact(text));
   return AREAS.flatMap((area) => all.filter(([each]) => each === area)).flatMap(([area, found, host]) =>

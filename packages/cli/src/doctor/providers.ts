@@ -15,10 +15,7 @@ import type { Project } from '../settings/project.js';
 /** With the shared file that declares it, if one does. */
 export const nameOf = ({ provider, shared, file }: Entry): string => (shared ? `${provider} (from ${file})` : provider);
 
-async function checkEntry(
-  project: Project,
-  { entry, provider, fault }: Prepared,
-): Promise<Diagnosis[]> {
+async function checkEntry(project: Project, { entry, provider, fault }: Prepared): Promise<Diagnosis[]> {
   const remove = `${project.cli} remove ${entry.provider} --scope ${entry.scope}`;
   if (fault) {
     const problem = faultProblem(nameOf(entry), fault);
@@ -37,10 +34,7 @@ async function checkEntry(
 }
 
 /** Each provider's package, options and prerequisites. */
-export async function checkProviders(
-  project: Project,
-  prepared: readonly Prepared[],
-): Promise<Diagnosis[]> {
+export async function checkProviders(project: Project, prepared: readonly Prepared[]): Promise<Diagnosis[]> {
   const results = await Promise.all(prepared.map((each) => checkEntry(project, each)));
   const troubled = new Set(
     prepared.flatMap(({ entry }, index) =>

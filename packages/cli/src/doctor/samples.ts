@@ -4,8 +4,15 @@ import { runCommand } from '@prebrief/kit/process';
 import type { SampleEdit } from '@prebrief/runtime';
 import { NOT_OWN } from '../providers/workspace.js';
 
-const LANGUAGES = [/\.([cm]?[jt]sx?|vue|svelte)$/, /\.py$/, /\.go$/, /\.rs$/, /\.(java|kt|scala|rb|php|cs|swift|exs?|dart|c|cc|cpp)$/];
-const NOT_SOURCE = /(^|[/._-])(tests?|specs?|e2e|bench\w*|docs?|scripts?|tools|config|conftest|setup|build|min|d)[/._-]/;
+const LANGUAGES = [
+  /\.([cm]?[jt]sx?|vue|svelte)$/,
+  /\.py$/,
+  /\.go$/,
+  /\.rs$/,
+  /\.(java|kt|scala|rb|php|cs|swift|exs?|dart|c|cc|cpp)$/,
+];
+const NOT_SOURCE =
+  /(^|[/._-])(tests?|specs?|e2e|bench\w*|docs?|scripts?|tools|config|conftest|setup|build|min|d)[/._-]/;
 /** A language with less than this share of the code is some tool's, and its runner may well be absent. */
 const LEAST_SHARE = 0.1;
 
@@ -21,7 +28,9 @@ export function samplesOf(paths: readonly string[], sizeOf: (path: string) => nu
   return (chosen.length > 0 ? chosen : [own]).flatMap((group) => {
     const sources = group.filter((path) => !NOT_SOURCE.test(path));
     const sized = (sources.length > 0 ? sources : group).map((path) => ({ path, size: sizeOf(path) }));
-    const best = sized.filter(({ size }) => size > 0).sort((a, b) => isTested(b.path) - isTested(a.path) || b.size - a.size);
+    const best = sized
+      .filter(({ size }) => size > 0)
+      .sort((a, b) => isTested(b.path) - isTested(a.path) || b.size - a.size);
     return best[0]?.path ?? [];
   });
 }
@@ -30,11 +39,18 @@ export function samplesOf(paths: readonly string[], sizeOf: (path: string) => nu
  * In a copy of the tree, commits all as it is but for a blank line more in a few sources. What then differs from that
  * commit is an edit that breaks nothing, and that leaves each file as the user has it.
  */
-export async function editSamples(dir: string): Promise<{ base: string; edits: SampleEdit[] }> {
+export async function editSamples(root: string, dir: string): Promise<{ base: string; edits: SampleEdit[] }> {
   const git = async (...args: string[]): Promise<string> => {
     const own = ['user.name=prebrief', 'user.email=', 'core.hooksPath=/dev/null'].flatMap((each) => ['-c', each]);
-    const env = process.env;
-    const run = await runCommand({ file: 'git', args: [...own, ...args], cwd: dir, env, deadline: Date.now() + 60_000 });
+    // Should the copy have no repository, git must not find another above it.
+    const env = { ...process.env, GIT_DIR: join(root, '.git'), GIT_WORK_TREE: root };
+    const run = await runCommand({
+      file: 'git',
+      args: [...own, ...args],
+      cwd: dir,
+      env,
+      deadline: Date.now() + 60_000,
+    });
     if (run.exitCode !== 0) throw new Error(run.stderr.toString().trim() || 'git failed');
     return run.stdout.toString().trim();
   };
@@ -43,7 +59,10 @@ export async function editSamples(dir: string): Promise<{ base: string; edits: S
     return stats?.isFile() && stats.size < 200_000 ? stats.size : 0;
   };
   const paths = (await git('ls-files', '-z', '--cached', '--others', '--exclude-standard')).split('\0').filter(Boolean);
-  const samples = samplesOf(paths, sizeOf).map((path) => ({ file: join(dir, path), bytes: readFileSync(join(dir, path)) }));
+  const samples = samplesOf(paths, sizeOf).map((path) => ({
+    file: join(dir, path),
+    bytes: readFileSync(join(dir, path)),
+  }));
   for (const { file } of samples) appendFileSync(file, '\n');
   await git('add', '--all', ':/');
   const base = await git('commit-tree', '--no-gpg-sign', '-p', 'HEAD', '-m', 'Trial', await git('write-tree'));

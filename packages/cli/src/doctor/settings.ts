@@ -35,9 +35,17 @@ export function checkSettings(project: Project, store: SettingsStore): Diagnosis
   const origins = store.files.flatMap(({ extended = [] }) =>
     extended.map(({ file, shared }) => {
       const own = entries.filter((entry) => entry.file === file || entry.overrides?.includes(file));
-      const names = own.map((entry) => `${entry.provider}${entry.enabled === false ? ' (off)' : entry.file === file ? '' : ` (changed in ${entry.file})`}`);
-      return ok(`${file}, through ${shared?.via.join(' → ')}: ${[...new Set(names)].join(', ') || 'no entry of its own'}.`);
+      const names = own.map(
+        (entry) =>
+          `${entry.provider}${entry.enabled === false ? ' (off)' : entry.file === file ? '' : ` (changed in ${entry.file})`}`,
+      );
+      return ok(
+        `${file}, through ${shared?.via.join(' → ')}: ${[...new Set(names)].join(', ') || 'no entry of its own'}.`,
+      );
     }),
   );
-  return [...orElse(findings, `${entries.length} ${entries.length === 1 ? 'entry' : 'entries'}, all readable.`), ...origins];
+  return [
+    ...orElse(findings, `${entries.length} ${entries.length === 1 ? 'entry' : 'entries'}, all readable.`),
+    ...origins,
+  ];
 }

@@ -44,7 +44,9 @@ async function tryEntry(prepared: Prepared, setup: Replay, copy: Copy, log: stri
   const provider = `${nameOf(entry)} on ${entry.event}`;
   const took = `${((Date.now() - started) / 1000).toFixed(1)} s`;
   const told = (result: string): string =>
-    [`${oneLine(copy.inTree(result), 600).replace(/\.$/, '')} (${took}).`, ...commandsIn(log, setup, copy)].join('\n    ');
+    [`${oneLine(copy.inTree(result), 600).replace(/\.$/, '')} (${took}).`, ...commandsIn(log, setup, copy)].join(
+      '\n    ',
+    );
   const files = setup.edits.map(({ file }) => file);
   const verdicts = judge(replayed, files);
   const summary = verdicts.map((each) => each.summary).join('; ');
@@ -61,7 +63,10 @@ async function tryEntry(prepared: Prepared, setup: Replay, copy: Copy, log: stri
     return [finding('trial-not-checked', { provider, result: told(gap.summary + others.join('')), fix })];
   }
   const [failure] = verdicts.flatMap(({ failures = [] }) => failures);
-  if (failure) return [note('trial-failing', { ...entry, provider, result: told(`${summary}. Failing already: ${failure.name}`) })];
+  if (failure)
+    return [
+      note('trial-failing', { ...entry, provider, result: told(`${summary}. Failing already: ${failure.name}`) }),
+    ];
   return [ok(`${provider}: ${told(summary || 'it has nothing to check in those files')}`)];
 }
 
@@ -69,7 +74,9 @@ async function tryEntry(prepared: Prepared, setup: Replay, copy: Copy, log: stri
 export async function trial(project: Project, prepared: readonly Prepared[], ms: number): Promise<Diagnosis[]> {
   const entries = prepared.filter(({ entry, fault }) => !fault && givesFeedback(entry) && !entry.adopted);
   if (entries.length === 0) return [];
-  const skipped = (why: string, fix: string): Diagnosis[] => [note('trial-skipped', { what: `No trial run: ${why}.`, fix })];
+  const skipped = (why: string, fix: string): Diagnosis[] => [
+    note('trial-skipped', { what: `No trial run: ${why}.`, fix }),
+  ];
   const repository = await openRepository({ cwd: project.dir, env: process.env });
   const head = await repository?.read('rev-parse', '--revs-only', 'HEAD');
   if (!head) return skipped('it needs a git repository with a commit', 'Commit the project, and run this again.');
@@ -77,12 +84,16 @@ export async function trial(project: Project, prepared: readonly Prepared[], ms:
   try {
     return await withCopyOfTree(project.dir, head.trim(), async (copy) => {
       const dir = copy.pathOf(project.dir);
-      const { base, edits } = await editSamples(dir);
+      const { base, edits } = await editSamples(copy.root, dir);
       if (edits.length === 0) return skipped('the project has no file to edit', 'Run this again when it has one.');
       const setup = { project, settings: project.onDisk(), dir, base, edits, deadline: Date.now() + ms };
-      const results = await Promise.all(entries.map((each, index) => tryEntry(each, setup, copy, join(logs, `${index}`))));
+      const results = await Promise.all(
+        entries.map((each, index) => tryEntry(each, setup, copy, join(logs, `${index}`))),
+      );
       const files = edits.map(({ file }) => portable(dir, file)).join(', ');
-      return results.flat().length > 0 ? [ok(`In a copy of the tree, as if an agent had edited ${files}.`), ...results.flat()] : [];
+      return results.flat().length > 0
+        ? [ok(`In a copy of the tree, as if an agent had edited ${files}.`), ...results.flat()]
+        : [];
     });
   } catch (error) {
     return skipped(`the tree could not be copied (${messageOf(error)})`, 'Set TMPDIR to a folder with room for it.');

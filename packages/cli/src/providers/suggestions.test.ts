@@ -7,7 +7,12 @@ const env = { PATH: process.env.PATH };
 
 async function suggestedIn(dir, env) {
   const found = await survey(dir, env);
-  const pairs = listingsOf({ projectDir: dir, cliDir: dir }).map((each) => [each.name, found(each).found.map(({ name }) => name).join(' and ')]);
+  const pairs = listingsOf({ projectDir: dir, cliDir: dir }).map((each) => [
+    each.name,
+    found(each)
+      .found.map(({ name }) => name)
+      .join(' and '),
+  ]);
   return Object.fromEntries(pairs.filter(([, reasons]) => reasons));
 }
 

@@ -77,7 +77,9 @@ export async function survey(dir: string, env: Environment): Promise<Survey> {
   };
   const holds = (clue: Clue): boolean =>
     Boolean(
-      (clue.git && remotes.exitCode === 0) || clue.remotes?.some(hasRemote) || clue.variables?.some((name) => env[name]),
+      (clue.git && remotes.exitCode === 0) ||
+        clue.remotes?.some(hasRemote) ||
+        clue.variables?.some((name) => env[name]),
     );
   const look = ([name, clue]: [string, Clue]) => {
     const places = packages.flatMap((folder) => {

@@ -75,7 +75,8 @@ export async function addEntries(project: Project, { provider, scope, events, fi
     const enabled = base?.fields.enabled === false ? true : undefined;
     const entry = shortest({ provider: provider.name, id: base?.fields.id, enabled, ...fields });
     if (old) change(project, old, { enabled, ...fields });
-    else if (!base || enabled || Object.keys(fields).length > 0) project.edit(scope, (text) => appendAt(text, [SETTINGS_KEY, eventKey(event)], entry));
+    else if (!base || enabled || Object.keys(fields).length > 0)
+      project.edit(scope, (text) => appendAt(text, [SETTINGS_KEY, eventKey(event)], entry));
   }
   await project.rewire(scope);
 }
@@ -86,14 +87,18 @@ const isHome = (entry: Entry, { file, location }: Declaration): boolean =>
 /** The fields of an entry that turns this one off. */
 function offFor({ written }: Declaration): JsonObject {
   const { provider, id } = written;
-  const named = Object.entries(id === undefined ? written : { provider: isPath(String(provider)) ? undefined : provider, id });
+  const named = Object.entries(
+    id === undefined ? written : { provider: isPath(String(provider)) ? undefined : provider, id },
+  );
   const kept = named.filter(([key]) => !key.startsWith('$') || key === '$hosts');
   return defined({ ...Object.fromEntries(kept), enabled: false });
 }
 
 /** Turns entries of shared files off, in a settings file. */
 export async function turnOffShared(project: Project, entries: readonly Entry[], scope?: Scope): Promise<void> {
-  for (const each of sharedEntries(project).filter((declaration) => entries.some((entry) => isHome(entry, declaration))))
+  for (const each of sharedEntries(project).filter((declaration) =>
+    entries.some((entry) => isHome(entry, declaration)),
+  ))
     project.edit(scope ?? each.scope, (text) => appendAt(text, [SETTINGS_KEY, eventKey(each.event)], offFor(each)));
   await project.rewire();
 }
@@ -159,7 +164,8 @@ export async function turnOn(project: Project, group: Group): Promise<void> {
   // What only turns an entry off goes; what also says something stays, and is on.
   const switches = writtenEntries(project).filter((each) => {
     if (!isOff(each) || !group.entries.some(({ event }) => event === each.event)) return false;
-    if (each.fields.id !== undefined) return onlyNames(each) && ((each.scope === 'local' && echoes.length > 0) || (isOverShared && isAmong(own, each)));
+    if (each.fields.id !== undefined)
+      return onlyNames(each) && ((each.scope === 'local' && echoes.length > 0) || (isOverShared && isAmong(own, each)));
     return (
       !isAmong(own, each) && (isAmong(echoes, each) || (onlyNames(each) && each.fields.provider === group.provider))
     );
@@ -169,8 +175,14 @@ export async function turnOn(project: Project, group: Group): Promise<void> {
   }
   erase(project, switches);
   // What a shared file turns off is said again, as on.
-  for (const entry of project.entries().filter(({ key, enabled }) => enabled === false && group.entries.some((each) => each.key === key))) {
-    const on = shortest({ ...(entry.id ? {} : { provider: entry.provider, ...group.fields }), id: entry.id, enabled: true });
+  for (const entry of project
+    .entries()
+    .filter(({ key, enabled }) => enabled === false && group.entries.some((each) => each.key === key))) {
+    const on = shortest({
+      ...(entry.id ? {} : { provider: entry.provider, ...group.fields }),
+      id: entry.id,
+      enabled: true,
+    });
     if (entry.shared) project.edit(entry.scope, (text) => appendAt(text, [SETTINGS_KEY, eventKey(entry.event)], on));
   }
   await project.rewire();

@@ -2,9 +2,9 @@ import type { HookEventName, JsonObject } from '@prebrief/core';
 import {
   BUILT_IN,
   budgetSchema,
-  type Entry,
   defined,
   ENTRY_KEYS,
+  type Entry,
   EVENT_NAMES,
   eventKey,
   isJsonList,
@@ -62,7 +62,10 @@ const EXTENDS = {
 };
 
 /** A JSON Schema of a settings file that speaks only of Prebrief's key. Unknown provider names pass. */
-export function settingsSchema(providers: readonly Described[], { inherited = [], isShared = false }: About = {}): JsonObject {
+export function settingsSchema(
+  providers: readonly Described[],
+  { inherited = [], isShared = false }: About = {},
+): JsonObject {
   const keyOf = (index: number): string => `options${index}`;
   const withOptions = providers.flatMap(({ names, options }, index) =>
     options ? { names, options, key: keyOf(index) } : [],
@@ -89,9 +92,14 @@ export function settingsSchema(providers: readonly Described[], { inherited = []
       not: misplaced.length > 0 ? { enum: misplaced } : undefined,
     });
     const earlier = inherited.filter((each) => each.event === event);
-    const ids = earlier.flatMap(({ id, provider, file }) => (id ? { const: id, description: `Overrides ${provider} from ${file}.` } : []));
+    const ids = earlier.flatMap(({ id, provider, file }) =>
+      id ? { const: id, description: `Overrides ${provider} from ${file}.` } : [],
+    );
     const origins = earlier.map(({ provider, file }) => `${provider} from ${file}`).join(', ');
-    const properties = defined({ provider: name, id: ids.length > 0 ? { anyOf: [...ids, { type: 'string' }] } : undefined });
+    const properties = defined({
+      provider: name,
+      id: ids.length > 0 ? { anyOf: [...ids, { type: 'string' }] } : undefined,
+    });
     return {
       description: `The providers that run on ${event}${origins && `, after ${origins}`}.`,
       type: 'array',

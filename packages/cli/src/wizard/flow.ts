@@ -103,7 +103,12 @@ const add: Action = async (flow, project, inventory) => {
   const scope = await askScope(flow, project, 'Who is it for?', ['project', 'local', 'user']);
   for (const name of names) {
     const provider = await open(name, scope);
-    await addEntries(project, { provider, scope, events, fields: fields ?? (await suggestedOptions(project, provider, scope)) });
+    await addEntries(project, {
+      provider,
+      scope,
+      events,
+      fields: fields ?? (await suggestedOptions(project, provider, scope)),
+    });
   }
 };
 
@@ -117,7 +122,10 @@ const alter: Action = async (flow, project, { entries }) => {
     await turnOff(project, group, scope);
   };
   const options = async (): Promise<void> => {
-    const provider = await prompter.wait('Loading', openProvider(project, group.provider, group.scope, group.entries[0]?.from));
+    const provider = await prompter.wait(
+      'Loading',
+      openProvider(project, group.provider, group.scope, group.entries[0]?.from),
+    );
     const events = group.entries.map(({ event }) => event);
     await changeGroup(project, group, provider, await askOptions(flow, provider, events, group.fields));
   };
