@@ -22,11 +22,12 @@ const placesOf = (entries: readonly Declaration[]): string =>
 function notFound(project: Project, typed: string, elsewhere: readonly Declaration[]): Error {
   if (elsewhere.length > 0)
     return new Error(`No entry of ${typed} matches. It has entries at:\n${indent(placesOf(elsewhere))}`);
-  const shared = project.entries().find((entry) => entry.shared && usualName(entry.provider) === usualName(typed));
-  if (shared)
-    return new Error(
-      `No entry of ${typed} that is on matches. ${shared.file} declares it, for --scope ${shared.scope}.`,
-    );
+  const known = project.onDisk().read().entries;
+  const other = known.find(({ provider }) => usualName(provider) === usualName(typed));
+  if (other) {
+    const state = other.enabled === false ? 'is off already' : `is declared for the scope "${other.scope}"`;
+    return new Error(`No entry of ${typed} here matches. The one in ${other.file} ${state}.`);
+  }
   const meant = nearest(
     typed,
     project.entries().map(({ provider }) => provider),

@@ -24,6 +24,8 @@ test.each([
   ],
   [{ 'package.json': '\ufeff{"devDependencies": {"jest": "*"}}' }, { testRunner: 'Jest' }],
   [{ 'package.json': '{ broken' }, {}],
+  [{ 'package.json': { scripts: { test: 'tap' } } }, { testRunner: 'a test script' }],
+  [{ 'package.json': { scripts: { test: 'echo "no test" && exit 1' } } }, {}],
   [
     { 'pyproject.toml': Buffer.from('\ufeff[tool.ruff]\r\n[tool.pytest.ini_options]\r\n', 'utf16le') },
     { testRunner: 'pytest', diagnostics: 'Ruff' },
@@ -50,4 +52,30 @@ test.each([
   repository.git('remote', 'add', 'origin', url);
   const { ciStatus } = await suggestedIn(repository.dir, { ...env, GH_HOST: 'git.example.com' });
   expect(ciStatus !== undefined).toBe(isGitHub);
+});
+
+test("a workspace's packages count, and its fixtures, dependencies and ignored folders don't", async () => {
+  const repository = createRepository({
+    files: {
+      '.gitignore': 'out/\n',
+      'package.json': { scripts: { test: 'echo "Error: no test specified" && exit 1' } },
+      'apps/web/package.json': { scripts: { test: 'vitest' } },
+      'apps/web/docs/guide/a.md': '',
+      'docs/b.md': '',
+      'services/api/pyproject.toml': '[tool.ruff]',
+      'services/api/tests/test_api.py': '',
+      'apps/web/test/fixtures/app/go.mod': '',
+      'node_modules/x/package.json': { scripts: { test: 'jest' } },
+      'out/Cargo.toml': '',
+    },
+  });
+  onTestFinished(repository.remove);
+  expect(await suggestedIn(repository.dir, env)).toMatchObject({
+    testRunner: 'Vitest and pytest',
+    diagnostics: 'Ruff',
+  });
+  const listing = listingsOf({ projectDir: repository.dir, cliDir: repository.dir }).find(
+    ({ name }) => name === 'contextDirIndex',
+  );
+  expect((await survey(repository.dir, env))(listing).options).toEqual({ dir: ['docs', 'apps/web/docs'] });
 });

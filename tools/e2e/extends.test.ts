@@ -1,0 +1,78 @@
+import { Ajv } from 'ajv';
+import { expect, test } from 'vitest';
+import { runHost } from '../rig/index.js';
+import { createIsolatedSandbox } from '../rig/isolated.js';
+
+const PACKAGE = 'node_modules/@acme/config';
+const FILES = {
+  'team/base.json': {
+    extends: '@acme/config',
+    onSessionStart: [{ provider: 'file', path: './rules.md' }],
+    onPreToolUse: [{ provider: 'script', command: './guard.sh', matcher: 'Bash' }],
+  },
+  'team/rules.md': 'Deploys are on Fridays',
+  'team/guard.sh': '#!/bin/sh\nif grep -q shred; then echo "Not that" >&2; exit 2; fi',
+  [`${PACKAGE}/package.json`]: { name: '@acme/config' },
+  [`${PACKAGE}/prebrief.json`]: { onSessionStart: [{ provider: 'onCall', id: 'rota' }] },
+  [`${PACKAGE}/node_modules/prebrief-provider-on-call/package.json`]: { type: 'module' },
+  [`${PACKAGE}/node_modules/prebrief-provider-on-call/index.js`]:
+    "export default { name: 'onCall', description: 'd', provide: () => [{ type: 'note', label: 'Rota', content: 'Ada is on call' }] };",
+};
+
+const run = async (sandbox, line) => (await sandbox.prebrief(line.split(' '))).stdout;
+const declared = (sandbox) => JSON.parse(sandbox.read('.claude/settings.json')).additionalContext;
+const bash = (command) => ({ tool_name: 'Bash', tool_input: { command } });
+
+test('shared entries are wired, run, and shown with their file', async () => {
+  const context = { extends: ['./team/base.json', './team/gone.json'] };
+  const sandbox = await createIsolatedSandbox({ door: 'mod', context, files: FILES });
+  expect(Object.keys(JSON.parse(sandbox.read('.claude/settings.json')).hooks)).toContain('PreToolUse');
+  const host = await runHost(sandbox, 'Hello');
+  expect(host.requests[0].text).toMatch(/Ada is on call[\s\S]*Deploys are on Fridays/);
+  expect(host.user()).toContain('extends "./team/gone.json", which was not found');
+
+  expect(await run(sandbox, 'list')).toMatch(/onCall +on .*\(from @acme\/config\/prebrief.json\)/);
+  expect(await run(sandbox, 'preview SessionStart')).toMatch(/file +ok .* team\/base.json: onSessionStart\[0\]/);
+  expect(await run(sandbox, 'doctor')).toContain('through .claude/settings.json → team/base.json: onCall.');
+  const schema = await run(sandbox, 'schema');
+  expect(schema).toContain('Overrides onCall from @acme/config/prebrief.json.');
+  const ajv = new Ajv({ strict: false });
+  const [settings, shared] = [schema, await run(sandbox, 'schema --shared')].map((text) =>
+    ajv.compile(JSON.parse(text)),
+  );
+  expect([settings({ additionalContext: context }), settings({ additionalContext: { extends: 1 } })]).toEqual([
+    true,
+    false,
+  ]);
+  expect([shared(FILES['team/base.json']), shared({ additionalContext: context })]).toEqual([true, false]);
+});
+
+test('remove turns an inherited guard off, with no path of this machine, and leaves its file', async () => {
+  const sandbox = await createIsolatedSandbox({
+    door: 'command',
+    context: { extends: './team/base.json' },
+    files: FILES,
+  });
+  const decision = async () =>
+    (await sandbox.hook('PreToolUse', bash('shred x'))).output.hookSpecificOutput?.permissionDecision;
+  expect(await decision()).toBe('deny');
+  expect(await run(sandbox, 'remove script')).toContain('It comes from team/base.json');
+  expect(declared(sandbox).onPreToolUse).toEqual([{ ...FILES['team/base.json'].onPreToolUse[0], enabled: false }]);
+  expect([await decision(), sandbox.repo.git('status', '--short').trim()]).toEqual([
+    undefined,
+    'M .claude/settings.json',
+  ]);
+});
+
+test('add and remove change an entry of prebrief:recommended through its id', async () => {
+  const sandbox = await createIsolatedSandbox({ door: 'command', context: { extends: 'prebrief:recommended' } });
+  const entries = async () =>
+    JSON.parse(await run(sandbox, 'list --json')).entries.filter(({ provider }) => provider === 'testRunner');
+  expect(await run(sandbox, 'add testRunner')).toContain('Nothing changed');
+  await run(sandbox, 'add testRunner --set hold=false');
+  expect(await entries()).toMatchObject([{ options: { hold: false }, overrides: ['prebrief:recommended'] }]);
+  await run(sandbox, 'remove testRunner');
+  expect(await entries()).toMatchObject([{ status: 'off' }]);
+  await run(sandbox, 'add testRunner');
+  expect(await entries()).toMatchObject([{ status: 'on' }]);
+});

@@ -1,0 +1,112 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { createIsolatedSandbox } from '../rig/isolated.js';
+import { npm, tarballs } from '../rig/packs.js';
+
+const WORKSPACE = {
+  'package.json': { private: true, workspaces: ['packages/*'] },
+  'packages/sum/package.json': { name: 'sum', type: 'module', scripts: { test: 'node --test' } },
+  'packages/sum/sum.js': 'export const sum = (a, b) => a + b;\n',
+  'packages/sum/sum.test.js': `import assert from 'node:assert';
+import { test } from 'node:test';
+import { sum } from './sum.js';
+test('adds', () => assert.equal(sum(1, 2), 3));
+`,
+};
+
+const run = (sandbox, line, options) => sandbox.prebrief(line.split(' '), options);
+const declared = (sandbox) => JSON.parse(sandbox.read('.claude/settings.json')).additionalContext;
+const trialOf = async (sandbox, flags = '') =>
+  JSON.parse((await run(sandbox, `doctor --json${flags}`)).stdout).checks.filter(({ area }) => area === 'trial');
+
+test('one install and init --yes take a workspace to a verdict, and declare nothing that would only nag', async () => {
+  const files = { ...WORKSPACE, 'packages/sum/eslint.config.js': '', 'docs/guide/api.md': '# The API' };
+  const sandbox = await createIsolatedSandbox({ install: false, files });
+  sandbox.repo.git('remote', 'add', 'origin', 'git@github.com:acme/shop.git');
+  npm(['install', '--offline', '--save-dev', ...tarballs(/^prebrief-\d/)], sandbox.dir);
+  for (const flags of ['', ' --dry-run', ' --dry-run --yes']) await run(sandbox, `init${flags}`);
+  expect([sandbox.has('node_modules/@prebrief'), sandbox.has('.claude')]).toEqual([false, false]);
+
+  const { stdout } = await run(sandbox, 'init --yes');
+  expect(stdout).toMatch(/testRunner +node --test \(packages\/sum\/package.json\)/);
+  expect(stdout).toMatch(/diagnostics is left out.*\n.*eslint[\s\S]*ciStatus is left out.*\n.*needs a token/i);
+  expect(declared(sandbox)).toMatchObject({
+    onSessionStart: ['gitBranch', 'gitUncommittedChanges', { provider: 'contextDirIndex', dir: 'docs' }],
+    onPostToolUse: ['testRunner'],
+  });
+  expect(sandbox.read('package.json')).not.toContain('ci-status');
+  sandbox.repo.commit('Set up');
+  sandbox.write({ 'packages/sum/sum.js': 'export const sum = (a, b) => a - b;\n' });
+  expect(await run(sandbox, 'check')).toMatchObject({ code: 1, stdout: expect.stringMatching(/^Broken.*\n.*adds/) });
+});
+
+test('where entries are declared, init only names what else suits, and add takes them all', async () => {
+  const context = { onSessionStart: ['gitBranch'] };
+  const sandbox = await createIsolatedSandbox({ context, files: { ...WORKSPACE, 'docs/api.md': '# The API' } });
+  const [, advised] = /npx prebrief (add .*)/.exec((await run(sandbox, 'init --yes')).stdout);
+  expect([advised, declared(sandbox)]).toEqual(['add testRunner contextDirIndex --yes', context]);
+  expect(await run(sandbox, 'add testRunner file')).toMatchObject({ code: 1 });
+  expect(declared(sandbox)).toEqual(context);
+  await run(sandbox, advised);
+  expect(declared(sandbox)).toMatchObject({
+    onSessionStart: ['gitBranch', { provider: 'contextDirIndex', dir: 'docs' }],
+    onPostToolUse: ['testRunner'],
+  });
+});
+
+test("doctor's trial shows each command and its result, finds a wrong one, and leaves the tree alone", async () => {
+  const onPostToolUse = [
+    'testRunner',
+    { provider: 'testRunner', command: 'no-such-runner' },
+    { provider: 'script', command: 'echo formatted > packages/sum/sum.js.out' },
+  ];
+  const sandbox = await createIsolatedSandbox({ door: 'command', context: { onPostToolUse }, files: WORKSPACE });
+  sandbox.write({ 'notes.txt': 'Not committed' });
+  const state = () =>
+    ['status --short --ignored', 'count-objects', 'reflog'].map((line) => sandbox.repo.git(...line.split(' ')));
+  const before = state();
+  expect(await trialOf(sandbox)).toMatchObject([
+    { message: expect.stringContaining('edited packages/sum/sum.js') },
+    { level: 'ok', message: expect.stringMatching(/1 test passes.*\n +\$ cd packages\/sum && node .*--test/) },
+    { level: 'problem', code: 'trial-not-checked', message: expect.stringContaining('$ no-such-runner') },
+    { level: 'ok', message: expect.stringMatching(/no objection.*\n +\$ echo formatted/) },
+  ]);
+  expect(state()).toEqual(before);
+  expect(await trialOf(sandbox, ' --trial-seconds 0')).toEqual([]);
+});
+
+test("doctor's trial tells tests that fail already from a command that doesn't end", async () => {
+  const files = { ...WORKSPACE, 'packages/sum/sum.js': 'export const sum = () => 0;\n' };
+  const sandbox = await createIsolatedSandbox({ context: { onPostToolUse: ['testRunner'] }, files });
+  expect((await trialOf(sandbox))[1]).toMatchObject({ level: 'note', message: expect.stringMatching(/already.*adds/) });
+  await sandbox.prebrief(['add', 'testRunner', '--set', 'command=node -e "setInterval(() => {}, 1000)"']);
+  expect((await trialOf(sandbox, ' --trial-seconds 2'))[1]).toMatchObject({ level: 'note', code: 'trial-skipped' });
+});
+
+test('every command works from a subfolder of a git worktree, on that worktree', async () => {
+  const sandbox = await createIsolatedSandbox({ files: WORKSPACE });
+  const tree = join(sandbox.dir, '.claude/worktrees/fix');
+  sandbox.repo.git('worktree', 'add', '--quiet', '-b', 'fix', tree);
+  const cwd = join(tree, 'packages/sum/src');
+  mkdirSync(cwd);
+  for (const [line, code, said] of [
+    ['init --yes', 0, `Set up Prebrief in ${tree}:`],
+    ['add file --set text=Mine', 0, '+ file'],
+    ['list', 0, 'text=Mine'],
+    ['preview SessionStart', 0, 'On branch fix'],
+    ['doctor', 0, '1 test passes'],
+    ['check', 0, ''],
+    ['schema', 0, 'testRunner'],
+    ['remove file', 0, '- file'],
+    ['adopt --yes', 0, 'no hook to adopt'],
+    ['log', 1, tree],
+    ['new onCall', 0, 'prebrief-provider-on-call'],
+    ['uninstall', 0, '.claude/settings.json'],
+  ]) {
+    const { stdout, stderr, ...rest } = await run(sandbox, line, { cwd });
+    expect({ line, ...rest, said: stdout + stderr }).toEqual({ line, code, said: expect.stringContaining(said) });
+  }
+  const folders = [sandbox.dir, tree, join(tree, 'packages/sum'), cwd];
+  expect(folders.filter((dir) => existsSync(join(dir, '.claude/settings.json')))).toEqual([tree]);
+});
