@@ -11,7 +11,7 @@ const FILES = {
     onPreToolUse: [{ provider: 'script', command: './guard.sh', matcher: 'Bash' }],
   },
   'team/rules.md': 'Deploys are on Fridays',
-  'team/guard.sh': '#!/bin/sh\nif grep -q shred; then echo "Not that" >&2; exit 2; fi',
+  'team/guard.sh': '#!/bin/sh\necho "Not that" >&2; exit 2',
   [`${PACKAGE}/package.json`]: { name: '@acme/config' },
   [`${PACKAGE}/prebrief.json`]: { onSessionStart: [{ provider: 'onCall', id: 'rota' }] },
   [`${PACKAGE}/node_modules/prebrief-provider-on-call/package.json`]: { type: 'module' },

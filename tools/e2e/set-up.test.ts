@@ -68,9 +68,9 @@ test("doctor's trial shows each command and its result, finds a wrong one, and l
   const before = state();
   expect(await trialOf(sandbox)).toMatchObject([
     { message: expect.stringContaining('edited packages/sum/sum.js') },
-    { level: 'ok', message: expect.stringMatching(/1 test passes.*\n +\$ cd packages\/sum && node .*--test/) },
-    { level: 'problem', code: 'trial-not-checked', message: expect.stringContaining('$ no-such-runner') },
-    { level: 'ok', message: expect.stringMatching(/no objection.*\n +\$ echo formatted/) },
+    { level: 'ok', message: expect.stringMatching(/1 test passes.*\n +Ran in packages\/sum: node --test/) },
+    { level: 'problem', code: 'trial-not-checked', message: expect.stringContaining('no-such-runner') },
+    { level: 'ok', message: expect.stringMatching(/no objection.*\n +Ran: echo formatted/) },
   ]);
   expect(state()).toEqual(before);
   expect(await trialOf(sandbox, ' --trial-seconds 0')).toEqual([]);

@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs';
 import type { JsonObject } from '@prebrief/core';
 import {
   type Briefing,
-  type Environment,
   MAX_TIMEOUT_MS,
   type Prepared,
   type SampleEdit,
@@ -23,8 +22,6 @@ export interface Replay {
   dir: string;
   base: string;
   edits: readonly SampleEdit[];
-  /** More variables for the entries. Default: none. */
-  env?: Environment;
   /** When every entry is to have ended, in milliseconds since the epoch. Default: each has its own time. */
   deadline?: number;
 }
@@ -54,7 +51,7 @@ export async function replay(entries: readonly Prepared[], setup: Replay): Promi
     providers: project.providers,
     settings: { read: () => ({ entries: [], problems: [], budget: BUDGET }), userEnv: (env) => settings.userEnv(env) },
   });
-  const env = { ...project.hookEnv(settings, cwd), ...setup.env };
+  const env = project.hookEnv(settings, cwd);
   const replayed = entries.map((each): Replayed => ({ prepared: forCheck(each), briefings: [] }));
   const send = async (payload: JsonObject, to = replayed): Promise<void> => {
     const { event, isBatch = false } = host.decode(payload, env, cwd) ?? {};

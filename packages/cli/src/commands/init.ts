@@ -44,7 +44,14 @@ function init(options: ProposeOptions & HostOption & { user?: boolean }): Promis
       fault ? faultProblem(entry.provider, fault) : [],
     );
     const problems = [...mergeSettings(project.files(scopes)).problems, ...faults].map(({ line }) => plain(line));
-    const unreachable = wirings.every((wiring) => wiring.isReachable(project, owner)) ? [] : [unreachableAdvice(owner)];
+    const unreachable = wirings.every((wiring) => wiring.isReachable(project, owner))
+      ? []
+      : [
+          unreachableAdvice(
+            owner,
+            wirings.every((each) => each === project.wiring),
+          ),
+        ];
     for (const warning of new Set([...problems, ...unreachable])) say('', `${yellow('Warning:')} ${warning}`);
     const paths = new Set([project.place('project').label, ...wirings.flatMap(({ sharedPaths }) => sharedPaths)]);
     const shared = [...paths].filter((path) => existsSync(join(project.dir, path)));
@@ -71,9 +78,9 @@ function declared(project: Project, scopes?: readonly Owner[]): string[] {
   return lines.length > 0 ? ['', 'Providers:', ...lines] : [];
 }
 
-const unreachableAdvice = (owner: Owner): string =>
+const unreachableAdvice = (owner: Owner, isUsualHost: boolean): string =>
   owner === 'user'
-    ? 'No prebrief is on PATH, so this works only in projects that install it. Install prebrief globally for the others.'
+    ? `No prebrief is on PATH${isUsualHost ? ', so this works only in projects that install it' : ''}. Install prebrief globally.`
     : "The hooks won't find prebrief: it is neither in this project's node_modules nor on PATH. Install it in one of them.";
 
 export const initCommand = (program: Command): Command =>

@@ -44,10 +44,11 @@ async function installMissing(
   const line = installLine(project, packages);
   const later = `Not installed: ${missing.map(nameOf).join(', ')}. To get them: ${project.cli} add ${missing.map(nameOf).join(' ')} --yes`;
   // A project in another language gets no package.json from us.
-  const hasPlace = !line.includes(' --save-dev ') || manifestOf(project.dir) !== undefined;
-  if (options.dryRun && hasPlace && options.install)
-    say(`Without --dry-run, this installs and declares more: ${line}`, '');
-  if (!hasPlace || !options.install || !(await mayInstall(`Run "${line}"?`, options))) return [later];
+  const hasPlace = project.cli === 'prebrief' || manifestOf(project.dir) !== undefined;
+  const noPlace = `Not installed: ${missing.map(nameOf).join(', ')}. This project has no package.json, so install Prebrief globally or as a plugin, and run init again.`;
+  if (!hasPlace) return [noPlace];
+  if (options.dryRun && options.install) say(`Without --dry-run, this installs and declares more: ${line}`, '');
+  if (!options.install || !(await mayInstall(`Run "${line}"?`, options))) return [later];
   say(`Installing: ${line}`, '');
   return withProgress('Installing', install(project, packages)).then(
     () => [],

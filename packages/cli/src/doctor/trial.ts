@@ -1,58 +1,43 @@
 // Sends each feedback entry a made-up edit, in a copy of the tree, to see that it can give a verdict.
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import type { Copy } from '@prebrief/kit/edits';
 import { openRepository } from '@prebrief/kit/git';
 import { portable } from '@prebrief/kit/paths';
-import { shellWord } from '@prebrief/kit/process';
 import { type Diagnosis, finding, messageOf, note, ok, oneLine, type Prepared } from '@prebrief/runtime';
 import { judge } from '../check/judge.js';
-import { type Replay, replay } from '../check/replay.js';
+import { type Replay, type Replayed, replay } from '../check/replay.js';
 import { givesFeedback } from '../check/run.js';
 import { withCopyOfTree } from '../check/tree.js';
 import type { Project } from '../settings/project.js';
 import { nameOf } from './providers.js';
 import { editSamples } from './samples.js';
 
-const MOST_COMMANDS = 6;
+const MOST_NOTES = 8;
 
-/** What `runCommand` of the kit wrote down, without git's bookkeeping and the questions for a version. */
-function commandsIn(log: string, { dir }: Replay, copy: Copy): string[] {
-  const lines = readFileSync(log, 'utf8').split('\n').filter(Boolean);
-  const commands = lines.flatMap((line) => {
-    const { file, args, cwd }: { file: string; args: string[]; cwd: string } = JSON.parse(line);
-    if (file === 'git' || args.includes('--version')) return [];
-    const [flag, script] = args;
-    const words = file === process.execPath ? ['node', ...args] : [file, ...args];
-    const text = flag === '-c' && /sh$/.test(file) && script ? script : words.map(shellWord).join(' ');
-    const folder = portable(dir, cwd);
-    const shown = copy.inTree(text).replaceAll(`${copy.inTree(cwd)}/`, '');
-    return folder.startsWith('..') ? [] : oneLine(`$ ${folder && `cd ${shellWord(folder)} && `}${shown}`, 240);
-  });
-  const distinct = [...new Set(commands)];
-  const more = distinct.length - MOST_COMMANDS;
-  return [...distinct.slice(0, MOST_COMMANDS), ...(more > 0 ? [`and ${more} more`] : [])];
+/** Providers note the commands that they ran. Of one that doesn't, the entry may tell. */
+function notesOf({ prepared, briefings }: Replayed): string[] {
+  const { command, args = [] } = prepared.entry.options;
+  const notes = [...new Set(briefings.flatMap(({ runs }) => runs).flatMap((run) => run.notes))];
+  const isNoted = typeof command !== 'string' || prepared.provider?.traits.tracksEdits;
+  const all = isNoted ? notes : [`Ran: ${[command, args].flat().join(' ')}`, ...notes];
+  const more = all.length - MOST_NOTES;
+  return [...all.slice(0, MOST_NOTES), ...(more > 0 ? [`and ${more} more`] : [])];
 }
 
-async function tryEntry(prepared: Prepared, setup: Replay, copy: Copy, log: string): Promise<Diagnosis[]> {
-  writeFileSync(log, '');
-  const started = Date.now();
-  const [replayed] = await replay([prepared], { ...setup, env: { PREBRIEF_COMMAND_LOG: log } });
-  if (!replayed?.briefings.length) return [];
-  const { entry } = prepared;
+function diagnose(replayed: Replayed, setup: Replay, copy: Copy, allowedMs: number): Diagnosis[] {
+  if (replayed.briefings.length === 0) return [];
+  const { entry } = replayed.prepared;
   const provider = `${nameOf(entry)} on ${entry.event}`;
-  const took = `${((Date.now() - started) / 1000).toFixed(1)} s`;
+  const ms = replayed.briefings.flatMap(({ runs }) => runs).reduce((sum, run) => sum + run.ms, 0);
   const told = (result: string): string =>
-    [`${oneLine(copy.inTree(result), 600).replace(/\.$/, '')} (${took}).`, ...commandsIn(log, setup, copy)].join(
-      '\n    ',
-    );
+    [`${result.replace(/\.$/, '')} (${(ms / 1000).toFixed(1)} s).`, ...notesOf(replayed)]
+      .map((line) => oneLine(copy.inTree(line), 400))
+      .join('\n    ');
   const files = setup.edits.map(({ file }) => file);
   const verdicts = judge(replayed, files);
   const summary = verdicts.map((each) => each.summary).join('; ');
   const gaps = verdicts.filter(({ outcome }) => outcome === 'not-checked');
   // A provider stops a little early, to say that it did.
-  if (gaps.length > 0 && Date.now() > (setup.deadline ?? 0) - 2000) {
+  if (gaps.length > 0 && ms > allowedMs - Math.min(3000, allowedMs / 2)) {
     const fix = `To give it longer: ${setup.project.cli} doctor --trial-seconds 300`;
     return [note('trial-skipped', { what: `${provider}: ${told('the trial ran out of time')}`, fix })];
   }
@@ -80,24 +65,19 @@ export async function trial(project: Project, prepared: readonly Prepared[], ms:
   const repository = await openRepository({ cwd: project.dir, env: process.env });
   const head = await repository?.read('rev-parse', '--revs-only', 'HEAD');
   if (!head) return skipped('it needs a git repository with a commit', 'Commit the project, and run this again.');
-  const logs = mkdtempSync(join(tmpdir(), 'prebrief-trial-'));
   try {
     return await withCopyOfTree(project.dir, head.trim(), async (copy) => {
       const dir = copy.pathOf(project.dir);
       const { base, edits } = await editSamples(copy.root, dir);
       if (edits.length === 0) return skipped('the project has no file to edit', 'Run this again when it has one.');
       const setup = { project, settings: project.onDisk(), dir, base, edits, deadline: Date.now() + ms };
-      const results = await Promise.all(
-        entries.map((each, index) => tryEntry(each, setup, copy, join(logs, `${index}`))),
-      );
+      // Each goes through its turn by itself, so that a slow one holds up no other.
+      const replayed = await Promise.all(entries.map((each) => replay([each], setup)));
+      const results = replayed.flat().flatMap((each) => diagnose(each, setup, copy, ms));
       const files = edits.map(({ file }) => portable(dir, file)).join(', ');
-      return results.flat().length > 0
-        ? [ok(`In a copy of the tree, as if an agent had edited ${files}.`), ...results.flat()]
-        : [];
+      return results.length > 0 ? [ok(`In a copy of the tree, as if an agent had edited ${files}.`), ...results] : [];
     });
   } catch (error) {
     return skipped(`the tree could not be copied (${messageOf(error)})`, 'Set TMPDIR to a folder with room for it.');
-  } finally {
-    rmSync(logs, { recursive: true, force: true });
   }
 }

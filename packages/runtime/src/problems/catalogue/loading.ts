@@ -22,7 +22,10 @@ export const LOADING = {
   'provider-wrong-options': ['has wrong options: {cause}', 'Correct its entry.', GENERAL],
   'provider-unready': ['{provider}: {message}', '{fix}'],
   'trial-not-checked': ['{provider}: not checked, because {result}', '{fix}'],
-  'trial-failing': ['{provider}: {result}', 'If that passes when you run it yourself, correct {location} in {file}.'],
+  'trial-failing': [
+    '{provider}: {result}',
+    "The agent is not held for these. If you don't get them yourself, correct {location} in {file}.",
+  ],
   'trial-skipped': ['{what}', '{fix}'],
   'provider-check-failed': [
     '{provider} could not check its prerequisites: {cause}',
