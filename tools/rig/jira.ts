@@ -43,6 +43,7 @@ export async function startJira({ dataCenter, path = '', certificate, ...setup }
   const route = new RegExp(`^${path}/rest/api/(${dataCenter ? '2' : '[23]'})/issue/([^/]+)(/comment)?$`);
 
   const answer = ({ url, headers: { authorization } }: Received): Answer => {
+    if (url.pathname === `${path}/rest/api/3/serverInfo`) return { body: { baseUrl: server.origin } };
     const [, version, key = '', comments] = route.exec(url.pathname) ?? [];
     if (!version) return { status: 404, body: '<html><title>Oops, you have found a dead link.</title></html>' };
     if (authorization && authorization !== valid) {

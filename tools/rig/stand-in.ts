@@ -2,10 +2,12 @@ import { once } from 'node:events';
 import http from 'node:http';
 import https from 'node:https';
 import { connect, type Socket } from 'node:net';
+import { text } from 'node:stream/consumers';
 
 export interface Received {
   url: URL;
   headers: http.IncomingHttpHeaders;
+  body: string;
 }
 
 /** An object is sent as JSON, a string as HTML. */
@@ -55,8 +57,9 @@ export async function startStandIn(
 ): Promise<StandIn> {
   const requests: Received[] = [];
   let fault: { behaviour: Behaviour; path?: RegExp } | undefined;
-  const handle: http.RequestListener = async ({ url = '', headers }, response) => {
-    const request = { url: new URL(url, origin), headers };
+  const handle: http.RequestListener = async (incoming, response) => {
+    const { url = '', headers } = incoming;
+    const request = { url: new URL(url, origin), headers, body: await text(incoming).catch(() => '') };
     requests.push(request);
     const faulty = fault && (fault.path?.test(request.url.pathname) ?? true) ? fault.behaviour : undefined;
     const behaviour = faulty ?? (await answer(request));

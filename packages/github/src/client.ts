@@ -2,7 +2,7 @@ import type { Octokit } from '@octokit/rest';
 import { type Access, failureIn, firstSet, HttpFailure } from '@prebrief/kit/http';
 import type * as z from 'zod';
 import { type Host, hostAt, knownHosts, refuseProjectHost } from './host.js';
-import { loginAt } from './login.js';
+import { hostBehindAlias, loginAt } from './login.js';
 import type { RepositoryName } from './remote.js';
 
 type Request<Reply> = (rest: Octokit['rest']) => Promise<{ data: Reply }>;
@@ -16,6 +16,12 @@ export interface GitHub {
    * every shape that GitHub's API description allows.
    */
   ask<T, Reply>(schema: z.ZodType<T, Reply>, request: Request<NoInfer<Reply>>): Promise<T>;
+  /** The validated reply to a GraphQL query, which needs a token. */
+  query<T>(schema: z.ZodType<T>, query: string, variables: Record<string, string | number | null>): Promise<T>;
+  /** Streams the text at a path of the API. The token doesn't follow its redirect. */
+  download(path: string, sink: (text: string) => boolean): Promise<void>;
+  /** Whether a reply said that little is left of the hour's quota, which the user's other tools share. */
+  isShortOfQuota(): boolean;
   /** The failure for something that isn't there, such as `acme/app#12`. */
   missing(what: string): HttpFailure;
 }
@@ -25,6 +31,8 @@ export const NO_GITHUB_REMOTE = {
   message: 'No git remote here is on a known GitHub host.',
   fix: 'Add one. For GitHub Enterprise, run `gh auth login --hostname <host>`, or set GH_HOST and GH_ENTERPRISE_TOKEN.',
 };
+
+const RESERVED_SHARE = 0.1;
 
 const silent = (): void => {};
 
@@ -46,7 +54,10 @@ export async function connect(name: string | undefined, access: Access): Promise
     credentials: variable ? `Put a valid token in ${variable.name}.` : howToSignIn,
     address: 'Check GH_HOST or GITHUB_API_URL, and whether your network wants a sign-in.',
   };
-  const site = access.connections.open({ name: `GitHub at ${host.name}`, url: host.api, advice }, token, access);
+  const open = (url: string) => access.connections.open({ name: `GitHub at ${host.name}`, url, advice }, token, access);
+  const site = open(host.api);
+  const own = { 'user-agent': 'prebrief', ...(token && { authorization: `token ${token}` }) };
+  let isShort = false;
   const { Octokit } = await import('@octokit/rest');
   const { rest } = new Octokit({
     baseUrl: host.api,
@@ -56,7 +67,9 @@ export async function connect(name: string | undefined, access: Access): Promise
     request: {
       // Only the part of a Response that Octokit reads: a real one would load Node's whole fetch.
       async fetch(url: string, { headers }: { headers: Record<string, string> }) {
-        const { status, body } = await site.get(url, headers, access.run);
+        const { status, body, headers: got } = await site.get(url, headers, access.run);
+        const quota = (name: string): number => Number(got[`x-ratelimit-${name}`]);
+        isShort ||= quota('remaining') < quota('limit') * RESERVED_SHARE && quota('reset') * 1000 > Date.now();
         return { url, status, headers: new Map([['content-type', 'application/json']]), text: async () => body };
       },
     },
@@ -69,6 +82,15 @@ export async function connect(name: string | undefined, access: Access): Promise
       const { data } = await request(rest).catch((error: unknown) => Promise.reject(failureIn(error)));
       return site.parse(schema, data);
     },
+    async query(schema, query, variables) {
+      // A site of its own, since GraphQL has a quota of its own.
+      const url = `${host.api.replace(/\/v3$/, '')}/graphql`;
+      const headers = { ...own, 'content-type': 'application/json' };
+      const { body } = await open(url).query(url, headers, JSON.stringify({ query, variables }), access.run);
+      return site.parse(schema, body);
+    },
+    download: (path, sink) => site.download(host.api + path, own, sink, access.run),
+    isShortOfQuota: () => isShort,
     missing(what) {
       const fix = token ? 'Check the name, and that the token covers the repository (SSO included).' : howToSignIn;
       const message = `${what} was not found on ${host.name}, or you may not see it.`;
@@ -83,8 +105,13 @@ export async function connectToFirst<Name extends RepositoryName>(
   access: Access,
 ): Promise<{ github: GitHub; repository: Name } | undefined> {
   for (const repository of repositories) {
-    const github = await connect(repository.host, access);
+    const github = (await connect(repository.host, access)) ?? (await connectByAlias(repository, access));
     if (github) return { github, repository };
   }
   return undefined;
+}
+
+async function connectByAlias({ host, sshName }: RepositoryName, access: Access): Promise<GitHub | undefined> {
+  const real = sshName && (await hostBehindAlias(sshName, access));
+  return real && real !== host ? connect(real, access) : undefined;
 }

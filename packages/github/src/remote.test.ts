@@ -8,18 +8,15 @@ it('reads every form of a remote', () => {
   fc.assert(
     fc.property(fc.constantFrom(...forms), name, name, fc.constantFrom('', '.js'), (form, owner, stem, suffix) => {
       const url = form.replace('H', 'git.example').replace('P', `${owner}/${stem}${suffix}`);
-      expect(parseRemote(url)).toEqual({ host: 'git.example', owner, repo: stem + suffix });
+      expect(parseRemote(url)).toMatchObject({ host: 'git.example', owner, repo: stem + suffix });
     }),
     { seed: 1 },
   );
 });
 
-it.each([
-  'git@github.com-work:a/b',
-  'git@github-work:a/b',
-  'ssh://git@ssh.github.com:443/a/b',
-  'https://GitHub.com/a/b',
-])('takes %s for github.com', (url) => expect(parseRemote(url).host).toBe('github.com'));
+it.each(['ssh://git@ssh.github.com:443/a/b', 'https://GitHub.com/a/b'])('takes %s for github.com', (url) =>
+  expect(parseRemote(url).host).toBe('github.com'),
+);
 
 it('does not take a look-alike for github.com', () => {
   expect(parseRemote('https://github.com-x.example/a/b').host).toBe('github.com-x.example');

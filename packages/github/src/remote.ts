@@ -2,21 +2,23 @@ export interface RepositoryName {
   host: string;
   owner: string;
   repo: string;
+  /** The host as an SSH remote spells it, which may be an alias from the user's SSH configuration. */
+  sshName?: string;
 }
 
 const URL_FORM = /^(?:https?|ssh|git|git\+ssh):\/\/(?:[^@/]+@)?([^:/@]+)(?::\d+)?\/(.+)$/i;
 const SCP_FORM = /^(?:[^@/:]+@)?([^:/@]{2,}):\/?([^/].*)$/;
 const PATH = /^(\w[\w-]*)\/([\w.-]+?)(?:\.git)?\/?$/;
-/** GitHub's other names, and the SSH aliases that people with two accounts use. */
-const PUBLIC_ALIAS = /^(?:(?:www|ssh)\.github\.com|github(?:\.com)?[-_][\w-]+)$/;
+
+/** A host as its web addresses name it. */
+export const webName = (host: string): string => host.toLowerCase().replace(/^(?:www|ssh)\.(?=github\.com$)/, '');
 
 /** The repository that a remote's URL names, if it has GitHub's shape. */
 export function parseRemote(url: string): RepositoryName | undefined {
   const [, name = '', path = ''] = URL_FORM.exec(url) ?? SCP_FORM.exec(url) ?? [];
   const [, owner, repo] = PATH.exec(path) ?? [];
   if (!owner || !repo || /^\.+$/.test(repo) || !/^\w[\w.-]*$/.test(name)) return undefined;
-  const host = name.toLowerCase();
-  return { host: PUBLIC_ALIAS.test(host) ? 'github.com' : host, owner, repo };
+  return { host: webName(name), owner, repo, sshName: /^(?:https?|git):\/\//i.test(url) ? undefined : name };
 }
 
 /** A fork's issues and pull requests live in the repository that it was forked from. */

@@ -165,3 +165,27 @@ describe.skipIf(!hasOpenssl || process.platform === 'win32')('where a token goes
     expect(proxy.asked).toEqual([]);
   });
 });
+
+it.each([
+  ['work', 'github.com', true],
+  ['Work443', 'ssh.github.com', true],
+  ['github-work', 'gitlab.example', false],
+])('asks ssh about the alias %s, which is for %s', async (alias, host, isGitHub) => {
+  // ssh finds its configuration by the account's home, whatever HOME says.
+  const own = createFolder({
+    config: `Host ${alias}\n  HostName ${host}\n`,
+    ssh: `#!/bin/sh\nPATH='${process.env.PATH}' exec ssh -F "\${0%/*}/config" "$@"\n`,
+  });
+  onTestFinished(() => own.remove());
+  chmodSync(join(own.dir, 'ssh'), 0o755);
+  const { github, ask } = await setUp({
+    remote: `git@${alias}:acme/app`,
+    env: (env) => ({
+      ...env,
+      GITHUB_API_URL: new URL(env.GITHUB_API_URL).origin,
+      PATH: [own.dir, tools.dir, process.env.PATH].join(delimiter),
+    }),
+  });
+  expect((await ask()).model.includes('blank page')).toBe(isGitHub);
+  expect(github.requests.length > 0).toBe(isGitHub);
+});

@@ -3,12 +3,13 @@ import { BaseClient, type Config, type RequestConfig } from 'jira.js';
 import * as Version2 from 'jira.js/version2';
 import * as Version3 from 'jira.js/version3';
 import type * as z from 'zod';
-import type { JiraAccount } from './jira-site.js';
+import { type JiraAccount, scopeAdvice } from './jira-site.js';
 
 /** What the two versions of the API have in common. */
 interface Api {
   issues: { getIssue(parameters: Version3.Version3Parameters.GetIssue): Promise<unknown> };
   comments: { getComments(parameters: Version3.Version3Parameters.GetComments): Promise<unknown> };
+  server: { getServerInfo(): Promise<unknown> };
 }
 
 export interface Jira extends JiraAccount {
@@ -16,10 +17,11 @@ export interface Jira extends JiraAccount {
   ask<T>(schema: z.ZodType<T>, request: (api: Api) => Promise<unknown>): Promise<T>;
 }
 
-function openSite({ url, email, token }: JiraAccount, access: Access): Site {
+function openSite(account: JiraAccount, access: Access): Site {
+  const { url, email, token } = account;
   const advice = {
     credentials: email
-      ? 'Check JIRA_EMAIL and JIRA_API_TOKEN; API tokens expire.'
+      ? `Check JIRA_EMAIL and JIRA_API_TOKEN; API tokens expire.${scopeAdvice(account)}`
       : 'Put a valid personal access token in JIRA_API_TOKEN; Jira Cloud also needs JIRA_EMAIL.',
     address: `Check the site's address, and whether your network wants a sign-in.${email ? ' For Data Center, unset JIRA_EMAIL.' : ''}`,
   };
@@ -51,7 +53,7 @@ export function connectToJira(account: JiraAccount, access: Access): Jira {
     headers: { Accept: 'application/json', 'User-Agent': 'prebrief' },
     async adapter(config) {
       const query = new URLSearchParams(
-        Object.entries<string>(config.params).filter(([, value]) => value !== undefined),
+        Object.entries<string>(config.params ?? {}).filter(([, value]) => value !== undefined),
       );
       const headers = Object.fromEntries(
         Object.entries(config.headers.toJSON()).map(([name, value]) => [name, `${value}`]),
@@ -63,8 +65,16 @@ export function connectToJira(account: JiraAccount, access: Access): Jira {
   const client = new BaseClient({ ...configOf(account), baseRequestConfig });
   // A whole Version3Client would make a hundred API groups for each request.
   const api = email
-    ? { issues: new Version3.Issues(client), comments: new Version3.IssueComments(client) }
-    : { issues: new Version2.Issues(client), comments: new Version2.IssueComments(client) };
+    ? {
+        issues: new Version3.Issues(client),
+        comments: new Version3.IssueComments(client),
+        server: new Version3.ServerInfo(client),
+      }
+    : {
+        issues: new Version2.Issues(client),
+        comments: new Version2.IssueComments(client),
+        server: new Version2.ServerInfo(client),
+      };
   return {
     ...account,
     async ask(schema, request) {

@@ -11,6 +11,11 @@ const pattern = '(ENG|PROJ)-\\d+';
 it.each([
   ['ENG-12: use UTF-8, SHA-256, see CVE-2024-1234', {}, 'ENG-12'],
   ['ISO-8601, GPT-4, LIB-1.2, eng-3, checkout-2, 550E8400-E29B-41D4', {}, ''],
+  ['[A-Z0-9] [a-zA-Z0-9_-]+ [^A-F0-9] [A-HJ-NP-Z2-9] [A-Z_0-9] [ABCDEF0-9] tr -dc A-Z0-9', {}, ''],
+  ['[A-Z0-9]', { pattern: '[A-Z][A-Z0-9]+-\\d+' }, ''],
+  ['a.ts#L10-20 in Q3-2026 of FY25-26', {}, ''],
+  ['[S3-9] [B2B-9] [WEB10-9] fix-K8-2', {}, 'S3-9 B2B-9 WEB10-9 K8-2'],
+  ['Q3-12', { projects: ['Q3'] }, 'Q3-12'],
   ['(OPS-2), [ENG-1]. OPS-2 _A_B-3_ ENG-4を直して', {}, 'OPS-2 ENG-1 A_B-3 ENG-4'],
   ['XENG-1 ENG-2x MY_ENG-3 OPS-4 PROJ-5 eng-6', { pattern }, 'PROJ-5 ENG-6'],
   ['ENG-123 ENG-45', { pattern: 'ENG-\\d{2}' }, 'ENG-45'],

@@ -11,6 +11,15 @@ const LOOK_ALIKES = new Set(
   PKCS PYSEC RFC RS RSA RUSTSEC SHA SHA2 SHA3 SOC SSL TLS UCS USB UTC UTF WCAG WINDOWS X86`.split(/\s+/),
 );
 
+/** Line ranges, quarters and fiscal years: `L10-20`, `Q3-2026`, `FY25-26`. */
+const SPANS = /^(?:L\d+|Q[1-4]|H[12]|FY\d*)$/;
+
+/** Whether it is the end of a set of characters, as in `A-Z0-9` and `[ABCDEF0-9]`. */
+function endsCharacterSet(key: string, before: string): boolean {
+  if (/[A-Z]-$/.test(before) && /^[A-Z]_?\d-\d$/.test(key)) return true;
+  return key.endsWith('0-9') && /\[[^\]\s]*$/.test(before) && !/[1-9]0-9$/.test(key);
+}
+
 /** The keys that a text names, in upper case. `site` is the Jira whose URLs count. */
 export function findJiraKeys(
   { text, isBranch }: Haystack,
@@ -18,7 +27,13 @@ export function findJiraKeys(
   site: string,
 ): Mention[] {
   const listed = projects.map((project) => project.toUpperCase());
-  const named = new Set([...listed, ...(pattern.replace(/\\./g, ' ').toUpperCase().match(/\w+/g) ?? [])]);
+  const named = new Set([
+    ...listed,
+    ...(pattern
+      .replace(/\\.|\[[^\]]*\]/g, ' ')
+      .toUpperCase()
+      .match(/\w+/g) ?? []),
+  ]);
   const { urls, rest } = splitUrls(text);
   const source = pattern || (listed.length > 0 ? `(?:${listed.join('|')})-\\d+` : KEY);
 
@@ -29,7 +44,9 @@ export function findJiraKeys(
     const endsLongerKey = /[A-Z0-9]_$/.test(rest.slice(Math.max(0, index - 2), index));
     const isVersion = /^[.-]\d/.test(rest.slice(index + match.length, index + match.length + 2));
     // A project that the options name is certain, in any case. Others must look exactly like a key.
-    const plausible = typed === key && !LOOK_ALIKES.has(projectOf(key)) && (isBranch || !isVersion);
+    const before = rest.slice(Math.max(0, index - 60), index);
+    const isOther = LOOK_ALIKES.has(projectOf(key)) || SPANS.test(projectOf(key)) || endsCharacterSet(key, before);
+    const plausible = typed === key && !isOther && (isBranch || !isVersion);
     if (named.has(projectOf(key))) return endsLongerKey && !isBranch ? [] : { key, index };
     return plausible ? { key, index, guess: isBranch } : [];
   });

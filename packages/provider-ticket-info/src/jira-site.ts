@@ -25,6 +25,17 @@ function siteAt(address: string, name: string): string {
   return hostname.endsWith('.atlassian.net') ? origin : origin + pathname.replace(PAGE, '').replace(/\/+$/, '');
 }
 
+/** Atlassian's address for tokens that have scopes. It serves the API, but no pages. */
+export const isGateway = (url: string): boolean => /\/ex\/jira\/[^/]+$/.test(url);
+
+/** A Cloud site treats a token that has scopes as a wrong one, or as none, and nothing in the token tells. */
+export function scopeAdvice({ url, email }: JiraAccount): string {
+  if (isGateway(url)) return ' The token needs the scope read:jira-work.';
+  return email
+    ? ` For a token with scopes, set JIRA_BASE_URL to https://api.atlassian.com/ex/jira/<cloudId>; ${url}/_edge/tenant_info shows the id.`
+    : '';
+}
+
 /** The site to ask and how to sign in there. Throws rather than let a project choose where a token goes. */
 export function jiraAccount({
   options,

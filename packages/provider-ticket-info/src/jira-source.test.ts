@@ -307,3 +307,28 @@ describe('where the token goes', () => {
     ]);
   });
 });
+
+it.each([404, 403])(
+  "takes Data Center's %i with `retry-after: 0` for a missing ticket, and goes on asking",
+  async (status) => {
+    const { jira, ask } = await setUp({ server: { dataCenter: true } });
+    jira.misbehave({ status, headers: { 'retry-after': '0', 'x-ratelimit-remaining': '4' }, body: {} }, /ENG-9/);
+    expect((await ask('ENG-9')).problems).toMatchObject([{ code: 'site-item-missing' }]);
+    expect((await ask()).model).toContain('blank page');
+  },
+);
+
+describe('a token with scopes', () => {
+  it("works through the gateway, and the link is the site's", async () => {
+    const { jira, ask } = await setUp({ server: { path: '/ex/jira/1324a887-45db' } });
+    const { model } = await ask();
+    expect(model).toContain('blank page');
+    expect(model).toContain(`${jira.origin}/browse/ENG-12`);
+  });
+
+  it.each([401, 404])("is told the gateway's address when the site answers %i", async (status) => {
+    const { jira, ask } = await setUp();
+    jira.misbehave({ status, body: {} });
+    expect((await ask()).user).toContain(`api.atlassian.com/ex/jira/<cloudId>; ${jira.url}/_edge/tenant_info`);
+  });
+});

@@ -4,6 +4,7 @@ import { nearest, visibleLine } from '@prebrief/kit/text';
 import * as z from 'zod';
 import { adfToMarkdown } from './adf.js';
 import type { Jira } from './jira-client.js';
+import { isGateway, scopeAdvice } from './jira-site.js';
 import type { Options } from './options.js';
 import { describeLinked, type Ticket } from './ticket.js';
 import { wikiToMarkdown } from './wiki.js';
@@ -66,7 +67,7 @@ export async function fetchJiraTicket(jira: Jira, key: string, options: Options)
   });
   return {
     key: issue.key,
-    url: `${jira.url}/browse/${issue.key}`,
+    url: `${await siteOf(jira)}/browse/${issue.key}`,
     title: fields.summary,
     status: fields.status?.name,
     type: fields.issuetype?.name,
@@ -93,6 +94,16 @@ export async function fetchJiraTicket(jira: Jira, key: string, options: Options)
   };
 }
 
+/** Where the tickets' pages are. A ticket is worth having without its link. */
+async function siteOf(jira: Jira): Promise<string> {
+  if (!isGateway(jira.url)) return jira.url;
+  const info = jira.ask(z.object({ baseUrl: z.url() }), ({ server }) => server.getServerInfo());
+  return info.then(
+    ({ baseUrl }) => baseUrl,
+    () => jira.url,
+  );
+}
+
 async function fetchIssue(jira: Jira, key: string, options: Options): Promise<Issue> {
   // A field's id is unknown until Jira has named all of them.
   const wanted =
@@ -104,7 +115,7 @@ async function fetchIssue(jira: Jira, key: string, options: Options): Promise<Is
   } catch (error) {
     if (failureIn(error).kind !== 'not-found') throw error;
     const fix = jira.token
-      ? 'If it is no ticket, list your project keys in "projects".'
+      ? `If it is no ticket, list your project keys in "projects".${scopeAdvice(jira)}`
       : 'To sign in, set JIRA_API_TOKEN and, for Jira Cloud, JIRA_EMAIL.';
     throw new HttpFailure('not-found', {
       code: 'site-item-missing',

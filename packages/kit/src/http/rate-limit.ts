@@ -5,7 +5,9 @@ const DEFAULT_WAIT_MS = 60_000;
 const LONGEST_WAIT_MS = 24 * 3_600_000;
 
 export function isRateLimited({ status, headers, body }: Reply): boolean {
-  if (status === 429 || (status >= 400 && 'retry-after' in headers)) return true;
+  // Jira Data Center puts `retry-after` on every reply, with 0 while there is quota left.
+  const asksToWait = (headers['retry-after'] ?? '0') !== '0';
+  if (status === 429 || (asksToWait && (status === 403 || status >= 500))) return true;
   return status === 403 && (headers['x-ratelimit-remaining'] === '0' || /rate limit/i.test(body));
 }
 

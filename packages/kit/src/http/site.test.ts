@@ -51,6 +51,41 @@ describe('redirects', () => {
   });
 });
 
+describe('a download', () => {
+  const siteAt = (url, env = {}) => {
+    const site = new GuardedSite({ name: 'The site', url, advice: {} }, networkOf({ env, userEnv: env }));
+    onTestFinished(() => site.close());
+    return site;
+  };
+  const run = () => ({ deadline: Date.now() + 60_000 });
+
+  it('takes no header along a redirect, even on its own origin, and may be of any size', async () => {
+    const store = await serve(() => ({ body: 'x'.repeat(33 * 2 ** 20) }));
+    const api = await serve(({ url }) => ({
+      status: 302,
+      headers: { location: url.pathname === '/a' ? '/b' : store.origin },
+    }));
+    let size = 0;
+    const sink = (text) => {
+      size += text.length;
+      return false;
+    };
+    await siteAt(api.origin).download(`${api.origin}/a`, { authorization: 'secret' }, sink, run());
+    expect(size).toBe(33 * 2 ** 20);
+    const sent = [...api.requests, ...store.requests].map(({ headers }) => headers.authorization);
+    expect(sent).toEqual(['secret', undefined, undefined]);
+  });
+
+  it.each([401, 429, 503])("leaves the API in use after a store's %i, and hides the signed address", async (status) => {
+    const store = await serve(() => ({ status }));
+    const api = await serve();
+    api.misbehave({ status: 302, headers: { location: `${store.origin}/log?sig=signed` } }, /log/);
+    const site = siteAt(api.origin);
+    await expect(site.download(`${api.origin}/log`, {}, () => false, run())).rejects.toThrow(/^(?!.*signed).*status/);
+    expect((await site.get(`${api.origin}/a`, {}, run())).status).toBe(200);
+  });
+});
+
 describe('pauses', () => {
   const now = Date.UTC(2030, 0, 1);
   it.each([

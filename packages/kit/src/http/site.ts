@@ -3,7 +3,7 @@ import type { Network } from './environment.js';
 import { HttpFailure } from './failure.js';
 import { Outage } from './outage.js';
 import { isRateLimited, resumeAt } from './rate-limit.js';
-import { type Headers, type Reply, Transport } from './transport.js';
+import { type Headers, type Reply, type Request, type Sink, Transport } from './transport.js';
 
 export interface SiteDescription {
   /** Such as `Jira at acme.atlassian.net`. */
@@ -30,6 +30,10 @@ interface Schema<T> {
 export interface Site {
   /** A successful reply. Anything else throws a `HttpFailure`. */
   get(url: string, headers: Headers, run: Run): Promise<Reply>;
+  /** As `get`, for a query that must be sent as a POST. After an outage it is sent again, so it must change nothing. Since 1.1. */
+  query(url: string, headers: Headers, body: string, run: Run): Promise<Reply>;
+  /** Streams a text that the API redirects to. Only the first request has `headers`, wherever it leads. Since 1.1. */
+  download(url: string, headers: Headers, sink: Sink, run: Run): Promise<void>;
   /** Checks a JSON body, parsed or not, and throws a `HttpFailure` if it is not what the API documents, such as a login page. */
   parse<T>(schema: Schema<T>, data: unknown): T;
 }
@@ -63,10 +67,34 @@ export class GuardedSite implements Site {
     this.transport = new Transport(this.origin, network);
   }
 
-  async get(url: string, headers: Headers, run: Run): Promise<Reply> {
+  get(url: string, headers: Headers, run: Run): Promise<Reply> {
+    return this.ask(url, { headers }, run);
+  }
+
+  query(url: string, headers: Headers, body: string, run: Run): Promise<Reply> {
+    return this.ask(url, { headers, body }, run);
+  }
+
+  /** A store that is slow or refuses says nothing about the API, so it starts no outage and no pause. */
+  async download(url: string, headers: Headers, sink: Sink, run: Run): Promise<void> {
+    if (this.pause && Date.now() < this.pause.until) throw this.pause.failure;
+    let target = this.onOrigin(new URL(url));
+    let reply = await this.send(target, { headers, sink }, run);
+    if (!redirectOf(reply, target)) return void this.accept(reply);
+    for (let hops = 0; reply.status !== 200; hops++) {
+      const next = redirectOf(reply, target);
+      if (!next || hops === MOST_REDIRECTS) throw this.unexpected(`has a download that ends in status ${reply.status}`);
+      if (!['https:', this.origin.protocol].includes(next.protocol)) throw this.unexpected('redirects away from https');
+      target = next;
+      const transport = new Transport(target, this.network);
+      reply = await this.send(target, { headers: {}, sink }, run, transport).finally(() => transport.close());
+    }
+  }
+
+  private async ask(url: string, request: Request, run: Run): Promise<Reply> {
     const allowed = Math.max(SHORTEST_PROBE_MS, run.deadline - Date.now());
     const probe = (): Promise<boolean> =>
-      this.attempt(url, headers, { deadline: Date.now() + allowed }).then(
+      this.attempt(url, request, { deadline: Date.now() + allowed }).then(
         () => true,
         (error: unknown) => !isOutage(error),
       );
@@ -77,7 +105,7 @@ export class GuardedSite implements Site {
       throw this.outage.failure;
     }
     try {
-      return await this.attempt(url, headers, run);
+      return await this.attempt(url, request, run);
     } catch (error) {
       if (isOutage(error) && !run.signal?.aborted) this.beginOutage(error, probe);
       throw error;
@@ -102,30 +130,31 @@ export class GuardedSite implements Site {
     if (this.outage?.over !== false && failure !== this.pause?.failure) this.outage = new Outage(failure, probe);
   }
 
-  private async attempt(url: string, headers: Headers, run: Run): Promise<Reply> {
-    const known = this.tagged.get(url);
+  private async attempt(url: string, { headers, body }: Request, run: Run): Promise<Reply> {
+    const known = body === undefined ? this.tagged.get(url) : undefined;
+    const request = { headers: { ...headers, ...(known && { 'if-none-match': `${known.headers.etag}` }) }, body };
     let target = new URL(url);
     for (let hops = 0; hops <= MOST_REDIRECTS; hops++) {
-      if (target.origin !== this.origin.origin) {
-        throw this.unexpected(
-          `redirects to ${target.origin.slice(0, 100)}, where Prebrief doesn't follow with a token`,
-        );
-      }
-      const reply = await this.send(
-        target,
-        { ...headers, ...(known && { 'if-none-match': `${known.headers.etag}` }) },
-        run,
-      );
+      const reply = await this.send(this.onOrigin(target), request, run);
       if (reply.status === 304 && known) return known;
-      const { location } = reply.headers;
-      const redirects = reply.status >= 300 && reply.status < 400 && location && URL.canParse(location, target.href);
-      if (!redirects) return this.keep(url, this.accept(reply));
-      target = new URL(location, target);
+      const next = redirectOf(reply, target);
+      if (!next) return body === undefined ? this.keep(url, this.accept(reply)) : this.accept(reply);
+      target = next;
     }
     throw this.unexpected('redirects in a loop');
   }
 
-  private async send(url: URL, headers: Headers, { deadline, signal }: Run): Promise<Reply> {
+  private onOrigin(url: URL): URL {
+    if (url.origin === this.origin.origin) return url;
+    throw this.unexpected(`redirects to ${url.origin.slice(0, 100)}, where Prebrief doesn't follow with a token`);
+  }
+
+  private async send(
+    url: URL,
+    request: Request,
+    { deadline, signal }: Run,
+    transport = this.transport,
+  ): Promise<Reply> {
     const controller = new AbortController();
     const giveUp = (): void => {
       const fix = 'Prebrief goes on without it and retries in the background. If it is just slow, raise "timeoutMs".';
@@ -137,7 +166,7 @@ export class GuardedSite implements Site {
     this.running.add(controller);
     try {
       controller.signal.throwIfAborted();
-      return await this.transport.get(url, headers, controller.signal);
+      return await transport.send(url, request, controller.signal);
     } catch (error) {
       throw error instanceof HttpFailure ? error : this.unreachable(error);
     } finally {
@@ -209,6 +238,11 @@ export class GuardedSite implements Site {
     const { name, advice } = this.description;
     return new HttpFailure('unexpected', { code: 'site-unexpected', message: `${name} ${what}.`, fix: advice.address });
   }
+}
+
+function redirectOf({ status, headers: { location } }: Reply, from: URL): URL | undefined {
+  const redirects = status >= 300 && status < 400 && location && URL.canParse(location, from.href);
+  return redirects ? new URL(location, from) : undefined;
 }
 
 function jsonIn(body: string): unknown {

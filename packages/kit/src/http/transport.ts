@@ -22,6 +22,17 @@ export interface Reply {
   body: string;
 }
 
+/** Takes a body piece by piece, and says whether it has had enough. */
+export type Sink = (text: string) => boolean;
+
+export interface Request {
+  headers: Headers;
+  /** Makes it a POST. */
+  body?: string;
+  /** Gets the body of a successful reply, of any size, in place of `Reply.body`. */
+  sink?: Sink;
+}
+
 const LARGEST_REPLY_MIB = 32;
 /** Below servers' own limits, so that a socket isn't reused just as the server closes it. */
 const IDLE_SOCKET_MS = 4000;
@@ -40,7 +51,7 @@ function trustedBy({ extraCertificates, distrustDefaults }: Network): SecureCont
   }
 }
 
-/** GET requests to one origin. The clients' own transports take proxies and certificates from the process instead. */
+/** Requests to one origin. The clients' own transports take proxies and certificates from the process instead. */
 export class Transport {
   private readonly client: typeof http | typeof https;
   private readonly direct: http.Agent;
@@ -56,7 +67,7 @@ export class Transport {
   }
 
   /** Resolves only with a whole body. */
-  get(url: URL, headers: Headers, signal: AbortSignal): Promise<Reply> {
+  send(url: URL, { headers, body, sink }: Request, signal: AbortSignal): Promise<Reply> {
     const Tunnel = this.client === https ? HttpsProxyAgent : HttpProxyAgent;
     const agent = this.proxy ? new Tunnel(this.proxy, { ...this.tls, signal }) : this.direct;
     // The tunnel forgets a host that is an IP address, and would check the certificate against "localhost".
@@ -66,10 +77,16 @@ export class Transport {
     return new Promise((resolve, reject) => {
       // A request that still waits for its proxy doesn't report an abort by itself.
       signal.addEventListener('abort', () => reject(signal.reason));
-      const request = this.client.get(url, { ...this.tls, ...identity, agent, headers, signal }, (response) =>
-        read(response, url).then(resolve, reject),
-      );
-      request.on('error', reject);
+      const options = { ...this.tls, ...identity, method: body === undefined ? 'GET' : 'POST', agent, headers, signal };
+      const request = this.client.request(url, options, (response) => {
+        const reading = sink && response.statusCode === 200 ? pour(response, sink) : read(response, url);
+        const headers = Object.entries(response.headers).map(([name, value]) => [name, String(value)]);
+        reading.then(
+          (body) => resolve({ status: response.statusCode ?? 0, headers: Object.fromEntries(headers), body }),
+          reject,
+        );
+      });
+      request.on('error', reject).end(body);
       request.on('proxyConnect', ({ statusCode }: { statusCode: number }) => {
         if (statusCode !== 200) reject({ code: `status ${statusCode} from the proxy` });
       });
@@ -81,7 +98,12 @@ export class Transport {
   }
 }
 
-async function read(response: http.IncomingMessage, url: URL): Promise<Reply> {
+async function pour(response: http.IncomingMessage, sink: Sink): Promise<string> {
+  for await (const text of response.setEncoding('utf8')) if (sink(text)) break;
+  return '';
+}
+
+async function read(response: http.IncomingMessage, url: URL): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of response) {
@@ -95,6 +117,5 @@ async function read(response: http.IncomingMessage, url: URL): Promise<Reply> {
     }
     chunks.push(chunk);
   }
-  const headers = Object.fromEntries(Object.entries(response.headers).map(([name, value]) => [name, String(value)]));
-  return { status: response.statusCode ?? 0, headers, body: new TextDecoder().decode(Buffer.concat(chunks)) };
+  return new TextDecoder().decode(Buffer.concat(chunks));
 }
