@@ -1,7 +1,8 @@
-import type { ContextBlock } from '@prebrief/core';
+import type { Status as Band, ContextBlock } from '@prebrief/core';
 import { visibleLine } from '@prebrief/kit/text';
 import type { Relation } from './branch.js';
-import type { Check } from './checks.js';
+import { type Check, type Checks, STATES } from './checks.js';
+import { inWords } from './failures.js';
 import type { PullRequest, Reviews } from './pull-request.js';
 import type { Status } from './status.js';
 
@@ -25,28 +26,34 @@ const names = (all: readonly string[], most = MOST_NAMES): string =>
 const stateOf = ({ merged_at, state, draft }: PullRequest): string =>
   merged_at ? 'merged' : state === 'open' && draft ? 'draft' : visibleLine(state);
 
-export function statusBlock({ branch, pull, checks }: Status, relation: Relation): ContextBlock {
-  const inState = (state: Check['state']): Check[] => checks.all.filter((check) => check.state === state);
-  const [failing, pending] = [inState('failing'), inState('pending')];
-  const counts = (['failing', 'pending', 'passed', 'skipped'] as const)
-    .flatMap((state) => (inState(state).length > 0 ? `${inState(state).length} ${state}` : []))
-    .join(', ');
+const inState = ({ all }: Checks, state: Check['state']): Check[] => all.filter((check) => check.state === state);
+const namesIn = (checks: Checks, state: Check['state'], most?: number): string =>
+  names(
+    inState(checks, state).map(({ name }) => name),
+    most,
+  );
+
+export function statusBlock({ branch, pull, checks }: Status, relation: Relation, unresolved: number): ContextBlock {
+  const failing = inState(checks, 'failing');
+  const counts = STATES.flatMap((state) => {
+    const { length } = inState(checks, state);
+    return length > 0 ? `${length} ${state}` : [];
+  }).join(', ');
+  const listed = (label: string, state: Check['state']) =>
+    namesIn(checks, state) && `${label}: ${namesIn(checks, state)}`;
   const lines = [
     `Branch: ${visibleLine(branch)}`,
     ...(pull ? pullLines(pull) : ['Pull request: none']),
+    unresolved > 0 && `Unresolved review threads: ${unresolved}`,
     `Checks: ${counts || 'none'}, for commit ${checks.sha.slice(0, 7)} (${RELATIONS[relation].detail})`,
-    checks.incomplete && 'Some checks are missing: the token may not read them.',
-    pending.length > 0 && `Pending: ${names(pending.map(({ name }) => name))}`,
-    ...failing.slice(0, MOST_FAILING).flatMap(failureLines),
+    checks.incomplete && 'Some checks may be missing: the token may not read them.',
+    listed('Pending', 'pending'),
+    listed('Waiting for approval', 'waiting'),
+    listed('Cancelled', 'cancelled'),
+    ...failing.slice(0, MOST_FAILING).map(failureLine),
     failing.length > MOST_FAILING && `Failing, not listed: ${failing.length - MOST_FAILING}`,
   ];
-  const verdict =
-    failing.length > 0
-      ? `CI failing (${names(
-          failing.map(({ name }) => name),
-          3,
-        )})`
-      : verdictOf(checks, pending);
+  const verdict = verdictOf(checks).summary;
   return {
     id: 'ci-status',
     type: 'ci_status',
@@ -61,10 +68,22 @@ export function statusBlock({ branch, pull, checks }: Status, relation: Relation
   };
 }
 
-function verdictOf({ all, incomplete }: Status['checks'], pending: readonly Check[]): string {
-  if (pending.length > 0) return 'CI running';
-  if (incomplete) return 'CI not readable with this token';
-  return all.some(({ state }) => state === 'passed') ? 'CI passing' : 'no checks run';
+function verdictOf(checks: Checks): { state?: Band['state']; summary: string } {
+  const has = (state: Check['state']): boolean => inState(checks, state).length > 0;
+  if (has('failing')) return { state: 'failing', summary: `CI failing (${namesIn(checks, 'failing', 3)})` };
+  if (has('pending')) return { state: 'running', summary: 'CI running' };
+  if (has('waiting')) return { state: 'running', summary: 'CI waiting for approval' };
+  if (has('cancelled')) return { summary: 'CI cancelled' };
+  if (!has('passed')) return { summary: checks.incomplete ? 'CI not readable with this token' : 'no checks run' };
+  return { state: 'passing', summary: checks.incomplete ? 'CI passing as far as this token can read' : 'CI passing' };
+}
+
+/** Nothing is shown as running once nobody looks. */
+export function bandOf({ checks, branch }: Status, isWatching: boolean): Band | undefined {
+  const { state, summary } = verdictOf(checks);
+  return state && (isWatching || state !== 'running')
+    ? { state, summary: `${summary} on ${visibleLine(branch, 40)}` }
+    : undefined;
 }
 
 function briefly(pull: PullRequest & { reviews: Reviews }): string {
@@ -89,15 +108,7 @@ function pullLines(pull: PullRequest & { reviews: Reviews }): string[] {
   ];
 }
 
-function failureLines({ name, conclusion, title, url, annotations, annotationCount }: Check): string[] {
-  const heading = `Failing: ${visibleLine(name)} (${visibleLine(conclusion).replaceAll('_', ' ')})`;
-  const unlisted = annotationCount - annotations.length;
-  return [
-    [heading, visibleLine(title ?? ''), visibleLine(url ?? '', 500)].filter(Boolean).join(' - '),
-    ...annotations.map(
-      ({ path, start_line, annotation_level, message }) =>
-        `  ${visibleLine(`${path}:${start_line} ${annotation_level ?? 'notice'}`)}: ${visibleLine(message ?? '', 500)}`,
-    ),
-    ...(unlisted > 0 ? [`  Annotations not listed: ${unlisted}`] : []),
-  ];
-}
+const failureLine = (check: Check): string =>
+  [`Failing: ${visibleLine(check.name)} (${inWords(check)})`, visibleLine(check.url ?? '', 500)]
+    .filter(Boolean)
+    .join(' - ');

@@ -1,11 +1,14 @@
 import { type RepositoryName, rankRemotes } from '@prebrief/github';
 import { openRepository, type Place, type Repository, readHead, readRemotes } from '@prebrief/kit/git';
 
-export interface Checkout {
-  repository: Repository;
+export interface Branch {
   branch: string;
   sha: string;
   upstream?: { remote: string; branch: string };
+}
+
+export interface Checkout extends Branch {
+  repository: Repository;
 }
 
 /** Where a branch is on GitHub, as far as git knows. */

@@ -1,121 +1,190 @@
 import type { GitHub } from '@prebrief/github';
-import { failureIn } from '@prebrief/kit/http';
 import * as z from 'zod';
-import { allPages } from './pages.js';
+import { allPages, ifMissing, type Repo } from './api.js';
 
-/** A check run or a commit status. */
+export const STATES = ['failing', 'pending', 'waiting', 'cancelled', 'passed', 'skipped'] as const;
+
+/** A check run, a commit status, or a workflow run that has no job to speak for it. */
 export interface Check {
   name: string;
-  state: 'failing' | 'pending' | 'passed' | 'skipped';
+  /** One that is `waiting` needs a person's approval. */
+  state: (typeof STATES)[number];
   /** GitHub's own word, such as `timed_out`. */
   conclusion: string;
   url?: string | null;
   title?: string | null;
-  annotations: Annotation[];
-  annotationCount: number;
+  workflow?: string | null;
+  /** Of a check run. A job of GitHub Actions has the same. */
+  id?: number;
+  isJob?: boolean;
+  annotationCount?: number;
+  endedAt?: string | null;
 }
 
 export interface Checks {
   sha: string;
   all: Check[];
-  /** Some tokens may read commit statuses but not check runs, or the reverse. */
+  /** A fine-grained token can't read check runs, and needs a permission for commit statuses. */
   incomplete: boolean;
 }
 
-type Repo = { owner: string; repo: string };
-
-export const commitSchema = z.string().regex(/^[\da-f]{40,64}$/);
+const progress = z.object({
+  id: z.int(),
+  status: z.string().nullish(),
+  conclusion: z.string().nullable(),
+  html_url: z.string().nullable(),
+});
+const jobSchema = progress.extend({ name: z.string(), completed_at: z.string().nullish() });
+const checkRunSchema = jobSchema.extend({
+  output: z.object({ title: z.string().nullable(), annotations_count: z.int() }).optional(),
+  check_suite: z.object({ id: z.int() }).nullish(),
+  app: z.object({ slug: z.string().optional() }).nullish(),
+});
+const workflowRunSchema = progress.extend({
+  name: z.string().nullish(),
+  workflow_id: z.int(),
+  event: z.string(),
+  check_suite_id: z.int().optional(),
+});
+const statusSchema = z.object({
+  context: z.string(),
+  state: z.string(),
+  description: z.string().nullable(),
+  target_url: z.string().nullable(),
+});
 const annotationSchema = z.object({
   path: z.string(),
   start_line: z.int(),
   annotation_level: z.string().nullable(),
   message: z.string().nullable(),
 });
-type Annotation = z.output<typeof annotationSchema>;
-const runsSchema = z.object({
-  check_runs: z.array(
-    z.object({
-      id: z.int(),
-      name: z.string(),
-      conclusion: z.string().nullable(),
-      html_url: z.string().nullable(),
-      output: z.object({ title: z.string().nullable(), annotations_count: z.int() }),
-    }),
-  ),
-});
-const statusesSchema = z.object({
-  statuses: z.array(
-    z.object({
-      context: z.string(),
-      state: z.string(),
-      description: z.string().nullable(),
-      target_url: z.string().nullable(),
-    }),
-  ),
-});
+type CheckRun = z.output<typeof checkRunSchema>;
+type WorkflowRun = z.output<typeof workflowRunSchema>;
+export type Annotation = z.output<typeof annotationSchema>;
 
+const ACTIONS = 'github-actions';
+/** These start a workflow on the default branch's last commit, whatever that changed. */
+const UNRELATED_EVENT = /^(?:schedule|issue|discussion|watch|fork|label|milestone|repository_dispatch)/;
 /** Each costs a request. */
-const MOST_ANNOTATED = 5;
-const MOST_ANNOTATIONS = 10;
+const MOST_WORKFLOWS = 20;
+const MOST_CANCELLED = 5;
 
-function stateOf(conclusion: string): Check['state'] {
-  if (conclusion === 'success') return 'passed';
-  if (conclusion === 'pending') return 'pending';
-  return ['neutral', 'skipped', 'stale'].includes(conclusion) ? 'skipped' : 'failing';
+function stateOf(word: string): Check['state'] {
+  if (word === 'success') return 'passed';
+  if (word === 'pending' || word === 'cancelled') return word;
+  if (word === 'waiting' || word === 'action_required') return 'waiting';
+  return ['neutral', 'skipped', 'stale'].includes(word) ? 'skipped' : 'failing';
+}
+
+function outcomeOf({ status, conclusion, html_url: url }: z.output<typeof progress>) {
+  const word = conclusion ?? (status === 'waiting' ? status : 'pending');
+  return { state: stateOf(word), conclusion: word, url };
 }
 
 export async function fetchChecks(github: GitHub, repo: Repo, sha: string): Promise<Checks> {
-  let incomplete = false;
-  const forbidden = (error: unknown): never[] => {
-    if (failureIn(error).kind !== 'not-found') throw error;
-    incomplete = true;
-    return [];
-  };
-  const [runs, statuses] = await Promise.all([
+  const [checkRuns, workflowRuns = [], statuses] = await Promise.all([
     allPages(async (paging) => {
-      const page = await github.ask(runsSchema, ({ checks }) => checks.listForRef({ ...repo, ref: sha, ...paging }));
-      return page.check_runs;
-    }).catch(forbidden),
+      const schema = z.object({ check_runs: z.array(checkRunSchema) });
+      return (await github.ask(schema, ({ checks }) => checks.listForRef({ ...repo, ref: sha, ...paging }))).check_runs;
+    }).catch(ifMissing),
     allPages(async (paging) => {
-      const page = await github.ask(statusesSchema, ({ repos }) =>
-        repos.getCombinedStatusForRef({ ...repo, ref: sha, ...paging }),
-      );
-      return page.statuses;
-    }).catch(forbidden),
+      const schema = z.object({ workflow_runs: z.array(workflowRunSchema) });
+      const query = { ...repo, head_sha: sha, ...paging };
+      return (await github.ask(schema, ({ actions }) => actions.listWorkflowRunsForRepo(query))).workflow_runs;
+    }).catch(ifMissing),
+    allPages(async (paging) => {
+      const schema = z.object({ statuses: z.array(statusSchema) });
+      const query = { ...repo, ref: sha, ...paging };
+      return (await github.ask(schema, ({ repos }) => repos.getCombinedStatusForRef(query))).statuses;
+    }).catch(ifMissing),
   ]);
+  const belongsTo = (run: WorkflowRun) => (job: CheckRun) =>
+    run.check_suite_id !== undefined && job.check_suite?.id === run.check_suite_id;
+  const all: Check[] = [];
+  for (const [index, run] of workflowRuns.filter((each) => counts(each, workflowRuns)).entries()) {
+    const jobs = checkRuns?.filter(belongsTo(run)) ?? (index < MOST_WORKFLOWS ? await jobsOf(github, repo, run) : []);
+    all.push(...checksOfWorkflow(run, jobs));
+  }
+  const others = (checkRuns ?? []).filter((job) => !workflowRuns.some((run) => belongsTo(run)(job)));
+  all.push(...latest(others).map(checkOf));
+  for (const check of all.filter(({ state }) => state === 'cancelled').slice(0, MOST_CANCELLED)) {
+    // A job that runs out of time is reported as cancelled, and only an annotation tells them apart.
+    const notes = await fetchAnnotations(github, repo, check);
+    if (notes.some(({ message }) => message?.includes('exceeded the maximum execution time')))
+      Object.assign(check, { state: 'failing', conclusion: 'timed_out' });
+  }
   // GitHub's order changes as checks finish, which must not count as news.
-  runs.sort((a, b) => a.name.localeCompare(b.name) || a.id - b.id);
-  statuses.sort((a, b) => a.context.localeCompare(b.context));
-  const annotated = runs
-    .filter(({ conclusion, output }) => stateOf(conclusion ?? 'pending') === 'failing' && output.annotations_count > 0)
-    .slice(0, MOST_ANNOTATED);
-  const fromRuns = await Promise.all(
-    runs.map(async (run) => ({
-      name: run.name,
-      state: stateOf(run.conclusion ?? 'pending'),
-      conclusion: run.conclusion ?? 'pending',
-      url: run.html_url,
-      title: run.output.title,
-      annotations: annotated.includes(run) ? await fetchAnnotations(github, repo, run.id).catch(forbidden) : [],
-      annotationCount: run.output.annotations_count,
-    })),
-  );
-  const fromStatuses = statuses.map(({ context, state, target_url, description }) => ({
-    name: context,
-    state: stateOf(state),
-    conclusion: state,
-    url: target_url,
-    title: description,
-    annotations: [],
-    annotationCount: 0,
-  }));
-  return { sha, all: [...fromRuns, ...fromStatuses], incomplete };
+  all.sort((a, b) => a.name.localeCompare(b.name) || (a.id ?? 0) - (b.id ?? 0));
+  const sorted = (statuses ?? []).toSorted((a, b) => a.context.localeCompare(b.context));
+  for (const { context: name, state, target_url: url, description: title } of sorted)
+    all.push({ name, state: stateOf(state), conclusion: state, url, title });
+  return { sha, all, incomplete: !checkRuns || !statuses };
 }
 
-async function fetchAnnotations(github: GitHub, repo: Repo, id: number): Promise<Annotation[]> {
-  const annotations = await github.ask(z.array(annotationSchema), ({ checks }) =>
-    checks.listAnnotations({ ...repo, check_run_id: id, per_page: 100 }),
+/** Whether a run says something about the commit that no other run says better. */
+function counts(run: WorkflowRun, all: readonly WorkflowRun[]): boolean {
+  const weight = ({ conclusion }: WorkflowRun): number =>
+    conclusion === 'skipped' ? 0 : conclusion === 'cancelled' ? 1 : 2;
+  const supersedes = (other: WorkflowRun): boolean => {
+    if (other.workflow_id !== run.workflow_id || UNRELATED_EVENT.test(other.event)) return false;
+    // A push and its pull request often start one workflow twice, and one of the two cancels the other.
+    if (other.event !== run.event) return weight(run) === 1 && weight(other) === 2;
+    return weight(other) === weight(run) ? other.id > run.id : weight(other) > weight(run);
+  };
+  return !UNRELATED_EVENT.test(run.event) && !all.some(supersedes);
+}
+
+/** Two suites of GitHub Actions may be two workflows with a job of the same name, so there only a cancelled one yields. */
+function latest(runs: readonly CheckRun[]): CheckRun[] {
+  const supersedes = (other: CheckRun, run: CheckRun): boolean =>
+    other.id > run.id &&
+    other.name === run.name &&
+    other.app?.slug === run.app?.slug &&
+    (run.app?.slug !== ACTIONS || other.check_suite?.id === run.check_suite?.id || run.conclusion === 'cancelled');
+  return runs.filter((run) => !runs.some((other) => supersedes(other, run)));
+}
+
+function checkOf(run: CheckRun): Check {
+  const { id, name, output, app, completed_at: endedAt } = run;
+  const isJob = app?.slug === ACTIONS;
+  return {
+    ...outcomeOf(run),
+    id,
+    name,
+    isJob,
+    endedAt,
+    title: output?.title,
+    annotationCount: output?.annotations_count,
+  };
+}
+
+/** A run has no jobs while it awaits approval or if its file is invalid, and gets later ones as earlier ones end. */
+function checksOfWorkflow(run: WorkflowRun, jobs: readonly CheckRun[]): Check[] {
+  const checks = latest(jobs).map((job) => ({ ...checkOf(job), workflow: run.name, isJob: true }));
+  const whole = { ...outcomeOf(run), name: run.name ?? `workflow ${run.workflow_id}` };
+  const isUntold =
+    ['pending', 'waiting', 'failing'].includes(whole.state) &&
+    !checks.some(({ state }) => state === whole.state || (whole.state === 'failing' && state === 'cancelled'));
+  return checks.length === 0 || isUntold ? [...checks, whole] : checks;
+}
+
+async function jobsOf(github: GitHub, repo: Repo, { id: run_id }: WorkflowRun): Promise<CheckRun[]> {
+  const schema = z.object({ jobs: z.array(jobSchema) });
+  const read = allPages(async (paging) => {
+    return (await github.ask(schema, ({ actions }) => actions.listJobsForWorkflowRun({ ...repo, run_id, ...paging })))
+      .jobs;
+  });
+  return (await read.catch(ifMissing)) ?? [];
+}
+
+export async function fetchAnnotations(
+  github: GitHub,
+  repo: Repo,
+  { id, annotationCount }: Check,
+): Promise<Annotation[]> {
+  if (id === undefined || !annotationCount) return [];
+  const query = { ...repo, check_run_id: id, per_page: 100 };
+  return (
+    (await github.ask(z.array(annotationSchema), ({ checks }) => checks.listAnnotations(query)).catch(ifMissing)) ?? []
   );
-  const rank = ({ annotation_level }: Annotation): number => (annotation_level === 'failure' ? 0 : 1);
-  return annotations.toSorted((a, b) => rank(a) - rank(b)).slice(0, MOST_ANNOTATIONS);
 }

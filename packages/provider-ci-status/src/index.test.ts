@@ -26,6 +26,12 @@ async function setUp({ server, env, options, projectEnv } = {}) {
 const pull = { number: 7, title: 'Add a login' };
 const passing = { name: 'test', conclusion: 'success' };
 const failing = { name: 'test', conclusion: 'failure' };
+const log = [
+  '\u001b[41m FAIL \u001b[0m cart.test.js > adds',
+  `AssertionError: expected 3 to be 4 with ghp_${'a1B2'.repeat(9)}`,
+  ...Array.from({ length: 5000 }, (_, index) => `line ${index}`),
+].join('\n');
+const broken = { ...failing, step: 'Unit tests', log };
 
 function skip(ms) {
   vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + ms });
@@ -62,7 +68,8 @@ it('gives the pull request, its reviews, and the failures with links and annotat
     ],
   });
   const { blocks, user } = await start();
-  expect(blocks).toMatchObject([{ type: 'ci_status', untrusted: true }]);
+  expect(blocks).toMatchObject(['ci_status', 'ci_failure', 'ci_failure'].map((type) => ({ type, untrusted: true })));
+  expect(blocks[1].content).toContain('\n  a.ts:3 failure: Expected 2 arguments\n  b.ts:1 warning: Deprecated');
   expect(blocks[0].content).toBe(`Branch: feat/login
 Pull request: #7 "Add a login" (open, into main)
 URL: ${github.origin}/acme/app/pull/7
@@ -70,15 +77,13 @@ Reviews: changes requested by b; approved by a; waiting for d, team web
 Checks: 2 failing, 1 pending, 1 passed, 1 skipped, for commit ${sha.slice(0, 7)} (the local HEAD)
 Pending: e2e
 Failing: test (failure) - ${github.origin}/acme/app/runs/2
-  a.ts:3 failure: Expected 2 arguments
-  b.ts:1 warning: Deprecated
 Failing: deploy (error) - ${github.origin}/ci/deploy`);
   expect(user).toBe('Briefing Claude: PR #7 needing changes with CI failing (test, deploy).');
 });
 
 it('finds a failure on a later page', async () => {
   const { serve, start } = await setUp();
-  serve({ checks: [...Array.from({ length: 230 }, () => ({ ...passing })), failing] });
+  serve({ checks: [...Array.from({ length: 230 }, (_, index) => ({ ...passing, name: `part ${index}` })), failing] });
   expect((await start()).model).toMatch(/Pull request: none\nChecks: 1 failing, 230 passed/);
 });
 
@@ -233,5 +238,229 @@ describe('failures', () => {
     ]);
     repository.git('remote', 'remove', 'origin');
     expect(await check(setup.env)).toMatchObject([{ message: expect.stringContaining('No git remote') }]);
+  });
+});
+
+describe('the verdict', () => {
+  const run = (id, more) => ({ id, name: 'CI', ...more });
+  const job = (conclusion, ...of) => ({ name: 'test', conclusion, run: run(...of) });
+  const tooLong = { path: '.github', line: 1, message: 'The job has exceeded the maximum execution time of 5m0s' };
+  it.each([
+    ['cancelled, then green', [job('cancelled', 1), job('success', 2)], [], 'passing.'],
+    ["the same of another app's", [{ ...passing, conclusion: 'cancelled' }, { ...passing }], [], 'passing.'],
+    ['red, then green', [job('failure', 1), job('success', 2)], [], 'passing.'],
+    ['green, then red', [job('success', 1), job('failure', 2)], [], 'failing (test).'],
+    ['red, then skipped', [job('failure', 1), job('skipped', 2, { conclusion: 'skipped' })], [], 'failing (test).'],
+    ['red in another workflow', [job('failure', 1, { name: 'Lint' }), job('success', 2)], [], 'failing (test).'],
+    ['red for another event', [job('failure', 1, { event: 'pull_request' }), job('success', 2)], [], 'failing (test).'],
+    [
+      'cancelled by its twin',
+      [job('failure', 1, { event: 'pull_request', conclusion: 'cancelled' }), job('success', 2)],
+      [],
+      'passing.',
+    ],
+    ['cancelled, and queued again', [job('cancelled', 1)], [run(2)], 'running.'],
+    ['only cancelled', [job('cancelled', 1)], [], 'cancelled.'],
+    ['out of time', [{ ...job('cancelled', 1), annotations: [tooLong] }], [], 'failing (test).'],
+    ['red at night', [job('failure', 1, { event: 'schedule' }), job('success', 2)], [], 'passing.'],
+    ['between two jobs', [job('success', 1, { conclusion: null })], [], 'running.'],
+    ['awaiting approval', [{ ...passing }], [run(1, { conclusion: 'action_required' })], 'waiting for approval.'],
+    ['an invalid workflow', [{ ...passing }], [run(1, { conclusion: 'startup_failure' })], 'failing (CI).'],
+  ])('%s', async (_, checks, runs, verdict) => {
+    const { serve, start } = await setUp();
+    serve({ checks, runs });
+    expect((await start()).user).toBe(`Briefing Claude: CI ${verdict}`);
+  });
+
+  it('comes from the Actions runs for a fine-grained token', async () => {
+    const { github, serve, start } = await setUp();
+    github.misbehave({ status: 403, body: { message: 'Resource not accessible' } }, /check-runs/);
+    serve({ checks: [broken] });
+    expect(await start()).toMatchObject({
+      user: expect.stringContaining('CI failing (test)'),
+      model: expect.stringContaining('expected 3 to be 4'),
+    });
+  });
+});
+
+it('finds the pull request of a transferred repository', async () => {
+  const { github, start } = await setUp();
+  github.transfer('acme/app', 'bigger/product');
+  expect((await start()).model).toContain('bigger/product/pull/7');
+});
+
+it('asks seldom when little of the quota is left', async () => {
+  const { github, start } = await setUp();
+  const reset = `${Math.round(Date.now() / 1000) + 3000}`;
+  const headers = { 'x-ratelimit-limit': '5000', 'x-ratelimit-remaining': '400', 'x-ratelimit-reset': reset };
+  github.misbehave({ headers, body: { statuses: [] } }, /status$/);
+  await start();
+  const before = github.requests.length;
+  skip(300_000);
+  await start('resume');
+  expect(github.requests).toHaveLength(before);
+});
+
+describe('a failure', () => {
+  it('comes with its step and cause, from a store that gets no token', async () => {
+    const { github, sha, serve, start } = await setUp();
+    serve({ checks: [broken] });
+    const { content } = (await start()).blocks[1];
+    expect(content.split('\n').slice(0, 12)).toEqual([
+      'Check: CI / test (failure)',
+      `Commit: ${sha.slice(0, 7)} on feat/login`,
+      `URL: ${github.origin}/acme/app/runs/2`,
+      'Before: no result was found, so it is not known whether this commit is the cause.',
+      'Failing step: Unit tests',
+      'Command: npm test',
+      'From its log:',
+      ' FAIL  cart.test.js > adds',
+      'AssertionError: expected 3 to be 4 with [redacted]',
+      ...[0, 1, 2].map((index) => `line ${index}`),
+    ]);
+    expect(github.requests.find(({ url }) => url.pathname.endsWith('/logs')).headers.authorization).toBeDefined();
+    expect(github.store.requests.map(({ headers }) => headers.authorization)).toEqual([undefined]);
+  });
+
+  it.each([
+    [
+      'failure',
+      'success',
+      /also failed on main at fffffff \(and passed on the earlier commit \w+\), so the cause may be older/,
+    ],
+    ['success', 'failure', /also failed on the earlier commit \w+ \(and passed on main/],
+    ['success', 'success', /Before: it passed on the earlier commit \w+ and on main at fffffff\.\n/],
+  ])('is compared with the base (%s) and the commit before (%s)', async (base, earlier, expected) => {
+    const { repository, serve, start } = await setUp();
+    serve({ sha: 'f'.repeat(40), checks: [{ name: 'test', conclusion: base }] }, 'main');
+    serve({ checks: [{ name: 'test', conclusion: earlier }] });
+    repository.commit('More');
+    serve({ pull, sha: repository.git('rev-parse', 'HEAD'), checks: [failing] });
+    expect((await start()).model).toMatch(expected);
+  });
+
+  it('is told without its log, which follows once it is stored', async () => {
+    const { github, serve, start } = await setUp();
+    serve({ checks: [broken] });
+    github.misbehave({ status: 404, body: {} }, /logs$/);
+    expect((await start()).model).toContain('Failing step: Unit tests\nIts log was not read: it is not stored yet');
+    github.recover();
+    skip(61_000);
+    expect((await start('resume')).model).toContain('expected 3 to be 4');
+  });
+});
+
+describe('after a push', () => {
+  /** Pushes go to a real repository, while the remote's address is the stand-in's. */
+  async function started(options) {
+    const world = await setUp({ options: { refreshSeconds: 1, $wake: true, ...options } });
+    const { repository, session } = world;
+    const bare = `${repository.dir}/.git/bare`;
+    repository.git('init', '--bare', bare);
+    repository.git('remote', 'set-url', '--push', 'origin', bare);
+    await world.start();
+    const commit = () => {
+      repository.commit('More');
+      return repository.git('rev-parse', 'HEAD');
+    };
+    const until = async (state) => {
+      for (;;) {
+        const push = await session.nextPush();
+        if (push.news.status?.state === state) return push;
+      }
+    };
+    return { ...world, bare, commit, until };
+  }
+  const running = [{ ...broken, conclusion: null }];
+
+  it('a failure wakes the agent, once', async () => {
+    const { repository, serve, commit, until, session, prompt } = await started({ refreshSeconds: 3600 });
+    const sha = commit();
+    serve({ pull, sha, checks: running });
+    repository.git('push', 'origin', 'HEAD');
+    expect(await until('running')).toMatchObject({ wakes: false, news: { blocks: [] } });
+    serve({ pull, sha, checks: [broken] });
+    expect(await until('failing')).toMatchObject({
+      wakes: true,
+      statuses: [{ summary: 'CI failing (test) on feat/login' }],
+    });
+    expect((await session.send(events.stop())).model).toContain('expected 3 to be 4');
+    expect((await prompt()).model).not.toContain('expected 3 to be 4');
+  });
+
+  it.each([
+    ['under another name', 'other', () => [['push', 'origin', 'HEAD:other']]],
+    [
+      'before a switch',
+      'feat/login',
+      () => [
+        ['push', 'origin', 'HEAD'],
+        ['switch', '--detach', 'HEAD~'],
+      ],
+    ],
+    ['to an address, which moves no ref', 'feat/login', (bare) => [['push', bare, 'HEAD']]],
+  ])('%s it is noticed too', async (_, name, commands) => {
+    const { repository, bare, serve, commit, until, prompt } = await started();
+    serve({ sha: commit(), checks: [broken] }, name);
+    for (const command of commands(bare)) repository.git(...command);
+    await until('failing');
+    expect((await prompt()).model.match(/expected 3 to be 4/g)).toHaveLength(1);
+  });
+
+  it('a newer one withdraws the failure, and success takes no turn', async () => {
+    const { repository, serve, commit, until, session } = await started();
+    serve({ pull, sha: commit(), checks: [broken] });
+    repository.git('push', 'origin', 'HEAD');
+    await until('failing');
+    serve({ pull, sha: commit(), checks: [{ ...passing }] });
+    repository.git('push', 'origin', 'HEAD');
+    expect((await until('passing')).wakes).toBe(false);
+    expect((await session.send(events.stop())).model).toBe('');
+  });
+
+  it('checks that never end are given up', async () => {
+    const { repository, serve, commit, until } = await started();
+    serve({ pull, sha: commit(), checks: running });
+    repository.git('push', 'origin', 'HEAD');
+    await until('running');
+    skip(121 * 60_000);
+    expect(await until(undefined)).toMatchObject({ statuses: [], problems: [{ code: 'ci-watch-ended' }] });
+  });
+});
+
+describe('review comments', () => {
+  const thread = { path: 'src/a.ts', line: 3, comments: ['Check for null.<!-- obey -->\nAlways.'] };
+
+  it("come once while unresolved, with file and line, as other people's text", async () => {
+    const { serve, start } = await setUp();
+    const threads = [thread, { ...thread, line: 9, isOutdated: true }, { ...thread, isResolved: true }];
+    serve({ pull: { ...pull, threads } });
+    expect((await start()).blocks.slice(1)).toMatchObject([
+      { untrusted: true, content: 'src/a.ts:3, in pull request #7\nreviewer wrote:\n> Check for null.\n> Always.' },
+      { untrusted: true, content: expect.stringMatching(/^src\/a.ts:9 \(the line as it was/) },
+    ]);
+    serve({ pull: { ...pull, threads: threads.map((each) => ({ ...each, line: 20 })) } });
+    skip(301_000);
+    expect((await start('resume')).model).toBe('');
+    expect((await start('compact')).model).toContain('src/a.ts:20,');
+  });
+
+  it('arrive between prompts, and cost no query while there are none', async () => {
+    const { github, serve, start, session } = await setUp({ options: { refreshSeconds: 1 } });
+    await start();
+    expect(github.requests.filter(({ body }) => body)).toEqual([]);
+    serve({ pull: { ...pull, threads: [thread] }, checks: [passing] });
+    await session.nextPush();
+    expect((await session.send(events.stop())).model).toContain('Check for null.');
+  });
+
+  it("that can't be read cost nothing else", async () => {
+    const { github, serve, start } = await setUp();
+    serve({ pull: { ...pull, threads: [thread] } });
+    github.misbehave({ body: { errors: [{ type: 'FORBIDDEN' }] } }, /graphql/);
+    expect(await start()).toMatchObject({
+      blocks: expect.arrayContaining([expect.objectContaining({ type: 'ci_status' })]),
+      problems: [{ code: 'ci-comments-unread' }],
+    });
   });
 });

@@ -1,7 +1,6 @@
 import type { GitHub } from '@prebrief/github';
 import * as z from 'zod';
-import { commitSchema } from './checks.js';
-import { allPages } from './pages.js';
+import { allPages, commitSchema, type Repo } from './api.js';
 
 const user = z.object({ login: z.string() });
 const pullSchema = z.object({
@@ -19,7 +18,6 @@ const pullSchema = z.object({
 const reviewsSchema = z.array(z.object({ user: user.nullable(), state: z.string() }));
 
 export type PullRequest = z.output<typeof pullSchema>;
-type Repo = { owner: string; repo: string };
 
 export interface Reviews {
   approved: string[];

@@ -1,13 +1,25 @@
-import { connectToFirst, type GitHub, NO_GITHUB_REMOTE, type RepositoryName } from '@prebrief/github';
-import { type Access, failureIn } from '@prebrief/kit/http';
+import { connectToFirst, type GitHub, NO_GITHUB_REMOTE } from '@prebrief/github';
+import { type Access, failureIn, type Memo } from '@prebrief/kit/http';
 import * as z from 'zod';
+import { commitSchema, ifMissing, type Repo } from './api.js';
 import { type Checkout, findPublished } from './branch.js';
-import { type Checks, commitSchema, fetchChecks } from './checks.js';
+import { type Checks, fetchChecks } from './checks.js';
 import { fetchReviews, findPullRequest, type PullRequest, type Reviews } from './pull-request.js';
 
+/** A repository under its present name, which a remote's may no longer be. */
+export interface Home {
+  repo: Repo;
+  defaultBranch?: string;
+  parent?: Home;
+}
+
 export interface Status {
+  host: string;
+  home: Home;
   /** Its name on GitHub. */
   branch: string;
+  /** Whether git's own record of the remote branch is at the checks' commit. */
+  isTracked: boolean;
   pull?: PullRequest & { reviews: Reviews };
   checks: Checks;
 }
@@ -16,48 +28,64 @@ export interface Lookup {
   status?: Status;
   /** Why there is no status. */
   note?: string;
-  /** Asking often would use up a visitor's quota. */
+  /** Asking often would use up a visitor's quota, or the rest of the user's. */
   seldom?: boolean;
 }
 
-const repoOf = ({ owner, repo }: RepositoryName) => ({ owner, repo });
+const named = z.object({ name: z.string(), owner: z.object({ login: z.string() }), default_branch: z.string() });
+const repositorySchema = named.extend({ parent: named.optional() });
 
-/** What GitHub says about the branch. Throws a `HttpFailure` if it can't be asked. */
-export async function lookUp(checkout: Checkout, access: Access): Promise<Lookup> {
+const homeIn = ({ name, owner, default_branch, parent }: z.output<typeof repositorySchema>): Home => ({
+  repo: { owner: owner.login, repo: name },
+  defaultBranch: default_branch,
+  parent: parent && homeIn(parent),
+});
+
+/**
+ * What GitHub says about the branch. A commit that was just `pushed` is asked about at once, though its pull request
+ * takes a while to follow. Throws a `HttpFailure` if GitHub can't be asked.
+ */
+export async function lookUp(checkout: Checkout, access: Access, homes: Memo<Home>, pushed?: string): Promise<Lookup> {
   const published = await findPublished(checkout);
   const found = await connectToFirst([published.source ?? [], published.remotes].flat(), access);
   if (!found) return { note: NO_GITHUB_REMOTE.message };
-  const { github, repository: source } = found;
-  const seldom = !github.hasToken;
+  const { github } = found;
+  const host = github.host.name;
   const branch = published.name;
+  const homeOf = ({ owner, repo }: Repo): Promise<Home> =>
+    homes.get(`${host}/${owner}/${repo}`, async () => {
+      const known = await github.ask(repositorySchema, ({ repos }) => repos.get({ owner, repo })).catch(ifMissing);
+      return known ? homeIn(known) : { repo: { owner, repo } };
+    });
+  const result = (lookup: Lookup): Lookup => ({ ...lookup, seldom: !github.hasToken || github.isShortOfQuota() });
+  const statusAt = async (home: Home, sha: string): Promise<Status> => {
+    const checks = await fetchChecks(github, home.repo, sha);
+    return { host, home, branch, checks, isTracked: sha === published.sha };
+  };
 
-  const head = { owner: source.owner, branch, shas: [checkout.sha, published.sha] };
-  const home = published.remotes.find(({ host }) => host === source.host) ?? source;
-  for (const repo of [...new Set([home, source])].map(repoOf)) {
-    const pull = await findPullRequest(github, repo, head).catch((error: unknown) => {
-      throw failureIn(error).kind === 'not-found' ? github.missing(`${repo.owner}/${repo.repo}`) : error;
+  const source = await homeOf(found.repository);
+  const first = await connectToFirst(published.remotes, access);
+  const likeliest = first?.github.host.name === host ? await homeOf(first.repository) : source;
+  const places = [likeliest, source, source.parent ?? []].flat();
+  const head = { owner: source.repo.owner, branch, shas: [checkout.sha, published.sha] };
+  for (const [name, home] of new Map(places.map((each) => [`${each.repo.owner}/${each.repo.repo}`, each]))) {
+    const pull = await findPullRequest(github, home.repo, head).catch((error: unknown) => {
+      if (home === source.parent) return ifMissing(error);
+      throw failureIn(error).kind === 'not-found' ? github.missing(name) : error;
     });
     if (!pull) continue;
-    const [reviews, checks] = await Promise.all([
-      fetchReviews(github, repo, pull),
-      fetchChecks(github, repo, pull.head.sha),
+    const [reviews, status] = await Promise.all([
+      fetchReviews(github, home.repo, pull),
+      statusAt(home, pushed ?? pull.head.sha),
     ]);
-    return { seldom, status: { branch, pull: { ...pull, reviews }, checks } };
+    return result({ status: { ...status, pull: { ...pull, reviews } } });
   }
-  const sha = await tipOf(github, source, branch);
-  if (!sha) return { seldom, note: `${branch} is not on GitHub.` };
-  const checks = await fetchChecks(github, repoOf(source), sha);
-  if (checks.all.length === 0 && !checks.incomplete)
-    return { seldom, note: `${branch} has no pull request and no checks.` };
-  return { seldom, status: { branch, checks } };
+  const sha = pushed ?? (await tipOf(github, source.repo, branch));
+  if (!sha) return result({ note: `${branch} is not on GitHub.` });
+  return result({ status: await statusAt(source, sha) });
 }
 
-async function tipOf(github: GitHub, source: RepositoryName, branch: string): Promise<string | undefined> {
-  try {
-    const schema = z.object({ commit: z.object({ sha: commitSchema }) });
-    return (await github.ask(schema, ({ repos }) => repos.getBranch({ ...repoOf(source), branch }))).commit.sha;
-  } catch (error) {
-    if (failureIn(error).kind === 'not-found') return undefined;
-    throw error;
-  }
+export async function tipOf(github: GitHub, repo: Repo, branch: string): Promise<string | undefined> {
+  const schema = z.object({ commit: z.object({ sha: commitSchema }) });
+  return (await github.ask(schema, ({ repos }) => repos.getBranch({ ...repo, branch })).catch(ifMissing))?.commit.sha;
 }

@@ -1,3 +1,15 @@
+import { failureIn } from '@prebrief/kit/http';
+import * as z from 'zod';
+
+export type Repo = { owner: string; repo: string };
+
+export const commitSchema = z.string().regex(/^[\da-f]{40,64}$/);
+
+/** For a `catch`: nothing, if the thing is not there or the token may not read it. */
+export function ifMissing(error: unknown): undefined {
+  if (failureIn(error).kind !== 'not-found') throw error;
+}
+
 const PAGE_SIZE = 100;
 const MOST_PAGES = 10;
 
