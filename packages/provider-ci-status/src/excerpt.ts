@@ -45,8 +45,8 @@ const VAGUE: Sign = {
   before: 2,
   after: 4,
 };
-/** From a program that a test or a build script ran. It gets the room that is left. */
-const INNER: Sign = { pattern: /^[\s│]*(?:CMake )?Error(?::| at) /, before: 0, after: 3 };
+/** From a program that a test or a build script ran, or the end of a long traceback. It gets the room that is left. */
+const INNER: Sign = { pattern: /^[\s│]*(?:CMake )?Error(?::| at) |^[\w.]+Error: /, before: 0, after: 3 };
 const SIGNS = RANKS.flat();
 
 const NOISE =

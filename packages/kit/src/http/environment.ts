@@ -4,7 +4,7 @@ import { HttpFailure } from './failure.js';
 export type Environments = Pick<CheckContext, 'env' | 'userEnv'>;
 
 /** Where a variable is the user's own, to end a sentence such as `Set ACME_TOKEN …`. */
-export const OWN_PLACES = 'in your shell or under "env" in ~/.claude/settings.json';
+export const OWN_PLACES = 'in your shell or, for Claude Code, under "env" in ~/.claude/settings.json';
 
 const CERTIFICATE_VARIABLES = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'SSL_CERT_DIR'];
 const PROXY_VARIABLES = ['HTTPS_PROXY', 'HTTP_PROXY', 'NO_PROXY'].flatMap((name) => [name, name.toLowerCase()]);
