@@ -25,7 +25,7 @@ function titleOf({ area, host }: Check): string {
 function describe({ level, code, message, fix }: Check): string {
   if (level === 'ok') return `${green('✓')} ${message}`;
   const [mark, lead] = level === 'note' ? [yellow('!'), 'Tip'] : [red('✗'), 'Fix'];
-  return `${mark} ${message} ${dim(`[${code}]`)}\n  ${lead}: ${fix}`;
+  return `${mark} ${message.replace(/$/m, ` ${dim(`[${code}]`)}`)}\n  ${lead}: ${fix}`;
 }
 
 function doctor({ json, host, trialSeconds }: HostOption & { json?: boolean; trialSeconds: number }): Promise<void> {

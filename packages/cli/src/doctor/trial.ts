@@ -48,10 +48,15 @@ function diagnose(replayed: Replayed, setup: Replay, copy: Copy, allowedMs: numb
     return [finding('trial-not-checked', { provider, result: told(gap.summary + others.join('')), fix })];
   }
   const [failure] = verdicts.flatMap(({ failures = [] }) => failures);
-  if (failure)
+  if (failure) {
+    const [lead, effect] =
+      failure.age === 'new'
+        ? ['It says of a harmless edit', 'The agent would be told so too']
+        : ['Failing already', 'Older failures hold no turn'];
     return [
-      note('trial-failing', { ...entry, provider, result: told(`${summary}. Failing already: ${failure.name}`) }),
+      note('trial-failing', { ...entry, provider, effect, result: told(`${summary}. ${lead}: ${failure.name}`) }),
     ];
+  }
   return [ok(`${provider}: ${told(summary || 'it has nothing to check in those files')}`)];
 }
 

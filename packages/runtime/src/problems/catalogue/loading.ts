@@ -24,7 +24,7 @@ export const LOADING = {
   'trial-not-checked': ['{provider}: not checked, because {result}', '{fix}'],
   'trial-failing': [
     '{provider}: {result}',
-    "The agent is not held for these. If you don't get them yourself, correct {location} in {file}.",
+    '{effect}. If the command passes when you run it, correct {location} in {file}.',
   ],
   'trial-skipped': ['{what}', '{fix}'],
   'provider-check-failed': [
