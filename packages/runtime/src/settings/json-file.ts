@@ -26,8 +26,8 @@ export function readSettings(
     const bytes = load();
     const text = decodeText(bytes);
     mistake = encodingMistake(bytes);
-    // An editor empties a file for a moment while it saves.
-    if (hadEntries && text.trim() === '') throw new Error('it is empty');
+    // An editor empties a file for a moment while it saves. Only a settings file may have nothing to say.
+    if ((hadEntries || code === 'extends-unreadable') && text.trim() === '') throw new Error('it is empty');
     // The host reads such a file too, so its guards must hold.
     const problem = mistake ? problemOf('settings-misread', { file, mistake }, { detail: { file } }) : undefined;
     return { value: parseSettings(text), problem };
