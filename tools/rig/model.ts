@@ -2,7 +2,8 @@ import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text as readBody } from 'node:stream/consumers';
 
-export type ReplyBlock = { type: 'text'; text: string } | { type: 'tool_use'; id: string; name: string; input: object };
+export type ReplyBlock =
+  { type: 'text'; text: string } | { type: 'tool_use'; id: string; name: string; input: object | string };
 
 interface SentBlock {
   type: string;
@@ -35,7 +36,7 @@ export type Script =
 
 let ids = 0;
 export const say = (text: string): ReplyBlock => ({ type: 'text', text });
-export const use = (name: string, input: object): ReplyBlock => ({
+export const use = (name: string, input: object | string): ReplyBlock => ({
   type: 'tool_use',
   id: `toolu_${++ids}`,
   name,
@@ -97,20 +98,34 @@ export interface Model {
   close(): void;
 }
 
-/** A stand-in for the Messages API on loopback. Requests without tools, such as for a title, are not recorded. */
-export async function startModel(script: Script = []): Promise<Model> {
+/** One model API. */
+export interface Wire {
+  /** Nothing for a request that is no turn of the agent's, such as for a title. */
+  read(url: string, body: string): ModelRequest | undefined;
+  reply(response: ServerResponse, blocks: readonly ReplyBlock[], url: string, body: string): void;
+}
+
+const isMessages = (url: string): boolean => /^\/v1\/messages(\?|$)/.test(url);
+
+const MESSAGES: Wire = {
+  read(url, raw) {
+    const body: Body | undefined = isMessages(url) ? JSON.parse(raw) : undefined;
+    return body?.tools?.length ? requestOf(body) : undefined;
+  },
+  reply: (response, blocks, url, raw) =>
+    isMessages(url) ? stream(response, JSON.parse(raw).model, blocks) : void response.end('{"input_tokens":1}'),
+};
+
+/** A stand-in for a model's API on loopback. Only the requests of an agent's turns are recorded. */
+export async function startModel(script: Script = [], wire = MESSAGES): Promise<Model> {
   const requests: ModelRequest[] = [];
   const server = createServer(async (incoming, response) => {
-    const raw = await readBody(incoming).catch(() => '');
-    if (!raw || !/^\/v1\/messages(\?|$)/.test(incoming.url ?? '')) return void response.end('{"input_tokens":1}');
-    const body: Body = JSON.parse(raw);
-    let reply: ReplyBlock[] | undefined;
-    if (body.tools?.length) {
-      const request = requestOf(body);
-      const index = requests.push(request) - 1;
-      reply = typeof script === 'function' ? await script(request, index) : script[index];
-    }
-    stream(response, body.model, reply ?? [say('Done.')]);
+    const [url = '', raw] = [incoming.url, await readBody(incoming).catch(() => '')];
+    if (!raw) return void (wire === MESSAGES ? response.end('{"input_tokens":1}') : response.writeHead(404).end());
+    const request = wire.read(url, raw);
+    const index = request ? requests.push(request) - 1 : -1;
+    const reply = request && (typeof script === 'function' ? await script(request, index) : script[index]);
+    wire.reply(response, reply ?? [say('Done.')], url, raw);
   });
   await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
   const { port } = server.address() as AddressInfo;

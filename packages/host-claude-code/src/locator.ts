@@ -15,7 +15,7 @@ export function findProject(start: string, env: Environment): string {
   return realPath(start);
 }
 
-function stringAt(payload: object, key: string): string | undefined {
+export function stringAt(payload: object, key: string): string | undefined {
   const value: unknown = Reflect.get(payload, key);
   return typeof value === 'string' && value !== '' ? value : undefined;
 }

@@ -7,7 +7,7 @@ import { innerOf } from './wrappers.js';
 export interface Effects {
   /** Each command as its unquoted words. A wrapper and what it wraps are both there. */
   commands: (readonly string[])[];
-  /** The absolute paths that redirections, `tee` and `sed -i` write to, with `..` still in them. */
+  /** The absolute paths that redirections, `tee`, `sed -i` and `apply_patch` write to, with `..` still in them. */
   written: string[];
 }
 
@@ -38,8 +38,12 @@ function outputOf(node: SyntaxNode | undefined): string[] {
   return name === 'cat' ? hereTextOf(node) : [];
 }
 
-function filesWrittenBy([name, ...words]: readonly string[]): string[] {
+const PATCHED_FILE = /^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*\S)/gm;
+
+function filesWrittenBy([name, ...words]: readonly string[], input: readonly string[]): string[] {
   const program = programOf(name);
+  if (program === 'apply_patch' || program === 'applypatch')
+    return [...[...words, ...input].join('\n').matchAll(PATCHED_FILE)].map(([, file = '']) => file);
   if (program !== 'tee' && program !== 'sed') return [];
   const scripts = ['-e', '--expression', '-f', '--file'];
   const read = readArguments(words, scripts);
@@ -66,7 +70,7 @@ export function effectsOf(line: string, cwd: string, home: string): Effects {
   function run(words: readonly string[], input: readonly string[], shell: Shell): void {
     if (shell.depth > MAX_DEPTH) throw new Error(TOO_DEEP);
     effects.commands.push(words);
-    for (const file of filesWrittenBy(words)) write(file, shell);
+    for (const file of filesWrittenBy(words, input)) write(file, shell);
     if (words[0] === 'cd' || words[0] === 'pushd') shell.dir = locate(words.slice(1).at(-1) ?? '~', shell);
     if (words[0] === 'popd') shell.dir = undefined;
     for (const inner of innerOf(words)) {

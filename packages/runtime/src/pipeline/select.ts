@@ -52,27 +52,31 @@ export function subscriptionsOf(entry: Entry, traits?: Traits): Subscription[] {
   return [...asked, ...skills, ...(traits?.tracksEdits ? AROUND_EDITS.filter(({ event }) => !events.has(event)) : [])];
 }
 
-/** The entries that hear this event, each with the event as it should see it. */
-export function select(
-  prepared: readonly Prepared[],
-  trigger: Pick<Trigger, 'event' | 'batch' | 'native' | 'aliases' | 'disguised'>,
-): Selected[] {
-  return prepared.flatMap((each): Selected | [] => {
-    const traits = each.provider?.traits;
-    const subscription = subscriptionsOf(each.entry, traits).find(
-      ({ event, batch, native = false }) =>
-        event === trigger.event.name && batch === (trigger.batch ?? batch) && native === (trigger.native ?? false),
-    );
-    if (!subscription || (each.fault && (subscription.as ?? subscription.event) !== each.entry.event)) return [];
-    try {
-      const { disguised, aliases } = trigger;
-      const heard = narrow(trigger, subscription) ?? (disguised && narrow({ event: disguised, aliases }, subscription));
-      const event = heard && renamed(heard, subscription);
-      return event ? { ...each, event: traits?.rawPayload ? event : { ...event, raw: undefined } } : [];
-    } catch (error) {
-      return { ...each, fault: asFault(error), event: renamed(trigger.event, subscription) };
-    }
-  });
+type Heard = Pick<Trigger, 'event' | 'batch' | 'native' | 'aliases' | 'disguised' | 'calls'>;
+
+/** The entries that hear this event, each with the event as it should see it. One hears each of its `calls` apart. */
+export function select(prepared: readonly Prepared[], trigger: Heard): Selected[] {
+  const { calls, event } = trigger;
+  const asBatch = event.name === 'PostToolUse' ? [{ ...trigger, batch: true }] : [];
+  const parts = calls ? [...asBatch, ...calls.map((call) => ({ ...trigger, event: call, batch: false }))] : [trigger];
+  return prepared.flatMap((each) => parts.flatMap((part) => selectOne(each, part) ?? []));
+}
+
+function selectOne(each: Prepared, trigger: Heard): Selected | undefined {
+  const traits = each.provider?.traits;
+  const subscription = subscriptionsOf(each.entry, traits).find(
+    ({ event, batch, native = false }) =>
+      event === trigger.event.name && batch === (trigger.batch ?? batch) && native === (trigger.native ?? false),
+  );
+  if (!subscription || (each.fault && (subscription.as ?? subscription.event) !== each.entry.event)) return undefined;
+  try {
+    const { disguised, aliases } = trigger;
+    const heard = narrow(trigger, subscription) ?? (disguised && narrow({ event: disguised, aliases }, subscription));
+    const event = heard && renamed(heard, subscription);
+    return event && { ...each, event: traits?.rawPayload ? event : { ...event, raw: undefined } };
+  } catch (error) {
+    return { ...each, fault: asFault(error), event: renamed(trigger.event, subscription) };
+  }
 }
 
 function renamed(event: AnyEvent, { as }: Subscription): AnyEvent {

@@ -14,6 +14,7 @@ export const HOSTS = {
     "{host} does not run Prebrief's hooks for {events}: they are not approved, or are turned off.",
     '{how}',
   ],
+  'wiring-stale': ["Prebrief's hooks in {file} are incomplete, outdated or edited.", 'Run: {init}'],
   'hooks-borrowed': [
     '{host} runs the hooks that were wired for {other}, so feedback on an edit waits for the end of the turn.',
     'Run: {init}',

@@ -1,0 +1,84 @@
+// The hook client's part of a host whose events are translated into Claude Code's. It may import almost nothing.
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { JsonObject } from '@prebrief/core';
+import { ancestors, realPath } from '@prebrief/kit/paths';
+import type { Environment, HostLocator, Owner } from '@prebrief/runtime';
+import { findProject, stringAt } from '../locator.js';
+
+export interface Locating {
+  name: string;
+  /** Where a project has its wiring. */
+  file: string;
+  /** Whose wiring started this hook. Nothing under another host. */
+  ownerOf(env: Environment): Owner | undefined;
+  /** The folder that the session was started in. */
+  startOf(env: Environment): string;
+  /** Whether the user has told the host, for good, to trust this folder. */
+  isTrusted(dir: string, env: Environment): boolean;
+  messageOutput(message: string): JsonObject;
+  /** Nothing for another host's payload. Default: its `session_id`. */
+  sessionOf?(payload: object): string | undefined;
+}
+
+/** The value of `PREBRIEF_HOST` in a hook line. */
+export const markOf = (name: string, owner: Owner): string => (owner === 'user' ? `${name}:user` : name);
+
+export const markedOwner = (name: string, env: Environment): Owner | undefined =>
+  (['project', 'user'] as const).find((owner) => env.PREBRIEF_HOST === markOf(name, owner));
+
+/** A host runs a project's own hooks only once it trusts the project. */
+export const trustsProject = (host: Locating, dir: string, env: Environment): boolean =>
+  host.ownerOf(env) === 'project' || host.isTrusted(dir, env);
+
+/** Empty for a file that can't be read. */
+export function textAt(path: string): string {
+  try {
+    return readFileSync(path, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+/** A value in JSON that may have comments. Nothing where it can't be read. */
+export function valueIn(text: string, ...keys: string[]): unknown {
+  try {
+    const json = text.replace(/("(?:\\.|[^"\\])*")|\/\/.*|\/\*.*?\*\/|\/\*[\s\S]*?\*\/|^\ufeff/g, '$1');
+    return keys.reduce((value, key) => value?.[key], JSON.parse(json));
+  } catch {
+    return undefined;
+  }
+}
+
+/** From a subfolder, the project is the one whose wiring the host runs, whatever lies between. */
+function projectDirOf(host: Locating, env: Environment): string {
+  const [start, home] = [realPath(host.startOf(env)), realPath(env.HOME ?? '/')];
+  for (const dir of ancestors(start)) {
+    if (dir === home) break;
+    if (existsSync(join(dir, host.file)) && existsSync(join(dir, '.claude/settings.json'))) return dir;
+    if (existsSync(join(dir, '.git'))) break;
+  }
+  return findProject(start, env);
+}
+
+export function translatedLocator(host: Locating): HostLocator {
+  const { name, ownerOf, messageOutput, sessionOf = (payload) => stringAt(payload, 'session_id') ?? 'unknown' } = host;
+  return {
+    name,
+    locate(payload, env) {
+      const sessionId = ownerOf(env) && sessionOf(payload);
+      if (!sessionId) return undefined;
+      return {
+        sessionId,
+        projectDir: projectDirOf(host, env),
+        endsSession: stringAt(payload, 'hook_event_name') === 'SessionEnd',
+        // One output carries all, so the spare hooks of Claude Code's wiring have nothing to do.
+        isTaken: env.PREBRIEF_OUTPUT !== undefined,
+        env: { PREBRIEF_HOOK_PARENT: String(process.ppid) },
+      };
+    },
+    projectOf: (env) => ownerOf(env) && projectDirOf(host, env),
+    trustsProject: (env) => trustsProject(host, projectDirOf(host, env), env),
+    messageOutput,
+  };
+}

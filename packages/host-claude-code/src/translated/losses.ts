@@ -1,0 +1,19 @@
+import { type Capabilities, canDeny, matcherNames, type Prepared } from '@prebrief/runtime';
+
+/** What an entry does differently in a host with these capabilities, as the end of a sentence about it. */
+export function lossesOf({ entry, provider }: Prepared, can: Capabilities): string[] {
+  const { event, matcher = '' } = entry;
+  if (can.events && !can.events.includes(event)) return [`never runs, because no ${event} event reaches it`];
+  const names = event.includes('Tool') ? matcherNames(matcher) : undefined;
+  if (names?.every((name) => !name.startsWith('mcp__') && can.tools?.includes(name) === false))
+    return [`never runs, because there is no ${names.join(' or ')} tool`];
+  const isGate = canDeny(entry, provider?.traits);
+  return [
+    isGate && event === 'PreToolUse' && !can.ask && 'denies a call where it would ask about it',
+    isGate &&
+      event === 'UserPromptSubmit' &&
+      !can.dialogs &&
+      'lists any choices, and takes a number as the next prompt',
+    can.dropsContextOn?.includes(event) && 'gives its context after the call, not before',
+  ].filter((loss) => typeof loss === 'string');
+}

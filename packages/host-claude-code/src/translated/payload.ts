@@ -1,0 +1,54 @@
+import { createHash } from 'node:crypto';
+import { resolve } from 'node:path';
+import type { Json, JsonObject } from '@prebrief/core';
+import { defined, type Host, isJsonList, isJsonObject } from '@prebrief/runtime';
+import { decode } from '../decode.js';
+import { TOOLS_BY_KIND, textOf } from '../tools.js';
+import type { Call, Reading } from './dialect.js';
+
+export const digestOf = (value: Json): string => createHash('sha1').update(JSON.stringify(value)).digest('hex');
+
+/** Whether a guard could tell what the call does. */
+export function isReadable({ name, input }: Call): boolean {
+  if (TOOLS_BY_KIND.command.includes(name)) return typeof input.command === 'string';
+  return TOOLS_BY_KIND.write.includes(name) ? typeof input.file_path === 'string' : name !== '';
+}
+
+function responseOf({ name, input }: Call, output: Json | undefined): Json | undefined {
+  if (typeof output !== 'string') return output;
+  if (name === 'Bash') return { stdout: output, stderr: '', interrupted: false };
+  return TOOLS_BY_KIND.write.includes(name) ? defined({ filePath: input.file_path, output }) : output;
+}
+
+/** The payload that Claude Code would send. That of a tool has one such payload for each call, in `tool_calls`. */
+export function translate(own: JsonObject, { event, fields, calls, response }: Reading): JsonObject {
+  const { tool_name: _n, tool_input: _i, tool_response: _r, tool_result: _t, tool_use_id, ...rest } = own;
+  const common: JsonObject = { transcript_path: '', ...rest, ...fields, hook_event_name: event };
+  const payloads = calls?.map(({ name, input: given }, index) => {
+    const file = textOf(given.file_path);
+    const input = file === undefined ? given : { ...given, file_path: resolve(textOf(common.cwd) ?? '', file) };
+    // Where the host gives a call no id, the events before and after it still get the same.
+    const id = textOf(tool_use_id) ?? digestOf([name, input]).slice(0, 24);
+    return defined({
+      ...common,
+      tool_name: name,
+      tool_input: input,
+      tool_use_id: index > 0 ? `${id}-${index}` : id,
+      tool_response: event === 'PostToolUse' ? responseOf({ name, input }, response) : undefined,
+    });
+  });
+  return defined({ ...common, tool_calls: payloads });
+}
+
+/** What follows a call, also a failed one, is its batch as well. */
+export const decodeTranslated: Host['decode'] = (payload, env, projectDir) => {
+  const payloads = isJsonList(payload.tool_calls) ? payload.tool_calls.filter(isJsonObject) : [payload];
+  const calls = payloads.flatMap((each) => decode(each, env, projectDir) ?? []);
+  const [first] = calls;
+  if (!first) return undefined;
+  const batch = first.event.name.startsWith('PostToolUse')
+    ? decode({ ...payload, hook_event_name: 'PostToolBatch', tool_calls: payloads }, env, projectDir)
+    : undefined;
+  const { event, cwd, subagent } = batch ?? first;
+  return { event, cwd, subagent, calls: 'tool' in event ? calls.map((call) => call.event) : undefined };
+};

@@ -1,0 +1,144 @@
+import { existsSync } from 'node:fs';
+import type { JsonObject } from '@prebrief/core';
+import {
+  type Conversation,
+  canonical,
+  disruptionProblem,
+  isEventName,
+  isJsonList,
+  joinLines,
+  objectOr,
+  problemOf,
+  subscriptionsOf,
+  type Transport,
+  type TransportRequest,
+} from '@prebrief/runtime';
+import type { Answer, Dialect, Reading } from './dialect.js';
+import type { HostProcess } from './host-process.js';
+import { Once } from './once.js';
+import { isReadable, translate } from './payload.js';
+
+const CUT = '\n[Prebrief cut the rest to fit.]';
+const NO_REWRITE = 'A hook would rewrite this patch, which is not possible here. Make the edit in another way.';
+
+/** The command hook of a translated host, with what has to be remembered from one of its events to the next. */
+export class TranslatedTransport implements Transport {
+  readonly #once = new Once();
+  /** Context for the next event that has room for it. */
+  #waiting: string[] = [];
+  /** Why the turn was last held. Some hosts send that back as a prompt, and forget that they held. */
+  #hold: string | undefined;
+  #wasCompacted = false;
+  #isUntrusted: boolean;
+  #hasOwnWiring = false;
+
+  constructor(
+    private readonly conversation: Conversation,
+    private readonly dialect: Dialect,
+    private readonly hostOf: (env: TransportRequest['env']) => HostProcess | undefined,
+  ) {
+    this.#isUntrusted = conversation.settings.places.some(({ isUntrusted, path }) => isUntrusted && existsSync(path));
+  }
+
+  endsSession(payload: JsonObject): boolean {
+    return this.dialect.read(payload)?.event === 'SessionEnd' && this.#once.isLastEnd();
+  }
+
+  async handle(payload: JsonObject, request: TransportRequest): Promise<JsonObject> {
+    const { read, write, locating } = this.dialect;
+    const reading = read(payload);
+    if (!reading) return {};
+    if (!isEventName(reading.event))
+      return locating.messageOutput(`Prebrief: ${disruptionProblem('undecodable').line}`);
+
+    const isProjects = locating.ownerOf(request.env) === 'project';
+    const gainsTrust = isProjects && this.#isUntrusted;
+    if (isProjects) this.conversation.settings.trust();
+    this.#isUntrusted &&= !isProjects;
+    const { PREBRIEF_HOST: wiring = '' } = request.env;
+    this.#hasOwnWiring ||= wiring !== '';
+    const answer = await this.#once.share(payload, wiring, gainsTrust, () => this.#answer(payload, reading, request));
+    return write(answer, reading.event, payload);
+  }
+
+  async #answer(own: JsonObject, reading: Reading, request: TransportRequest): Promise<Answer> {
+    const { event, calls } = reading;
+    const isUnreadable = calls !== undefined && (calls.length === 0 || !calls.every(isReadable));
+    const payload = translate(
+      own,
+      calls?.length === 0 ? { ...reading, calls: [{ name: 'Edit', input: {} }] } : reading,
+    );
+    if (event === 'UserPromptSubmit') {
+      if (this.#hold && String(payload.prompt).includes(this.#hold)) return {};
+      this.#hold = undefined;
+      await this.#checkWiring();
+    }
+    if (this.#wasCompacted && ['UserPromptSubmit', 'PostToolUse'].includes(event) && !payload.agent_id) {
+      this.#wasCompacted = false;
+      const start = translate(own, { event: 'SessionStart', fields: { source: 'compact' } });
+      this.#waiting.push((await this.#brief(start, request)).context ?? '');
+    }
+    this.#wasCompacted ||= event === 'PreCompact' && this.dialect.compactsSilently === true && !payload.agent_id;
+
+    const answer = await this.#brief(
+      event === 'Stop' && this.#hold ? { ...payload, stop_hook_active: true } : payload,
+      isUnreadable ? { ...request, disruption: request.disruption ?? 'undecodable' } : request,
+    );
+    const fitted = this.#fit(withRewrite(answer, payload, reading), reading, payload);
+    if (event === 'Stop')
+      this.#hold = fitted.reason && this.dialect.write(fitted, event, own).reason?.toString().trim();
+    return fitted;
+  }
+
+  async #brief(payload: JsonObject, request: TransportRequest): Promise<Answer> {
+    const { settings } = this.conversation;
+    const host = this.hostOf(request.env);
+    const attended = host !== undefined && !this.dialect.isHeadless(host.args, host.hasTerminal);
+    // Claude Code gives its hooks the settings' variables, and entries count on them.
+    settings.read();
+    const env = { ...request.env, ...settings.env };
+    return (await this.conversation.handle(payload, { ...request, env, attended, transport: 'command' })).output;
+  }
+
+  /** No context is given where the host would drop it, and no text that it would cut. */
+  #fit(answer: Answer, { event, dropsContext }: Reading, { agent_id }: JsonObject): Answer {
+    const { contextSize, sizeOf = (text) => text.length, dropsContextOn = [] } = this.dialect.can;
+    const fits = (text: string): boolean => sizeOf(text) <= contextSize;
+    const cut = (text: string): string => {
+      if (fits(text)) return text;
+      this.conversation.session.forgetDelivered();
+      let kept = text;
+      while (!fits(kept + CUT)) kept = kept.slice(0, -100);
+      return kept.replace(/\p{Surrogate}$/u, '') + CUT;
+    };
+    const reason = answer.reason && cut(answer.reason);
+    let context = cut(answer.context ?? '');
+    const isDropped = dropsContext || answer.decision === 'deny' || dropsContextOn.some((each) => each === event);
+    if (isDropped && !agent_id) [this.#waiting, context] = [[...this.#waiting, context].filter(Boolean), ''];
+    else if (!agent_id && /^(UserPromptSubmit|PostToolUse)/.test(event)) {
+      const due: string[] = [];
+      for (const text of this.#waiting.splice(0))
+        (fits(joinLines(...due, text, context)) ? due : this.#waiting).push(text);
+      context = joinLines(...due, context);
+    }
+    return { ...answer, reason, context: context || undefined };
+  }
+
+  async #checkWiring(): Promise<void> {
+    const { session, setup } = this.conversation;
+    const host = this.dialect.title;
+    if (this.#isUntrusted) session.report(problemOf('host-untrusted', { host, dir: setup.projectDir }));
+    if (this.#hasOwnWiring) return;
+    const heard = (await session.prepare()).flatMap(({ entry, provider }) => subscriptionsOf(entry, provider?.traits));
+    const init = `${setup.cli} init --yes --host ${setup.host.name}`;
+    if (heard.some(({ batch }) => batch))
+      session.report(problemOf('hooks-borrowed', { host, other: 'Claude Code', init }));
+  }
+}
+
+/** A call that an entry wants changed must not run as it is. */
+function withRewrite({ input, ...answer }: Answer, { tool_calls }: JsonObject, { restore }: Reading): Answer {
+  const before = isJsonList(tool_calls) ? objectOr(tool_calls[0]).tool_input : undefined;
+  if (!input || canonical(input) === canonical(before)) return answer;
+  return restore ? { ...answer, input: restore(input) } : { ...answer, decision: 'deny', reason: NO_REWRITE };
+}

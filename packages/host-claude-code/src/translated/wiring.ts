@@ -1,0 +1,143 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import type { JsonObject } from '@prebrief/core';
+import {
+  type Diagnosis,
+  type DraftFile,
+  type Environment,
+  finding,
+  type Host,
+  type HostWiring,
+  isDisabled,
+  note,
+  type Owner,
+  ok,
+  orElse,
+  type Prepared,
+  type ProjectDraft,
+  type SettingsFile,
+} from '@prebrief/runtime';
+import { findProject } from '../locator.js';
+import { settingsPlace } from '../settings-places.js';
+import { isReachable } from '../wiring/files.js';
+import { type Hook, hooksIn, withHooks } from './hook-file.js';
+import { type Locating, textAt, valueIn } from './locator.js';
+import { lossesOf } from './losses.js';
+
+export interface WiredFile extends DraftFile {
+  owner: Owner;
+  text: string;
+  hooks: Hook[];
+}
+
+export interface Wiring {
+  host: Host;
+  locating: Locating;
+  markers: readonly string[];
+  userFile(env: Environment): string;
+  /** The text of a new file. Default: an empty object. */
+  blank?: string;
+  /** For each of the host's events, the item for its list of hooks. */
+  hooks(owner: Owner): Record<string, JsonObject>;
+  /** What the user must do, besides trusting the folder. Default: nothing. */
+  nextStep?: string;
+  /** What else keeps the host from running these files' hooks. */
+  check(project: ProjectDraft, files: readonly WiredFile[]): Diagnosis[];
+}
+
+/** One fixed set of hooks, so that editing entries never changes what a team committed or a user approved. */
+export function translatedWiring(wiring: Wiring): HostWiring {
+  const { host, locating, markers, blank = '{}\n' } = wiring;
+
+  function fileOf({ dir }: ProjectDraft, owner: Owner): DraftFile {
+    if (owner === 'project') return { path: join(dir, locating.file), label: locating.file };
+    const path = wiring.userFile(process.env);
+    return { path, label: path.startsWith(`${homedir()}/`) ? path.replace(homedir(), '~') : path };
+  }
+
+  function wiredFiles(project: ProjectDraft, files: readonly SettingsFile[]): WiredFile[] {
+    const owners = (['user', 'project'] as const).filter((owner) => files.some(({ scope }) => scope === owner));
+    return owners.flatMap((owner) => {
+      const file = fileOf(project, owner);
+      const isDrafted = project.draft.changes.some(({ path }) => path === file.path);
+      const text = isDrafted ? (project.draft.read(file) ?? '') : textAt(file.path);
+      const hooks = hooksIn(text, host.name);
+      return hooks.length > 0 ? { ...file, owner, text, hooks } : [];
+    });
+  }
+
+  function edit(project: ProjectDraft, owner: Owner, wanted: Record<string, JsonObject>): void {
+    const file = fileOf(project, owner);
+    const before = project.draft.read(file)?.replace(/^\s*$/, blank) ?? blank;
+    try {
+      if (valueIn(before) === undefined) throw new Error('It is not valid JSON. Fix it and try again.');
+      const after = withHooks(before, host.name, wanted);
+      if (after !== before) project.draft.write(file, after === blank ? undefined : after);
+    } catch (error) {
+      throw new Error(`${file.label}: ${error instanceof Error ? error.message : error} Nothing was written.`);
+    }
+  }
+
+  function checkWiring(
+    project: ProjectDraft,
+    files: readonly WiredFile[],
+    settings: readonly SettingsFile[],
+  ): Diagnosis[] {
+    const init = (owner: Owner): string =>
+      `${project.cli} init --yes --host ${host.name}${owner === 'user' ? ' --user' : ''}`;
+    const own = wiring.check(project, files);
+    if (files.length === 0)
+      return own.length > 0 ? own : [finding('wiring-absent', { host: host.title, init: init('project') })];
+    const outdated = files.flatMap(({ owner, label, text }) => {
+      const wanted = wiring.hooks(owner);
+      return withHooks(text, host.name, wanted) === text
+        ? []
+        : finding('wiring-stale', { file: label, init: init(owner) });
+    });
+    const hasEntries = settings.some(({ scope, value }) => scope !== 'user' && Object.keys(value).length > 0);
+    const isUntrusted = hasEntries && !locating.isTrusted(project.dir, process.env);
+    const findings = [
+      ...outdated,
+      ...(files.some(({ owner }) => isReachable(project, owner)) ? [] : [finding('wiring-unreachable', {})]),
+      ...(isUntrusted ? [note('host-untrusted', { host: host.title, dir: project.dir })] : []),
+      ...(isDisabled(process.env) ? [finding('prebrief-disabled', {})] : []),
+      ...own,
+    ];
+    return orElse(findings, `${host.title} is wired in ${files.map(({ label }) => label).join(' and ')}.`);
+  }
+
+  function checkEntries(prepared: readonly Prepared[]): Diagnosis[] {
+    const notes = prepared.flatMap((each) =>
+      lossesOf(each, host.capabilities('command')).map((loss) =>
+        note('entry-degraded', { host: host.title, entry: `${each.entry.provider} on ${each.entry.event}`, loss }),
+      ),
+    );
+    return notes.length > 0 || prepared.length === 0 ? notes : [ok(`No entry loses anything in ${host.title}.`)];
+  }
+
+  return {
+    host,
+    findProject,
+    settingsFile: settingsPlace,
+    sharedPaths: [locating.file],
+    markers,
+    isWired: (project, files) => wiredFiles(project, files).length > 0,
+    nextSteps: ({ dir }, owner) => [
+      ...(owner === 'project' && !locating.isTrusted(dir, process.env)
+        ? [`${host.title} runs a project's hooks only in a folder that you trust: say yes when it asks.`]
+        : []),
+      ...(wiring.nextStep ? [wiring.nextStep] : []),
+    ],
+    isReachable,
+    wire: async (project, owner) => edit(project, owner, wiring.hooks(owner)),
+    rewire: async () => {},
+    unwire(project, owner) {
+      if (hooksIn(textAt(fileOf(project, owner).path), host.name).length > 0) edit(project, owner, {});
+    },
+    examine: async (project, { files, prepared }) => ({
+      host: checkEntries(prepared),
+      wiring: checkWiring(project, wiredFiles(project, files), files),
+      hooks: [],
+    }),
+  };
+}

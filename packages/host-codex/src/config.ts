@@ -1,0 +1,22 @@
+// The hook client reads this file too, so a few patterns stand in for a TOML parser. What they miss counts as unset.
+import { join } from 'node:path';
+import { textAt } from '@prebrief/host-claude-code';
+import type { Environment } from '@prebrief/runtime';
+
+export const homeOf = (env: Environment): string => env.CODEX_HOME || join(env.HOME ?? '/', '.codex');
+
+export const configOf = (env: Environment): string => textAt(join(homeOf(env), 'config.toml'));
+
+/** A field of the table with this key, which Codex writes as `[table."key"]` and people also inline. */
+export function fieldOf(config: string, key: string, field: string): string | undefined {
+  const spellings = [JSON.stringify(key), `'${key}'`];
+  const sections = config.replace(/^\s*#.*/gm, '').split(/^(?=[ \t]*\[)/m);
+  const table =
+    sections.find((section) =>
+      spellings.some((each) => section.trimStart().split('\n', 1)[0]?.includes(`.${each}]`)),
+    ) ??
+    sections
+      .flatMap((section) => section.split('\n'))
+      .find((line) => spellings.some((each) => line.trimStart().startsWith(each)));
+  return new RegExp(`(?:^|[{,.])\\s*${field}\\s*=\\s*["']?([\\w:]+)`, 'm').exec(table ?? '')?.[1];
+}

@@ -1,0 +1,60 @@
+import type { JsonObject } from '@prebrief/core';
+import { type Answer, patchCalls, type Reading, renamedCall, textOf, translatedHost } from '@prebrief/host-claude-code';
+import { defined, type Host, objectOr } from '@prebrief/runtime';
+import { locating } from './locator.js';
+
+export const EVENTS = [
+  'SessionStart',
+  'UserPromptSubmit',
+  'PreToolUse',
+  'PostToolUse',
+  'SubagentStart',
+  'SubagentStop',
+  'Stop',
+  'SessionEnd',
+] as const;
+
+function read(payload: JsonObject): Reading | undefined {
+  const event = textOf(payload.hook_event_name) ?? '';
+  // A subagent's task is no prompt of the user's.
+  if (event === 'UserPromptSubmit' && payload.agent_id) return undefined;
+  if (!event.endsWith('ToolUse')) return { event };
+  const [name, input] = [textOf(payload.tool_name) ?? '', objectOr(payload.tool_input)];
+  const call = name === 'apply_patch' ? { calls: patchCalls(textOf(input.command) ?? '') } : renamedCall(name, input);
+  return { event, ...call, response: payload.tool_response };
+}
+
+/** A key that Codex doesn't take on an event voids the whole output, also a deny. */
+function write({ context, user, decision, reason, input, halt }: Answer, event: string): JsonObject {
+  const isCall = event === 'PreToolUse';
+  const isDenied = decision === 'deny';
+  // It takes `allow` only with a new input, and still asks for approval as it would.
+  const ruling = isDenied
+    ? { permissionDecision: 'deny', permissionDecisionReason: reason }
+    : input && { permissionDecision: 'allow', updatedInput: input };
+  const specific = defined({ additionalContext: context, ...(isCall && ruling) });
+  return defined({
+    systemMessage: user,
+    ...(!isCall && isDenied && { decision: 'block', reason }),
+    ...(!isCall && halt && { continue: false, stopReason: halt }),
+    ...(Object.keys(specific).length > 0 && { hookSpecificOutput: { hookEventName: event, ...specific } }),
+  });
+}
+
+export const host: Host = translatedHost({
+  locating,
+  title: 'Codex',
+  agentName: 'Codex',
+  can: {
+    contextSize: 10_000,
+    sizeOf: (text) => Buffer.byteLength(text),
+    ask: false,
+    batches: false,
+    events: [...EVENTS, 'PostToolBatch'],
+    tools: ['Bash', 'Edit', 'Write'],
+  },
+  // The server that sessions share has no terminal, and people use it.
+  isHeadless: (args) => args.some((arg) => ['exec', 'e', 'review', 'mcp-server'].includes(arg)),
+  read,
+  write,
+});

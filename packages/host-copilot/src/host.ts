@@ -1,0 +1,102 @@
+import type { JsonObject } from '@prebrief/core';
+import { type Answer, patchCalls, type Reading, renamedCall, textOf, translatedHost } from '@prebrief/host-claude-code';
+import { defined, type Host, objectOr } from '@prebrief/runtime';
+import { locating } from './locator.js';
+
+export const EVENTS = [
+  'SessionStart',
+  'UserPromptSubmit',
+  'PreToolUse',
+  'PostToolUse',
+  'PostToolUseFailure',
+  'SubagentStop',
+  'Stop',
+  'PreCompact',
+  'SessionEnd',
+] as const;
+
+const FILE = { path: 'file_path', old_str: 'old_string', new_str: 'new_string', file_text: 'content' };
+const ARGUMENTS: Record<string, Record<string, string>> = {
+  Read: FILE,
+  Edit: FILE,
+  Write: FILE,
+  Agent: { agent_type: 'subagent_type' },
+};
+/** Some models have one tool for files, which arrives as `Edit` whatever it is told to do. */
+const EDITOR_COMMANDS: Record<string, string> = { view: 'Read', create: 'Write' };
+
+function callOf({ tool_name, tool_input }: JsonObject): Pick<Reading, 'calls' | 'restore'> {
+  const [name, input] = [textOf(tool_name) ?? '', objectOr(tool_input)];
+  if (name === 'Edit' && input.path === undefined)
+    return { calls: patchCalls(textOf(tool_input) ?? Object.values(input).join('\n')) };
+  if (name === 'Bash' && (input.mode === 'async' || input.detach))
+    return renamedCall(name, { ...input, run_in_background: true });
+  // An MCP server's tool is named `server-tool`.
+  const tool =
+    (name === 'Edit' && EDITOR_COMMANDS[String(input.command)]) || name.replace(/^(.+)-(.+)$/, 'mcp__$1__$2');
+  return renamedCall(tool, input, ARGUMENTS[tool]);
+}
+
+function read(payload: JsonObject): Reading | undefined {
+  const event = textOf(payload.hook_event_name) ?? '';
+  const parent = textOf(payload.parent_agent_id);
+  // A subagent's start comes in another format, and is heard with the call that starts it. Its stop comes twice.
+  if ('agentName' in payload || (parent && ['UserPromptSubmit', 'Stop', 'SessionStart', 'SessionEnd'].includes(event)))
+    return undefined;
+  if (event === 'SessionStart')
+    return { event, fields: { source: payload.source === 'resume' ? 'resume' : 'startup' } };
+  if (event === 'SessionEnd')
+    return { event, fields: { reason: payload.reason === 'user_exit' ? 'prompt_input_exit' : 'other' } };
+  const fields = defined({ session_id: parent });
+  if (!event.includes('ToolUse') && !('tool_name' in payload)) return { event, fields };
+  const response = textOf(objectOr(payload.tool_result).text_result_for_llm);
+  const hasFailed = payload.tool_name === 'Bash' && /completed with exit code [1-9]\d*>\s*$/.test(response ?? '');
+  if (hasFailed)
+    return { event: 'PostToolUseFailure', fields: defined({ ...fields, error: response }), ...callOf(payload) };
+  return { event, fields, response, ...callOf(payload) };
+}
+
+function write({ context, user, decision, reason, input }: Answer, event: string): JsonObject {
+  const rulings: Record<string, JsonObject> = {
+    PreToolUse: defined({ permissionDecision: decision, permissionDecisionReason: reason, modifiedArgs: input }),
+    PermissionRequest: decision === 'ask' ? {} : defined({ behavior: decision, message: reason }),
+  };
+  const output = defined({
+    additionalContext: context,
+    ...(rulings[event] ?? (decision === 'deny' && { decision: 'block', reason })),
+  });
+  // What the user is told is a line of its own, before the output.
+  return user
+    ? { stdout: [locating.messageOutput(user), output].map((line) => `${JSON.stringify(line)}\n`).join('') }
+    : output;
+}
+
+export const host: Host = translatedHost({
+  locating,
+  title: 'Copilot CLI',
+  agentName: 'Copilot',
+  can: {
+    contextSize: 10_000,
+    ask: true,
+    batches: false,
+    events: [...EVENTS, 'PostToolBatch', 'SubagentStart'],
+    tools: [
+      'Bash',
+      'Read',
+      'Edit',
+      'Write',
+      'Grep',
+      'Glob',
+      'WebFetch',
+      'WebSearch',
+      'AskUserQuestion',
+      'TodoWrite',
+      'Agent',
+      'Task',
+    ],
+  },
+  compactsSilently: true,
+  isHeadless: (args, hasTerminal) => !hasTerminal || args.some((arg) => /^(-p|--prompt)(=|$)/.test(arg)),
+  read,
+  write,
+});

@@ -1,0 +1,42 @@
+import { join } from 'node:path';
+import { type Locating, markedOwner, stringAt, textAt, translatedLocator, valueIn } from '@prebrief/host-claude-code';
+import { isInside, realPath } from '@prebrief/kit/paths';
+import type { Environment, HostLocator, Owner } from '@prebrief/runtime';
+
+export const homeOf = (env: Environment): string => env.COPILOT_HOME || join(env.HOME ?? '/', '.copilot');
+
+function ownerOf(env: Environment): Owner | undefined {
+  if (!env.COPILOT_CLI || !env.COPILOT_PROJECT_DIR || env.COPILOT_PROJECT_DIR !== env.CLAUDE_PROJECT_DIR)
+    return undefined;
+  if (env.PREBRIEF_HOST) return markedOwner('copilot', env);
+  // A line for Claude Code. Copilot CLI runs those of a project, and of plugins, which are the user's.
+  return env.COPILOT_HOOK_DIR || env.CLAUDE_PLUGIN_ROOT ? 'user' : 'project';
+}
+
+function isTrusted(dir: string, env: Environment): boolean {
+  const folders = valueIn(textAt(join(homeOf(env), 'config.json')), 'trustedFolders');
+  return Array.isArray(folders) && folders.some((folder) => isInside(realPath(String(folder)), dir));
+}
+
+export const locating: Locating = {
+  name: 'copilot',
+  file: '.github/hooks/prebrief.json',
+  ownerOf,
+  startOf: (env) => env.COPILOT_PROJECT_DIR ?? process.cwd(),
+  isTrusted,
+  // It ignores `systemMessage`.
+  messageOutput: (message) => ({ type: 'progress', message }),
+  sessionOf(payload) {
+    // Claude Code, started from inside Copilot CLI, has its variables too.
+    if ('transcript_path' in payload && !('timestamp' in payload)) return undefined;
+    // A subagent's `session_id` is its own id.
+    return (
+      stringAt(payload, 'parent_agent_id') ??
+      stringAt(payload, 'session_id') ??
+      stringAt(payload, 'sessionId') ??
+      'unknown'
+    );
+  },
+};
+
+export const locator: HostLocator = translatedLocator(locating);

@@ -1,0 +1,48 @@
+import { join } from 'node:path';
+import {
+  wiring as claudeCode,
+  hookLine,
+  textAt,
+  translatedWiring,
+  valueIn,
+  type WiredFile,
+} from '@prebrief/host-claude-code';
+import { type Diagnosis, finding, type HostWiring, note, type ProjectDraft } from '@prebrief/runtime';
+import { EVENTS, host } from './host.js';
+import { homeOf, locating } from './locator.js';
+
+const SETTINGS = ['.github/copilot/settings.json', '.github/copilot/settings.local.json'];
+
+function check(project: ProjectDraft, files: readonly WiredFile[]): Diagnosis[] {
+  const init = `${project.cli} init --yes --host copilot`;
+  if (files.length === 0) {
+    const isBorrowed = claudeCode.isWired(project, project.files(['project']));
+    return isBorrowed ? [note('hooks-borrowed', { host: host.title, other: claudeCode.host.title, init })] : [];
+  }
+  return [...files, ...SETTINGS.map((label) => ({ label, text: textAt(join(project.dir, label)) }))]
+    .filter(({ text }) => valueIn(text, 'disableAllHooks') === true)
+    .map(({ label }) => finding('hooks-disabled', { file: label, key: 'disableAllHooks' }));
+}
+
+export const wiring: HostWiring = translatedWiring({
+  host,
+  locating,
+  markers: [
+    '.github/copilot-instructions.md',
+    '.github/copilot',
+    '.github/hooks',
+    '.github/instructions',
+    '.github/agents',
+  ],
+  userFile: (env) => join(homeOf(env), 'hooks/prebrief.json'),
+  blank: '{\n  "version": 1\n}\n',
+  hooks: (owner) =>
+    Object.fromEntries(
+      EVENTS.map((event) => {
+        const bash = hookLine('copilot', owner, '$PWD', event === 'SessionStart' ? locating.messageOutput : undefined);
+        // As `command`, PowerShell would get the line too, and a hook that fails refuses every call.
+        return [event, { type: 'command', bash, timeoutSec: 600 }];
+      }),
+    ),
+  check,
+});

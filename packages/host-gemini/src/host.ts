@@ -1,0 +1,102 @@
+import { resolve } from 'node:path';
+import type { HookEventName, JsonObject } from '@prebrief/core';
+import { type Answer, type Reading, renamedCall, textOf, translatedHost } from '@prebrief/host-claude-code';
+import { defined, type Host, objectOr } from '@prebrief/runtime';
+import { locating } from './locator.js';
+
+export const EVENTS: Readonly<Record<string, HookEventName>> = {
+  SessionStart: 'SessionStart',
+  BeforeAgent: 'UserPromptSubmit',
+  BeforeTool: 'PreToolUse',
+  AfterTool: 'PostToolUse',
+  AfterAgent: 'Stop',
+  PreCompress: 'PreCompact',
+  SessionEnd: 'SessionEnd',
+};
+
+/** Claude Code's name for each tool, and for those of its arguments that differ. */
+const TOOLS: Readonly<Record<string, [string, Record<string, string>?]>> = {
+  run_shell_command: ['Bash', { is_background: 'run_in_background' }],
+  read_file: ['Read'],
+  replace: ['Edit', { allow_multiple: 'replace_all' }],
+  write_file: ['Write'],
+  grep_search: ['Grep', { dir_path: 'path', include_pattern: 'glob' }],
+  glob: ['Glob', { dir_path: 'path' }],
+  web_fetch: ['WebFetch'],
+  google_web_search: ['WebSearch'],
+  write_todos: ['TodoWrite'],
+  ask_user: ['AskUserQuestion'],
+  invoke_agent: ['Agent', { agent_name: 'subagent_type' }],
+};
+
+/** A headless run puts the start's context before the first prompt. */
+const LEADING_CONTEXT = /^<hook_context>[^<]*<\/hook_context>\n\n/;
+
+function readCall(event: string, payload: JsonObject): Reading {
+  const [own, input, mcp] = [
+    textOf(payload.tool_name) ?? '',
+    objectOr(payload.tool_input),
+    objectOr(payload.mcp_context),
+  ];
+  const [name, names] = mcp.server_name ? [`mcp__${mcp.server_name}__${mcp.tool_name}`] : (TOOLS[own] ?? [own]);
+  const folder = name === 'Bash' && textOf(input.dir_path);
+  const call = {
+    ...renamedCall(name, input, names),
+    fields: folder ? { cwd: resolve(String(payload.cwd), folder) } : undefined,
+  };
+  const { llmContent, error } = objectOr(payload.tool_response);
+  const response = textOf(llmContent)?.replace(/^<untrusted_context>\n|\n<\/untrusted_context>$/g, '') ?? llmContent;
+  const hasExited =
+    name === 'Bash' &&
+    /\nExit Code: [1-9]\d*(\n(Signal|Background PIDs|Process Group PGID): .*)*$/.test(String(response));
+  if (!error && !hasExited) return { event, ...call, response };
+  const fields = { ...call.fields, error: textOf(objectOr(error).message) ?? String(response) };
+  return { event: 'PostToolUseFailure', ...call, fields, dropsContext: error !== undefined };
+}
+
+function read(payload: JsonObject): Reading {
+  const event = EVENTS[String(payload.hook_event_name)] ?? '';
+  if (event.endsWith('ToolUse')) return readCall(event, payload);
+  const prompt = textOf(payload.prompt)?.replace(LEADING_CONTEXT, '');
+  const reason = payload.reason === 'exit' ? 'prompt_input_exit' : undefined;
+  return { event, fields: defined({ prompt, reason, last_assistant_message: payload.prompt_response }) };
+}
+
+/**
+ * Gemini CLI escapes every angle bracket in context, so our tags would look like any that a block's text holds. They
+ * get square brackets, which the text then must not have before their name.
+ */
+const bracketed = (text: string): string =>
+  text.replace(/\[(?=\s{0,20}\/?\s{0,20}context-block)/gi, '&#91;').replace(/<(\/?context-block[^>]*)>/g, '[$1]');
+
+function write({ context, user, decision, reason, input, halt }: Answer, _: string, payload: JsonObject): JsonObject {
+  const specific = defined({ additionalContext: context && bracketed(context), tool_input: input });
+  return defined({
+    systemMessage: user,
+    ...(decision === 'deny' && { decision, reason: bracketed(reason ?? '') }),
+    ...(halt && { continue: false, stopReason: halt }),
+    ...(Object.keys(specific).length > 0 && {
+      hookSpecificOutput: defined({ hookEventName: payload.hook_event_name, ...specific }),
+    }),
+  });
+}
+
+export const host: Host = translatedHost({
+  locating,
+  title: 'Gemini CLI',
+  agentName: 'Gemini',
+  can: {
+    contextSize: 10_000,
+    sizeOf: (text) => bracketed(text).replace(/[<>]/g, '&lt;').length,
+    // Asked without a person there, it waits for ever.
+    ask: false,
+    batches: false,
+    events: [...Object.values(EVENTS), 'PostToolUseFailure', 'PostToolBatch', 'SubagentStart'],
+    tools: [...Object.values(TOOLS).map(([name]) => name), 'Task'],
+    dropsContextOn: ['PreToolUse'],
+  },
+  compactsSilently: true,
+  isHeadless: (args, hasTerminal) => !hasTerminal || args.some((arg) => /^(-p|--prompt)(=|$)/.test(arg)),
+  read,
+  write,
+});

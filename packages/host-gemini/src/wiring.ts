@@ -1,0 +1,45 @@
+import { hookLine, textAt, translatedWiring, valueIn, type WiredFile } from '@prebrief/host-claude-code';
+import { realPath } from '@prebrief/kit/paths';
+import { type Diagnosis, finding, type HostWiring, note, type ProjectDraft } from '@prebrief/runtime';
+import { EVENTS, host } from './host.js';
+import { locating, userFile } from './locator.js';
+
+const NAME = 'prebrief';
+
+function check({ dir }: ProjectDraft, files: readonly WiredFile[]): Diagnosis[] {
+  if (files.length === 0) return [];
+  const users = { label: userFile(process.env), text: textAt(userFile(process.env)) };
+  const off = [users, ...files.filter(({ owner }) => owner === 'project')].flatMap(({ label, text }) => {
+    if (valueIn(text, 'hooksConfig', 'enabled') === false)
+      return finding('hooks-disabled', { file: label, key: 'hooksConfig.enabled' });
+    const isListed = [valueIn(text, 'hooksConfig', 'disabled')].flat().includes(NAME);
+    return isListed
+      ? finding('hooks-unapproved', { host: host.title, events: 'any event', how: `Run: /hooks enable ${NAME}` })
+      : [];
+  });
+  const isBelow = realPath(process.cwd()) !== dir && files.every(({ owner }) => owner === 'project');
+  return [...off, ...(isBelow ? [note('host-in-subfolder', { host: host.title, dir })] : [])];
+}
+
+export const wiring: HostWiring = translatedWiring({
+  host,
+  locating,
+  markers: ['.gemini', 'GEMINI.md'],
+  userFile,
+  hooks: (owner) =>
+    Object.fromEntries(
+      Object.keys(EVENTS).map((event) => {
+        // It puts the value of `$PWD` into the line unquoted, and that of this variable quoted.
+        const command = hookLine(
+          'gemini',
+          owner,
+          '$GEMINI_PROJECT_DIR',
+          event === 'SessionStart' ? locating.messageOutput : undefined,
+        );
+        // The automatic kind comes before every request, whether or not anything is compressed.
+        const only = event === 'PreCompress' && { matcher: 'manual' };
+        return [event, { ...only, hooks: [{ name: NAME, type: 'command', command, timeout: 600_000 }] }];
+      }),
+    ),
+  check,
+});
