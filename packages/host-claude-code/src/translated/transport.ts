@@ -21,6 +21,9 @@ import { isReadable, translate } from './payload.js';
 const CUT = '\n[Prebrief cut the rest to fit.]';
 const NO_REWRITE = 'A hook would rewrite this patch, which is not possible here. Make the edit in another way.';
 
+/** What is left of a text, whichever way a host writes its brackets and spaces. */
+const lettersOf = (text: string): string => text.replace(/[<>[\]\s]/g, '');
+
 /** The command hook of a translated host, with what has to be remembered from one of its events to the next. */
 export class TranslatedTransport implements Transport {
   readonly #once = new Once();
@@ -69,7 +72,7 @@ export class TranslatedTransport implements Transport {
       calls?.length === 0 ? { ...reading, calls: [{ name: 'Edit', input: {} }] } : reading,
     );
     if (event === 'UserPromptSubmit') {
-      if (this.#hold && String(payload.prompt).includes(this.#hold)) return {};
+      if (this.#hold && lettersOf(String(payload.prompt)).includes(this.#hold)) return {};
       this.#hold = undefined;
       await this.#checkWiring();
     }
@@ -85,8 +88,7 @@ export class TranslatedTransport implements Transport {
       isUnreadable ? { ...request, disruption: request.disruption ?? 'undecodable' } : request,
     );
     const fitted = this.#fit(withRewrite(answer, payload, reading), reading, payload);
-    if (event === 'Stop')
-      this.#hold = fitted.reason && this.dialect.write(fitted, event, own).reason?.toString().trim();
+    if (event === 'Stop') this.#hold = fitted.reason && lettersOf(fitted.reason).slice(0, 200);
     return fitted;
   }
 
