@@ -1,4 +1,4 @@
-import { cpSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createSandbox, DOORS, occurrences, openHost, runHost, startHost, use } from '../rig/index.js';
@@ -80,4 +80,27 @@ test('in a terminal, news wakes an idle agent with an automated prompt, also aft
   ]);
   await terminal.submit('/exit');
   expect(await terminal.exited).toBe(0);
+});
+
+test("the guide's example passes its test", async () => {
+  const guide = readFileSync(new URL('../../docs/writing-a-provider.md', import.meta.url), 'utf8');
+  const examples = [...guide.matchAll(/^```js title="(tools\/build.+?)"\n(.*?)^```/gms)].map((match) => match.slice(1));
+  const sandbox = await createSandbox({ files: Object.fromEntries(examples) });
+  expect((await sandbox.run('node', ['--test', 'tools/build.test.mjs'])).stdout).toMatch(/pass 1\n. fail 0/);
+});
+
+test('under the mod, a provider gets a variable that the settings set in the middle of a turn', async () => {
+  const echo = `export default { name: 'echo', provide: ({ env }) => [{ type: 't', label: 'l', content: 'Mine: ' + env.STAGE }] }`;
+  const sandbox = await createSandbox({
+    door: 'mod',
+    files: { 'echo.mjs': echo },
+    context: { onPostToolUse: ['./echo.mjs'] },
+  });
+  const host = await runHost(sandbox, 'Go', {
+    script({ latest }, index) {
+      if (index === 1) sandbox.write({ '.claude/settings.local.json': { env: { STAGE: 'two' } } });
+      return latest.includes('Host: two') ? undefined : [use('Bash', { command: 'sleep 0.2; echo Host: $STAGE' })];
+    },
+  });
+  expect(host.requests.at(-1).latest).toMatch(/Host: two[\s\S]*Mine: two/);
 });
