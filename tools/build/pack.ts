@@ -1,6 +1,7 @@
-// Writes every published package's tarball to dist/packs/.
+// Writes every published package's tarball to dist/packs/, and the Claude Code plugin to dist/plugin/.
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { buildPlugin } from './plugin.js';
 import { PACKED_TO, packsDir, publishedPackages, root } from './workspace.js';
 
 rmSync(packsDir, { recursive: true, force: true });
@@ -15,3 +16,6 @@ try {
 } finally {
   rmSync(PACKED_TO);
 }
+
+await buildPlugin();
+console.log('Built the Claude Code plugin in dist/plugin/');

@@ -6,6 +6,7 @@ import * as z from 'zod';
 export const root = fileURLToPath(new URL('../..', import.meta.url));
 
 export const packsDir = join(root, 'dist', 'packs');
+export const pluginDir = join(root, 'dist', 'plugin');
 
 /** A global install keeps no record of its tarball. This file lets it name the tarball of a provider that is missing. */
 export const PACKED_TO = join(root, 'packages/cli/dist/packed-to.txt');

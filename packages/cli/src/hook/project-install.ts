@@ -1,22 +1,18 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { ancestors, realPath } from '@prebrief/kit/paths';
+import { realPath } from '@prebrief/kit/paths';
+import { projectCli } from '@prebrief/runtime';
 import { LOCATORS } from '../hosts.js';
-
-/** From the registry or a tarball, and from a git URL. */
-const LAYOUTS = ['prebrief/dist/prebrief.cjs', 'prebrief-workspace/packages/cli/dist/prebrief.cjs'];
 
 /**
  * The project's own Prebrief, if that is another than `self`. The wiring starts the one on PATH first, since only
- * trusted code can tell whether the host trusts the project.
+ * trusted code can tell whether the host trusts the project. `env` gets what the project's needs for its processes.
  */
 export function projectInstall(self: string, env: NodeJS.ProcessEnv): string | undefined {
   const host = LOCATORS.find(({ projectOf }) => projectOf(env));
   const projectDir = host?.projectOf(env);
-  for (const dir of projectDir ? ancestors(projectDir) : []) {
-    const modules = join(dir, 'node_modules');
-    const found = LAYOUTS.map((layout) => join(modules, layout)).find(existsSync);
-    if (found) return realPath(found) !== self && host?.trustsProject(env) ? found : undefined;
-  }
-  return undefined;
+  const own = projectDir && projectCli(projectDir, env);
+  if (!own) return undefined;
+  const isSelf = realPath(own.file) === self;
+  if (!isSelf && !host?.trustsProject(env)) return undefined;
+  Object.assign(env, own.env);
+  return isSelf ? undefined : own.file;
 }

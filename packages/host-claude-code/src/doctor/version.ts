@@ -8,6 +8,7 @@ import {
   type ProjectDraft,
   type TransportName,
 } from '@prebrief/runtime';
+import { isPluginOn } from '../plugin/presence.js';
 import { FIRST_WITH_MODS, hostVersionOf, isOlder, OLDEST_TESTED } from '../versions.js';
 import { initFor, modState } from './wiring.js';
 
@@ -35,22 +36,27 @@ function checkVersion(version: string | undefined, source: string): Diagnosis {
   return ok(`${name}.`);
 }
 
-function checkTransport(project: ProjectDraft, version: string | undefined, latest?: TransportName): Diagnosis {
+function checkTransport(
+  project: ProjectDraft,
+  hasPlugin: boolean,
+  version?: string,
+  latest?: TransportName,
+): Diagnosis {
   if (latest === 'mod') return ok('Transport: the mod carried the latest event of the live session.');
   const transport = latest
     ? 'Transport: the command hook carried the latest event of the live session'
     : 'Transport: no session is live here. One would use the command hook';
   if (version && isOlder(version, FIRST_WITH_MODS)) return note('mod-unsupported', { transport, lacks, update });
-  if (modState(project, 'project') === 'absent' && modState(project, 'user') === 'absent') {
+  if (!hasPlugin && modState(project, 'project') === 'absent' && modState(project, 'user') === 'absent') {
     return note('mod-absent', { transport, lacks, init: initFor(project, 'project') });
   }
   if (latest) return note('mod-not-loaded', { transport, host });
   return ok('Transport: no session is live here. One would use the mod where it loads, or else the command hook.');
 }
 
-export async function checkHost(project: ProjectDraft, session: Examination['session']): Promise<Diagnosis[]> {
+export async function checkHost(project: ProjectDraft, { files, session }: Examination): Promise<Diagnosis[]> {
   const told = session?.hostVersion ?? hostVersionOf(process.env);
   const version = told ?? (await versionOnPath(project.dir));
   const source = session?.hostVersion ? 'the live session' : told ? 'which runs this command' : 'on PATH';
-  return [checkVersion(version, source), checkTransport(project, version, session?.transport)];
+  return [checkVersion(version, source), checkTransport(project, isPluginOn(files), version, session?.transport)];
 }

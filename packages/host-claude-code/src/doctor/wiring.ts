@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { realPath } from '@prebrief/kit/paths';
 import {
+  asFinding,
   type Diagnosis,
   finding,
   isDisabled,
@@ -17,11 +18,17 @@ import {
   type SettingsFile,
 } from '@prebrief/runtime';
 import { RELEASED_MODS } from '../mod/files.js';
+import { pluginHooks } from '../plugin/hooks.js';
+import { isPluginOn } from '../plugin/presence.js';
 import { MANAGED_FOLDER } from '../settings-places.js';
-import { isReachable, modFiles } from '../wiring/files.js';
+import { hookCommand, launcherOf } from '../wiring/command.js';
+import { isReachable } from '../wiring/files.js';
+import { type GeneratedFile, isSame, launcherFiles, modFiles } from '../wiring/generated.js';
 import { type DeclaredHook, wiredHooks } from '../wiring/hooks.js';
 import { BASE_NEEDS, hookNeeds, spareNeeds, unmet } from '../wiring/needs.js';
-import { isCurrentHook } from '../wiring/wire.js';
+import { ignoredLauncher } from '../wiring/sharing.js';
+import { isGeneratedHook } from '../wiring/wire.js';
+import { checkCopy } from './copy.js';
 
 const host = 'Claude Code';
 
@@ -31,8 +38,11 @@ const eventsOf = (hooks: readonly { event: string }[]): string =>
 export const initFor = ({ cli }: ProjectDraft, scope: Scope): string =>
   `${cli} init --yes${scope === 'user' ? ' --user' : ''}`;
 
-export function modState(project: ProjectDraft, owner: Owner): 'absent' | 'outdated' | 'current' {
-  const files = modFiles(project, owner);
+type State = 'absent' | 'outdated' | 'current';
+
+export const modState = (project: ProjectDraft, owner: Owner): State => stateOf(modFiles(project, owner));
+
+function stateOf(files: readonly GeneratedFile[]): State {
   const found = files.flatMap(({ path }) => {
     try {
       return readFileSync(path, 'utf8').replaceAll('\r\n', '\n');
@@ -42,7 +52,7 @@ export function modState(project: ProjectDraft, owner: Owner): 'absent' | 'outda
   });
   if (found.length === 0) return 'absent';
   const isReleased = RELEASED_MODS.includes(createHash('sha256').update(found.join('')).digest('hex'));
-  return isReleased || files.every(({ text }, index) => text === found[index]) ? 'current' : 'outdated';
+  return isReleased || files.every((file, index) => isSame(file, found[index])) ? 'current' : 'outdated';
 }
 
 function switchedOff(files: readonly SettingsFile[]): Diagnosis[] {
@@ -73,9 +83,10 @@ export function checkWiring(
   const findings = [...switchedOff(files), ...outOfReach(project)];
   const isUsers = !wired.some(({ scope }) => scope !== 'user') && prepared.every(({ entry }) => entry.scope === 'user');
   const init = initFor(project, isUsers && wired.length + prepared.length > 0 ? 'user' : 'project');
-  if (wired.length === 0) return [...findings, finding('wiring-absent', { host, init })];
+  const hasPlugin = isPluginOn(files);
+  if (wired.length === 0 && !hasPlugin) return [...findings, finding('wiring-absent', { host, init })];
 
-  const missing = unmet([...BASE_NEEDS, ...hookNeeds(prepared)], wired);
+  const missing = unmet([...BASE_NEEDS, ...hookNeeds(prepared)], [...wired, ...pluginHooks(hasPlugin)]);
   const required = missing.filter(({ optional }) => !optional);
   if (required.length > 0) findings.push(finding('wiring-missing', { events: eventsOf(required), init }));
   else {
@@ -93,20 +104,32 @@ export function checkWiring(
     (hook.scope !== other.scope || hook.file === other.file) &&
     (hook.command === other.command
       ? hook.scope === other.scope && hook.matcher === other.matcher
-      : !isCurrentHook(hook) && overlap(hook, other));
+      : !isGeneratedHook(hook, hook.scope) && overlap(hook, other));
   for (const { scope, file } of files.filter(({ isFixed }) => !isFixed)) {
     const own = wired.filter((hook) => hook.file === file);
     const doubled = own.filter((hook) => wired.some((other) => doubles(hook, other)));
-    const outdated = own.filter((hook) => !isCurrentHook(hook) && !doubled.includes(hook));
+    const outdated = own.filter((hook) => !isGeneratedHook(hook, scope) && !doubled.includes(hook));
     const here = { file, init: initFor(project, scope) };
     if (doubled.length > 0) findings.push(finding('wiring-doubled', { ...here, events: eventsOf(doubled) }));
     if (outdated.length > 0) findings.push(finding('wiring-outdated', { ...here, events: eventsOf(outdated) }));
+    else if (
+      own.some(({ event, output, command }) => command !== hookCommand(event, output, scope)) &&
+      doubled.length === 0
+    )
+      findings.push(note('wiring-long', here));
+    if (scope !== 'local' && own.some(({ command }) => launcherOf(command))) {
+      if (stateOf(launcherFiles(project, scope).slice(0, 1)) !== 'current')
+        findings.push(finding('launcher-outdated', here));
+      const ignored = scope === 'project' && ignoredLauncher(project);
+      if (ignored) findings.push(asFinding(ignored));
+    }
     if (scope !== 'local' && modState(project, scope) === 'outdated') findings.push(finding('mod-outdated', here));
   }
-  if (!isReachable(project, 'project')) findings.push(finding('wiring-unreachable', {}));
+  if (!hasPlugin && !isReachable(project, 'project')) findings.push(finding('wiring-unreachable', {}));
   if (realPath(process.cwd()) !== project.dir) findings.push(note('host-in-subfolder', { host, dir: project.dir }));
   const places = [...new Set(wired.map(({ file }) => file))];
-  return orElse(findings, `Wired in ${places.join(' and ')}.`);
+  const good = places.length > 0 ? `Wired in ${places.join(' and ')}.` : 'Wired by the plugin.';
+  return [...orElse(findings, good), ...checkCopy(project, files)];
 }
 
 const overlap = (a: DeclaredHook, b: DeclaredHook): boolean => unmet([a], [b]).length + unmet([b], [a]).length < 2;

@@ -18,13 +18,25 @@ import {
   setAt,
 } from '@prebrief/runtime';
 import { mainLocalPlace, managedPlaces } from '../settings-places.js';
-import { ADOPTED_PREFIX, isHookCommand } from './command.js';
+import { ADOPTED_PREFIXES, isHookCommand } from './command.js';
 import { type DeclaredHook, declaredHooks } from './hooks.js';
 
 const KEPT_FIELDS = ['type', 'command', 'timeout', 'onFailure'];
 
-export const isAdopted = ({ command }: DeclaredHook): boolean => command.startsWith(ADOPTED_PREFIX);
-export const originalCommand = ({ command }: DeclaredHook): string => command.replace(ADOPTED_PREFIX, '');
+const prefixOf = (command: string): string =>
+  Object.values(ADOPTED_PREFIXES).find((prefix) => command.startsWith(prefix)) ?? '';
+
+export const isAdopted = ({ command }: DeclaredHook): boolean => prefixOf(command) !== '';
+export const originalCommand = ({ command }: DeclaredHook): string => command.slice(prefixOf(command).length);
+
+/** The project's settings with the present prefix before each adopted hook. */
+export const withShortPrefixes = (text: string): string =>
+  declaredHooks(parseSettings(text))
+    .filter(({ command }) => command.startsWith(ADOPTED_PREFIXES.local))
+    .reduce(
+      (edited, hook) => setAt(edited, [...hook.path, 'command'], ADOPTED_PREFIXES.project + originalCommand(hook)),
+      text,
+    );
 
 /** Why a hook would behave differently under Prebrief. `all` are the hooks of every scope. */
 function obstacleOf(hook: DeclaredHook, all: readonly DeclaredHook[]): string | undefined {
@@ -69,7 +81,7 @@ export function adopt(project: ProjectDraft, provider: string): { hook: string; 
         const { event, command, handler, path } = hook;
         const whyLeft = obstacleOf(hook, all);
         if (!whyLeft) {
-          project.edit(scope, (text) => setAt(text, [...path, 'command'], ADOPTED_PREFIX + command));
+          project.edit(scope, (text) => setAt(text, [...path, 'command'], ADOPTED_PREFIXES[scope] + command));
           project.edit(scope, (text) => appendAt(text, [SETTINGS_KEY, `on${event}`], entryFor(hook, provider)));
         }
         return { hook: `${event}: ${oneLine(command || `(${handler.type})`, 100)}`, whyLeft };

@@ -2,49 +2,50 @@ import { existsSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { ancestors } from '@prebrief/kit/paths';
 import {
-  type DraftFile,
   type Owner,
   type ProjectDraft,
+  projectCli,
   type Scope,
   type SettingsFile,
   SettingsStore,
 } from '@prebrief/runtime';
-import { MOD_FILES, MOD_FOLDER } from '../mod/files.js';
+import { pluginHooks } from '../plugin/hooks.js';
+import { pluginRoot } from '../plugin/presence.js';
 import { managedPlaces } from '../settings-places.js';
-import { withRestored } from './adopt.js';
+import { withRestored, withShortPrefixes } from './adopt.js';
+import { isSame, launcherFiles, modFiles, skillFiles, writtenSkills } from './generated.js';
 import { wiredHooks } from './hooks.js';
 import { BASE_NEEDS, hookNeeds, spareNeeds, unmet } from './needs.js';
 import { withWiring } from './wire.js';
 
-export function modFiles(project: ProjectDraft, owner: Owner): (DraftFile & { text: string })[] {
-  const { path, label } = project.place(owner);
-  const generated = { folder: label.replace(/settings\.json$/, `${MOD_FOLDER}/`), under: dirname(path) };
-  return Object.entries(MOD_FILES).map(([name, text]) => ({
-    path: join(generated.under, MOD_FOLDER, name),
-    label: generated.folder + name,
-    generated,
-    text,
-  }));
-}
-
 export const hasHooks = (files: readonly SettingsFile[]): boolean =>
   files.some(({ value }) => wiredHooks(value).length > 0);
 
-/** Drafts the hooks and the mod for the entries as they stand in the draft. */
+/** The plugin needs no wiring. A project's own install does, for the teammates who have no plugin, and so do adopted hooks. */
+export const isLeftToPlugin = (project: ProjectDraft, owner: Owner): boolean =>
+  pluginRoot() !== undefined &&
+  (owner === 'user' || !projectCli(project.dir)) &&
+  !hasHooks(project.files([owner])) &&
+  !project.entries([owner]).some(({ adopted }) => adopted);
+
+/** Drafts the hooks, the launcher and the mod for the entries as they stand in the draft. */
 export async function wire(project: ProjectDraft, owner: Owner): Promise<void> {
+  if (isLeftToPlugin(project, owner)) return wireLocal(project);
   const prepared = await project.prepare(project.entries([owner]));
   const needs = [...BASE_NEEDS, ...hookNeeds(prepared), ...spareNeeds(prepared)];
-  project.edit(owner, (text) => withWiring(text, needs));
-  for (const file of modFiles(project, owner)) {
-    // Git may check the files out with other line ends.
-    if (project.draft.read(file)?.replaceAll('\r\n', '\n') !== file.text) project.draft.write(file, file.text);
+  project.edit(owner, (text) => withWiring(owner === 'project' ? withShortPrefixes(text) : text, needs, owner));
+  const files = [...launcherFiles(project, owner), ...modFiles(project, owner), ...skillFiles(project, owner)];
+  for (const file of writtenSkills(project, owner)) {
+    if (!files.some(({ path }) => path === file.path)) project.draft.write(file, undefined);
   }
+  for (const file of files) if (!isSame(file, project.draft.read(file))) project.draft.write(file, file.text);
   if (owner === 'project') await wireLocal(project);
 }
 
 /** What only this person's entries need stays out of the shared file. */
 async function wireLocal(project: ProjectDraft): Promise<void> {
-  const wired = project.files(['user', 'project']).flatMap(({ value }) => wiredHooks(value));
+  const shared = project.files(['user', 'project']).flatMap(({ value }) => wiredHooks(value));
+  const wired = [...shared, ...(isLeftToPlugin(project, 'project') ? pluginHooks() : [])];
   const isShared = (scope: Scope): boolean => scope !== 'local' && hasHooks(project.files([scope]));
   // An optional hook waits for the next `init` of the file whose entry wants it.
   const prepared = await project.prepare([...project.entries(), ...new SettingsStore(managedPlaces()).read().entries]);
@@ -53,7 +54,7 @@ async function wireLocal(project: ProjectDraft): Promise<void> {
   );
   const hasOwn = prepared.some(({ entry }) => entry.scope !== 'project');
   const needs = unmet([...BASE_NEEDS, ...wanted, ...(hasOwn ? spareNeeds(prepared) : [])], wired);
-  project.edit('local', (text) => withWiring(text, needs));
+  project.edit('local', (text) => withWiring(text, needs, 'local'));
 }
 
 export async function rewire(project: ProjectDraft, added?: Scope): Promise<void> {
@@ -70,21 +71,29 @@ export async function rewire(project: ProjectDraft, added?: Scope): Promise<void
     const wasDeleted = isWired(owner) && mod.every((file) => project.draft.read(file) === undefined);
     await wire(project, owner);
     // Whoever deleted the mod chose the command hook. Only `init` brings it back.
-    if (wasDeleted) for (const file of mod) project.draft.write(file, undefined);
+    if (wasDeleted) for (const file of [...mod, ...skillFiles(project, owner)]) project.draft.write(file, undefined);
   }
   if (hasLocal) await wireLocal(project);
 }
 
 export function unwire(project: ProjectDraft, owner: Owner): void {
   for (const scope of owner === 'user' ? [owner] : ([owner, 'local'] as const)) {
-    project.edit(scope, (text) => withWiring(withRestored(text), []));
+    project.edit(scope, (text) => withWiring(withRestored(text), [], scope));
   }
-  for (const file of modFiles(project, owner)) project.draft.write(file, undefined);
+  for (const filesOf of [launcherFiles, modFiles, writtenSkills])
+    for (const file of filesOf(project, owner)) project.draft.write(file, undefined);
 }
 
-/** Whether the wiring will find a `prebrief`: in the project's modules, or on PATH other than through npx. */
+/** The `prebrief` that a hook finds on PATH. npx, package scripts and the plugin's Bash tool add folders that a hook lacks. */
+export const cliOnPath = (): string | undefined =>
+  (process.env.PATH ?? '')
+    .split(delimiter)
+    .filter((folder) => !/(node_modules[\\/]\.bin|[\\/]xfs-\w+)$/.test(folder) && dirname(folder) !== pluginRoot())
+    .map((folder) => join(folder, 'prebrief'))
+    .find(existsSync);
+
+/** Whether the wiring will find a `prebrief`: the project's, the one on PATH, or the plugin's. */
 export function isReachable({ dir }: ProjectDraft, owner: Owner): boolean {
-  const onPath = (process.env.PATH ?? '').split(delimiter).filter((folder) => !/node_modules[\\/]\.bin$/.test(folder));
-  const inProject = owner === 'project' ? ancestors(dir).map((each) => join(each, 'node_modules', '.bin')) : [];
-  return [...inProject, ...onPath].some((folder) => existsSync(join(folder, 'prebrief')));
+  const isLinked = ancestors(dir).some((each) => existsSync(join(each, 'node_modules', '.bin', 'prebrief')));
+  return Boolean((owner === 'project' && (isLinked || projectCli(dir)?.env)) || cliOnPath() || pluginRoot());
 }

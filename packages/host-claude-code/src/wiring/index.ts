@@ -5,22 +5,26 @@ import { checkWiring } from '../doctor/wiring.js';
 import { host } from '../host.js';
 import { findProject } from '../locator.js';
 import { MOD_FOLDER } from '../mod/files.js';
+import { isPluginOn } from '../plugin/presence.js';
 import { settingsPlace } from '../settings-places.js';
 import { adopt, restore } from './adopt.js';
 import { hasHooks, isReachable, rewire, unwire, wire } from './files.js';
+import { LAUNCHER_FOLDER } from './launcher.js';
+import { nextSteps } from './sharing.js';
 
 export const wiring: HostWiring = {
   host,
   findProject,
   settingsFile: settingsPlace,
-  sharedPaths: ['.claude/settings.json', `.claude/${MOD_FOLDER}/`],
-  isWired: (_, files) => hasHooks(files),
+  sharedPaths: ['.claude/settings.json', `.claude/${LAUNCHER_FOLDER}/`, `.claude/${MOD_FOLDER}/`],
+  isWired: (_, files) => hasHooks(files) || isPluginOn(files),
+  nextSteps,
   isReachable,
   wire,
   rewire,
   unwire,
   examine: async (project, { files, prepared, session }) => ({
-    host: await checkHost(project, session),
+    host: await checkHost(project, { files, prepared, session }),
     wiring: checkWiring(project, files, prepared),
     hooks: checkHooks(project, files, prepared),
   }),

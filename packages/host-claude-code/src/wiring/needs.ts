@@ -10,6 +10,7 @@ import {
   type TransportName,
 } from '@prebrief/runtime';
 import { modCarries } from '../mod/events.js';
+import { pluginHooks } from '../plugin/hooks.js';
 import { SUBAGENT_TOOLS, TOOLS_BY_KIND } from '../tools.js';
 import { wiredHooks } from './hooks.js';
 
@@ -103,7 +104,7 @@ export function missingWiring(
   cli: string,
   transport: TransportName,
 ): KnownProblem[] {
-  const wired = files.flatMap(({ value }) => wiredHooks(value));
+  const wired = [...files.flatMap(({ value }) => wiredHooks(value)), ...pluginHooks()];
   const needs = hookNeeds(prepared).filter(
     ({ event, optional }) => !optional && !(transport === 'mod' && modCarries(event)),
   );

@@ -1,14 +1,17 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { createFolder } from '@prebrief/testing';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { adopt, withRestored } from './adopt.js';
-import { hookCommand } from './command.js';
+import { ADOPTED_PREFIXES, hookCommand } from './command.js';
 import { wiredHooks } from './hooks.js';
+import { LAUNCHER, LAUNCHER_FILES } from './launcher.js';
 import { BASE_NEEDS, unmet } from './needs.js';
 import { withWiring } from './wire.js';
+
+const rewired = (text, needs) => withWiring(text, needs, 'project');
 
 const hookEvent = fc.constantFrom('SessionStart', 'PreToolUse', 'Stop', 'Notification');
 const group = fc.record({
@@ -49,10 +52,10 @@ const seeded = { seed: 11, numRuns: 300 };
 test('wiring meets every need, is stable, and comes out again byte for byte', () => {
   fc.assert(
     fc.property(file, needs, needs, (original, first, second) => {
-      const wired = withWiring(withWiring(original, first), second);
+      const wired = rewired(rewired(original, first), second);
       expect(unmet(second, wiredHooks(parse(wired)))).toEqual([]);
-      expect(withWiring(wired, second)).toBe(wired);
-      expect(withWiring(wired, [])).toBe(original);
+      expect(rewired(wired, second)).toBe(wired);
+      expect(rewired(wired, [])).toBe(original);
     }),
     seeded,
   );
@@ -60,7 +63,7 @@ test('wiring meets every need, is stable, and comes out again byte for byte', ()
 
 test.each(['{"hooks":{"SessionStart":[]}}', '{ "hooks": { } }', '{\n}\n', '{"hooks": {"SessionEnd": [\r\n\r\n\t]}}'])(
   'what was empty in %j is so again',
-  (original) => expect(withWiring(withWiring(original, BASE_NEEDS), [])).toBe(original),
+  (original) => expect(rewired(rewired(original, BASE_NEEDS), [])).toBe(original),
 );
 
 function withAdopted(text) {
@@ -86,23 +89,37 @@ test('adopting and restoring gives the same settings', () => {
   expect(count).toBeGreaterThan(100);
 });
 
-test('the hook command finds the nearest install, and ends on any form of path', () => {
-  const folder = createFolder({
-    'a b/node_modules/.bin/prebrief': '#!/bin/sh\necho "found $1"',
-    'a b/packages/app/x': '',
-  });
-  onTestFinished(folder.remove);
-  chmodSync(join(folder.dir, 'a b/node_modules/.bin/prebrief'), 0o755);
-  execFileSync('ln', ['-s', process.execPath, join(folder.dir, 'node')]);
-  const run = (CLAUDE_PROJECT_DIR, more = {}) =>
-    execFileSync('/bin/sh', ['-c', hookCommand('Stop')], {
-      env: { PATH: folder.dir, CLAUDE_PROJECT_DIR, ...more },
-      encoding: 'utf8',
-      timeout: 30_000,
+test.each(['user', 'project', 'local'])(
+  'the %s hook finds the nearest install, and ends on any form of path',
+  (scope) => {
+    const folder = createFolder({
+      'a b/node_modules/.bin/prebrief': '#!/bin/sh\necho "found $1"',
+      [`a b/packages/app/.claude/${LAUNCHER}`]: LAUNCHER_FILES['hook.sh'],
     });
-  const app = join(folder.dir, 'a b/packages/app');
-  expect(run(app)).toBe('found hook\n');
-  expect(run(app, { PREBRIEF_MOD: 'outer', CLAUDE_CODE_SESSION_ID: 'inner' })).toBe('found hook\n');
-  expect(run(app, { PREBRIEF_MOD: 'same', CLAUDE_CODE_SESSION_ID: 'same' })).toBe('');
-  expect(['C:\\Users\\me', 'C:/Users/me', '', '/'].map((dir) => run(dir))).toEqual(['', '', '', '']);
+    onTestFinished(folder.remove);
+    chmodSync(join(folder.dir, 'a b/node_modules/.bin/prebrief'), 0o755);
+    execFileSync('ln', ['-s', process.execPath, join(folder.dir, 'node')]);
+    const run = (CLAUDE_PROJECT_DIR, more = {}) =>
+      execFileSync('/bin/sh', ['-c', hookCommand('Stop', 1, scope)], {
+        env: { PATH: folder.dir, HOME: app, CLAUDE_PROJECT_DIR, ...more },
+        encoding: 'utf8',
+        timeout: 30_000,
+      });
+    const app = join(folder.dir, 'a b/packages/app');
+    expect(run(app)).toBe('found hook\n');
+    expect(run(app, { PREBRIEF_MOD: 'outer', CLAUDE_CODE_SESSION_ID: 'inner' })).toBe('found hook\n');
+    expect(run(app, { PREBRIEF_MOD: 'same', CLAUDE_CODE_SESSION_ID: 'same' })).toBe('');
+    if (scope === 'project') return;
+    expect(['C:\\Users\\me', 'C:/Users/me', '', '/'].map((dir) => run(dir))).toEqual(['', '', '', '']);
+  },
+);
+
+test('a hook whose launcher is missing fails without blocking, and an adopted one runs', () => {
+  const run = (line) =>
+    spawnSync('/bin/sh', ['-c', line], { env: { CLAUDE_PROJECT_DIR: '/nowhere' }, encoding: 'utf8' });
+  expect(run(hookCommand('PreToolUse', 1, 'project'))).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining(LAUNCHER),
+  });
+  expect(run(`${ADOPTED_PREFIXES.project}echo guarded`).stdout).toBe('guarded\n');
 });

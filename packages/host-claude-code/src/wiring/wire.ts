@@ -1,4 +1,4 @@
-import { appendAt, parseSettings, removeAt } from '@prebrief/runtime';
+import { appendAt, parseSettings, removeAt, type Scope, setAt } from '@prebrief/runtime';
 import { HOOK_TIMEOUT_SECONDS, hookCommand } from './command.js';
 import { type DeclaredHook, declaredHooks, wiredHooks } from './hooks.js';
 import { consolidate, type Need } from './needs.js';
@@ -11,21 +11,33 @@ function removeHook(text: string, { path }: DeclaredHook): string {
   return isAlone ? removeAt(text, path.slice(0, 3), 2) : removeAt(text, path);
 }
 
-export const isCurrentHook = ({ event, command, handler, output }: DeclaredHook): boolean =>
-  command === hookCommand(event, output) && handler.timeout === HOOK_TIMEOUT_SECONDS;
+/** It is what `init` writes into that scope, or what 1.0.0 wrote. */
+export const isGeneratedHook = ({ event, command, handler, output }: DeclaredHook, scope: Scope): boolean =>
+  [hookCommand(event, output, scope), hookCommand(event, output, 'local')].includes(command) &&
+  handler.timeout === HOOK_TIMEOUT_SECONDS;
+
+/** Rewording a hook where it stands keeps the diff to one line. */
+const withPresentWording = (text: string, scope: Scope): string =>
+  wiredHooks(parseSettings(text)).reduce((edited, hook) => {
+    const command = hookCommand(hook.event, hook.output, scope);
+    return isGeneratedHook(hook, scope) && hook.command !== command
+      ? setAt(edited, [...hook.path, 'command'], command)
+      : edited;
+  }, text);
 
 /** The settings text with exactly the hooks that meet these needs. With none, it is unwired. */
-export function withWiring(text: string, needs: readonly Need[]): string {
+export function withWiring(original: string, needs: readonly Need[], scope: Scope): string {
+  const text = withPresentWording(original, scope);
   const missing = consolidate(needs);
   const surplus = wiredHooks(parseSettings(text)).filter((hook) => {
     const index = missing.findIndex(
       ({ event, matcher, output = 1 }) => event === hook.event && matcher === hook.matcher && output === hook.output,
     );
-    return index < 0 || !isCurrentHook(hook) || missing.splice(index, 1).length === 0;
+    return index < 0 || !isGeneratedHook(hook, scope) || missing.splice(index, 1).length === 0;
   });
   // Adding first keeps the places of the hooks to remove, and of the keys around them.
   const added = missing.reduce((edited, { event, matcher, output }) => {
-    const hooks = [{ type: 'command', command: hookCommand(event, output), timeout: HOOK_TIMEOUT_SECONDS }];
+    const hooks = [{ type: 'command', command: hookCommand(event, output, scope), timeout: HOOK_TIMEOUT_SECONDS }];
     return appendAt(edited, ['hooks', event], matcher ? { matcher, hooks } : { hooks }, true);
   }, text);
   return surplus.reduceRight(removeHook, added);

@@ -2,9 +2,10 @@ import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Json } from '@prebrief/core';
 import { ancestors } from '@prebrief/kit/paths';
+import { shellWord } from '@prebrief/kit/process';
 import { isJsonObject } from '../json.js';
 import { manifestOf } from './manifest.js';
-import { folderNames, type Installation, siblingsOf } from './places.js';
+import { folderNames, type Installation, pluginAdditions, pluginOf, siblingsOf } from './places.js';
 
 const LOCKFILES = {
   'pnpm-lock.yaml': 'pnpm',
@@ -53,13 +54,17 @@ const isTemporary = ({ cliDir }: Installation): boolean => /[\\/](_npx|dlx)[\\/]
 /** The folder whose `node_modules` holds this Prebrief, unless that is the project's. */
 function globalFolder(installation: Installation): string | undefined {
   const { projectDir, cliDir } = installation;
-  const [owner = cliDir] = cliDir.split(/[\\/](?:node_modules|\.pnpm)[\\/]/);
+  const [owner = cliDir] = cliDir.split(/[\\/](?:node_modules|\.pnpm|\.yarn(?=[\\/]unplugged))[\\/]/);
   return owner === cliDir || ancestors(projectDir).includes(owner) || isTemporary(installation) ? undefined : owner;
 }
 
 /** What the user types to run this Prebrief. */
-export const cliCommand = (installation: Installation): string =>
-  globalFolder(installation) ? 'prebrief' : 'npx prebrief';
+export function cliCommand(installation: Installation): string {
+  const plugin = pluginOf(installation.cliDir);
+  if (plugin) return shellWord(join(plugin, 'bin', 'prebrief'));
+  if (globalFolder(installation)) return 'prebrief';
+  return /[\\/]\.yarn[\\/]unplugged[\\/]/.test(installation.cliDir) ? 'yarn prebrief' : 'npx prebrief';
+}
 
 function globalCommand(folder: string, specs: readonly string[]): string[] {
   if (/[\\/]global[\\/]\d+$/.test(folder)) return ['pnpm', 'add', '--global', ...specs];
@@ -71,17 +76,27 @@ function globalCommand(folder: string, specs: readonly string[]): string[] {
   return ['npm', 'install', '--global', ...specs, ...(isNodesOwn ? [] : ['--prefix', prefix])];
 }
 
+/** pnpm and Yarn 1 refuse to add to a workspace's root unless told. Later Yarns refuse the flag. */
+function rootFlags(manager: string, dir: string): string[] {
+  if (manager === 'pnpm') return existsSync(join(dir, 'pnpm-workspace.yaml')) ? ['-w'] : [];
+  const lock = join(dir, 'yarn.lock');
+  const isFirstYarn =
+    manager === 'yarn' && existsSync(lock) && readFileSync(lock, 'utf8').includes('# yarn lockfile v1');
+  return isFirstYarn && manifestOf(dir)?.workspaces ? ['-W'] : [];
+}
+
 /** The command, as words, that installs these packages where this Prebrief finds them. */
 export function installCommand(packageNames: readonly string[], installation: Installation): string[] {
   const { projectDir } = installation;
   const names = [...(isTemporary(installation) ? ['prebrief'] : []), ...packageNames];
   const specs = names.map((name) => tarballOf(name, installation) ?? name);
-  const folder = globalFolder(installation);
+  const isPlugin = pluginOf(installation.cliDir) !== undefined;
+  if (isPlugin && !manifestOf(projectDir)) return ['npm', 'install', ...specs, '--prefix', pluginAdditions()];
+  const folder = !isPlugin && globalFolder(installation);
   if (folder) return globalCommand(folder, specs);
   const manager = packageManagerOf(projectDir);
   if (manager === 'npm') return ['npm', 'install', '--save-dev', ...specs];
-  const atWorkspaceRoot = manager === 'pnpm' && existsSync(join(projectDir, 'pnpm-workspace.yaml'));
-  return [manager, 'add', '-D', ...(atWorkspaceRoot ? ['-w'] : []), ...specs];
+  return [manager, 'add', '-D', ...rootFlags(manager, projectDir), ...specs];
 }
 
 /** One of our packages as a tarball or a built folder, where this Prebrief didn't come from a registry. */

@@ -35,15 +35,41 @@ function styleOf(text: string): { eol: string; unit: string } {
   return { eol: text.includes('\r\n') ? '\r\n' : '\n', unit: /\n([ \t]+)"/.exec(text)?.[1] ?? '  ' };
 }
 
-/** A list of names stays on one line, as people write it. */
-function render(value: Json, text: string, indent: string): string {
+/** Where Prettier and Biome break a line unless told otherwise. A tab counts as two. */
+const WIDTH = 80;
+const FLAT_LIST = /^(.*)\[\n((?:[ \t]*(?:"(?:\\.|[^"\\\n])*"|[\w.+-]+),?\n)+)[ \t]*\](,?)/gm;
+
+/** As those formatters would: a list of plain values is on one line if it fits, with what stands before and after it. */
+function render(value: Json, text: string, indent: string, lead = indent, trail = ''): string {
   const { eol, unit } = styleOf(text);
-  return JSON.stringify(value, null, unit)
-    .replace(
-      /\[\n((?:[ \t]*"[\w@./-]*",?\n)+)[ \t]*\]/g,
-      (_, names: string) => `[${names.trim().replace(/\n\s*/g, ' ')}]`,
-    )
-    .replaceAll('\n', eol + indent);
+  const expanded = lead + JSON.stringify(value, null, unit).replaceAll('\n', `\n${indent}`) + trail;
+  const laidOut = expanded.replace(FLAT_LIST, (broken, before: string, items: string, comma: string) => {
+    const line = `${before}[${items.trim().replace(/\n\s*/g, ' ')}]${comma}`;
+    return line.replaceAll('\t', '  ').length <= WIDTH ? line : broken;
+  });
+  return laidOut.slice(lead.length, laidOut.length - trail.length).replaceAll('\n', eol);
+}
+
+function renderAt(text: string, node: Node, value: Json): string {
+  const lead = text.slice(text.lastIndexOf('\n', node.offset) + 1, node.offset);
+  return render(value, text, indentAt(text, node.offset), lead, text[endOf(node)] === ',' ? ',' : '');
+}
+
+const laidOut = (text: string, node: Node): string =>
+  splice(text, node.offset, endOf(node), renderAt(text, node, JSON.parse(text.slice(node.offset, endOf(node)))));
+
+/** An edit in the container at `path` may make a list too long for its line, or short enough. One in another style stays. */
+function reflow(before: string, after: string, path: JsonPath): string {
+  const container = nodeAt(after, path);
+  const last = container?.type === 'object' ? container.children?.slice(-2) : undefined;
+  const paths = last?.map(({ children }) => [...path, String(children?.[0]?.value)]) ?? [path];
+  return paths.reduce((text, each) => {
+    const [old, list] = [nodeAt(before, each), nodeAt(text, each)];
+    const hasOwnLine =
+      list?.type === 'array' &&
+      list.parent?.offset === text.lastIndexOf('\n', list.offset) + 1 + indentAt(text, list.offset).length;
+    return old && hasOwnLine && laidOut(before, old) === before ? laidOut(text, list) : text;
+  }, after);
 }
 
 /** What stands before the first member of a container that was empty and is to be so again: its white space, and a blank line. */
@@ -55,7 +81,7 @@ function addMember(text: string, container: Node, key: string | undefined, value
   const last = container.children?.at(-1);
   if (!last) {
     const outer = indentAt(text, container.offset);
-    const member = `${eol}${outer}${unit}${prefix}${render(value, text, outer + unit)}${eol}${outer}`;
+    const member = `${eol}${outer}${unit}${prefix}${render(value, text, outer + unit, outer + unit + prefix)}${eol}${outer}`;
     const inner = text.slice(container.offset + 1, endOf(container) - 1);
     // The file's own braces are never pruned.
     const lead = isBorrowed && (container.parent || inner) ? inner + eol : '';
@@ -65,7 +91,7 @@ function addMember(text: string, container: Node, key: string | undefined, value
   const indent = indentAt(text, last.offset);
   const member = isOneLine
     ? ` ${prefix}${JSON.stringify(value)}`
-    : `${eol}${indent}${prefix}${render(value, text, indent)}`;
+    : `${eol}${indent}${prefix}${render(value, text, indent, indent + prefix)}`;
   return splice(text, endOf(last), endOf(last), `,${member}`);
 }
 
@@ -74,12 +100,13 @@ const nameOf = (path: JsonPath): string => path.join('.') || 'the file';
 /** Sets a property or replaces an item, making the objects on the way. */
 export function setAt(text: string, path: JsonPath, value: Json, isBorrowed = false): string {
   const node = nodeAt(text, path);
-  if (node) return splice(text, node.offset, endOf(node), render(value, text, indentAt(text, node.offset)));
+  if (node) return splice(text, node.offset, endOf(node), renderAt(text, node, value));
   const [parentPath, key] = [path.slice(0, -1), String(path.at(-1))];
   const parent = nodeAt(text, parentPath);
   if (!parent) return setAt(text, parentPath, { [key]: value }, isBorrowed);
   if (parent.type !== 'object') throw new Error(`${nameOf(parentPath)} must be an object. Fix it and try again.`);
-  return addMember(text, parent, key, value, isBorrowed);
+  const added = addMember(text, parent, key, value, isBorrowed);
+  return isBorrowed ? added : reflow(text, added, parentPath);
 }
 
 /** Appends to a list, making it if need be. With `isBorrowed`, an empty container that was there outlasts `removeAt`. */
@@ -87,7 +114,8 @@ export function appendAt(text: string, path: JsonPath, value: Json, isBorrowed =
   const list = nodeAt(text, path);
   if (!list) return setAt(text, path, [value], isBorrowed);
   if (list.type !== 'array') throw new Error(`${nameOf(path)} must be a list. Fix it and try again.`);
-  return addMember(text, list, undefined, value, isBorrowed);
+  const added = addMember(text, list, undefined, value, isBorrowed);
+  return isBorrowed ? added : reflow(text, added, path);
 }
 
 /** Removes a member, and then as many as `prune` of the containers around it that this leaves empty. */
@@ -98,8 +126,8 @@ export function removeAt(text: string, path: JsonPath, prune = 0): string {
   if (!parent?.children || !member) return text;
   const index = parent.children.indexOf(member);
   const [before, after] = [parent.children[index - 1], parent.children[index + 1]];
-  if (before) return splice(text, endOf(before), endOf(member));
-  if (after) return splice(text, member.offset, after.offset);
+  if (before) return reflow(text, splice(text, endOf(before), endOf(member)), parentPath);
+  if (after) return reflow(text, splice(text, member.offset, after.offset), parentPath);
   const inner = BORROWED.exec(text.slice(parent.offset + 1, member.offset))?.[1];
   if (inner === undefined && prune > 0 && parentPath.length > 0) return removeAt(text, parentPath, prune - 1);
   return splice(text, parent.offset + 1, endOf(parent) - 1, inner);

@@ -30,6 +30,16 @@ export const WIRING = {
   'wiring-narrow': ['Without the mod, the adopted hooks on {events} share 10,000 characters of output.', 'Run: {init}'],
   'wiring-doubled': ['{file} calls Prebrief a second time on {events}.', 'Run: {init}'],
   'wiring-outdated': ['{file} has outdated hooks for {events}.', 'Run: {init}'],
+  'wiring-long': ['{file} has the long hook lines of an earlier version. They still work.', 'Run: {init}'],
+  'launcher-outdated': ['The script that the hooks of {file} start is missing, outdated or edited.', 'Run: {init}'],
+  'launcher-ignored': [
+    'Git ignores {file}, which the hooks in your shared settings start, so they would fail for your team.',
+    'Run: git add --force {folders}',
+  ],
+  'plugin-moved': [
+    'The plugin is turned on, but its folder {folder} is gone, so it does not run.',
+    'Put the folder back, or install the plugin again from where it is now.',
+  ],
   'wiring-unreachable': [
     "The hooks won't find prebrief: it is neither in the project's node_modules nor on PATH.",
     "Install the project's dependencies, or install prebrief globally.",

@@ -1,0 +1,51 @@
+import { MOD_SOURCE } from '../mod/files.js';
+import { IS_ENABLED, STEP_ASIDE } from '../wiring/launcher.js';
+import { pluginSettings } from './hooks.js';
+
+const json = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
+
+const description = 'Gives Claude the right context at the right moment, from providers named in settings.json.';
+
+const NO_NODE = JSON.stringify({
+  systemMessage: 'The Prebrief plugin cannot run: node is not on PATH. Install Node.js 20 or later.',
+});
+
+const hook = `# shellcheck shell=sh
+${STEP_ASIDE}
+${IS_ENABLED} || exit 0
+command -v node >/dev/null && exec node "$CLAUDE_PLUGIN_ROOT/main.cjs" hook
+[ "$1" = SessionStart ] && echo '${NO_NODE}'
+exit 0
+`;
+
+/** A hook's and the mod's calls go straight to the hook client, whose parent must be the host. */
+const command = `#!/bin/sh
+self=$0
+[ -L "$self" ] && self=$(realpath "$self")
+PREBRIEF_PLUGIN=$(CDPATH='' cd "\${self%/*}/.." && pwd)
+export PREBRIEF_PLUGIN
+case $1 in hook | relay) exec node "$PREBRIEF_PLUGIN/node_modules/prebrief/dist/prebrief.cjs" "$@" ;; esac
+exec node "$PREBRIEF_PLUGIN/main.cjs" "$@"
+`;
+
+/** The texts of a marketplace folder that holds the plugin. The build adds `main.cjs` and the packages. */
+export const marketplaceFiles = (version: string): Record<string, string> => ({
+  '.claude-plugin/marketplace.json': json({
+    name: 'prebrief',
+    description,
+    owner: { name: 'Prebrief' },
+    plugins: [{ name: 'prebrief', description, source: './plugin' }],
+  }),
+  '.gitattributes': '* -text\n',
+  'plugin/.claude-plugin/plugin.json': json({
+    name: 'prebrief',
+    version,
+    description,
+    author: { name: 'Prebrief' },
+    license: 'MIT',
+  }),
+  'plugin/hooks/hooks.json': json({ modules: ['./register.js'], ...pluginSettings() }),
+  'plugin/hooks/register.js': MOD_SOURCE,
+  'plugin/hooks/hook.sh': hook,
+  'plugin/bin/prebrief': command,
+});

@@ -1,0 +1,50 @@
+// The plugin's `main.cjs`: its command hook, and its `prebrief` command.
+import { spawn, spawnSync } from 'node:child_process';
+import { delimiter, join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { objectOr, projectCli, SettingsStore } from '@prebrief/runtime';
+import { findProject } from '../locator.js';
+import { settingsPlaces } from '../settings-places.js';
+import { probeOf } from '../wiring/command.js';
+import { settingsHooksFor } from '../wiring/coverage.js';
+
+const root = __dirname;
+
+function handOver(file: string, args: readonly string[], env: NodeJS.ProcessEnv, input?: Buffer): void {
+  const child = spawn(file, args, {
+    env: { ...process.env, ...env, PREBRIEF_PLUGIN: root },
+    stdio: [input ? 'pipe' : 'inherit', 'inherit', 'inherit'],
+  });
+  child.stdin?.on('error', () => {}).end(input);
+  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP'] as const) process.on(signal, () => child.kill(signal));
+  child.on('exit', (code) => process.exit(code ?? 1));
+}
+
+/** Decided here, since a project's own Prebrief may be too old to know of the plugin. */
+function isLeftToSettings(input: Buffer): boolean {
+  try {
+    const store = new SettingsStore(settingsPlaces(process.env.CLAUDE_PROJECT_DIR ?? process.cwd(), process.env));
+    store.read();
+    return settingsHooksFor(store.files, objectOr(JSON.parse(String(input)))).some(
+      ({ command }) => spawnSync('/bin/sh', ['-c', probeOf(command)]).status === 0,
+    );
+  } catch {
+    // The hook client says what is wrong with the payload.
+    return false;
+  }
+}
+
+async function hook(): Promise<void> {
+  const input = await buffer(process.stdin);
+  // Every way in must choose the same copy, or they would replace each other's session process.
+  const PATH = `${process.env.PATH}${delimiter}${join(root, 'bin')}`;
+  if (!isLeftToSettings(input)) handOver('/bin/sh', ['-c', 'exec prebrief hook'], { PATH }, input);
+}
+
+const args = process.argv.slice(2);
+if (args[0] === 'hook') void hook();
+else {
+  const own = projectCli(findProject(process.cwd(), process.env), process.env);
+  const file = own?.file ?? join(root, 'node_modules/prebrief/dist/prebrief.cjs');
+  handOver(process.execPath, [file, ...args], { ...own?.env });
+}

@@ -1,0 +1,13 @@
+import { objectOr, type SettingsFile } from '@prebrief/runtime';
+
+/** The plugin's folder, in a process that comes from its mod, its hooks or its command. */
+export const pluginRoot = (): string | undefined => process.env.PREBRIEF_PLUGIN || undefined;
+
+/** The marketplace from which the settings turn the plugin on. */
+export function pluginMarketplace(files: readonly SettingsFile[]): string | undefined {
+  const enabled = new Map(files.flatMap(({ value }) => Object.entries(objectOr(value.enabledPlugins))));
+  return [...enabled].find(([name, isOn]) => isOn === true && name.startsWith('prebrief@'))?.[0].split('@')[1];
+}
+
+export const isPluginOn = (files: readonly SettingsFile[]): boolean =>
+  Boolean(pluginRoot() ?? pluginMarketplace(files));
