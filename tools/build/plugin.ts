@@ -1,6 +1,7 @@
 // Builds dist/plugin, a Claude Code marketplace folder, from the tarballs and the libraries that they depend on.
 import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { type BuildOptions, build } from 'esbuild';
 import * as z from 'zod';
@@ -20,11 +21,11 @@ const bundle = {
 } satisfies BuildOptions;
 
 async function writeOwnFiles(version: string): Promise<void> {
-  await build({ ...bundle, entryPoints: [join(sources, 'main.ts')], outfile: join(plugin, 'main.cjs') });
+  await build({ ...bundle, entryPoints: [join(sources, 'main.ts')], outfile: join(plugin, 'main.cjs'), format: 'cjs' });
   // The mod's text exists only in a bundle.
   const maker = join(pluginDir, 'files.cjs');
-  await build({ ...bundle, entryPoints: [join(sources, 'files.ts')], outfile: maker });
-  const files: Record<string, string> = (await import(maker)).default.marketplaceFiles(version);
+  await build({ ...bundle, entryPoints: [join(sources, 'files.ts')], outfile: maker, format: 'cjs' });
+  const files: Record<string, string> = createRequire(import.meta.url)(maker).marketplaceFiles(version);
   rmSync(maker);
   for (const [name, text] of Object.entries(files)) {
     mkdirSync(dirname(join(pluginDir, name)), { recursive: true });
