@@ -1,5 +1,5 @@
 import { realPath } from '@prebrief/kit/paths';
-import { projectCli } from '@prebrief/runtime';
+import { projectCli } from '@prebrief/runtime/project-cli';
 import { LOCATORS } from '../hosts.js';
 
 /**
