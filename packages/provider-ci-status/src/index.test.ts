@@ -398,7 +398,7 @@ describe('after a push', () => {
         ['switch', '--detach', 'HEAD~'],
       ],
     ],
-    ['to an address, which moves no ref', 'feat/login', (bare) => [['push', bare, 'HEAD']]],
+    ['to an address, which moves no ref', 'feat/login', (bare) => [['push', `file://${bare}`, 'HEAD']]],
   ])('%s it is noticed too', async (_, name, commands) => {
     const { repository, bare, serve, commit, until, prompt } = await started();
     serve({ sha: commit(), checks: [broken] }, name);
