@@ -1,13 +1,10 @@
 import type { JsonObject } from '@prebrief/core';
-import { patternMistake } from '@prebrief/kit/text';
 import {
   type Arrival,
   type Conversation,
   choose,
   disruptionProblem,
   isJsonList,
-  matcherPattern,
-  matches,
   objectOr,
   type Transport,
   type TransportRequest,
@@ -21,10 +18,10 @@ import { Screen } from './mod/screen.js';
 import { answerOf, needsCommandHook, type ParsedRequest, payloadOf, withoutCommandHook } from './mod/translate.js';
 import { Repeats } from './repeats.js';
 import { spread } from './spread.js';
-import { MONITOR } from './tools.js';
 import { Transcript } from './transcript/transcript.js';
 import { isAttended } from './versions.js';
-import { type DeclaredHook, wiredHooks } from './wiring/hooks.js';
+import { hooksFor } from './wiring/coverage.js';
+import type { DeclaredHook } from './wiring/hooks.js';
 
 const MAX_PARKED = 200;
 
@@ -156,14 +153,9 @@ export class Transports {
     return (wired.includes(1) ? wired : [1, ...wired]).sort((a, b) => a - b);
   }
 
-  #hooksFor({ hook_event_name, tool_name }: JsonObject): DeclaredHook[] {
-    const names = tool_name === MONITOR && hook_event_name === 'PreToolUse' ? [MONITOR, 'Bash'] : [String(tool_name)];
-    const takes = (matcher: string): boolean =>
-      !patternMistake(matcherPattern(matcher)) && names.some((name) => matches(matcher, name));
+  #hooksFor(payload: JsonObject): DeclaredHook[] {
     this.conversation.settings.read();
-    return this.conversation.settings.files
-      .flatMap(({ value }) => wiredHooks(value))
-      .filter(({ event, matcher }) => event === hook_event_name && (!tool_name || takes(matcher)));
+    return hooksFor(this.conversation.settings.files, payload);
   }
 
   #park(key: string, outputs: JsonObject[]): void {
