@@ -4,7 +4,7 @@ import type { Edit } from '@prebrief/kit/edits';
 import { ancestors, isInside, portable } from '@prebrief/kit/paths';
 import { type Arguments, covers, isGlob, splitArguments } from './arguments.js';
 import { type Checker, configuredAt, scriptedAt } from './checker.js';
-import { textOf } from './contents.js';
+import { readText } from '@prebrief/kit/text';
 import type { Job, Scene } from './job.js';
 import { findingsOf, run } from './program.js';
 import { asIn, type Invocation } from './scripts.js';
@@ -132,7 +132,7 @@ async function changesMention(edit: Edit, tool: string): Promise<boolean> {
   const part = (text: string): string =>
     text.includes(`"${tool}Config"`) ? text : String(text.match(new RegExp(`.*${tool}[^,\\r\\n]*`, 'g')));
   const before = await edit.before().catch(() => undefined);
-  return part(String(before ?? '')) !== part(textOf(edit.file));
+  return part(String(before ?? '')) !== part(readText(edit.file));
 }
 
 function jobOf(checker: Checker, key: string, { invocation, files, editedConfig }: Group, scene: Scene): Job {

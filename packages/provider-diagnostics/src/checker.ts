@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { EditedTree } from '@prebrief/kit/edits';
 import { ancestors } from '@prebrief/kit/paths';
 import type { Arguments, Syntax } from './arguments.js';
-import { textOf } from './contents.js';
+import { readText } from '@prebrief/kit/text';
 import type { Diagnostic, Job, Limits, Place, Report } from './job.js';
 import type { ToolName } from './options.js';
 import type { Output, Program } from './program.js';
@@ -62,7 +62,7 @@ export function configuredAt(
   const folders = ancestors(dir, root);
   const found =
     folders.find((folder) => configs.some((name) => existsSync(join(folder, name)))) ??
-    folders.find((folder) => Object.entries(mentions).some(([name, text]) => text.test(textOf(join(folder, name)))));
+    folders.find((folder) => Object.entries(mentions).some(([name, text]) => text.test(readText(join(folder, name)))));
   return found && rootOf ? rootOf(found, root) : found;
 }
 

@@ -13,8 +13,6 @@ export function bytesOf(file: string): Buffer | undefined {
   }
 }
 
-export const textOf = (file: string): string => decodeText(bytesOf(file) ?? Buffer.alloc(0));
-
 export const linesOf = (bytes?: Buffer): string[] =>
   bytes
     ? decodeText(bytes)

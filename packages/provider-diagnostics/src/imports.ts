@@ -3,8 +3,9 @@ import type { EditedTree } from '@prebrief/kit/edits';
 import { ancestors, portable, realPath, stampOf } from '@prebrief/kit/paths';
 import { parse } from 'jsonc-parser';
 import * as z from 'zod';
-import { textOf } from './contents.js';
-import { installedAt, packageOf } from './manifest.js';
+import { readText } from '@prebrief/kit/text';
+import { readManifest } from '@prebrief/kit/packages';
+import { installedAt } from '@prebrief/kit/packages';
 
 export const SCRIPT = /\.(?:[cm]?[jt]sx?|vue|svelte|astro)$/;
 export const TSCONFIG =
@@ -25,6 +26,10 @@ const stemOf = (path: string): string => path.replace(/(?:\.d)?\.(?:[cm]?[jt]sx?
 /** Whether a package's users can be affected by one of its files. */
 export const isShipped = (dir: string, file: string): boolean =>
   !/\.(?:test|spec|stories)\.|(?:^|\/)(?:__\w+__|tests?)\/|^[^/]*\.config\./.test(portable(dir, file));
+
+/** The folder of the package that a folder belongs to. */
+export const packageOf = (dir: string, root: string): string | undefined =>
+  ancestors(dir, root).find((each) => readManifest(each).name);
 
 function once<T>(make: (key: string) => T): (key: string) => T {
   const made = new Map<string, { value: T }>();
@@ -76,7 +81,7 @@ function resolver(files: readonly string[], { root, mainRoot }: EditedTree): (na
   const configs = files.filter((file) => TSCONFIG.test(file));
   const aliasesAt = once((dir) =>
     configs.flatMap((config) => {
-      const options = dirname(config) === dir && aliases.safeParse(parse(textOf(config))).data?.compilerOptions;
+      const options = dirname(config) === dir && aliases.safeParse(parse(readText(config))).data?.compilerOptions;
       if (!options) return [];
       const paths = { ...(options.baseUrl && { '*': ['*'] }), ...options.paths };
       return Object.entries(paths).map(([pattern, to]) => ({ pattern, to, base: resolve(dir, options.baseUrl ?? '') }));
@@ -87,7 +92,7 @@ function resolver(files: readonly string[], { root, mainRoot }: EditedTree): (na
     const folders = new Set(ancestors(dir, nearestPackage(dir)));
     for (const folder of folders) {
       const extended = configs.flatMap(
-        (config) => (dirname(config) === folder && extending.safeParse(parse(textOf(config))).data?.extends) || [],
+        (config) => (dirname(config) === folder && extending.safeParse(parse(readText(config))).data?.extends) || [],
       );
       for (const path of extended) if (path.startsWith('.')) folders.add(dirname(resolve(folder, path)));
     }

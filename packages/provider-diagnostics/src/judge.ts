@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import type { ProviderEvent } from '@prebrief/core';
 import type { Edit } from '@prebrief/kit/edits';
-import { ancestors, isInside, stampOf } from '@prebrief/kit/paths';
+import { worktreesBelow } from '@prebrief/kit/git';
+import { isInside, stampOf } from '@prebrief/kit/paths';
 import { type Aged, type Change, withAges } from './ages.js';
-import { bytesOf, textOf } from './contents.js';
+import { bytesOf } from './contents.js';
 import { asNotChecked, type Diagnostic, type Job, type Kind, NotChecked, type Report, type Scene } from './job.js';
 import { copyPlace, treePlace } from './place.js';
 import { upgradeIn } from './upgrades.js';
@@ -166,10 +166,8 @@ export const distinct = <T extends Diagnostic>(found: readonly T[]): T[] => [
 
 /** A tool that runs whole may walk into a worktree inside the tree, which is somebody else's work. */
 function outsideWorktrees(found: readonly Diagnostic[], root: string): Diagnostic[] {
-  const isWorktree = (dir: string): boolean => dir !== root && /\/worktrees\/[^/]+$/.test(textOf(join(dir, '.git')));
-  const dirs = [...new Set(found.map(({ file }) => dirname(file)))];
-  const foreign = new Set(dirs.filter((dir) => isInside(root, dir) && ancestors(dir, root).some(isWorktree)));
-  return found.filter(({ file }) => !foreign.has(dirname(file)));
+  const worktrees = found.length > 0 ? worktreesBelow(root) : [];
+  return found.filter(({ file }) => !worktrees.some((dir) => isInside(dir, file)));
 }
 
 /** Both sides of the edited files that have findings. */

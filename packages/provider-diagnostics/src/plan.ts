@@ -2,7 +2,7 @@ import type { Checker } from './checker.js';
 import { checkerJobs } from './checker-jobs.js';
 import { commandJobs } from './checkers/command.js';
 import { CHECKERS } from './checkers/index.js';
-import { textOf } from './contents.js';
+import { readText } from '@prebrief/kit/text';
 import type { Job, Limits, Scene } from './job.js';
 import { chosenTools, type Options } from './options.js';
 import { run } from './program.js';
@@ -24,7 +24,7 @@ export async function chosenCheckers(
     files.some((file) => file.endsWith('Cargo.toml')) &&
     (files.some((file) => file.endsWith('clippy.toml')) ||
       [...files.filter((file) => NAMES_CLIPPY.test(file)), ...workflowsIn(root)].some((file) =>
-        textOf(file).includes('clippy'),
+        readText(file).includes('clippy'),
       )) &&
     run({ tool: 'cargo', file: 'cargo', args: [] }, ['clippy', '--version'], root, limits).then(
       ({ exitCode }) => exitCode === 0,

@@ -43,11 +43,11 @@ export async function checkTools(context: CheckContext<Options>): Promise<Findin
   ];
 
   const findings: Finding[] = [];
-  let anyConfigured = false;
+  let configured = 0;
   for (const { name, isUsed, program } of candidates.filter((each) => chosenTools(options).includes(each.name))) {
     const dir = dirs.find(isUsed) ?? (options.tools.includes(name) ? projectDir : undefined);
     if (!dir) continue;
-    anyConfigured = true;
+    configured++;
     try {
       const { exitCode } = await run(program(dir), VERSION[name] ?? ['--version'], dir, limits);
       if (exitCode !== 0)
@@ -60,7 +60,8 @@ export async function checkTools(context: CheckContext<Options>): Promise<Findin
       findings.push(asNotChecked(error).finding);
     }
   }
-  if (anyConfigured || options.command || context.scope === 'user') return findings;
+  if (findings.length < configured) return findings.map((finding) => ({ ...finding, partial: true }));
+  if (configured > 0 || options.command || context.scope === 'user') return findings;
   return [
     {
       code: 'checker-none',

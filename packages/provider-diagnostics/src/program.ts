@@ -5,7 +5,8 @@ import { realPath } from '@prebrief/kit/paths';
 import { runCommand, shellWord } from '@prebrief/kit/process';
 import { decodeText } from '@prebrief/kit/text';
 import { type Diagnostic, type Limits, NotChecked, type Place, timedOut } from './job.js';
-import { installedAt, manifestIn } from './manifest.js';
+import { readManifest } from '@prebrief/kit/packages';
+import { installedAt } from '@prebrief/kit/packages';
 
 export interface Program {
   /** What messages call it. */
@@ -30,7 +31,7 @@ export const onPath = (name: string, { PATH = '' }: Limits['env']): boolean =>
 /** A package's program, found as a script in `dir` would find it. */
 export function nodeProgram(name: string, tool: string, dir: string, env: Limits['env']): Program {
   const home = installedAt(name, dir);
-  const bin = home && manifestIn(home).bin[tool];
+  const bin = home && readManifest(home).bin[tool];
   if (bin) return { tool, file: process.execPath, args: [join(home, bin)] };
   if (onPath(tool, env)) return { tool, file: tool, args: [] };
   throw new NotChecked(

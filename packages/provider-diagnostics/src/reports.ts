@@ -1,22 +1,9 @@
+import { jsonIn } from '@prebrief/kit/text';
 import * as z from 'zod';
 import type { Diagnostic } from './job.js';
 
 /** Nothing means that the text is no report of this kind. */
 export type ReportReader = (text: string) => Diagnostic[] | undefined;
-
-/** The JSON document in a tool's output, which may have lines of chatter before and after it. */
-export function jsonIn(text: string): unknown {
-  const start = text.search(/^[ \t]*(\{|\[\s*[{\]])/m);
-  const ends = ['}', ']'].map((bracket) => text.lastIndexOf(bracket) + 1);
-  for (const end of start < 0 ? [] : ends) {
-    try {
-      return JSON.parse(text.slice(start, end));
-    } catch {
-      // It ends with the other bracket, or is no JSON.
-    }
-  }
-  return undefined;
-}
 
 const eslintReport = z.array(
   z.object({

@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import * as z from 'zod';
-import { jsonIn, type ReportReader } from './reports.js';
+import { type ReportReader } from './reports.js';
+import { jsonIn } from '@prebrief/kit/text';
 
 const artifact = z.object({
   uri: z.string().optional(),

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { type Command, parse, type Statement } from 'unbash';
-import { textOf } from './contents.js';
+import { readText } from '@prebrief/kit/text';
 import type { Place } from './job.js';
-import { manifestIn } from './manifest.js';
+import { readManifest } from '@prebrief/kit/packages';
 
 /** A simple command in one of the project's scripts, without the wrappers that only find its program. */
 export interface Invocation {
@@ -31,10 +31,10 @@ const rankOf = (script: string): number =>
 
 /** The commands of a folder's package.json scripts, recipes and GitHub workflows, the most fitting first. */
 export function invocationsIn(home: string): Invocation[] {
-  const { scripts } = manifestIn(home);
+  const { scripts } = readManifest(home);
   const inScripts = Object.entries(scripts).map(([script, line]) => ({ script, line, rank: rankOf(script) }));
   const inRecipes = [...RECIPES.map((name) => join(home, name)), ...workflowsIn(home)].flatMap((file) =>
-    recipeLines(textOf(file)).map((line) => ({ script: basename(file), line, rank: 2 })),
+    recipeLines(readText(file)).map((line) => ({ script: basename(file), line, rank: 2 })),
   );
   return [...inScripts, ...inRecipes]
     .sort((a, b) => a.rank - b.rank)
@@ -55,7 +55,7 @@ export function asIn(place: Place, invocation: Invocation): Invocation {
 /** The steps of an invocation's script, and of its pre script, that generate code first, as one shell line. */
 export function generatorOf({ home, script, rank }: Invocation): string | undefined {
   if (rank > 0 && script !== 'build') return undefined;
-  const { scripts } = manifestIn(home);
+  const { scripts } = readManifest(home);
   const steps = [...(scripts[`pre${script}`]?.split('&&') ?? []), ...(scripts[script]?.split('&&').slice(0, -1) ?? [])];
   return (
     steps

@@ -1,8 +1,9 @@
+import { decodeText } from '@prebrief/kit/text';
 import { basename } from 'node:path';
 import type { Edit } from '@prebrief/kit/edits';
 import { bytesOf, linesOf } from './contents.js';
 import type { Job } from './job.js';
-import { manifestOf } from './manifest.js';
+import { parseManifest } from '@prebrief/kit/packages';
 
 const LOCKFILE = /^(?:package-lock\.json|pnpm-lock\.yaml|(?:yarn|bun)\.lock)$/;
 const PYTHON_PINS = /^(?:(?:uv|poetry|pdm)\.lock|requirements.*\.txt)$/;
@@ -10,7 +11,7 @@ const PYTHON_PINS = /^(?:(?:uv|poetry|pdm)\.lock|requirements.*\.txt)$/;
 function pinsIn(file: string, bytes?: Buffer): string[] {
   if (basename(file) !== 'package.json')
     return linesOf(bytes).filter((line) => /^version = "|^[\w.[\]-]+ ?[=~><]=|\bsha512-|^checksum: /.test(line));
-  const { dependencies, devDependencies } = manifestOf(String(bytes ?? ''));
+  const { dependencies, devDependencies } = parseManifest(decodeText(bytes ?? Buffer.alloc(0))) ?? {};
   return Object.entries({ ...dependencies, ...devDependencies }).map((pin) => pin.join(' '));
 }
 

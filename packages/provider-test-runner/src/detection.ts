@@ -4,10 +4,12 @@ import { ancestors } from '@prebrief/kit/paths';
 import { shellWord } from '@prebrief/kit/process';
 import { globSync } from 'tinyglobby';
 import { type Language, PYTEST_SETTINGS } from './kinds.js';
-import { has, pathArgument, readText } from './paths.js';
+import { has, pathArgument } from './paths.js';
+import { readText } from '@prebrief/kit/text';
 import { cargoSuite } from './runners/cargo.js';
 import { goSuite } from './runners/go.js';
-import { parseManifest, readManifest } from './runners/manifest.js';
+import { parseManifest } from '@prebrief/kit/packages';
+import { readManifest } from '@prebrief/kit/packages';
 import { nodeTestsIn } from './runners/node.js';
 import { callsRunner, packageSuite } from './runners/package.js';
 import { pytestSuite } from './runners/pytest.js';
@@ -19,7 +21,7 @@ type Detector = (dir: string, top: string) => Suite | undefined;
 
 function javascriptSuite(dir: string, top: string): Suite | undefined {
   if (!has(dir, 'package.json')) return undefined;
-  const manifest = parseManifest(dir);
+  const manifest = parseManifest(readText(join(dir, 'package.json')));
   // The package manager would fail on it in the same way.
   if (!manifest) return packageSuite(dir, { test: `node -p "require('./package.json')"` }, 'test');
   const { scripts, dependencies, devDependencies, jest } = manifest;

@@ -23,5 +23,6 @@ export async function checkPrerequisites(context: CheckContext<Options>): Promis
   ];
   const suites = [...new Map(found.map((suite) => [keyOf(suite), suite])).values()];
   if (suites.length === 0) return [noRunner(dir)];
-  return (await Promise.all(suites.map((suite) => suite.lacks(context)))).flatMap((finding) => finding ?? []);
+  const lacks = (await Promise.all(suites.map((suite) => suite.lacks(context)))).flatMap((finding) => finding ?? []);
+  return lacks.length < suites.length ? lacks.map((finding) => ({ ...finding, partial: true })) : lacks;
 }

@@ -1,10 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isInside, portable, stampOf } from '@prebrief/kit/paths';
-import { decodeText } from '@prebrief/kit/text';
-
-/** Empty if it is not a file. */
-export const readText = (file: string): string => (stampOf(file) ? decodeText(readFileSync(file)) : '');
 
 export const has = (dir: string, ...names: string[]): boolean => names.some((name) => stampOf(join(dir, name)));
 
@@ -14,3 +9,5 @@ export const shownPath = (cwd: string, path: string): string =>
 
 /** An argument that no program takes for an option. */
 export const pathArgument = (cwd: string, path: string): string => `./${portable(cwd, path)}`;
+
+export const isOutside = (dirs: readonly string[], file: string): boolean => !dirs.some((dir) => isInside(dir, file));

@@ -5,7 +5,7 @@ import { portable, slashed } from '@prebrief/kit/paths';
 import type { Vitest } from 'vitest/node';
 import { readVitestRun, type VitestFile } from './reports/vitest.js';
 import { keepFromWriting } from './vitest/read-only.js';
-import { worktreesBelow } from './worktrees.js';
+import { worktreesBelow } from '@prebrief/kit/git';
 
 const scratch = process.env.PREBRIEF_SCRATCH ?? '';
 

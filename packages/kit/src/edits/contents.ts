@@ -31,13 +31,13 @@ export function contentsOf(file: string): Contents {
 }
 
 export async function committedContents(repository: Repository, commit: string, file: string): Promise<Contents> {
-  const path = portable(repository.root, file);
-  const [bytes, entry] = await Promise.all([
-    repository.fileAt(path, commit).catch(() => undefined),
-    repository.read('ls-tree', commit, '--', `:(literal)${path}`),
-  ]);
-  if (!entry.includes(' blob ')) return entry.includes(' commit ') ? 'unknown' : 'absent';
-  return bytes ? { bytes, mode: Number.parseInt(entry, 8) } : 'unknown';
+  try {
+    const { mode = constants.S_IFDIR, bytes } = (await repository.entryAt(portable(repository.root, file), commit)) ?? {};
+    if (bytes) return { bytes, mode };
+    return mode === constants.S_IFDIR ? 'absent' : 'unknown';
+  } catch {
+    return 'unknown';
+  }
 }
 
 /** As git sees it, only the owner's right to execute is part of a file. */

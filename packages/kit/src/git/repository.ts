@@ -38,6 +38,8 @@ export interface Repository extends Location {
   read(...command: ReadingCommand): Promise<string>;
   /** The bytes of `path` in a commit (default `HEAD`) as a checkout would write them, or nothing if it has no such file. */
   fileAt(path: string, commit?: string): Promise<Buffer | undefined>;
+  /** The same with git's mode, which also tells a link, a folder and a submodule. Those two have no bytes. */
+  entryAt(path: string, commit: string): Promise<{ mode: number; bytes?: Buffer } | undefined>;
 }
 
 const locations = new Map<string, { marker: string; location: Location }>();
@@ -47,21 +49,22 @@ export async function openRepository(place: Place): Promise<Repository | undefin
   const location = await locate(place);
   if (!location) return undefined;
   const client = () => createClient({ cwd: location.root, env: place.env, signal: place.signal });
+  const entryAt: Repository['entryAt'] = async (path, commit) => {
+    const listed = await client().raw(['ls-tree', commit, '--', `:(literal)${path}`]);
+    const [, mode, type] = /^(\d+) (\w+) /.exec(listed) ?? [];
+    if (!mode) return undefined;
+    const bytes = type === 'blob' ? await client().binaryCatFile(['--filters', `${commit}:${path}`]) : undefined;
+    return { mode: Number.parseInt(mode, 8), bytes };
+  };
   return {
     ...location,
     read: async (...command) => client().raw(command),
-    async fileAt(path, commit = 'HEAD') {
-      try {
-        const object = `${commit}:${path}`;
-        // With filters, git would print a folder too.
-        const isFile = (await client().catFile(['-t', object])).trim() === 'blob';
-        return isFile ? await client().binaryCatFile(['--filters', object]) : undefined;
-      } catch (error) {
-        if (says(error, /does not exist|but not in|invalid object name 'HEAD'|not a valid object name|bad file/i))
-          return;
-        throw error;
-      }
-    },
+    entryAt,
+    fileAt: (path, commit = 'HEAD') =>
+      entryAt(path, commit).then(
+        (entry) => entry?.bytes,
+        (error) => (says(error, /not a valid object name|not a tree object/i) ? undefined : Promise.reject(error)),
+      ),
   };
 }
 

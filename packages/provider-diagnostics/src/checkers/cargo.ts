@@ -3,10 +3,10 @@ import { basename, dirname, join } from 'node:path';
 import { ancestors, isInside, portable } from '@prebrief/kit/paths';
 import * as z from 'zod';
 import type { Checker, Run } from '../checker.js';
-import { textOf } from '../contents.js';
+import { readText } from '@prebrief/kit/text';
 import { type Diagnostic, NotChecked, type Place, type Report } from '../job.js';
 import { findingsOf, noReport } from '../program.js';
-import { jsonIn } from '../reports.js';
+import { jsonIn } from '@prebrief/kit/text';
 
 const metadata = z.object({
   workspace_root: z.string(),
@@ -119,8 +119,8 @@ async function check(command: 'check' | 'clippy', run: Run, place: Place): Promi
 
 /** The workspace that a crate is a member of, or else the crate. */
 function workspaceOf(crate: string, root: string): string {
-  const top = ancestors(crate, root).find((dir) => /^\[workspace\b/m.test(textOf(join(dir, 'Cargo.toml')))) ?? crate;
-  const excluded = textOf(join(top, 'Cargo.toml')).match(
+  const top = ancestors(crate, root).find((dir) => /^\[workspace\b/m.test(readText(join(dir, 'Cargo.toml')))) ?? crate;
+  const excluded = readText(join(top, 'Cargo.toml')).match(
     /^\[workspace\](?:\n(?!\[).*|\r)*?\nexclude\s*=\s*\[([^\]]*)/m,
   );
   const folders = [...(excluded?.[1] ?? '').matchAll(/"([^"]+)"/g)].map(([, path = '']) => join(top, path));

@@ -5,7 +5,8 @@ import * as z from 'zod';
 import type { Checker } from '../checker.js';
 import { type Diagnostic, NotChecked } from '../job.js';
 import { noReport } from '../program.js';
-import { jsonIn, readLines } from '../reports.js';
+import { readLines } from '../reports.js';
+import { jsonIn } from '@prebrief/kit/text';
 
 const failure = z.object({ Pos: z.string().default(''), Err: z.string() });
 const listed = z.object({

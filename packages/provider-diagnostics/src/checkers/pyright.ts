@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import type { Checker } from '../checker.js';
-import { installedAt } from '../manifest.js';
+import { installedAt } from '@prebrief/kit/packages';
 import { nodeProgram, noReport } from '../program.js';
-import { jsonIn, type ReportReader } from '../reports.js';
+import { type ReportReader } from '../reports.js';
+import { jsonIn } from '@prebrief/kit/text';
 import { inVirtualEnv, ownCodeFirst, PYTHON, pythonProgram } from './python.js';
 
 const report = z.object({

@@ -1,18 +1,19 @@
-import { existsSync, lstatSync, readdirSync, rmSync, statSync, utimesSync } from 'node:fs';
-import { delimiter, dirname, join, relative, sep } from 'node:path';
+import { existsSync, lstatSync, readdirSync, rmSync, utimesSync } from 'node:fs';
+import { dirname, join, relative, sep } from 'node:path';
 import { ancestors, isInside, portable, realPath } from '@prebrief/kit/paths';
 import { throughShell } from '@prebrief/kit/process';
-import { textOf } from '../contents.js';
-import { isShipped, SCRIPT } from '../imports.js';
+import { readText } from '@prebrief/kit/text';
+import { isShipped, packageOf, SCRIPT } from '../imports.js';
 import { type Diagnostic, NotChecked, type Place, type Report, type Scene } from '../job.js';
-import { installedAt, manifestIn, packageOf } from '../manifest.js';
+import { isStale, packageManagerOf, scriptEnv } from '@prebrief/kit/packages';
+import { readManifest } from '@prebrief/kit/packages';
+import { installedAt } from '@prebrief/kit/packages';
 import { run } from '../program.js';
 import type { Compiled } from './compiler.js';
 
 const OUTPUT_FOLDER = /^(?:dist|build|out|lib|es|esm|cjs|types)\b/;
 const UNRESOLVED = /^TS(?:2307|7016|6305)$/;
 const NOT_EXPORTED = /^TS(?:2305|2724|2614)$/;
-const MANAGERS = { 'pnpm-lock.yaml': 'pnpm', 'pnpm-workspace.yaml': 'pnpm', 'yarn.lock': 'yarn', 'bun.lock': 'bun' };
 
 /** Another package of the workspace, which a project sees through what its build wrote. */
 export interface Built {
@@ -24,8 +25,6 @@ export interface Built {
   state: 'fresh' | 'stale' | 'missing' | 'foreign';
 }
 
-const timeOf = (path: string): number => statSync(ancestors(path).find((each) => existsSync(each)) ?? path).mtimeMs;
-const newest = (files: readonly string[]): number => files.reduce((time, file) => Math.max(time, timeOf(file)), 0);
 const mentions = (text: string, name: string): boolean =>
   new RegExp(`["']${name.replace(/\W/g, '\\$&')}["'/]`).test(text);
 
@@ -58,7 +57,7 @@ export function builtPackages({ found, loaded }: Compiled, own: readonly string[
     const sourcesIn = (all: readonly string[]): string[] =>
       all.filter((file) => isSource(file) && !outputs.has(topOf(file)));
     const changed = scene.tree.edits.map(({ file }) => file);
-    const built = { dir, name: manifestIn(dir).name, edited: sourcesIn(changed) };
+    const built = { dir, name: readManifest(dir).name, edited: sourcesIn(changed) };
     if (files.some((file) => inTree(file) !== file))
       return changed.some(isSource) ? { ...built, state: 'foreign' } : [];
     if (files.length === 0) return lacksEntry(dir) ? { ...built, state: 'missing' } : [];
@@ -68,7 +67,7 @@ export function builtPackages({ found, loaded }: Compiled, own: readonly string[
     if (!files.every(isOutput)) return [];
     const written = [...outputs].flatMap((top) => filesUnder(join(dir, top)));
     const sources = built.edited.length > 0 ? built.edited : sourcesIn(scene.files);
-    return { ...built, state: newest(sources) > newest(written) ? 'stale' : 'fresh' };
+    return { ...built, state: isStale(written, sources) ? 'stale' : 'fresh' };
   });
 }
 
@@ -86,7 +85,7 @@ function lacksEntry(dir: string): boolean {
 /** The nearest script that builds a package. */
 function buildOf(dir: string, root: string): { cwd: string; script: string; line: string } | undefined {
   return ancestors(dir, root).flatMap((cwd) => {
-    const { scripts } = manifestIn(cwd);
+    const { scripts } = readManifest(cwd);
     return ['build', 'compile'].flatMap((script) => (scripts[script] ? { cwd, script, line: scripts[script] } : []));
   })[0];
 }
@@ -102,12 +101,9 @@ export function withoutOutdated(report: Report, packages: readonly Built[], { tr
   const [first] = outdated;
   if (!first) return report;
   const files = [...new Set(report.found.map(({ file }) => file))];
-  const unsure = new Set(files.filter((file) => outdated.some(({ name }) => mentions(textOf(file), name))));
+  const unsure = new Set(files.filter((file) => outdated.some(({ name }) => mentions(readText(file), name))));
   const found = report.found.filter(({ file }) => !unsure.has(file));
-  const manager =
-    Object.entries(MANAGERS).find(([sign]) =>
-      ancestors(first.dir, root).some((dir) => existsSync(join(dir, sign))),
-    )?.[1] ?? 'npm';
+  const manager = packageManagerOf(first.dir, root);
   if (first.state === 'foreign') {
     const reason = `this worktree imports ${first.name} from the main checkout`;
     return { found, gap: new NotChecked(reason, `Run \`${manager} install\` in ${root}.`, 'checker-partial') };
@@ -128,8 +124,7 @@ export function withoutOutdated(report: Report, packages: readonly Built[], { tr
 /** Runs a step of the project's scripts. It writes, so the place is a copy. */
 export async function runStep(line: string, home: string, place: Place, tool = `\`${line}\``): Promise<void> {
   const cwd = place.pathOf(home);
-  const bins = ancestors(cwd).map((dir) => join(dir, 'node_modules', '.bin'));
-  const env = { ...place.limits.env, PATH: [...bins, place.limits.env.PATH].join(delimiter) };
+  const env = scriptEnv(cwd, place.limits.env);
   const program = { tool, line, ...throughShell(line) };
   const { exitCode } = await run(program, [], cwd, { ...place.limits, env });
   if (exitCode !== 0) throw new NotChecked(`${program.tool} failed`, 'Run it yourself to see why.');
@@ -137,7 +132,7 @@ export async function runStep(line: string, home: string, place: Place, tool = `
 
 /** The earlier copy has today's build output, which would make what the edits broke look older. */
 export async function rebuild(packages: readonly Built[], place: Place, root: string): Promise<void> {
-  const needs = ({ dir }: Built): number => packages.filter(({ name }) => name in manifestIn(dir).dependencies).length;
+  const needs = ({ dir }: Built): number => packages.filter(({ name }) => name in readManifest(dir).dependencies).length;
   for (const { dir, name, edited } of packages.toSorted((a, b) => needs(a) - needs(b))) {
     const build = buildOf(dir, root);
     if (!existsSync(place.pathOf(dir))) continue;

@@ -5,9 +5,10 @@ import * as z from 'zod';
 import { type Syntax, splitArguments, valuesOf } from '../arguments.js';
 import { scriptedAt } from '../checker.js';
 import type { Scene } from '../job.js';
-import { installedAt, manifestIn } from '../manifest.js';
+import { readManifest } from '@prebrief/kit/packages';
+import { installedAt } from '@prebrief/kit/packages';
 import { nodeProgram, run } from '../program.js';
-import { jsonIn } from '../reports.js';
+import { jsonIn } from '@prebrief/kit/text';
 import type { Invocation } from '../scripts.js';
 import type { Listing, Setup } from './compiler.js';
 
@@ -62,7 +63,7 @@ export function setupsOf({ words, cwd }: Invocation): Setup[] {
 /** The folder of the TypeScript whose compiler API can be used. TypeScript 7 is a native program without one. */
 export function libraryOf({ dir }: Project): string | undefined {
   const home = installedAt('typescript', dir);
-  return home && Number.parseInt(manifestIn(home).version, 10) < 7 ? realPath(home) : undefined;
+  return home && Number.parseInt(readManifest(home).version, 10) < 7 ? realPath(home) : undefined;
 }
 
 /** The TypeScript projects of a tree, described as they are asked for. */

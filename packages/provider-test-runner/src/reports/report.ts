@@ -1,3 +1,4 @@
+import { jsonIn } from '@prebrief/kit/text';
 import * as z from 'zod';
 
 const test = z.object({
@@ -54,10 +55,4 @@ export function joinReports(reports: readonly Report[]): Report | undefined {
   };
 }
 
-export function parseJson<T>(schema: z.ZodType<T>, text: string): T | undefined {
-  try {
-    return schema.parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
-}
+export const parseJson = <T>(schema: z.ZodType<T>, text: string): T | undefined => schema.safeParse(jsonIn(text)).data;

@@ -3,11 +3,13 @@ import { join, resolve } from 'node:path';
 import { stampOf } from '@prebrief/kit/paths';
 import { shellWord } from '@prebrief/kit/process';
 import { globSync } from 'tinyglobby';
-import { pathArgument, readText } from '../paths.js';
+import { pathArgument } from '../paths.js';
+import { readText } from '@prebrief/kit/text';
 import { parseTap } from '../reports/tap.js';
 import { type Word, without } from '../script/commands.js';
 import { isScript } from '../selection/javascript.js';
-import { isOutside, worktreesBelow } from '../worktrees.js';
+import { isOutside } from '../paths.js';
+import { worktreesBelow } from '@prebrief/kit/git';
 import { execute } from './execute.js';
 import type { Call, ScriptRunner } from './script-runner.js';
 

@@ -1,9 +1,11 @@
 import { readdirSync, writeFileSync } from 'node:fs';
-import { basename, delimiter, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import type { Finding } from '@prebrief/core';
+import { scriptEnv } from '@prebrief/kit/packages';
 import { ancestors } from '@prebrief/kit/paths';
 import { shellWord, throughShell } from '@prebrief/kit/process';
-import { has, readText } from '../paths.js';
+import { has } from '../paths.js';
+import { readText } from '@prebrief/kit/text';
 import { joinReports } from '../reports/report.js';
 import type { Delegation } from '../script/delegation.js';
 import {
@@ -21,10 +23,11 @@ import { ava } from './ava.js';
 import { readOutput } from './command.js';
 import { conclude, concludeUntouched, execute, notRunnable, withScratch } from './execute.js';
 import { jest } from './jest.js';
-import { installed, readManifest } from './manifest.js';
+import { readManifest } from '@prebrief/kit/packages';
+import { installedAt } from '@prebrief/kit/packages';
 import { mocha } from './mocha.js';
 import { nodeTest } from './node.js';
-import { type Job, type Limits, NO_TESTS, type Outcome, type Suite } from './runner.js';
+import { type Job, NO_TESTS, type Outcome, type Suite } from './runner.js';
 import type { ScriptRunner } from './script-runner.js';
 import { vitest } from './vitest.js';
 
@@ -39,24 +42,6 @@ function callIn(step: Step): { runner: ScriptRunner; at: number } | undefined {
 }
 
 export const callsRunner = (steps: readonly Step[]): boolean => steps.some(callIn);
-
-/** What a package manager sets for a script. */
-export function scriptEnv(dir: string, env: Limits['env']): Limits['env'] {
-  const { name, version, config } = readManifest(dir);
-  const bins = ancestors(dir).map((each) => join(each, 'node_modules/.bin'));
-  return {
-    ...env,
-    ...Object.fromEntries(Object.entries(config).map(([key, value]) => [`npm_package_config_${key}`, value])),
-    PATH: [...bins, env.PATH ?? env.Path ?? [], dirname(process.execPath)].flat().join(delimiter),
-    INIT_CWD: dir,
-    npm_lifecycle_event: 'test',
-    npm_package_json: join(dir, 'package.json'),
-    npm_package_name: name,
-    npm_package_version: version,
-    // pnpm would take a copy's links for a broken install, and redo it.
-    pnpm_config_verify_deps_before_run: 'false',
-  };
-}
 
 /** A package's `test` script, run as it is written but for the arguments of the runners in it. */
 export function packageSuite(
@@ -88,7 +73,7 @@ export function packageSuite(
   const canSelect = calls.length > 0 && !needsCoverage && !runners.includes(mocha) && !runners.includes(ava);
 
   const absent = (): Finding | undefined => {
-    const runner = runners.find((each) => each.package && !installed(each.package, dir));
+    const runner = runners.find((each) => each.package && !installedAt(each.package, dir));
     const fix = has(ancestors(dir).find((each) => has(each, 'yarn.lock')) ?? dir, '.pnp.cjs')
       ? `For Yarn Plug'n'Play, set testRunner's "command" to "yarn test".`
       : `Install that package's dependencies, or set testRunner's "command".`;
@@ -144,7 +129,7 @@ export function packageSuite(
     async run(given) {
       const job = {
         ...given,
-        env: scriptEnv(dir, given.env),
+        env: { ...scriptEnv(dir, given.env), npm_lifecycle_event: 'test' },
         selection: canSelect ? given.selection : 'all',
       } satisfies Job;
       if (job.isUntouched) {

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { shellWord } from '@prebrief/kit/process';
 import { VITEST_REPORTER } from '../entries.js';
-import { readText } from '../paths.js';
+import { readText } from '@prebrief/kit/text';
 import { parseJson, report } from '../reports/report.js';
 import { type Word, without } from '../script/commands.js';
 import type { ScriptRunner } from './script-runner.js';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Finding } from '@prebrief/core';
 import { throughShell } from '@prebrief/kit/process';
-import { readText } from '../paths.js';
+import { readText } from '@prebrief/kit/text';
 import { execute } from '../runners/execute.js';
 import type { Limits } from '../runners/runner.js';
 import { type Command, commandsIn, type Word } from './commands.js';

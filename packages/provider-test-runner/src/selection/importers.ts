@@ -1,6 +1,5 @@
-import { statSync } from 'node:fs';
 import { stampOf } from '@prebrief/kit/paths';
-import { readText } from '../paths.js';
+import { readText } from '@prebrief/kit/text';
 
 /** Larger sources are generated. */
 const LARGEST_SOURCE = 5 * 1024 * 1024;
@@ -26,7 +25,7 @@ export function indexImporters(files: readonly string[], imports: Imports): Map<
   for (const file of files.filter(imports.isSource)) {
     const stamp = stampOf(file);
     if (scans.get(file)?.stamp !== stamp) {
-      const text = stamp && statSync(file).size <= LARGEST_SOURCE ? readText(file) : '';
+      const text = readText(file, LARGEST_SOURCE);
       scans.set(file, { stamp, names: [...new Set(imports.askedFor(file, text))] });
     }
     for (const name of scans.get(file)?.names.flatMap((each) => imports.resolve?.(each, file) ?? each) ?? []) {

@@ -1,10 +1,13 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import type { Finding } from '@prebrief/core';
+import { isStale, packageManagerOf } from '@prebrief/kit/packages';
 import { ancestors, isInside, realPath } from '@prebrief/kit/paths';
 import { globSync } from 'tinyglobby';
-import { has, readText, shownPath } from '../paths.js';
-import { installed, readManifest } from '../runners/manifest.js';
+import { has, shownPath } from '../paths.js';
+import { readText } from '@prebrief/kit/text';
+import { readManifest } from '@prebrief/kit/packages';
+import { installedAt } from '@prebrief/kit/packages';
 
 const RUNNER_SETTINGS = /^(?:vite|vitest|jest)\.(?:config|workspace|shared|preset)\./;
 
@@ -49,7 +52,7 @@ export class Workspace {
           /^(?:dist|build|out)$/.test(basename(folder))
             ? Boolean(scripts.build) || !folders.has(folder)
             : !files.some((each) => each.startsWith(folder));
-        const targets = targetsIn(exports ?? main)
+        const targets = targetsIn(exports ?? (typeof main === 'string' ? main : undefined))
           .map((target) => resolve(dir, target))
           .filter((target) => dirname(target) !== dir);
         const outputs = [...new Set(targets.map(outputOf))].filter(isOutput);
@@ -121,7 +124,7 @@ export class Workspace {
 
   /** Why code in `dir` that imports a package would not get this tree's copy of it. */
   misdirected(dir: string, used: Package): Finding | undefined {
-    const link = dir === used.dir ? undefined : installed(used.name, dir);
+    const link = dir === used.dir ? undefined : installedAt(used.name, dir);
     if (!link || isInside(this.root, realPath(link))) return undefined;
     return {
       message: `${used.name} resolves to ${realPath(link)}, outside this working tree.`,
@@ -135,7 +138,6 @@ export class Workspace {
     const isMissing =
       !used.outputs.some(existsSync) ||
       (used.built.length > 0 && !used.built.some((file) => existsSync(file) || existsSync(`${file}.js`)));
-    const timeOf = (path: string): number => statSync(ancestors(path).find(existsSync) ?? path).mtimeMs;
     const sources = edited.filter(
       (file) => basename(file) !== 'package.json' && !used.outputs.some((output) => isInside(output, file)),
     );
@@ -146,19 +148,13 @@ export class Workspace {
             cwd: used.dir,
             absolute: true,
           });
-    const builtAt = made.reduce((latest, file) => Math.max(latest, timeOf(file)), 0);
-    if (!isMissing && sources.every((file) => timeOf(file) <= builtAt)) return undefined;
-    const manager = has(this.root, 'pnpm-lock.yaml', 'pnpm-workspace.yaml')
-      ? 'pnpm'
-      : has(this.root, 'yarn.lock')
-        ? 'yarn'
-        : 'npm';
+    if (!isMissing && !isStale(made, sources)) return undefined;
     const builder = ancestors(used.dir, this.root).find((dir) => readManifest(dir).scripts.build);
     const where = builder === this.root ? "the project's root" : shownPath(this.root, builder ?? used.dir);
     return {
       code: 'tests-not-built',
       message: `The tests use ${shownPath(this.root, used.outputs[0] ?? '')}, which is ${isMissing ? 'not built' : 'older than the edits'}.`,
-      fix: builder ? `Run \`${manager} run build\` in ${where}.` : `Build ${where}.`,
+      fix: builder ? `Run \`${packageManagerOf(used.dir, this.root)} run build\` in ${where}.` : `Build ${where}.`,
     };
   }
 }

@@ -3,7 +3,8 @@ import { shellWord, throughShell } from '@prebrief/kit/process';
 import * as z from 'zod';
 import { parseJson } from '../reports/report.js';
 import { execute } from '../runners/execute.js';
-import { installed, readManifest } from '../runners/manifest.js';
+import { readManifest } from '@prebrief/kit/packages';
+import { installedAt } from '@prebrief/kit/packages';
 import type { Job, Outcome } from '../runners/runner.js';
 import { vitestArguments } from '../runners/vitest.js';
 import { isDynamic, type Word } from '../script/commands.js';
@@ -28,7 +29,7 @@ export async function runWarm(
   lineWith: (call: string) => string,
   job: Job,
 ): Promise<Outcome | string> {
-  const home = installed('vitest', dir);
+  const home = installedAt('vitest', dir);
   if (!home || Number.parseInt(readManifest(home).version, 10) < FIRST_WARM_MAJOR) return 'cold';
   if (job.pool.coldOnly.has(dir)) return 'cold';
   const before = step.words.slice(0, at);

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { ancestors, isInside } from '@prebrief/kit/paths';
-import { readText } from './paths.js';
+import { ancestors, isInside } from '../paths/index.js';
+import { readText } from '../text/read.js';
 
-/** The git worktrees below `dir`. Runners would take their tests for the project's, and they are other people's. */
+/** The git worktrees below `dir`. A tool that walks `dir` would take other people's work in them for the project's. */
 export function worktreesBelow(dir: string): string[] {
   const root = ancestors(dir).find((each) => existsSync(join(each, '.git'))) ?? dir;
   const link = /^gitdir: (.*)/.exec(readText(join(root, '.git')))?.[1];
@@ -12,5 +12,3 @@ export function worktreesBelow(dir: string): string[] {
     .map((name) => dirname(resolve(records, name, readText(join(records, name, 'gitdir')).trim())))
     .filter((each) => each !== dir && isInside(dir, each) && existsSync(join(each, '.git')));
 }
-
-export const isOutside = (dirs: readonly string[], file: string): boolean => !dirs.some((dir) => isInside(dir, file));
