@@ -1,11 +1,10 @@
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { EditedTree } from '@prebrief/kit/edits';
+import { installedAt, readManifest } from '@prebrief/kit/packages';
 import { ancestors, portable, realPath, stampOf } from '@prebrief/kit/paths';
+import { readText } from '@prebrief/kit/text';
 import { parse } from 'jsonc-parser';
 import * as z from 'zod';
-import { readText } from '@prebrief/kit/text';
-import { readManifest } from '@prebrief/kit/packages';
-import { installedAt } from '@prebrief/kit/packages';
 
 export const SCRIPT = /\.(?:[cm]?[jt]sx?|vue|svelte|astro)$/;
 export const TSCONFIG =
@@ -70,7 +69,7 @@ export class Imports {
   #specifiersOf(file: string): string[] {
     const [stamp, known] = [stampOf(file), this.#read.get(file)];
     if (known?.stamp === stamp) return known.specifiers;
-    const specifiers = [...new Set([...textOf(file).matchAll(SPECIFIER)].map(([, specifier = '']) => specifier))];
+    const specifiers = [...new Set([...readText(file).matchAll(SPECIFIER)].map(([, specifier = '']) => specifier))];
     this.#read.set(file, { stamp, specifiers });
     return specifiers;
   }

@@ -1,8 +1,8 @@
+import { readText } from '@prebrief/kit/text';
 import type { Checker } from './checker.js';
 import { checkerJobs } from './checker-jobs.js';
 import { commandJobs } from './checkers/command.js';
 import { CHECKERS } from './checkers/index.js';
-import { readText } from '@prebrief/kit/text';
 import type { Job, Limits, Scene } from './job.js';
 import { chosenTools, type Options } from './options.js';
 import { run } from './program.js';

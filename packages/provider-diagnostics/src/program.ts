@@ -1,12 +1,11 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
+import { installedAt, readManifest } from '@prebrief/kit/packages';
 import { realPath } from '@prebrief/kit/paths';
 import { runCommand, shellWord } from '@prebrief/kit/process';
 import { decodeText } from '@prebrief/kit/text';
 import { type Diagnostic, type Limits, NotChecked, type Place, timedOut } from './job.js';
-import { readManifest } from '@prebrief/kit/packages';
-import { installedAt } from '@prebrief/kit/packages';
 
 export interface Program {
   /** What messages call it. */

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
+import { jsonIn } from '@prebrief/kit/text';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readBiome, readEslint, readLines, readOxlint, readRuff, readTsc } from './reports.js';
-import { jsonIn } from '@prebrief/kit/text';
 import { readSarif } from './sarif.js';
 
 const recorded = (ending) => readFileSync(new URL(`fixtures/ruff-0.16.9.${ending}`, import.meta.url), 'utf8');

@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
-import * as z from 'zod';
-import { type ReportReader } from './reports.js';
 import { jsonIn } from '@prebrief/kit/text';
+import * as z from 'zod';
+import type { ReportReader } from './reports.js';
 
 const artifact = z.object({
   uri: z.string().optional(),

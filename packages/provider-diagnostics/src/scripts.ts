@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { type Command, parse, type Statement } from 'unbash';
-import { readText } from '@prebrief/kit/text';
-import type { Place } from './job.js';
 import { readManifest } from '@prebrief/kit/packages';
+import { readText } from '@prebrief/kit/text';
+import { type Command, parse, type Statement } from 'unbash';
+import type { Place } from './job.js';
 
 /** A simple command in one of the project's scripts, without the wrappers that only find its program. */
 export interface Invocation {

@@ -1,9 +1,9 @@
-import { decodeText } from '@prebrief/kit/text';
 import { basename } from 'node:path';
 import type { Edit } from '@prebrief/kit/edits';
+import { parseManifest } from '@prebrief/kit/packages';
+import { decodeText } from '@prebrief/kit/text';
 import { bytesOf, linesOf } from './contents.js';
 import type { Job } from './job.js';
-import { parseManifest } from '@prebrief/kit/packages';
 
 const LOCKFILE = /^(?:package-lock\.json|pnpm-lock\.yaml|(?:yarn|bun)\.lock)$/;
 const PYTHON_PINS = /^(?:(?:uv|poetry|pdm)\.lock|requirements.*\.txt)$/;

@@ -1,15 +1,14 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { parseManifest, readManifest } from '@prebrief/kit/packages';
 import { ancestors } from '@prebrief/kit/paths';
 import { shellWord } from '@prebrief/kit/process';
+import { readText } from '@prebrief/kit/text';
 import { globSync } from 'tinyglobby';
 import { type Language, PYTEST_SETTINGS } from './kinds.js';
 import { has, pathArgument } from './paths.js';
-import { readText } from '@prebrief/kit/text';
 import { cargoSuite } from './runners/cargo.js';
 import { goSuite } from './runners/go.js';
-import { parseManifest } from '@prebrief/kit/packages';
-import { readManifest } from '@prebrief/kit/packages';
 import { nodeTestsIn } from './runners/node.js';
 import { callsRunner, packageSuite } from './runners/package.js';
 import { pytestSuite } from './runners/pytest.js';

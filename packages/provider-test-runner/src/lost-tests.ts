@@ -1,10 +1,9 @@
 import { basename } from 'node:path';
 import type { Edit } from '@prebrief/kit/edits';
 import { stampOf } from '@prebrief/kit/paths';
-import { decodeText } from '@prebrief/kit/text';
+import { decodeText, readText } from '@prebrief/kit/text';
 import { keyOfTest, scopeOf } from './failure.js';
 import { languageOf } from './kinds.js';
-import { readText } from '@prebrief/kit/text';
 import type { Test } from './reports/report.js';
 import type { Results } from './run.js';
 import type { Scoreboard } from './scoreboard.js';

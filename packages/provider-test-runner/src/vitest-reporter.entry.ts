@@ -1,11 +1,11 @@
 // The reporter of a cold run. Vitest's own JSON has no expected and actual values, and no unhandled errors.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { worktreesBelow } from '@prebrief/kit/git';
 import { portable, slashed } from '@prebrief/kit/paths';
 import type { Vitest } from 'vitest/node';
 import { readVitestRun, type VitestFile } from './reports/vitest.js';
 import { keepFromWriting } from './vitest/read-only.js';
-import { worktreesBelow } from '@prebrief/kit/git';
 
 const scratch = process.env.PREBRIEF_SCRATCH ?? '';
 

@@ -32,7 +32,8 @@ export function contentsOf(file: string): Contents {
 
 export async function committedContents(repository: Repository, commit: string, file: string): Promise<Contents> {
   try {
-    const { mode = constants.S_IFDIR, bytes } = (await repository.entryAt(portable(repository.root, file), commit)) ?? {};
+    const { mode = constants.S_IFDIR, bytes } =
+      (await repository.entryAt(portable(repository.root, file), commit)) ?? {};
     if (bytes) return { bytes, mode };
     return mode === constants.S_IFDIR ? 'absent' : 'unknown';
   } catch {

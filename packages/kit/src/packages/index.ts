@@ -27,7 +27,9 @@ function manifestOf(value: unknown): Manifest {
   const fields = Object.fromEntries(fieldsOf(value));
   const text = (each: unknown): string => (typeof each === 'string' ? each : '');
   const texts = (name: string): Texts =>
-    Object.fromEntries(fieldsOf(fields[name]).flatMap(([key, each]) => (typeof each === 'string' ? [[key, each]] : [])));
+    Object.fromEntries(
+      fieldsOf(fields[name]).flatMap(([key, each]) => (typeof each === 'string' ? [[key, each]] : [])),
+    );
   return {
     ...fields,
     ...{ name: text(fields.name), version: text(fields.version), bin: texts('bin'), config: texts('config') },

@@ -1,12 +1,11 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { ancestors, isInside, portable } from '@prebrief/kit/paths';
+import { jsonIn, readText } from '@prebrief/kit/text';
 import * as z from 'zod';
 import type { Checker, Run } from '../checker.js';
-import { readText } from '@prebrief/kit/text';
 import { type Diagnostic, NotChecked, type Place, type Report } from '../job.js';
 import { findingsOf, noReport } from '../program.js';
-import { jsonIn } from '@prebrief/kit/text';
 
 const metadata = z.object({
   workspace_root: z.string(),

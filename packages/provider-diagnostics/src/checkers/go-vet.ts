@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ancestors } from '@prebrief/kit/paths';
+import { jsonIn } from '@prebrief/kit/text';
 import * as z from 'zod';
 import type { Checker } from '../checker.js';
 import { type Diagnostic, NotChecked } from '../job.js';
 import { noReport } from '../program.js';
 import { readLines } from '../reports.js';
-import { jsonIn } from '@prebrief/kit/text';
 
 const failure = z.object({ Pos: z.string().default(''), Err: z.string() });
 const listed = z.object({

@@ -1,9 +1,9 @@
+import { installedAt } from '@prebrief/kit/packages';
+import { jsonIn } from '@prebrief/kit/text';
 import * as z from 'zod';
 import type { Checker } from '../checker.js';
-import { installedAt } from '@prebrief/kit/packages';
 import { nodeProgram, noReport } from '../program.js';
-import { type ReportReader } from '../reports.js';
-import { jsonIn } from '@prebrief/kit/text';
+import type { ReportReader } from '../reports.js';
 import { inVirtualEnv, ownCodeFirst, PYTHON, pythonProgram } from './python.js';
 
 const report = z.object({

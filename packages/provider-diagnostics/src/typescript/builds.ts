@@ -1,13 +1,11 @@
 import { existsSync, lstatSync, readdirSync, rmSync, utimesSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
+import { installedAt, isStale, packageManagerOf, readManifest, scriptEnv } from '@prebrief/kit/packages';
 import { ancestors, isInside, portable, realPath } from '@prebrief/kit/paths';
 import { throughShell } from '@prebrief/kit/process';
 import { readText } from '@prebrief/kit/text';
 import { isShipped, packageOf, SCRIPT } from '../imports.js';
 import { type Diagnostic, NotChecked, type Place, type Report, type Scene } from '../job.js';
-import { isStale, packageManagerOf, scriptEnv } from '@prebrief/kit/packages';
-import { readManifest } from '@prebrief/kit/packages';
-import { installedAt } from '@prebrief/kit/packages';
 import { run } from '../program.js';
 import type { Compiled } from './compiler.js';
 
@@ -78,7 +76,7 @@ const filesUnder = (path: string): string[] =>
 
 /** Whether package.json points into a build folder that has no types yet. */
 function lacksEntry(dir: string): boolean {
-  const paths = [...textOf(join(dir, 'package.json')).matchAll(/"(?:\.\/)?([^"* ]+\.(?:d\.[cm]?ts|[cm]?js))"/g)];
+  const paths = [...readText(join(dir, 'package.json')).matchAll(/"(?:\.\/)?([^"* ]+\.(?:d\.[cm]?ts|[cm]?js))"/g)];
   return paths.some(([, path = '']) => OUTPUT_FOLDER.test(path) && !existsSync(join(dir, path)));
 }
 
@@ -132,7 +130,8 @@ export async function runStep(line: string, home: string, place: Place, tool = `
 
 /** The earlier copy has today's build output, which would make what the edits broke look older. */
 export async function rebuild(packages: readonly Built[], place: Place, root: string): Promise<void> {
-  const needs = ({ dir }: Built): number => packages.filter(({ name }) => name in readManifest(dir).dependencies).length;
+  const needs = ({ dir }: Built): number =>
+    packages.filter(({ name }) => name in readManifest(dir).dependencies).length;
   for (const { dir, name, edited } of packages.toSorted((a, b) => needs(a) - needs(b))) {
     const build = buildOf(dir, root);
     if (!existsSync(place.pathOf(dir))) continue;

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { found, link, project, quiet, verdicts } from '../fixtures/project.js';
 
-const compilerOptions = { strict: true, lib: ['es5'], types: [], module: 'preserve' };
+const compilerOptions = { strict: true, lib: ['es5'], types: [], skipLibCheck: true, module: 'preserve' };
 const USE = "import { f } from '../lib/f';\nexport const old: string = 1;\nf(1);\n";
 const ONE = 'failed: 1 new type error';
 const takes = (type) => `export const f = (x: ${type}) => x;\n`;
@@ -148,7 +148,7 @@ test('vue-tsc judges components and the files that import them; without it, they
   const component = (type) =>
     `<script setup lang="ts">\nconst n: ${type} = 1;\n</script>\n<template>{{ n }}</template>\n`;
   const files = {
-    'tsconfig.json': { compilerOptions: { ...compilerOptions, lib: ['es2020', 'dom'], skipLibCheck: true } },
+    'tsconfig.json': { compilerOptions: { ...compilerOptions, lib: ['es2020', 'dom'] } },
     'App.vue': component('number'),
   };
   const main = { 'main.ts': "export { default } from './App.vue';\n" };

@@ -1,14 +1,13 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { installedAt, readManifest } from '@prebrief/kit/packages';
 import { ancestors, isInside, realPath } from '@prebrief/kit/paths';
+import { jsonIn } from '@prebrief/kit/text';
 import * as z from 'zod';
 import { type Syntax, splitArguments, valuesOf } from '../arguments.js';
 import { scriptedAt } from '../checker.js';
 import type { Scene } from '../job.js';
-import { readManifest } from '@prebrief/kit/packages';
-import { installedAt } from '@prebrief/kit/packages';
 import { nodeProgram, run } from '../program.js';
-import { jsonIn } from '@prebrief/kit/text';
 import type { Invocation } from '../scripts.js';
 import type { Listing, Setup } from './compiler.js';
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Finding } from '@prebrief/core';
-import { has } from '../paths.js';
 import { readText } from '@prebrief/kit/text';
+import { has } from '../paths.js';
 import { parseGo } from '../reports/go.js';
 import { without } from '../script/commands.js';
 import { makeRecipe } from '../script/makefile.js';

@@ -1,10 +1,10 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join, sep } from 'node:path';
+import { worktreesBelow } from '@prebrief/kit/git';
 import { shellWord } from '@prebrief/kit/process';
 import { readText } from '@prebrief/kit/text';
 import { parseJest } from '../reports/jest.js';
 import { without } from '../script/commands.js';
-import { worktreesBelow } from '@prebrief/kit/git';
 import type { Selection } from './runner.js';
 import type { ScriptRunner } from './script-runner.js';
 

@@ -1,16 +1,15 @@
 import { appendFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { worktreesBelow } from '@prebrief/kit/git';
 import { stampOf } from '@prebrief/kit/paths';
 import { shellWord } from '@prebrief/kit/process';
-import { globSync } from 'tinyglobby';
-import { pathArgument } from '../paths.js';
 import { readText } from '@prebrief/kit/text';
+import { globSync } from 'tinyglobby';
+import { isOutside, pathArgument } from '../paths.js';
 import { parseTap } from '../reports/tap.js';
 import { type Word, without } from '../script/commands.js';
 import { isScript } from '../selection/javascript.js';
-import { isOutside } from '../paths.js';
-import { worktreesBelow } from '@prebrief/kit/git';
-import { execute } from './execute.js';
+import { execute, type Ran } from './execute.js';
 import type { Call, ScriptRunner } from './script-runner.js';
 
 /** Where `node --test` looks by itself. */
@@ -21,6 +20,10 @@ const ALONE =
   /^--(?:test(?:-only|-force-exit)?|experimental-(?:(?:strip|transform)-types|(?:vm|test)-module\w*(?:-mocks)?|test-(?:coverage|snapshots))|no-[\w-]+|enable-source-maps|expose-gc|trace-\w+)$/;
 const FIRST_WITH_GLOBS = 21;
 const RAN = 'node-files.txt';
+const PROBE = '[process.versions.node, process.features.typescript].join(" ")';
+
+/** By folder, for all runs of one check: a version manager may give each folder its own Node. */
+const probes = new WeakMap<Call['job']['tree'], Map<string, Ran>>();
 
 function findTests(dir: string, patterns: readonly string[]): string[] {
   const literal = patterns.filter((pattern) => stampOf(resolve(dir, pattern)));
@@ -46,11 +49,10 @@ async function testsOf(
     isPattern(word, at) &&
     (/[$`]/.test(word.text) || (/^-[^=]*$/.test(args[at - 1]?.value ?? '') && !ALONE.test(args[at - 1]?.value ?? '')));
   if (args.some(isUnsure)) return undefined;
-  const probe = await execute(job, dir, [
-    'node',
-    '-p',
-    '[process.versions.node, process.features.typescript].join(" ")',
-  ]);
+  const asked = probes.get(job.tree) ?? new Map<string, Ran>();
+  const home = job.copy?.inTree(dir) ?? dir;
+  const probe = asked.get(home) ?? (await execute(job, dir, ['node', '-p', PROBE]));
+  if (probe.exitCode === 0) probes.set(job.tree, asked.set(home, probe));
   const major = Number.parseInt(probe.stdout, 10);
   const patterns = args.filter(isPattern);
   const found: string[] = [];

@@ -32,6 +32,19 @@ it('says that nothing was checked where an earlier step of the script fails as i
   expect(await shop.receipt()).toBe('Not checked: the test command fails without a report, as it did before the edits');
 });
 
+it('runs a pretest script, outside the tree', async () => {
+  const shop = workshop({
+    'package.json': {
+      type: 'module',
+      scripts: { pretest: 'npm run gen', test: 'node --test', gen: 'cp source.js math.js' },
+    },
+    'source.js': add('+'),
+    'cart.test.js': NODE_PROJECT['cart.test.js'],
+  });
+  expect(failuresOf(await shop.edit({ 'source.js': add('-') }))).toMatchObject([{ actual: '-1' }]);
+  expect(shop.status()).toBe('M source.js');
+});
+
 it('blames an edit that breaks package.json', async () => {
   expect((await workshop(NODE_PROJECT).edit({ 'package.json': '{ "type": ' })).decision).toBe('continue_with_feedback');
 });

@@ -1,11 +1,11 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Finding } from '@prebrief/core';
-import { scriptEnv } from '@prebrief/kit/packages';
+import { installedAt, readManifest, scriptEnv } from '@prebrief/kit/packages';
 import { ancestors } from '@prebrief/kit/paths';
 import { shellWord, throughShell } from '@prebrief/kit/process';
-import { has } from '../paths.js';
 import { readText } from '@prebrief/kit/text';
+import { has } from '../paths.js';
 import { joinReports } from '../reports/report.js';
 import type { Delegation } from '../script/delegation.js';
 import {
@@ -23,8 +23,6 @@ import { ava } from './ava.js';
 import { readOutput } from './command.js';
 import { conclude, concludeUntouched, execute, notRunnable, withScratch } from './execute.js';
 import { jest } from './jest.js';
-import { readManifest } from '@prebrief/kit/packages';
-import { installedAt } from '@prebrief/kit/packages';
 import { mocha } from './mocha.js';
 import { nodeTest } from './node.js';
 import { type Job, NO_TESTS, type Outcome, type Suite } from './runner.js';

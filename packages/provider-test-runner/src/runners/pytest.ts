@@ -1,17 +1,17 @@
 import { writeFileSync } from 'node:fs';
 import { delimiter, join, relative } from 'node:path';
 import type { Finding } from '@prebrief/core';
+import { worktreesBelow } from '@prebrief/kit/git';
 import { ancestors, stampOf } from '@prebrief/kit/paths';
+import { readText } from '@prebrief/kit/text';
 import { PYTEST_PLUGINS } from '../entries.js';
 import { PYTEST_SETTINGS } from '../kinds.js';
 import { has } from '../paths.js';
-import { readText } from '@prebrief/kit/text';
 import { comparisonIn } from '../reports/output.js';
 import { parseJson, report } from '../reports/report.js';
 import type { Word } from '../script/commands.js';
 import { makeRecipe } from '../script/makefile.js';
 import { isNamedInSettings } from '../selection/python.js';
-import { worktreesBelow } from '@prebrief/kit/git';
 import { conclude, concludeUntouched, execute, type Ran, withScratch } from './execute.js';
 import type { Limits, Suite } from './runner.js';
 

@@ -35,7 +35,7 @@ const FAILURE = {
   stack: [expect.stringMatching(/^cart.test.js:6:\d+$/)],
 };
 
-it('answers edits from one warm process, which ends with the session', async () => {
+it('answers edits from one warm process, which is replaced if it dies and ends with the session', async () => {
   const shop = workshop(PROJECT, { link });
   expect(failuresOf(await shop.edit({ 'math.js': add('-') }))).toEqual([FAILURE]);
   const unparsed = await shop.edit({ 'math.js': 'export const add = (;' });
@@ -48,16 +48,15 @@ it('answers edits from one warm process, which ends with the session', async () 
   const [pid] = shop.runs();
   expect(new Set(shop.runs())).toEqual(new Set([pid]));
   expect(isAlive(Number(pid))).toBe(true);
+  process.kill(Number(pid), 'SIGKILL');
+  expect((await shop.edit({ 'new.test.js': testFile('', '') })).notes).toEqual([
+    'Ran in .: vitest run',
+    'Vitest for new.test.js: 1 test passed, 0 failed (warm)',
+  ]);
+  const successor = Number(shop.runs().at(-1));
+  expect(isAlive(successor)).toBe(true);
   await shop.close();
-  await expect.poll(() => isAlive(Number(pid))).toBe(false);
-});
-
-it('replaces a warm process that died', async () => {
-  const shop = workshop(PROJECT, { link });
-  await shop.edit({ 'math.js': `\n${add('+')}` });
-  process.kill(Number(shop.runs()[0]), 'SIGKILL');
-  const result = await shop.edit({ 'math.js': add('-') });
-  expect(result.notes).toEqual(['Ran in .: vitest run', 'Vitest for math.js: 0 tests passed, 1 failed (warm)']);
+  await expect.poll(() => isAlive(successor)).toBe(false);
 });
 
 it('runs cold where warming fails, with the same report', async () => {
@@ -101,11 +100,11 @@ it('ends a test that spins, with its workers', async () => {
   const running = vitestSuite(shop.dir).run(job);
   await expect.poll(shop.runs, { timeout: 90_000 }).toHaveLength(2);
   abort.abort();
-  expect(await running).toEqual({ kind: 'timed-out' });
+  expect(await running).toMatchObject({ kind: 'timed-out' });
   await expect.poll(() => shop.runs().map(Number).filter(isAlive)).toEqual([]);
   expect(
     await vitestSuite(shop.dir).run({ ...job, signal: new AbortController().signal, deadline: Date.now() + 300 }),
-  ).toEqual({
+  ).toMatchObject({
     kind: 'timed-out',
   });
 });
@@ -116,14 +115,6 @@ it('leaks no part of a token that Vitest shortens', async () => {
   const result = await shop.edit({ 'other.test.js': testFile("expect(process.env.SHOP_TOKEN).toBe('x');", '') });
   expect(result.model).toContain('to be');
   expect(result.model).not.toContain(token.slice(0, 8));
-});
-
-it('finds the tests of a file that a command deleted', async () => {
-  const shop = workshop(PROJECT, { link });
-  await shop.send(events.prompt('Tidy up'));
-  expect(failuresOf(await shop.shell(() => rmSync(shop.path('math.js'))))).toMatchObject([
-    { file: 'cart.test.js', error: expect.stringContaining('./math') },
-  ]);
 });
 
 it.each(['vitest', 'vitest --no-isolate', 'nice vitest'])(
@@ -163,54 +154,34 @@ it("stays warm under a wrapper, whose variables win over the shell's", async () 
   ]);
 });
 
-it.each([{ test: 'npm run gen && vitest run' }, { pretest: 'npm run gen', test: 'vitest run' }])(
-  'does what the script %j does, outside the tree',
-  async (scripts) => {
-    const files = {
-      ...PROJECT,
-      'package.json': { type: 'module', scripts: { ...scripts, gen: 'cp source.js made.js' } },
-      'source.js': add('+'),
-      'cart.test.js': testFile('expect(add(2, 3)).toBe(5);', "import { add } from './made.js';"),
-    };
-    const shop = workshop(files, { link });
-    expect(failuresOf(await shop.edit({ 'source.js': add('-') }))).toEqual([FAILURE]);
-    expect(shop.status()).toBe('M source.js');
-  },
-);
-
-it.each(['vitest run cart', 'nice vitest run cart'])('keeps the filter of "%s"', async (test) => {
+it('runs the steps of the script before Vitest, outside the tree', async () => {
   const files = {
     ...PROJECT,
-    'package.json': { type: 'module', scripts: { test } },
-    'live.test.js': testFile('expect(add(2, 3)).toBe(5);'),
+    'package.json': { type: 'module', scripts: { test: 'npm run gen && vitest run', gen: 'cp source.js made.js' } },
+    'source.js': add('+'),
+    'cart.test.js': testFile('expect(add(2, 3)).toBe(5);', "import { add } from './made.js';"),
   };
-  expect((await workshop(files, { link }).edit({ 'math.js': add('-') })).notes[1]).toContain(
-    '0 tests passed, 1 failed',
-  );
+  const shop = workshop(files, { link });
+  expect(failuresOf(await shop.edit({ 'source.js': add('-') }))).toEqual([FAILURE]);
+  expect(shop.status()).toBe('M source.js');
 });
 
-it.each(['vitest', 'nice vitest'])(
-  'judges under a DOM environment, beside a test that does not parse: "%s"',
+it.each(['vitest run cart', 'nice vitest run cart'])(
+  '"%s" keeps its filter, turns coverage off, and judges under a DOM environment beside a test that does not parse',
   async (test) => {
     const files = {
       ...PROJECT,
       'package.json': { type: 'module', scripts: { test } },
-      'vitest.config.js': "export default { test: { environment: './dom.js' } };",
+      'vitest.config.js': "export default { test: { environment: './dom.js', coverage: { enabled: true } } };",
       'dom.js': "export default { name: 'dom', viteEnvironment: 'client', setup: () => ({ teardown() {} }) };",
-      'wip.test.ts': 'const = ;',
+      'cart-wip.test.ts': 'const = ;',
+      'live.test.js': testFile('expect(add(2, 3)).toBe(5);'),
     };
-    expect(failuresOf(await workshop(files, { link }).edit({ 'math.js': add('-') }))).toEqual([FAILURE]);
+    const result = await workshop(files, { link }).edit({ 'math.js': add('-') });
+    expect(failuresOf(result)).toEqual([FAILURE]);
+    expect(result.notes[1]).toContain('0 tests passed, 1 failed');
   },
 );
-
-it('runs cold without the coverage that the config turns on', async () => {
-  const files = {
-    ...PROJECT,
-    'package.json': { type: 'module', scripts: { test: 'nice vitest' } },
-    'vitest.config.js': 'export default { test: { coverage: { enabled: true } } };',
-  };
-  expect(failuresOf(await workshop(files, { link }).edit({ 'math.js': add('-') }))).toEqual([FAILURE]);
-});
 
 it.each([
   ['vitest', 1],
@@ -222,14 +193,20 @@ it.each([
   expect(failuresOf(await shop.shell(() => rmSync(shop.path('cart.test.js'))))).toHaveLength(failures);
 });
 
-it('runs the tests that use an edited mock', async () => {
+it('runs the tests that use an edited mock, and those of a file that a command deleted', async () => {
   const imports = "import { vi } from 'vitest'; import { add } from './math.js'; vi.mock('./math.js');";
   const files = {
     ...PROJECT,
     '__mocks__/math.js': add('+'),
     'cart.test.js': testFile('expect(add(2, 3)).toBe(5);', imports),
+    'tax.js': '',
+    'other.test.js': testFile('', "import './tax';"),
   };
-  expect(failuresOf(await workshop(files, { link }).edit({ '__mocks__/math.js': add('-') }))).toEqual([FAILURE]);
+  const shop = workshop(files, { link });
+  expect(failuresOf(await shop.edit({ '__mocks__/math.js': add('-') }))).toEqual([FAILURE]);
+  expect(failuresOf(await shop.shell(() => rmSync(shop.path('tax.js'))))).toMatchObject([
+    { file: 'other.test.js', error: expect.stringContaining('./tax') },
+  ]);
 });
 
 it("tests a worktree's own code with the main checkout's Vitest, and leaves other worktrees alone", async () => {

@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { shellWord } from '@prebrief/kit/process';
-import { VITEST_REPORTER } from '../entries.js';
 import { readText } from '@prebrief/kit/text';
+import { VITEST_REPORTER } from '../entries.js';
 import { parseJson, report } from '../reports/report.js';
 import { type Word, without } from '../script/commands.js';
 import type { ScriptRunner } from './script-runner.js';

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { portable } from '@prebrief/kit/paths';
-import picomatch from 'picomatch';
-import { readText } from '@prebrief/kit/text';
 import { readManifest } from '@prebrief/kit/packages';
+import { portable } from '@prebrief/kit/paths';
+import { readText } from '@prebrief/kit/text';
+import picomatch from 'picomatch';
 import { ONLY_CHECKS, programAt, type Step, stepsOf, textOf } from './package-script.js';
 
 /** How a workspace's own script, in `dir`, runs its members'. */

@@ -1,7 +1,7 @@
 import { dirname, join, posix } from 'node:path';
 import { ancestors, portable, realPath, slashed } from '@prebrief/kit/paths';
-import { has } from '../paths.js';
 import { readText } from '@prebrief/kit/text';
+import { has } from '../paths.js';
 import type { Selection } from '../runners/runner.js';
 
 interface GoPackage {

@@ -1,7 +1,7 @@
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { isInside } from '@prebrief/kit/paths';
-import { languageOf, looksLikeTest } from '../kinds.js';
 import { readText } from '@prebrief/kit/text';
+import { languageOf, looksLikeTest } from '../kinds.js';
 import { ANYTHING, type Imports } from './importers.js';
 import type { Workspace } from './workspace.js';
 

@@ -1,6 +1,6 @@
 import { basename, dirname, join, relative, sep } from 'node:path';
-import { PYTEST_SETTINGS } from '../kinds.js';
 import { readText } from '@prebrief/kit/text';
+import { PYTEST_SETTINGS } from '../kinds.js';
 import { ANYTHING, type Imports } from './importers.js';
 
 const FROM = /^[ \t]*from[ \t]+(\.*)([\p{L}\d_.]{0,300})[ \t]+import[ \t]*(\([^()]*\)|(?:\\\r?\n|[^\n#])*)/gmu;

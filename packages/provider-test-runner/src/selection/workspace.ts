@@ -1,13 +1,11 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import type { Finding } from '@prebrief/core';
-import { isStale, packageManagerOf } from '@prebrief/kit/packages';
+import { installedAt, isStale, packageManagerOf, readManifest } from '@prebrief/kit/packages';
 import { ancestors, isInside, realPath } from '@prebrief/kit/paths';
+import { readText } from '@prebrief/kit/text';
 import { globSync } from 'tinyglobby';
 import { has, shownPath } from '../paths.js';
-import { readText } from '@prebrief/kit/text';
-import { readManifest } from '@prebrief/kit/packages';
-import { installedAt } from '@prebrief/kit/packages';
 
 const RUNNER_SETTINGS = /^(?:vite|vitest|jest)\.(?:config|workspace|shared|preset)\./;
 

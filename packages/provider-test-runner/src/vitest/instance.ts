@@ -1,11 +1,11 @@
 import { pathToFileURL } from 'node:url';
+import { worktreesBelow } from '@prebrief/kit/git';
 import { slashed } from '@prebrief/kit/paths';
 import picomatch from 'picomatch';
 import type * as VitestApi from 'vitest/node';
+import { isOutside } from '../paths.js';
 import { readVitestRun } from '../reports/vitest.js';
 import type { Selection } from '../runners/runner.js';
-import { isOutside } from '../paths.js';
-import { worktreesBelow } from '@prebrief/kit/git';
 import { readLayout } from './layout.js';
 import type { Reply } from './messages.js';
 import { ModuleGraph } from './module-graph.js';

@@ -1,10 +1,9 @@
 import { basename, join } from 'node:path';
+import { installedAt, readManifest } from '@prebrief/kit/packages';
 import { shellWord, throughShell } from '@prebrief/kit/process';
 import * as z from 'zod';
 import { parseJson } from '../reports/report.js';
 import { execute } from '../runners/execute.js';
-import { readManifest } from '@prebrief/kit/packages';
-import { installedAt } from '@prebrief/kit/packages';
 import type { Job, Outcome } from '../runners/runner.js';
 import { vitestArguments } from '../runners/vitest.js';
 import { isDynamic, type Word } from '../script/commands.js';
