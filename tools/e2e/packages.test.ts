@@ -12,9 +12,9 @@ import { startStandIn } from '../rig/stand-in.js';
 
 const PROVIDER = { values: 'default', types: '' };
 const EXPORTS = {
-  '@prebrief/kit/edits': { values: 'MAIN_AGENT trackEdits', types: 'Copy Edit EditedTree Turn' },
+  '@prebrief/kit/edits': { values: 'MAIN_AGENT trackEdits', types: 'Attempt Check Copy Edit EditedTree Turn' },
   '@prebrief/kit/git': {
-    values: 'GIT_EVENTS checkRepository emptyTree openRepository readHead readRemotes readStatus',
+    values: 'GIT_EVENTS checkRepository emptyTree openRepository readHead readRemotes readStatus worktreesBelow',
     types: 'Change FileStatus Head Place Remote Repository Status Upstream',
   },
   '@prebrief/kit/http': {
@@ -22,10 +22,14 @@ const EXPORTS = {
       'Connections HttpFailure Memo OWN_PLACES beforeDeadline checkNetwork failureIn firstSet parseAddress setByProject',
     types: 'Access Environments Reply Run Site SiteDescription',
   },
+  '@prebrief/kit/packages': {
+    values: 'installedAt isStale packageManagerOf parseManifest readManifest scriptEnv',
+    types: 'Manifest',
+  },
   '@prebrief/kit/paths': { values: 'ancestors isInside portable realPath slashed stampOf', types: '' },
   '@prebrief/kit/process': { values: 'endTree isAlive runCommand shellWord throughShell', types: 'Command Completed' },
   '@prebrief/kit/text': {
-    values: 'decodeText encodingMistake findMatches nearest patternMistake visibleLine visibleText',
+    values: 'decodeText encodingMistake findMatches jsonIn nearest patternMistake readText visibleLine visibleText',
     types: '',
   },
   '@prebrief/core': {
