@@ -28,6 +28,7 @@ const common = {
 const commonJs = {
   ...common,
   format: 'cjs',
+  minifyIdentifiers: true,
   define: { 'import.meta.url': '__fileUrl' },
   inject: [join(root, 'tools/build/file-url.ts')],
   outExtension: { '.js': '.cjs' },
@@ -79,7 +80,6 @@ async function bundle(each: WorkspacePackage): Promise<void> {
       ],
       outdir,
       external,
-      minifyIdentifiers: true,
       supported: { 'dynamic-import': false },
     }),
   ]);

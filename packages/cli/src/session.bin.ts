@@ -1,9 +1,10 @@
-// The session process. The first provider process boots while this one loads the rest of its code.
+// The session process.
 import { join } from 'node:path';
-import { dist, startWorker } from './installation.js';
+import { requireBundle } from '@prebrief/runtime/code-cache';
+import { inheritedWorker } from '@prebrief/runtime/spawn';
 
 const [socket = '', projectDir = '', sessionId = '', host = ''] = process.argv.slice(2);
-const spare = startWorker(projectDir, true);
+const spare = inheritedWorker();
 
-const { serve }: typeof import('./serve.bin.js') = require(join(dist, 'serve.cjs'));
+const { serve } = requireBundle<typeof import('./serve.bundle.js')>(join(__dirname, 'serve.bundle.cjs'));
 serve({ socket, projectDir, sessionId, host, spare });

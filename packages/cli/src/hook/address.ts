@@ -1,5 +1,7 @@
-import { lstatSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { makePrivate } from '@prebrief/runtime/private-folder';
+
+export { isPrivate } from '@prebrief/runtime/private-folder';
 
 type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -28,26 +30,6 @@ export function runtimeFolders(env: Environment, platform = process.platform): s
   if (env.PREBRIEF_RUNTIME_DIR) return [join(env.PREBRIEF_RUNTIME_DIR, name)];
   const bases = platform === 'win32' ? [env.TEMP, env.LOCALAPPDATA] : [env.TMPDIR, '/tmp', env.XDG_RUNTIME_DIR];
   return [...new Set(bases.flatMap((base) => (base ? join(base, name) : [])))];
-}
-
-/** Whether this is a real folder that only its owner, who is us, can enter. */
-export function isPrivate(folder: string): boolean {
-  try {
-    const stats = lstatSync(folder);
-    return stats.isDirectory() && (!process.getuid || (stats.uid === process.getuid() && (stats.mode & 0o077) === 0));
-  } catch {
-    return false;
-  }
-}
-
-function makePrivate(folder: string): boolean {
-  if (isPrivate(folder)) return true;
-  try {
-    mkdirSync(folder, { mode: 0o700 });
-  } catch {
-    // Perhaps a racing event made it.
-  }
-  return isPrivate(folder);
 }
 
 export const PIPE_PREFIX = '\\\\.\\pipe\\prebrief-';

@@ -16,12 +16,13 @@ export function request(socketPath: string, path: string, body: string): Promise
   return new Promise((resolve) => {
     const chunks: Buffer[] = [];
     let connected = false;
-    const receive = (chunk: Buffer): void => {
+    const receive = (chunk: Buffer): boolean => {
       chunks.push(chunk);
       // Every reply is one line of JSON, so its end needn't be waited for.
       const text = chunk.at(-1) === 10 ? Buffer.concat(chunks).toString() : '';
-      if (!text.endsWith('}\n')) return;
+      if (!text.endsWith('}\n')) return true;
       resolve({ kind: 'answered', status: Number(text.slice(9, 12)), body: text.slice(text.indexOf('\r\n\r\n') + 4) });
+      return true;
     };
     const socket = connect({ path: socketPath, ...chunksTo(receive) }, () => {
       connected = true;

@@ -79,15 +79,9 @@ export async function start(
 
 function launch(socket: string, { dist, host, sessionId, projectDir }: Target): Promise<boolean> {
   // Only a session's first event needs it, and `import()` would start the whole module loader.
-  const { spawn }: typeof import('node:child_process') = require('node:child_process');
+  const { spawnSession }: typeof import('@prebrief/runtime/spawn') = require('@prebrief/runtime/spawn');
   const args = [join(dist, 'session.cjs'), socket, projectDir, sessionId, host];
-  const cwd = existsSync(projectDir) ? projectDir : undefined;
-  const child = spawn(process.execPath, args, {
-    cwd,
-    detached: true,
-    stdio: ['ignore', 'pipe', 'ignore'],
-    windowsHide: true,
-  });
+  const child = spawnSession(args, join(dist, 'worker.cjs'), projectDir);
   return new Promise((resolve) => {
     const finish = (isListening: boolean): void => {
       clearTimeout(timer);

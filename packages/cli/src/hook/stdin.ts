@@ -23,7 +23,7 @@ function parse(chunks: readonly Buffer[]): Input {
   }
 }
 
-function openStdin(receive: (chunk: Buffer) => void): NodeJS.EventEmitter {
+function openStdin(receive: (chunk: Buffer) => boolean): NodeJS.EventEmitter {
   try {
     return new Socket({ fd: 0, readable: true, writable: false, ...chunksTo(receive) });
   } catch {
@@ -49,11 +49,12 @@ export function readInput(): Promise<Input> {
     const timer = setTimeout(() => setImmediate(conclude), WAIT_MS);
     const stdin = openStdin((chunk) => {
       size += chunk.length;
-      if (size > MAX_BYTES) return;
+      if (size > MAX_BYTES) return true;
       // A small payload comes whole, so trying it saves waiting for the end. A large one is parsed only once.
       const input = chunks.push(chunk) === 1 ? parse(chunks) : undefined;
       if (input?.kind === 'object') finish(input);
       else timer.refresh();
+      return !isRead;
     });
     stdin.on('end', conclude).on('error', conclude);
   });

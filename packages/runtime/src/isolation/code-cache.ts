@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { Script } from 'node:vm';
 import { LEAN_AFTER_MS } from '../lean-heap.js';
 import { isPrivate, makePrivate } from './private-folder.js';
@@ -12,6 +12,9 @@ const ENGINE = `${process.version}-${process.arch}-${process.execArgv.length}`;
 
 export const isBundle = (file: string): boolean => file.endsWith('.bundle.cjs');
 
+/** A copy keeps its script's name and serves every project, so that name starts at the package. */
+export const nameInStacks = (file: string): string => relative(join(file, '../../..'), file);
+
 const cacheFolder = (): string =>
   join(process.env.PREBRIEF_RUNTIME_DIR || tmpdir(), `prebrief-code-${process.getuid?.() ?? process.env.USERNAME}`);
 
@@ -20,7 +23,7 @@ export function requireBundle<Exports>(file: string): Exports {
   const source = readFileSync(file);
   const copy = join(cacheFolder(), `${ENGINE}-${source.length}`);
   const script = new Script(`(function(module,exports,require,__filename,__dirname){${source}\n})`, {
-    filename: file,
+    filename: nameInStacks(file),
     cachedData: compiledForm(copy, source),
   });
   const module = { exports: Object() };

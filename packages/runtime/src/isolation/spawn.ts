@@ -23,11 +23,12 @@ export function spawnWorker(entry: string, projectDir: string, isShared: boolean
 
 /**
  * Starts the session process, and beside it the shared provider process, so that neither waits for the other to boot.
- * The session gets the provider process's channel as its own, its tether as descriptor 4, and its id as last argument.
+ * Both get one pair of sockets as their channel, and a second as the tether. Windows can't hand sockets on like that.
  */
 export function spawnSession(args: readonly string[], workerEntry: string, projectDir: string): ChildProcess {
   const options = { ...inFolder(projectDir), detached: true };
   const env = { ...process.env, NODE_CHANNEL_FD: '3' };
+  // It comes first because the shell needs a child's end of the tether: the other doesn't block.
   const worker =
     process.platform === 'win32'
       ? undefined
@@ -36,20 +37,18 @@ export function spawnSession(args: readonly string[], workerEntry: string, proje
   if (!worker?.pid) return spawn(process.execPath, args, { ...options, stdio: ['ignore', 'pipe', 'ignore'] });
 
   const ends = worker.stdio.slice(3);
-  try {
-    const stdio: SpawnOptions['stdio'] = ['ignore', 'pipe', 'ignore', ...ends];
-    return spawn(process.execPath, [...args, String(worker.pid)], { ...options, env, stdio });
-  } finally {
-    for (const end of ends) end?.destroy();
-  }
+  const session = spawn(process.execPath, args, { ...options, env, stdio: ['ignore', 'pipe', 'ignore', ...ends] });
+  for (const end of ends) end?.destroy();
+  return session;
 }
 
-/** In the session process, the provider process that `spawnSession` started beside it. */
-export function inheritedWorker(pid: number): ChildProcess {
+/** In the session process: the provider process that `spawnSession` started beside it. Its tether ends it. */
+export function inheritedWorker(): ChildProcess | undefined {
+  if (!process.send) return undefined;
   const tether = new Socket({ fd: 4, readable: false });
-  const worker = Object.assign(new ChildProcess(), { pid, send: process.send?.bind(process), stdio: [tether] });
+  const worker = Object.assign(new ChildProcess(), { send: process.send.bind(process), stdio: [tether] });
   process.on('message', (message) => worker.emit('message', message));
-  // Only a parent learns how a process ended. Nobody is told it of a shared one, whose providers just run again.
-  process.on('disconnect', () => Object.assign(worker, { exitCode: 1 }).emit('exit', 1, null));
+  // Only a parent learns how a process ended. Nobody is told that of a shared one, whose providers just run again.
+  process.on('disconnect', () => worker.emit('exit', 1, null));
   return worker;
 }
