@@ -1,5 +1,6 @@
 import type { ChildProcess } from 'node:child_process';
 import { dirname } from 'node:path';
+import type { Status } from '@prebrief/core';
 import { within } from '../deadline.js';
 import { type Located, locate } from '../discovery/locate.js';
 import type { Installation } from '../discovery/places.js';
@@ -7,6 +8,8 @@ import { Crash, Fault, faultOf } from '../problems/fault.js';
 import type { Entry } from '../settings/schema.js';
 import { stampOf } from '../stamp.js';
 import { startOf } from '../text.js';
+import { Activity } from './activity.js';
+import { isBundle, nameInStacks } from './code-cache.js';
 import type { OpenProvider, ProviderSource } from './contract.js';
 import { Lanes } from './lanes.js';
 import { ProviderProcess } from './provider-process.js';
@@ -15,6 +18,7 @@ const LOAD_MS = 8000;
 /** How long an event waits for a provider that has once been late to load. */
 const RELOAD_PATIENCE_MS = 300;
 const SPARE_MS = 5000;
+const SWEEP_MS = 30_000;
 /** How long a provider may keep a shared process busy before the others move out. */
 const SHARED_PATIENCE_MS = 1000;
 
@@ -27,7 +31,14 @@ interface Slot extends Located {
   /** It did not load in time, so no event waits that long for it again. */
   late?: Fault;
   lanes?: Lanes;
+  activity: Activity;
+  /** Its process was ended for want of use. */
+  isAsleep?: boolean;
 }
+
+type Named = Pick<Entry, 'provider' | 'scope' | 'from'>;
+
+const keyOf = ({ provider, scope, from }: Named): string => `${scope === 'user'} ${from} ${provider}`;
 
 const stampOfAll = ({ watch }: Located): string => watch.map(stampOf).join();
 
@@ -37,9 +48,13 @@ const stampOfAll = ({ watch }: Located): string => watch.map(stampOf).join();
  */
 export class ProviderPool implements ProviderSource {
   readonly #slots = new Map<string, Slot>();
+  /** The module that each name led to when it was last opened. */
+  readonly #files = new Map<string, string>();
   readonly #strays: { provider: string; fault: Fault }[] = [];
   readonly #processes = new Set<ProviderProcess>();
   #shared: ProviderProcess | undefined;
+  #sweeps: NodeJS.Timeout | undefined;
+  #sweep = (): void => {};
   #closed = false;
 
   constructor(
@@ -55,11 +70,9 @@ export class ProviderPool implements ProviderSource {
     setTimeout(() => isUsed() || shared.end('was not needed.'), SPARE_MS).unref();
   }
 
-  async open(
-    { provider, scope, from }: Pick<Entry, 'provider' | 'scope' | 'from'>,
-    retry: boolean,
-  ): Promise<OpenProvider> {
+  async open({ provider, scope, from }: Named, retry: boolean): Promise<OpenProvider> {
     const located = locate(provider, scope, this.installation, from);
+    this.#files.set(keyOf({ provider, scope, from }), located.file);
     const stamp = stampOfAll(located);
     let slot = this.#slots.get(located.file);
     if (!slot || slot.stamp !== stamp || (slot.failed && retry)) {
@@ -67,11 +80,26 @@ export class ProviderPool implements ProviderSource {
       const sharesProcess = located.sharesProcess && !slot;
       if (slot?.process && slot.process !== this.#shared) void slot.process.close();
       slot?.lanes?.close();
-      slot = { ...located, sharesProcess, name: provider, stamp, late: slot?.stamp === stamp ? slot.late : undefined };
+      const late = slot?.stamp === stamp ? slot.late : undefined;
+      slot = { ...located, sharesProcess, name: provider, stamp, late, activity: new Activity() };
       this.#slots.set(located.file, slot);
     }
+    // On its own event it is woken here, so that its start takes nothing from an entry's deadline.
+    if (slot.isAsleep && retry) Object.assign(slot, { isAsleep: false, opened: undefined });
     slot.opened ??= this.#loadPatiently(slot);
     return slot.opened;
+  }
+
+  retain(entries: readonly Entry[], statusOf: (entry: Entry) => Status | undefined): void {
+    this.#sweep = () => {
+      const isNeeded = ({ file, activity }: Slot): boolean => {
+        const own = entries.filter((entry) => this.#files.get(keyOf(entry)) === file);
+        return activity.isRunning || (own.length > 0 && !activity.isIdle(() => own.map(statusOf)));
+      };
+      for (const slot of this.#slots.values()) if (slot.process && !isNeeded(slot)) this.#putToSleep(slot);
+    };
+    this.#sweeps ??= setInterval(() => this.#sweep(), SWEEP_MS).unref();
+    this.#sweep();
   }
 
   takeStrays(): { provider: string; fault: Fault }[] {
@@ -80,7 +108,20 @@ export class ProviderPool implements ProviderSource {
 
   async close(): Promise<void> {
     this.#closed = true;
+    clearInterval(this.#sweeps);
     await Promise.all([...this.#processes].map((each) => each.close()));
+  }
+
+  #putToSleep(slot: Slot): void {
+    const { process, file } = slot;
+    Object.assign(slot, { process: undefined, isAsleep: !slot.failed });
+    slot.lanes?.close();
+    if ([...this.#slots.values()].some((other) => other.process === process)) {
+      process?.channel.call('release', file).catch(() => {});
+      return;
+    }
+    if (process === this.#shared) this.#shared = undefined;
+    void process?.close();
   }
 
   /** After one long wait, a further attempt goes on in the background, and counts once it has succeeded. */
@@ -111,12 +152,14 @@ export class ProviderPool implements ProviderSource {
       );
     try {
       const traits = await soon(({ channel }) => channel.call('load', file));
-      const lanes = new Lanes(
-        file,
-        traits.sideEffects === true,
-        () => this.#processFor(slot),
-        () => this.#start(false),
-      );
+      const lanes =
+        slot.lanes ??
+        new Lanes(
+          file,
+          traits.sideEffects === true,
+          () => this.#processFor(slot),
+          () => this.#start(false),
+        );
       slot.lanes = lanes;
       return {
         traits,
@@ -124,12 +167,14 @@ export class ProviderPool implements ProviderSource {
         optionsSchema: () => soon(({ channel }) => channel.call('optionsSchema', file)),
         check: (call) => this.#use(slot, ({ channel }) => channel.call('check', file, call)),
         provide: (call, services, signal, key) =>
-          key !== undefined
-            ? lanes.provide({ key, call, services, signal })
-            : this.#use(slot, (process) => {
-                signal.throwIfAborted();
-                return process.provide(file, call, services, signal);
-              }),
+          slot.activity.during({ traits, call, services, signal }, (services) =>
+            key !== undefined
+              ? lanes.provide({ key, call, services, signal })
+              : this.#use(slot, (process) => {
+                  signal.throwIfAborted();
+                  return process.provide(file, call, services, signal);
+                }),
+          ),
       };
     } catch (error) {
       slot.failed = true;
@@ -156,6 +201,8 @@ export class ProviderPool implements ProviderSource {
   }
 
   #processFor(slot: Slot): ProviderProcess {
+    slot.activity.touch();
+    slot.isAsleep = false;
     if (slot.process?.alive) return slot.process;
     if (slot.sharesProcess && !this.#shared?.alive) this.#shared = this.#start(true);
     slot.process = (slot.sharesProcess && this.#shared) || this.#start(false);
@@ -171,7 +218,9 @@ export class ProviderPool implements ProviderSource {
   #adopt(child: ChildProcess): ProviderProcess {
     const process = new ProviderProcess(child, (message, stack) => {
       const tenants = [...this.#slots.values()].filter((slot) => slot.process === process);
-      const suspects = tenants.filter(({ file }) => stack.includes(dirname(file)));
+      const suspects = tenants.filter(({ file }) =>
+        stack.includes(isBundle(file) ? nameInStacks(file) : dirname(file)),
+      );
       const provider = (suspects.length > 0 ? suspects : tenants).map(({ name }) => name).join(' or ');
       const fault = faultOf('provider-stray-error', { cause: startOf(message, 500) });
       if (this.#strays.length < 10) this.#strays.push({ provider, fault });

@@ -1,0 +1,76 @@
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { isAlive } from '@prebrief/kit/process';
+import { expect, test } from 'vitest';
+import { createSandbox } from '../rig/index.js';
+
+const SHARING = ['gitBranch', 'gitUncommittedChanges', { provider: 'file', text: 'A private note' }];
+const workers = (sandbox) =>
+  sandbox.processes().flatMap(({ pid, command }) => (/^\S*node .*worker\.cjs/.test(command) ? pid : []));
+
+test('the providers that share a process get the one that started with the session, and outlive its death', async () => {
+  const sandbox = await createSandbox({ context: { onUserPromptSubmit: SHARING } });
+  expect((await sandbox.hook('UserPromptSubmit', { prompt: 'Hi' })).model).toContain('git_branch');
+  const [shared, ...others] = workers(sandbox);
+  expect(others).toEqual([]);
+  expect((await sandbox.run('ps', ['-o', 'ppid=', String(shared)])).stdout.trim()).not.toBe(`${sandbox.sessionPids()}`);
+
+  process.kill(shared, 'SIGKILL');
+  await expect.poll(() => sandbox.processes()).toHaveLength(1);
+  sandbox.write({ 'new.txt': '' });
+  expect(await sandbox.hook('UserPromptSubmit', { prompt: 'Hi' })).toMatchObject({
+    model: expect.stringContaining('new.txt'),
+    user: '',
+  });
+});
+
+test('that process ends when the session process is killed, even if it is frozen', async () => {
+  const sandbox = await createSandbox({ context: { onSessionStart: SHARING } });
+  await sandbox.hook('SessionStart');
+  const [shared] = workers(sandbox);
+  process.kill(shared, 'SIGSTOP');
+  process.kill(sandbox.sessionPids()[0], 'SIGKILL');
+  await expect.poll(() => isAlive(shared)).toBe(false);
+});
+
+test('the code cache holds no text of a session, and changes no briefing, whole or damaged', async () => {
+  const sandbox = await createSandbox({ context: { onUserPromptSubmit: SHARING } });
+  const cache = join(sandbox.home.dir, `prebrief-code-${process.getuid()}`);
+  const copies = () => (existsSync(cache) ? readdirSync(cache).map((name) => join(cache, name)) : []);
+  const briefing = async (session_id) =>
+    (await sandbox.hook('UserPromptSubmit', { session_id, prompt: 'A private prompt' })).output;
+  const first = await briefing('uncached');
+  await expect.poll(() => copies().length).toBeGreaterThan(0);
+  expect(await briefing('cached')).toEqual(first);
+
+  for (const copy of copies().filter((file) => !/\.\d+$/.test(file))) {
+    const bytes = readFileSync(copy);
+    for (const text of ['A private', sandbox.dir, 'feature/login']) expect(bytes.includes(text), text).toBe(false);
+    writeFileSync(copy, bytes.fill(7, 1000, statSync(copy).size / 4));
+  }
+  expect(await briefing('damaged')).toEqual(first);
+});
+
+test('ten guardrails each see all of a large Write', async () => {
+  const rules = Array.from({ length: 10 }, (_, index) => ({ pattern: `end ${index}$`, warn: `Saw ${index};` }));
+  const onPreToolUse = rules.map((rule) => ({ provider: 'guardrail', timeoutMs: 60_000, ...rule }));
+  const sandbox = await createSandbox({ context: { onPreToolUse } });
+  const content = `${'Some text.\n'.repeat(100_000)}${rules.map((_, index) => `end ${index}\n`).join('')}`;
+  const { model } = await sandbox.hook('PreToolUse', { tool_name: 'Write', tool_input: { file_path: 'a', content } });
+  expect(model.match(/Saw \d;/g)).toEqual(rules.map(({ warn }) => warn));
+});
+
+test('the process of a provider that is taken out of the settings ends, and put back it has its state', async () => {
+  const source = `export default { name: 'p', provide: async ({ state }) =>
+    [{ type: 't', label: 'l', content: 'pid=' + process.pid + ' count=' + (await state.increment('n')) }] };`;
+  const sandbox = await createSandbox({ files: { 'count.mjs': source } });
+  const promptWith = async (...onUserPromptSubmit) => {
+    sandbox.write({ '.claude/settings.json': { additionalContext: { onUserPromptSubmit } } });
+    return (await sandbox.hook('UserPromptSubmit', { prompt: 'Hi' })).model;
+  };
+  const pid = Number(/pid=(\d+)/.exec(await promptWith('./count.mjs', 'gitBranch'))[1]);
+  expect(isAlive(pid)).toBe(true);
+  await promptWith();
+  await expect.poll(() => workers(sandbox)).toEqual([]);
+  expect(await promptWith('./count.mjs')).toContain('count=2');
+});
