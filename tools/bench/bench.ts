@@ -1,7 +1,8 @@
 // `npm run bench` measures everything; `npm run bench -- hook first` only the named parts.
 import { cpus } from 'node:os';
 import { removeEverything, removeSandboxes } from '../rig/sandbox.js';
-import { firstEvent, warmHook } from './command-hook.js';
+import { allProviders } from './all-providers.js';
+import { firstEvent, largeWrite, warmHook } from './command-hook.js';
 import { measureContextIndex } from './context-index.js';
 import { footprint } from './footprint.js';
 import { benchProject, NODE, timeHook } from './project.js';
@@ -65,8 +66,10 @@ const PARTS: Record<string, () => Promise<Row[]>> = {
   tool: toolCallThroughMod,
   hook: warmHook,
   first: firstEvent,
+  large: largeWrite,
   quiet: quietPrompts,
   footprint,
+  all: allProviders,
   scaling,
   tests: testFeedback,
   documents,

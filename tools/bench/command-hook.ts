@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Sandbox } from '../rig/sandbox.js';
 import { buildPeers } from './peers.js';
 import { benchProject, GIT, NODE, PROMPT, timeHook, WITH_INDEX } from './project.js';
 import { type Row, ratioRow } from './rows.js';
@@ -13,10 +14,10 @@ export async function warmHook(): Promise<Row[]> {
   const peers = [false, true].flatMap((withGit) =>
     Object.entries(buildPeers(git.home, withGit)).map(([name, file]) => ({
       name: `${name}, ${withGit ? '`git status`' : 'nothing to do'}`,
-      measure: async () => timeHook(git, ['node', file], PROMPT, withGit ? /file7\.js/ : undefined),
+      measure: async () => timeHook(git, ['node', file], PROMPT, withGit ? /file7\.js/ : /^/),
     })),
   );
-  const time = await interleave<string>(200, {
+  const time = await interleave<string>(150, {
     node: async () => timeHook(git, NODE, PROMPT),
     bash: async () => timeHook(git, ['bash', '-c', 'git status --porcelain --branch'], PROMPT, /file7\.js/),
     idle: async () => timeHook(idle, [idle.bin, 'hook'], PROMPT, SILENT),
@@ -33,23 +34,45 @@ export async function warmHook(): Promise<Row[]> {
 
 export async function firstEvent(): Promise<Row[]> {
   const sandbox = await benchProject({ context: WITH_INDEX });
-  const hook = [sandbox.bin, 'hook'];
-  const time = await interleave(40, {
+  const uncached = await benchProject({ context: WITH_INDEX });
+  const start = { hook_event_name: 'SessionStart', source: 'startup' };
+  const session = async (project: Sandbox, args: string[], input: object, stayMs = 0): Promise<number> => {
+    const elapsed = timeHook(project, [project.bin, ...args], input, /8 files modified/, /Project context available/);
+    await sleep(stayMs);
+    timeHook(project, [project.bin, 'hook'], { hook_event_name: 'SessionEnd' });
+    while (project.processes().length > 0) await sleep(50);
+    return elapsed;
+  };
+  // An earlier session of a few seconds has filled the code cache. Those that follow are too short to.
+  await session(sandbox, ['hook'], start, 3000);
+  const event = { session_id: 'bench', cwd: sandbox.dir, ...start };
+  const time = await interleave(25, {
     node: async () => timeHook(sandbox, NODE, PROMPT),
-    async first() {
-      const start = { hook_event_name: 'SessionStart', source: 'startup' };
-      const elapsed = timeHook(sandbox, hook, start, /8 files modified[\s\S]*Project context available/);
-      timeHook(sandbox, hook, { hook_event_name: 'SessionEnd' });
-      while (sandbox.processes().length > 0) await sleep(50);
-      return elapsed;
-    },
+    hook: () => session(sandbox, ['hook'], start),
+    mod: () => session(sandbox, ['relay', '0'], { session: 'bench', kind: 'SessionStart', event, base: {} }),
+    uncached: () => session(uncached, ['hook'], start),
   });
   return [
-    ratioRow(
-      "A session's first event, both git providers and contextDirIndex ÷ `node -e 0`",
-      time('first'),
-      time('node'),
-      6,
-    ),
+    ratioRow("A session's first event, through the command hook ÷ `node -e 0`", time('hook'), time('node'), 5),
+    ratioRow('The same, as the mod starts it ÷ `node -e 0`', time('mod'), time('node'), 4),
+    ratioRow('The same through the command hook, with no code cache ÷ `node -e 0`', time('uncached'), time('node')),
   ];
+}
+
+/** A Write whose content ends as only the last guardrail's pattern does, so that each reads all of it. */
+export async function writePast(guardrails: number, bytes: number): Promise<() => Promise<number>> {
+  const onPreToolUse = Array.from({ length: guardrails }, (_, index) => ({
+    provider: 'guardrail',
+    pattern: `END${guardrails - index}$`,
+    warn: 'Seen',
+  }));
+  const sandbox = await benchProject({ context: { onPreToolUse } });
+  const tool_input = { file_path: 'a.txt', content: `${'Some text, line by line.\n'.repeat(bytes / 25)}END1` };
+  const payload = { hook_event_name: 'PreToolUse', tool_name: 'Write', tool_input };
+  return async () => timeHook(sandbox, [sandbox.bin, 'hook'], payload, /Seen/, /^(?!.*prebrief_problem)/);
+}
+
+export async function largeWrite(): Promise<Row[]> {
+  const time = await interleave(9, { one: await writePast(1, 10e6), ten: await writePast(10, 10e6) });
+  return [ratioRow('A 10 MB Write past ten guardrails ÷ past one', time('ten'), time('one'), 2)];
 }

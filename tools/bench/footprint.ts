@@ -1,13 +1,22 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Sandbox } from '../rig/sandbox.js';
 import { benchProject, WITH_INDEX } from './project.js';
 import type { Row } from './rows.js';
 import { openSession } from './socket.js';
 
-const IDLE_SECONDS = 30;
+const IDLE_SECONDS = 20;
 
 const sum = (pids: readonly number[], file: string, pattern: RegExp): number =>
   pids.reduce((total, pid) => total + Number(pattern.exec(readFileSync(`/proc/${pid}/${file}`, 'utf8'))?.[1]), 0);
+
+/** In megabytes, of all its Prebrief processes. `Rss` counts the pages of Node itself in each, and `Pss` shares them out. */
+export const memoryOf = (sandbox: Sandbox, field: 'Rss' | 'Pss'): number =>
+  sum(
+    sandbox.processes().map(({ pid }) => pid),
+    'smaps_rollup',
+    new RegExp(`^${field}:\\s+(\\d+)`, 'm'),
+  ) / 1024;
 
 /** Reads /proc, so it runs on Linux only. */
 export async function footprint(): Promise<Row[]> {
@@ -22,7 +31,7 @@ export async function footprint(): Promise<Row[]> {
       sandbox.write({ 'src/part9/file9.js': event % 20 ? "export const name = 'src/part9/file9.js';\n" : '' });
     const reply = await send('UserPromptSubmit', { prompt: `Carry on with step ${event} of the api` });
     if (reply.includes('prebrief_problem')) throw new Error(reply);
-    if (event % 500 === 0) resident.push(sum(pids(), 'status', /VmRSS:\s+(\d+)/) / 1024);
+    if (event % 500 === 0) resident.push(memoryOf(sandbox, 'Rss'));
   }
   await sleep(15_000);
   const ticks = (): number => sum(pids(), 'stat', /\) (?:\S+ ){11}(\d+)/) + sum(pids(), 'stat', /\) (?:\S+ ){12}(\d+)/);

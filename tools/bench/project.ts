@@ -22,8 +22,8 @@ const TOPICS = [
   'email',
 ];
 
-/** A repository of `count` files with 8 changed, and ten context documents. */
-export async function benchProject(setup: SandboxSetup, count = 1000): Promise<Sandbox> {
+/** A repository of `count` files with some `changed`, and ten context documents. */
+export async function benchProject(setup: SandboxSetup, count = 1000, changed = 8): Promise<Sandbox> {
   const names = Array.from({ length: count }, (_, index) => `src/part${index % (count / 25)}/file${index}.js`);
   const documents = TOPICS.map((topic) => [
     `.claude/context/${topic}/context.md`,
@@ -35,7 +35,7 @@ export async function benchProject(setup: SandboxSetup, count = 1000): Promise<S
   const earlier = new Date(Date.now() - 60_000);
   for (const name of sandbox.repo.git('ls-files').split('\n')) utimesSync(join(sandbox.dir, name), earlier, earlier);
   sandbox.repo.git('update-index', '--refresh');
-  sandbox.write(Object.fromEntries(names.slice(0, 8).map((name) => [name, '// changed\n'])));
+  sandbox.write(Object.fromEntries(names.slice(0, changed).map((name) => [name, '// changed\n'])));
   return sandbox;
 }
 
@@ -44,14 +44,14 @@ export function timeHook(
   sandbox: Sandbox,
   [file = '', ...args]: readonly string[],
   payload: object,
-  expected = /^/,
+  ...expected: RegExp[]
 ): number {
   const input = JSON.stringify({ session_id: 'bench', transcript_path: '/dev/null', cwd: sandbox.dir, ...payload });
   const env = { ...sandbox.env, CLAUDE_PROJECT_DIR: sandbox.dir };
   const start = performance.now();
   const { status, stdout, stderr } = spawnSync(file, args, { cwd: sandbox.dir, env, input, encoding: 'utf8' });
   const elapsed = performance.now() - start;
-  if (status !== 0 || !expected.test(stdout))
+  if (status !== 0 || !expected.every((each) => each.test(stdout)))
     throw new Error(`${[file, ...args].join(' ')} gave ${status}: ${stdout}${stderr}`);
   return elapsed;
 }

@@ -38,7 +38,7 @@ export async function promptThroughMod(): Promise<Row[]> {
       'Mod: time added to a prompt by both git providers ÷ the fastest npm peer',
       time('mod') - time('bare'),
       fastest - time('bare'),
-      0.5,
+      0.35,
     ),
   ];
 }

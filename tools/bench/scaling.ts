@@ -1,5 +1,7 @@
-import { benchProject, GIT, timeHook } from './project.js';
-import { type Row, ratioRow } from './rows.js';
+import { writePast } from './command-hook.js';
+import { memoryOf } from './footprint.js';
+import { benchProject, GIT } from './project.js';
+import { megabytes, type Row, ratioRow } from './rows.js';
 import { openSession } from './socket.js';
 import { interleave, timed } from './timing.js';
 
@@ -10,18 +12,25 @@ async function tenfold(what: string, base: number, make: (size: number) => Promi
   return ratioRow(`Ten times the ${what}`, time('large'), time('small'), 10);
 }
 
-async function prompts(context: object, files?: number): Promise<Measure> {
-  const send = openSession(await benchProject({ context }, files));
+async function prompts(context: object, files?: number, changed?: number): Promise<Measure> {
+  const send = openSession(await benchProject({ context }, files, changed));
   return () => timed(() => send('UserPromptSubmit', { prompt: 'Carry on' }));
 }
 
-async function payloads(bytes: number): Promise<Measure> {
-  const sandbox = await benchProject({
-    context: { onPreToolUse: [{ provider: 'guardrail', pattern: 'END$', warn: 'Seen' }] },
-  });
-  const tool_input = { file_path: 'a.txt', content: `${'Some text, line by line.\n'.repeat(bytes / 25)}END` };
-  return async () =>
-    timeHook(sandbox, [sandbox.bin, 'hook'], { hook_event_name: 'PreToolUse', tool_name: 'Write', tool_input }, /Seen/);
+/** Ten sessions in one project against one: a prompt to each at once, and their memory. */
+async function sessions(): Promise<Row[]> {
+  const open = async (count: number) => {
+    const sandbox = await benchProject({ context: { onUserPromptSubmit: GIT } });
+    const sends = Array.from({ length: count }, (_, index) => openSession(sandbox, `bench${index}`));
+    const prompt = () => Promise.all(sends.map((send) => send('UserPromptSubmit', { prompt: 'Carry on' })));
+    return { sandbox, measure: () => timed(prompt) };
+  };
+  const [one, ten] = [await open(1), await open(10)];
+  const time = await interleave(15, { one: one.measure, ten: ten.measure });
+  const rows = [ratioRow('Ten times the sessions (10), a prompt to each at once', time('ten'), time('one'), 10)];
+  if (process.platform !== 'linux') return rows;
+  const [small, large] = [memoryOf(one.sandbox, 'Pss'), memoryOf(ten.sandbox, 'Pss')];
+  return [...rows, ratioRow('Their memory, with shared pages counted once', large, small, 10, megabytes)];
 }
 
 export async function scaling(): Promise<Row[]> {
@@ -31,9 +40,13 @@ export async function scaling(): Promise<Row[]> {
     await tenfold('files (10,000), a prompt at the socket', 1000, (files) =>
       prompts({ onUserPromptSubmit: GIT }, files),
     ),
+    await tenfold('changed files (1,000), a prompt at the socket', 100, (changed) =>
+      prompts({ onUserPromptSubmit: GIT }, 1000, changed),
+    ),
     await tenfold('entries (100), a prompt at the socket', 10, (count) =>
       prompts({ onUserPromptSubmit: notes(count) }),
     ),
-    await tenfold('payload (5 MB), through the command hook', 500_000, payloads),
+    await tenfold('payload (5 MB), through the command hook', 500_000, (bytes) => writePast(1, bytes)),
+    ...(await sessions()),
   ];
 }

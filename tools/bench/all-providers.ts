@@ -1,0 +1,95 @@
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { startGitHub } from '../rig/github.js';
+import { startJira } from '../rig/jira.js';
+import { pinned } from '../rig/pinned.js';
+import { memoryOf } from './footprint.js';
+import { benchProject, GIT } from './project.js';
+import { megabytes, type Row } from './rows.js';
+
+const TURNS = 5;
+const MOST_MEGABYTES = 250;
+
+const CONTEXT = {
+  onSessionStart: [...GIT, 'contextDirIndex', 'ciStatus', { provider: 'file', text: 'A standing note' }],
+  onUserPromptSubmit: [
+    ...GIT,
+    'contextDirIndex',
+    { provider: 'ticketInfo', pattern: 'ENG-\\d+', source: 'jira' },
+    { provider: 'script', command: 'echo Said by a script' },
+  ],
+  onPreToolUse: [{ provider: 'guardrail', paths: ['sum.js'], warn: 'Guarded' }],
+  onPostToolUse: ['testRunner', 'diagnostics'],
+};
+
+const FILES = {
+  'package.json': { type: 'module', scripts: { test: 'node --test' } },
+  'tsconfig.json': { compilerOptions: { lib: ['es5'], types: [], checkJs: true, noEmit: true }, files: ['sum.js'] },
+  'sum.js': 'export default 0;\n',
+  'sum.test.js': "import test from 'node:test'; import './sum.js'; test('loads', () => {});\n",
+};
+
+/** What shows that each of the ten has done its work. */
+const SAID = [
+  'git_branch',
+  'git_uncommitted_changes',
+  'Project context available',
+  'Add the login',
+  'A standing note',
+  'Login fails',
+  'Said by a script',
+  'Guarded',
+  'test passe',
+  'type error',
+];
+
+/** The memory of a session with all ten providers: once they are loaded, and after turns in which each has worked. */
+export async function allProviders(): Promise<Row[]> {
+  if (process.platform !== 'linux') return [{ measure: 'Memory with all providers', result: 'measured on Linux only' }];
+  const [jira, github] = [await startJira(), await startGitHub()];
+  try {
+    const sandbox = await benchProject({ context: CONTEXT, files: FILES, env: { ...jira.env, ...github.env } });
+    symlinkSync(join(pinned('linters'), 'typescript'), join(sandbox.dir, 'node_modules/typescript'));
+    sandbox.repo.git('remote', 'add', 'origin', github.remote('acme/app'));
+    const sha = sandbox.repo.git('rev-parse', 'HEAD');
+    github.serveBranch('acme/app', 'feature/login', { sha, pull: { number: 1, title: 'Add the login' } });
+    jira.serve('ENG-1', { summary: 'Login fails' });
+
+    let said = '';
+    const send = async (event: string, fields?: object): Promise<void> => {
+      said += JSON.stringify((await sandbox.hook(event, fields)).output);
+    };
+    const rows = async (when: string): Promise<Row[]> => {
+      await sleep(10_000);
+      const resident = memoryOf(sandbox, 'Rss');
+      const count = sandbox.processes().filter(({ command }) => command.startsWith(process.execPath)).length;
+      return [
+        {
+          measure: `Resident memory with all ten providers, ${when}`,
+          result: `${megabytes(resident)} in ${count} Node processes`,
+          target: `at most ${megabytes(MOST_MEGABYTES)}`,
+          met: resident <= MOST_MEGABYTES,
+        },
+        { measure: 'The same, with shared pages counted once', result: megabytes(memoryOf(sandbox, 'Pss')) },
+      ];
+    };
+
+    await send('SessionStart', { source: 'startup' });
+    const atStart = await rows("after the session's start");
+    for (let turn = 1; turn <= TURNS; turn++) {
+      const tool_input = { file_path: join(sandbox.dir, 'sum.js'), content: `export default ${turn};\n` };
+      const call = { tool_name: 'Write', tool_input, tool_use_id: `call${turn}` };
+      await send('UserPromptSubmit', { prompt: 'Fix ENG-1 in the api' });
+      await send('PreToolUse', call);
+      sandbox.write({ 'sum.js': tool_input.content });
+      await send('PostToolBatch', { tool_calls: [call] });
+      await send('Stop');
+    }
+    const unsaid = SAID.filter((words) => !said.includes(words));
+    if (unsaid.length > 0 || said.includes('prebrief_problem')) throw new Error(`Missing ${unsaid.join()}: ${said}`);
+    return [...atStart, ...(await rows(`after ${TURNS} turns that use them all`))];
+  } finally {
+    await Promise.all([jira.close(), github.close()]);
+  }
+}
