@@ -7,10 +7,12 @@ import { requireBundle } from './code-cache.js';
 
 const bundleOf = (word) => `exports.say = (name) => '${word} ' + name; exports.require = require;`;
 
+const FILE = 'node_modules/a/dist/index.bundle.cjs';
+
 let folder;
 let cache;
 beforeEach(() => {
-  folder = createFolder({ 'a.bundle.cjs': bundleOf('Hello') });
+  folder = createFolder({ [FILE]: bundleOf('Hello') });
   cache = join(folder.dir, `prebrief-code-${process.getuid()}`);
   vi.stubEnv('PREBRIEF_RUNTIME_DIR', folder.dir);
   vi.spyOn(process, 'uptime').mockReturnValue(0);
@@ -25,7 +27,7 @@ beforeEach(() => {
 
 /** What the bundle says, and whether it had to be compiled. */
 function run() {
-  const said = requireBundle(join(folder.dir, 'a.bundle.cjs')).say('a-private-name');
+  const said = requireBundle(join(folder.dir, FILE)).say('a-private-name');
   const isCompiled = vi.getTimerCount() > 0;
   vi.runAllTimers();
   return [said, isCompiled];
@@ -37,12 +39,12 @@ const CACHED = ['Hello a-private-name', false];
 test('a bundle is compiled once, and its copy is private and holds nothing that passed through it', () => {
   expect([run(), run()]).toEqual([COMPILED, CACHED]);
   expect([statSync(cache).mode & 0o777, statSync(copy()).mode & 0o777]).toEqual([0o700, 0o600]);
-  expect(readFileSync(copy(), 'latin1')).not.toContain('a-private-name');
+  expect(readFileSync(copy(), 'latin1')).not.toMatch(/a-private-name|prebrief-test-/);
 });
 
 test('a changed bundle counts, even at the same length', () => {
   run();
-  folder.write({ 'a.bundle.cjs': bundleOf('Howdy') });
+  folder.write({ [FILE]: bundleOf('Howdy') });
   expect([run(), run()]).toEqual([
     ['Howdy a-private-name', true],
     ['Howdy a-private-name', false],
@@ -68,7 +70,7 @@ test('a folder that others can enter is neither read nor written', () => {
 });
 
 test('where nothing can be written, it is compiled each time', () => {
-  vi.stubEnv('PREBRIEF_RUNTIME_DIR', join(folder.dir, 'a.bundle.cjs'));
+  vi.stubEnv('PREBRIEF_RUNTIME_DIR', join(folder.dir, FILE));
   expect([run(), run(), existsSync(cache)]).toEqual([COMPILED, COMPILED, false]);
 });
 
@@ -80,6 +82,6 @@ test('old copies make room', () => {
 
 test('its `require` also reaches an ES module', async () => {
   folder.write({ 'b.mjs': 'export const word = 1;' });
-  const { require } = requireBundle(join(folder.dir, 'a.bundle.cjs'));
+  const { require } = requireBundle(join(folder.dir, FILE));
   expect((await { ...require(pathToFileURL(join(folder.dir, 'b.mjs')).href) }).word).toBe(1);
 });

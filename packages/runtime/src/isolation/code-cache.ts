@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
-import { dirname, join, relative } from 'node:path';
+import { dirname, join, sep } from 'node:path';
 import { Script } from 'node:vm';
 import { LEAN_AFTER_MS } from '../lean-heap.js';
 import { isPrivate, makePrivate } from './private-folder.js';
@@ -12,8 +12,8 @@ const ENGINE = `${process.version}-${process.arch}-${process.execArgv.length}`;
 
 export const isBundle = (file: string): boolean => file.endsWith('.bundle.cjs');
 
-/** A copy keeps its script's name and serves every project, so that name starts at the package. */
-export const nameInStacks = (file: string): string => relative(join(file, '../../..'), file);
+/** A copy keeps its script's name, so that starts at the package. A slice of the path would bring all of it along. */
+export const nameInStacks = (file: string): string => file.split(sep).slice(-3).join(sep);
 
 const cacheFolder = (): string =>
   join(process.env.PREBRIEF_RUNTIME_DIR || tmpdir(), `prebrief-code-${process.getuid?.() ?? process.env.USERNAME}`);
