@@ -118,7 +118,11 @@ export function serve({ socket, ...setup }: Opening & { socket: string }): void 
     } else caller.reply({}, 404);
   }
 
-  createJsonServer(route).listen(socket, () => {
+  // Providers load while this process starts to listen and the client connects.
+  void conversation.session.prepare();
+  setImmediate(() => createJsonServer(route).listen(socket, onListening));
+
+  function onListening(): void {
     lifetime = new Lifetime(
       socket,
       () => exchanges.busy,
@@ -133,7 +137,5 @@ export function serve({ socket, ...setup }: Opening & { socket: string }): void 
     }
     // Nothing here runs long enough to repay the optimizing compiler's memory.
     keepHeapLean('--no-opt');
-  });
-  // Providers load while the client connects.
-  void conversation.session.prepare();
+  }
 }
