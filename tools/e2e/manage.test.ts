@@ -221,7 +221,7 @@ test('every command has examples in its help, and the manual has every command a
 });
 
 describe('/context providers', () => {
-  async function open(context) {
+  async function open(context, briefed) {
     const sandbox = await createIsolatedSandbox({ door: 'mod', context });
     const terminal = await openHost(sandbox);
     const answer = async (question, key, typed = '') => {
@@ -230,12 +230,13 @@ describe('/context providers', () => {
       if (typed) await terminal.submit(typed);
       return screen;
     };
+    if (briefed) await terminal.until(briefed);
     await terminal.submit('/context providers');
     return { sandbox, terminal, answer };
   }
 
   test('adds a provider, which the next prompt uses; the model never sees the menu', async () => {
-    const { sandbox, terminal, answer } = await open({ onSessionStart: ['gitBranch'] });
+    const { sandbox, terminal, answer } = await open({ onSessionStart: ['gitBranch'] }, /On branch/);
     const first = await answer(/What would you like/, '1');
     expect(first).toMatch(/gitBranch +on +project +SessionStart[\s\S]*Last delivered: \d+ characters from gitBranch/);
     await answer(/Which provider\?/, '5', 'file');

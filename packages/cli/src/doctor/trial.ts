@@ -16,7 +16,9 @@ const MOST_NOTES = 8;
 /** Providers note the commands that they ran. Of one that doesn't, the entry may tell. */
 function notesOf({ prepared, briefings }: Replayed): string[] {
   const { command, args = [] } = prepared.entry.options;
-  const notes = [...new Set(briefings.flatMap(({ runs }) => runs).flatMap((run) => run.notes))];
+  const runs = briefings.flatMap((briefing) => briefing.runs);
+  // A run's notes start with its problems, whose advice is for a session and not for a trial.
+  const notes = [...new Set(runs.flatMap((run) => run.notes.slice(run.problems.length)))];
   const isNoted = typeof command !== 'string' || prepared.provider?.traits.tracksEdits;
   const all = isNoted ? notes : [`Ran: ${[command, args].flat().join(' ')}`, ...notes];
   const more = all.length - MOST_NOTES;

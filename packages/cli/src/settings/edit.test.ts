@@ -6,8 +6,17 @@ import { withProject } from './project.js';
 
 /** Runs `work` on an unwired project whose files have these `onStop` lists. */
 function inProject(lists, work) {
-  const paths = { user: 'home/settings.json', project: '.claude/settings.json', local: '.claude/settings.local.json' };
-  const files = Object.entries(lists).map(([scope, onStop]) => [paths[scope], { additionalContext: { onStop } }]);
+  const paths = {
+    shared: 'team/shared.json',
+    user: 'home/settings.json',
+    project: '.claude/settings.json',
+    local: '.claude/settings.local.json',
+  };
+  const base = (scope) => (lists.shared && scope === 'project' ? { extends: './team/shared.json' } : {});
+  const files = Object.entries(lists).map(([scope, onStop]) => [
+    paths[scope],
+    scope === 'shared' ? { onStop } : { additionalContext: { ...base(scope), onStop } },
+  ]);
   const repository = createRepository({ files: Object.fromEntries(files) });
   vi.stubEnv('CLAUDE_CONFIG_DIR', `${repository.dir}/home`);
   onTestFinished(() => {
@@ -37,6 +46,28 @@ test.each(entries.flatMap((entry) => places.map((pair) => [entry, ...pair])))(
       await turnOn(project, groups()[0]);
       expect(lists()).toEqual(before);
     }),
+);
+
+test.each(
+  [...entries, './mine.mjs', { provider: 'a', path: './a.md' }].flatMap((entry) =>
+    ['project', 'local'].map((scope) => [entry, scope]),
+  ),
+)('%j of a shared file, turned off in %s and on again, is as it was', (entry, scope) =>
+  inProject({ shared: [entry], project: ['b'] }, async (project, groups) => {
+    const lists = () => project.files().map(({ value }) => value.additionalContext);
+    const before = lists();
+    await turnOff(project, groups()[0], scope);
+    expect(groups().map(({ enabled }) => enabled)).toEqual([false, true]);
+    await turnOn(project, groups()[0]);
+    expect(lists()).toEqual(before);
+  }),
+);
+
+test.each(entries.slice(1))('%j can be turned on where its shared file has it off', (entry) =>
+  inProject({ shared: [{ ...entry, enabled: false }], project: [] }, async (project, groups) => {
+    await turnOn(project, groups()[0]);
+    expect(groups()).toMatchObject([{ enabled: true, fields: { size: 1 } }]);
+  }),
 );
 
 test('an entry that a bare switch turned off can be turned on', () =>
