@@ -13,10 +13,14 @@ const digest = (data: string | Buffer): string => createHash('sha256').update(da
  * permission; they are their owner's alone, and git ignores them.
  */
 export class PrivateFiles {
-  readonly #dir: string;
+  constructor(
+    private readonly parent: string,
+    private readonly sessionId: string,
+  ) {}
 
-  constructor(parent: string, sessionId: string) {
-    this.#dir = join(parent, digest(sessionId));
+  /** Not worked out at the session's start, which would then wait for node:crypto. */
+  get #dir(): string {
+    return join(this.parent, digest(this.sessionId));
   }
 
   readonly save: SaveFile = (stem, extension, data) => {
