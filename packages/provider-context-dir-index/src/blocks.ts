@@ -2,7 +2,6 @@ import type { ContextBlock } from '@prebrief/core';
 import type { Document } from './document.js';
 import { excerptOf } from './excerpt.js';
 import type { Shelf } from './library.js';
-import type { Rated } from './select.js';
 import { drawTree } from './tree.js';
 
 /** A document to send, and its passages that matter most. */
@@ -11,7 +10,7 @@ export interface Delivery {
   passages: readonly number[];
 }
 
-const LARGEST_TREE = 4000;
+const LARGEST_TREE = 6000;
 const MOST_FILES_SHOWN = 12;
 /** What the runtime puts around a block, beside its path. */
 const WRAPPER = 220;
@@ -22,8 +21,8 @@ export const contentsId = ({ path, version }: Document): string => `contents:${p
 /** `base` is the project's folder, where the agent works in another. */
 const relativeTo = (base?: string): string => (base ? `\nRelative paths start at ${base}.` : '');
 
-export function indexBlock(shelf: Shelf, budget: number, base?: string): ContextBlock[] {
-  const { text, count } = drawTree(shelf, Math.min(LARGEST_TREE, budget * 0.6));
+export function indexBlock(shelf: Shelf, room: number, base?: string): ContextBlock[] {
+  const { text, count } = drawTree(shelf, Math.min(LARGEST_TREE, room));
   if (count === 0) return [];
   const where = shelf.scan.roots.map(({ shown }) => shown || './').join(', ');
   const isSmall = count <= MOST_FILES_SHOWN && text.split('\n').length > count;
@@ -39,7 +38,7 @@ export function indexBlock(shelf: Shelf, budget: number, base?: string): Context
   ];
 }
 
-export function pointerBlock({ document, passages }: Rated, base?: string): ContextBlock {
+export function pointerBlock({ document, passages }: Delivery, base?: string): ContextBlock {
   const sections = passages.flatMap((index) => document.profile?.passages[index] ?? []);
   const section = sections.find(({ heading }) => heading !== '');
   const where = section ? `, section "${section.heading}" (line ${section.line})` : '';

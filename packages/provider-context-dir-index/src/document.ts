@@ -7,6 +7,8 @@ import { causeOf, changeTime, type FoundFile } from './scan.js';
 const LARGEST_FILE = 8 * 1024 * 1024;
 const HEAD_BYTES = 16 * 1024;
 
+export type Indexed = Document & { profile: Profile };
+
 /** One version of a file. Its parts are read when first needed. */
 export class Document {
   /** The path that the model is told. */
@@ -18,7 +20,7 @@ export class Document {
   /** Set where that is the `fault`. */
   encodingMistake?: string;
   profile?: Profile;
-  readonly #size: number;
+  readonly size: number;
   readonly #changedAt: number;
   #head?: Head;
   #indexing?: Promise<void>;
@@ -29,18 +31,18 @@ export class Document {
   ) {
     this.path = file.root.shown + file.name;
     this.version = `${stats.size}-${stats.mtimeMs}`;
-    this.#size = stats.size;
+    this.size = stats.size;
     this.#changedAt = changeTime(stats);
     if (!stats.isFile()) this.fault = 'not a regular file';
     else if (stats.size > LARGEST_FILE) this.fault = 'larger than 8 MB';
   }
 
   isCurrent(file: FoundFile, stats: Stats): boolean {
-    return stats.ctimeMs === this.#changedAt && stats.size === this.#size && file.name === this.file.name;
+    return stats.ctimeMs === this.#changedAt && stats.size === this.size && file.name === this.file.name;
   }
 
   head(): Head {
-    this.#head ??= readHead(this.text(HEAD_BYTES));
+    this.#head ??= readHead(this.file.name, this.text(HEAD_BYTES));
     return this.#head;
   }
 
@@ -52,17 +54,17 @@ export class Document {
   async #index(): Promise<void> {
     const { profileOf } = await import('./profile.js');
     const text = this.text();
-    this.#head ??= readHead(text.slice(0, HEAD_BYTES));
-    if (!this.fault) this.profile = await profileOf(this.file.name, this.#head, text);
+    this.#head ??= readHead(this.file.name, text.slice(0, HEAD_BYTES));
+    if (!this.fault) this.profile = await profileOf(this, text);
   }
 
   /** Empty when there is a `fault`. */
   text(limit = LARGEST_FILE): string {
     if (this.fault) return '';
     try {
-      const bytes = readStart(this.file.real, Math.min(limit, this.#size));
+      const bytes = readStart(this.file.real, Math.min(limit, this.size));
       // A part may end within a character.
-      const end = limit < this.#size ? bytes.findLastIndex((byte) => byte < 0x80) + 1 : bytes.length;
+      const end = limit < this.size ? bytes.findLastIndex((byte) => byte < 0x80) + 1 : bytes.length;
       this.encodingMistake = encodingMistake(bytes.subarray(0, end));
       if (!this.encodingMistake) return decodeText(bytes);
       this.fault = `it ${this.encodingMistake}`;

@@ -2,6 +2,7 @@
 export interface FrontMatter {
   title?: string;
   description?: string;
+  readWhen?: string;
   keywords: string[];
   globs: string[];
   /** The lines that it takes up, its fences included. */
@@ -23,9 +24,12 @@ export function readFrontMatter(lines: readonly string[]): FrontMatter {
   const text = (key: string): string | undefined => textOf(fields.get(key) ?? []) || undefined;
   return {
     title: text('title'),
-    description: text('description'),
+    description: text('description') ?? text('summary'),
+    readWhen: text('readwhen') ?? text('whentouse'),
     keywords: [...list('keywords'), ...list('tags')],
-    globs: [...list('paths'), ...list('globs')],
+    globs: ['paths', 'globs', 'applyto', ...(text('inclusion') === 'fileMatch' ? ['filematchpattern'] : [])].flatMap(
+      list,
+    ),
     lineCount: isTextBetweenRules ? 0 : end + 1,
   };
 }
@@ -41,7 +45,7 @@ function fieldsOf(lines: readonly string[]): Map<string, string[]> {
       open?.values.push(line.trim());
       continue;
     }
-    const key = name.toLowerCase();
+    const key = name.toLowerCase().replace(/[-_]/g, '');
     open = key === 'metadata' ? undefined : { indent: indent.length, values: [value.trim()] };
     if (!fields.has(key)) fields.set(key, open?.values ?? []);
   }
@@ -52,7 +56,16 @@ const isBlockMark = (line = ''): boolean => /^[|>][+-]?$/.test(line);
 
 function textOf(lines: readonly string[]): string {
   if (isBlockMark(lines[0])) return lines.slice(1).join(' ');
-  return unquote(lines.map(withoutComment).join(' ').trim());
+  const values = lines.map(withoutComment);
+  const joined = values.join(' ').trim();
+  if (/^(null|~)$/.test(joined)) return '';
+  // A list, as of situations, reads as one text with semicolons.
+  if (joined.startsWith('- ')) {
+    const items = values.join('\n').split(/^- +/m).slice(1);
+    return items.map((item) => unquote(item.replaceAll('\n', ' ').trim())).join('; ');
+  }
+  if (/^\[[^\]]*\]$/.test(joined)) return splitValues(joined.slice(1, -1)).join('; ');
+  return unquote(joined);
 }
 
 function listOf(lines: readonly string[]): string[] {

@@ -15,12 +15,18 @@ export function relativePaths(file: string, projectDir: string, cwd: string): st
   return bases.filter((base) => isInside(base, file)).map((base) => portable(base, file));
 }
 
-/** The glob that takes in `path`. As in .gitignore, the last one that matches decides, and `!` takes out. */
-export function matchingGlob(globs: readonly string[], path: string): string | undefined {
+/** The glob that takes in a file, by any of its `paths`. As in .gitignore, the last one that matches decides, and `!` takes out. */
+export function matchingGlob(globs: readonly string[], paths: readonly string[]): string | undefined {
   const matchers = compiled.get(globs) ?? globs.map(compile);
   compiled.set(globs, matchers);
-  const last = globs.findLast((_, at) => matchers[at]?.(path));
+  const last = globs.findLast((_, at) => paths.some((path) => matchers[at]?.(path)));
   return last?.startsWith('!') ? undefined : last;
+}
+
+/** How narrow a glob is: 1 for each name that it spells out, and a little for an ending. One for all files has 0. */
+export function narrownessOf(glob: string): number {
+  const parts = glob.split('/').filter((part) => /[^*.]/.test(part));
+  return parts.reduce((sum, part) => sum + (!part.includes('*') ? 1 : /^\*+\.[^.]*$/.test(part) ? 0.25 : 0.75), 0);
 }
 
 function compile(glob: string): (path: string) => boolean {

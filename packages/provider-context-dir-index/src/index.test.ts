@@ -44,7 +44,10 @@ function open(files = conventions, setup = {}) {
   const project = folderWith(files);
   const session = startSession(provider, { cwd: project.dir, ...setup });
   onTestFinished(session.close);
-  const given = async (event, options) => (await session.send(event, options)).blocks.map(({ summary }) => summary);
+  const given = async (event, options) =>
+    (await session.send(event, options)).blocks.flatMap(({ type, summary }) =>
+      type === 'context_index' ? [] : summary,
+    );
   return { ...project, send: session.send, given, named: (prompt) => given(events.prompt(prompt)) };
 }
 
@@ -114,7 +117,7 @@ describe('on a prompt', () => {
     expect(model).toContain(DATABASE);
     expect(model).not.toContain(API);
     expect(model).not.toContain('Every schema change');
-    expect(notes[0]).toMatch(/^Picked .*database.*: keyword "database"; keyword "schema"; folder "database"; matches/);
+    expect(notes[0]).toMatch(/^Picked .*database.*: keyword "database"; folder "database"; keyword "schema"; matches/);
     expect(await named('Which transaction does the database roll back?')).toEqual([]);
     await send(events.sessionStart('compact'));
     expect(await named('Update database schema')).toEqual([DATABASE]);
@@ -224,7 +227,7 @@ describe('for a subagent', () => {
     const { model, decision, updatedInput } = await send(task);
     expect(model).toContain(API);
     expect(model).toContain('Throw ApiError');
-    expect(model).not.toContain(DATABASE);
+    expect(model).not.toContain('Every schema change');
     expect([decision, updatedInput]).toEqual(['continue', undefined]);
   });
 
@@ -265,7 +268,7 @@ describe('before a tool call', () => {
     const { blocks, decision, notes } = await send(edit);
     expect(blocks.map(({ content }) => content)).toEqual(['No enums.']);
     expect(decision).toBe('continue');
-    expect(notes).toEqual(['Picked .claude/context/rule.mdc: the file matches *.ts.']);
+    expect(notes).toContain('Picked .claude/context/rule.mdc: the file matches *.ts.');
     expect((await send(events.beforeTool(tools.read(join(dir, 'other.ts'))))).model).toBe('');
     expect((await send({ ...edit, agent: { id: 'helper' } })).model).toContain('No enums.');
     write(inContext({ 'rule.mdc': '---\npaths: ["src/**"]\n---\nNo classes.' }));
@@ -345,7 +348,7 @@ describe('the directory', () => {
     expect(blocks.map(({ summary }) => summary)).toEqual(['.claude/context/kafka.md']);
     expect(notes.filter((note) => note.startsWith('Skipped')).map((note) => note.slice(24))).toEqual([
       'api/loop: a link that loops.',
-      'env.md: a link to a file that is not Markdown.',
+      'env.md: a link to a file that is not a document.',
       'out: a link that leads outside the project and the configured directories.',
       'out.md: a link that leads outside the project and the configured directories.',
       'project: a link that loops.',
@@ -402,13 +405,13 @@ describe('the directory', () => {
   });
 
   test('check reports a directory that is missing, a file or empty', async () => {
-    const { dir } = folderWith({ 'docs/a.md': '# A', 'empty/a.txt': '' });
+    const { dir } = folderWith({ 'docs/a.md': '# A\nRead when: always', 'empty/a.txt': '' });
     const check = async (option) => startSession(provider, { cwd: dir, options: { dir: option } }).check();
     expect(await check('docs')).toEqual([]);
     expect((await check(['nowhere', 'docs/a.md', 'empty'])).map(({ message }) => message)).toEqual([
       'The context directory nowhere does not exist.',
       'The context directory docs/a.md is not a folder.',
-      'The context directory empty/ has no .md or .mdc files.',
+      'The context directory empty/ has no .md, .mdc, .mdx or .rst files.',
     ]);
   });
 });

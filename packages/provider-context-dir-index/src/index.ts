@@ -5,6 +5,7 @@ export default defineProvider({
   name: 'contextDirIndex',
   description: 'Points Claude Code to the project documents that fit the task.',
   events: ['SessionStart', 'UserPromptSubmit', 'SubagentStart', 'PreToolUse'],
+  companions: { SessionStart: ['SubagentStart'], UserPromptSubmit: ['PreToolUse'] },
   guards: false,
   toolKinds: ['read', 'write'],
   options,

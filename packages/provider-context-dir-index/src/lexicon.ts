@@ -36,7 +36,29 @@ export const GENERIC: readonly string[] = list(`
   understand update usage user value wait week word work write wrong year
   amend branch commit diff merge pr push rebase revert squash stash undo
   analyze codebase detail explore focus investigate modify path relevant report search summarize summary thorough thoroughly
+  ajouter ajoute fichier corriger corrige créer modifier projet utiliser datei hinzufügen erstellen ändern projekt añadir
+  añade agregar archivo crear cambiar proyecto usar adicionar adiciona arquivo criar mudar projeto aggiungi creare progetto
+  файл добавить добавь создать исправь проект использовать
+  文件 添加 增加 修改 创建 删除 问题 项目 显示 运行 处理 检查 功能 内容 文档 檔案 問題 追加 変更 修正 作成 削除 確認 表示 実行 機能 内容
+  ファイル プロジェクト 파일 추가 수정 변경 작성 확인 실행 기능 내용 문제 프로젝트
 `);
+
+/** Words that can be a subject, but are said too often in passing for a keyword to decide alone. */
+export const COMMON: readonly string[] = list(`
+  access account action active address agent array back base block body book box browser bug button card class clear click
+  client close color command comment component config configuration content context control copy core count cover data date
+  debug design dev development display door draft element empty entry error event export fail failure field filter flag flow
+  form format frame free front function game group head header history home hook icon id image import input install job key
+  label language layer layout level library light limit link load local lock log loop manage map mark match memory menu
+  message method mode model module object option order output package page parent pattern performance plan play plugin post
+  power practice print process product program property quality range rate record release request resource response rest
+  review role root row rule save scale scope screen script section select server service setting setup share sign site size
+  skill slow sort source space speed split stack stage standard state status store string structure style sync system tab
+  table tag target template test title tool top track tree type unit variable version view watch web window
+`);
+
+/** Keywords such as Go that are also words of any sentence. They count where they stand as a name or a noun. */
+export const AMBIGUOUS = /^(?:go|it|us|who|can|do|next|make|less|new|or|and)$/i;
 
 /** Beginnings of words that the stemmer would confuse with others: customer with custom, authorize with author. */
 export const FALSE_FRIENDS =
@@ -46,6 +68,13 @@ export const FALSE_FRIENDS =
 export const LAYOUT: readonly string[] = list(`
   common context convention doc document documentation example general guide guideline misc note overview pattern
   practice reference rule shared src standard topic
+`);
+
+/** Names that files and folders have in any project. */
+export const CODE_LAYOUT: readonly string[] = list(`
+  __init__ __tests__ app apps base bin build cmd common config constants context core dist doc docs example examples helper
+  helpers index internal java lib libs main mod node_modules package packages patterns pkg readme shared skill source spec
+  src test tests tsconfig types util utils
 `);
 
 /** Phrases whose words are not meant one by one, with what they stand for. */

@@ -5,15 +5,19 @@ import { expect, onTestFinished, test } from 'vitest';
 import { Library } from './library.js';
 
 function open() {
-  const folder = createFolder({ 'a.md': '# A', 'b.md': '# B', 'c.md': '# C' });
+  const folder = createFolder({ 'a.md': '# A, the longest', 'b.md': '# B', 'c.md': '# C' });
   onTestFinished(folder.remove);
   return { dir: folder.dir, library: new Library(folder.dir, ['.']) };
 }
 
-test('out of time, it answers with the documents read so far and says how many are missing', async () => {
-  const shelf = await open().library.look();
-  let asked = 0;
-  expect((await shelf.read('profile', () => asked++ > 0)).map(({ path }) => path)).toEqual(['a.md']);
+const indexed = async (shelf, isLate = () => false) => shelf.index(await shelf.read(() => false), isLate);
+
+test('out of time, it answers with the smallest documents and says how many are missing', async () => {
+  const { library } = open();
+  const shelf = await library.look();
+  const documents = await shelf.read(() => false);
+  const isLate = () => documents[1].profile !== undefined;
+  expect((await shelf.index(documents, isLate)).map(({ path }) => path)).toEqual(['b.md']);
   expect(shelf.skipped()).toEqual(['Skipped 2 documents that are not indexed yet.']);
 });
 
@@ -23,13 +27,13 @@ test('a file that goes between listing and reading is skipped as unreadable', as
   const opened = shelf.open(shelf.scan.files[0]);
   for (const name of ['a.md', 'b.md']) rmSync(join(dir, name));
   expect([opened.text(), opened.fault]).toEqual(['', 'unreadable (ENOENT)']);
-  expect((await shelf.read('profile', () => false)).map(({ path }) => path)).toEqual(['c.md']);
+  expect((await indexed(shelf)).map(({ path }) => path)).toEqual(['c.md']);
   expect(shelf.skipped()).toContain('Skipped b.md: unreadable (ENOENT).');
 });
 
 test('unchanged files are not read again, and changes to long-settled ones still count', async () => {
   const { dir, library } = open();
-  const read = async () => (await library.look()).read('profile', () => false);
+  const read = async () => indexed(await library.look());
   const kept = async () => [(await library.look()).scan, ...(await read())];
   const isSettled = async () => {
     const first = await kept();
@@ -51,13 +55,13 @@ test('unchanged files are not read again, and changes to long-settled ones still
 test('warming up indexes in the background', async () => {
   const { library } = open();
   onTestFinished(() => library.close());
-  const indexed = async () => (await (await library.look()).read('profile', () => true)).length;
-  expect(await indexed()).toBe(0);
+  const count = async () => (await indexed(await library.look(), () => true)).length;
+  expect(await count()).toBe(0);
   await expect
     .poll(
       () => {
         library.warmUp();
-        return indexed();
+        return count();
       },
       { interval: 400 },
     )

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import type { Finding } from '@prebrief/core';
-import { Document } from './document.js';
-import { isPauseDue, pause } from './pace.js';
+import { Document, type Indexed } from './document.js';
+import { isPauseDue, pause, unlessLate } from './pace.js';
 import { causeOf, type FoundFile, isCurrent, type Scan, scan } from './scan.js';
 
 /** Long enough for the session's briefing to be on its way. */
@@ -35,24 +35,31 @@ export class Shelf {
     }
   }
 
-  /** The usable documents, each read as far as `part`. Once `isLate`, those not yet read are left out. */
-  async read(part: 'head' | 'profile', isLate: () => boolean): Promise<Document[]> {
+  /** The usable documents, with their heads read. Once `isLate`, those not yet read are left out. */
+  async read(isLate: () => boolean): Promise<Document[]> {
     const documents: Document[] = [];
-    for (const file of this.scan.files) {
-      if (isPauseDue()) await pause();
+    for (const [at, file] of this.scan.files.entries()) {
+      if (at % 16 === 0 && isPauseDue()) await pause();
       const document = this.open(file);
       if (!document || document.fault) continue;
-      if (!document.profile) {
-        if (isLate()) {
-          this.unread++;
-          continue;
-        }
-        if (part === 'head') document.head();
-        else await document.index();
+      if (!document.profile && isLate()) {
+        this.unread++;
+        continue;
       }
+      document.head();
       if (!document.fault) documents.push(document);
     }
     return documents;
+  }
+
+  /** Those of `documents` that are indexed before `isLate`. Small ones go first, so that a huge one holds up no other. */
+  async index(documents: readonly Document[], isLate: () => boolean): Promise<Indexed[]> {
+    for (const document of documents.filter(({ profile }) => !profile).sort((a, b) => a.size - b.size)) {
+      if (isPauseDue()) await pause();
+      if (!isLate()) await unlessLate(document.index(), isLate);
+      if (!document.profile && !document.fault) this.unread++;
+    }
+    return documents.filter((document): document is Indexed => document.profile !== undefined);
   }
 
   /** One finding for all the documents read so far whose encoding keeps them out. */
@@ -84,10 +91,12 @@ export class Library {
   constructor(
     private readonly projectDir: string,
     private readonly dirs: readonly string[],
+    private readonly ignore: readonly string[] = [],
   ) {}
 
   async look(): Promise<Shelf> {
-    const found = this.#scan && isCurrent(this.#scan) ? this.#scan : await scan(this.projectDir, this.dirs);
+    const found =
+      this.#scan && isCurrent(this.#scan) ? this.#scan : await scan(this.projectDir, this.dirs, this.ignore);
     this.#scan = found;
     if (this.#known.size > found.files.length) {
       const present = new Set(found.files.map((file) => file.real));
@@ -98,7 +107,11 @@ export class Library {
 
   /** Indexes in the background. A failure there comes up again in the event that needs the index. */
   warmUp(): void {
-    const index = async (): Promise<unknown> => (await this.look()).read('profile', () => this.#isClosed);
+    const isLate = (): boolean => this.#isClosed;
+    const index = async (): Promise<void> => {
+      const shelf = await this.look();
+      await shelf.index(await shelf.read(isLate), isLate);
+    };
     clearTimeout(this.#warmUp);
     this.#warmUp = setTimeout(() => index().catch(() => undefined), WARM_UP_DELAY_MS).unref();
   }

@@ -4,8 +4,12 @@ import { readFrontMatter, splitValues } from './front-matter.js';
 export interface Head {
   title?: string;
   description?: string;
+  /** The situations in which it is wanted. */
+  readWhen?: string;
   keywords: string[];
   globs: string[];
+  /** The numbers of the lines after the front matter that declare these. */
+  declaring: number[];
 }
 
 export interface Line {
@@ -19,12 +23,42 @@ export interface Line {
 
 /** Further down, `Keywords:` is part of what the document talks about. */
 const HEAD_LINES = 30;
-const KEYWORDS = /^[\s>*_+-]*(?:key ?words?|tags|キーワード|关键词)[\s*_]*[:：](?:[*_]{1,2}(?=\s|$))?(.*)$/is;
+/** Also in bold, in a list or a quote, and in a comment of Markdown, MDX or reStructuredText. */
+const DECLARATION =
+  /^(?:<!--|\{\/\*|\.\. )?[\s>*_+:-]*(?:(read[ _-]?when)|key ?words?|tags|キーワード|关键词)[\s*_]*[:：](?:[*_]{1,2}(?=\s|$))?(.*)$/is;
+const COMMENT_END = /\s*(?:-->|\*\/\})\s*$/;
+/** A line this long that ends in mid-sentence was wrapped by a formatter. */
+const WRAPPED = /^.{60,120}(?<![.。>}])$/;
 
 export const splitLines = (text: string): string[] => text.split(/\r\n?|\n/);
 
 /** The lines after the front matter. A heading's text is without its marks. */
-export function* bodyLines(lines: readonly string[]): Generator<Line> {
+export const bodyLines = (name: string, lines: readonly string[]): Iterable<Line> =>
+  /\.rst$/i.test(name) ? restructuredLines(lines) : markdownLines(lines);
+
+function* restructuredLines(lines: readonly string[]): Generator<Line> {
+  const isRule = (text = ''): boolean => /^([=~^"'`#*+-])\1{2,}\s*$/.test(text);
+  /** A heading's depth is the order in which its style first appears. */
+  const styles: string[] = [];
+  let codeIndent = Number.POSITIVE_INFINITY;
+  for (const [at, text] of lines.entries()) {
+    const number = at + 1;
+    const indent = text.search(/\S/);
+    if (indent < 0) yield { number, text, kind: 'prose', level: 0 };
+    else if (indent > codeIndent) yield { number, text, kind: 'code', level: 0 };
+    else if (!isRule(text)) {
+      const opensCode = /^\s*\.\. /.test(text) ? /^\s*\.\. (?:source)?code/.test(text) : text.trimEnd().endsWith('::');
+      codeIndent = opensCode ? indent : Number.POSITIVE_INFINITY;
+      if (isRule(lines[at + 1])) {
+        const style = `${isRule(lines[at - 1])}${lines[at + 1]?.[0]}`;
+        if (!styles.includes(style)) styles.push(style);
+        yield { number, text: plain(text), kind: 'heading', level: styles.indexOf(style) + 1 };
+      } else yield { number, text, kind: 'prose', level: 0 };
+    }
+  }
+}
+
+function* markdownLines(lines: readonly string[]): Generator<Line> {
   let fence: string | undefined;
   for (let at = readFrontMatter(lines).lineCount; at < lines.length; at++) {
     const text = lines[at] ?? '';
@@ -40,31 +74,53 @@ export function* bodyLines(lines: readonly string[]): Generator<Line> {
     const isUnderlined = /^[\p{L}\p{N}`]/u.test(text) && /^(={3,}|-{3,})\s*$/.test(lines[at + 1] ?? '');
     if (hashes) {
       yield { number, text: plain(text.slice(hashes[0].length)), kind: 'heading', level: hashes[1]?.length ?? 1 };
-    } else if (isUnderlined && !KEYWORDS.test(text)) {
+    } else if (isUnderlined && !DECLARATION.test(text)) {
       yield { number, text: plain(text), kind: 'heading', level: lines[++at]?.startsWith('=') ? 1 : 2 };
-    } else yield { number, text, kind: 'prose', level: 0 };
+    } else yield { number, text, kind: /^import .* from ['"]/.test(text) ? 'code' : 'prose', level: 0 };
   }
 }
 
-export function readHead(text: string): Head {
+export function readHead(name: string, text: string): Head {
   const lines = splitLines(text);
   const matter = readFrontMatter(lines);
-  let { title, keywords } = matter;
-  let inList = false;
-  for (const line of bodyLines(lines)) {
+  let { title } = matter;
+  const declaring: number[] = [];
+  const declared: { isReadWhen: boolean; items: string[] }[] = [];
+  /** What the next line may add to the last declaration. */
+  let awaited: 'item' | 'rest' | undefined;
+  for (const line of bodyLines(name, lines)) {
     if (line.number > matter.lineCount + HEAD_LINES) break;
     if (line.level === 1) title ??= line.text;
-    const item: string | undefined = inList ? /^\s*[-*+]\s(.*)/.exec(line.text)?.[1] : undefined;
-    const values: string | undefined = line.kind === 'code' ? undefined : (item ?? KEYWORDS.exec(line.text)?.[1]);
-    inList = item !== undefined || values?.trim() === '';
-    if (values) keywords = keywords.concat(splitValues(values.trim().replace(/^\[|(\]|\*\*|[.。])$/g, '')));
+    const [, readWhen, value] = (line.kind === 'code' ? null : DECLARATION.exec(line.text)) ?? [];
+    const item = /^\s*[-*+]\s(.*)/.exec(line.text)?.[1];
+    const items = declared.at(-1)?.items ?? [];
+    const isBlank = line.text.trim() === '';
+    if (value !== undefined) declared.push({ isReadWhen: readWhen !== undefined, items: [value] });
+    else if (awaited === 'item' && item !== undefined) items.push(item);
+    else if (awaited === 'rest' && line.kind === 'prose' && item === undefined && /^\s*[\p{Ll}`]/u.test(line.text)) {
+      items.push(`${items.pop()} ${line.text.trim()}`);
+    } else {
+      if (!isBlank || items.length > 1 || awaited === 'rest') awaited = undefined;
+      continue;
+    }
+    declaring.push(line.number);
+    const isList = value === undefined ? awaited === 'item' : value.trim() === '';
+    awaited = isList ? 'item' : WRAPPED.test(line.text) ? 'rest' : undefined;
   }
+  const valuesOf = (isReadWhen: boolean): string[] =>
+    declared
+      .flatMap((each) => (each.isReadWhen === isReadWhen ? each.items : []))
+      .map((item) => item.replace(COMMENT_END, '').trim());
+  const keywords = valuesOf(false).flatMap((item) => splitValues(item.replace(/^\[|(\]|\*\*|[.。])$/g, '')));
+  const situations = [matter.readWhen, ...valuesOf(true)].filter(Boolean).join('; ');
   // A copy, so that these slices don't keep the whole text in memory.
   return structuredClone({
     title: title && plain(title),
-    description: matter.description,
-    keywords: [...new Set(keywords.map((keyword) => keyword.replace(/\s+/g, ' ')))],
+    description: matter.description?.replace(/\s+/g, ' '),
+    readWhen: situations.replace(/\s+/g, ' ').replace(/(\*\*|[.。])$/, '') || undefined,
+    keywords: [...new Set([...matter.keywords, ...keywords].map((keyword) => keyword.replace(/\s+/g, ' ')))],
     globs: matter.globs,
+    declaring,
   });
 }
 

@@ -10,3 +10,11 @@ export async function pause(): Promise<void> {
   await setImmediate();
   sliceEnd = performance.now() + SLICE_MS;
 }
+
+/** Waits for `work`, or leaves it running once `isLate`. */
+export function unlessLate(work: Promise<void>, isLate: () => boolean): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const timer = setInterval(() => isLate() && resolve(), SLICE_MS);
+    work.then(resolve, reject).finally(() => clearInterval(timer));
+  });
+}

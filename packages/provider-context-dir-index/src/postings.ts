@@ -20,6 +20,11 @@ export class Postings {
     this.#entries = new Float64Array(entries).sort();
   }
 
+  /** A hash comes once for each passage that has it. */
+  eachHash(visit: (hash: number) => void): void {
+    for (const entry of this.#entries) visit((entry / TERM) | 0);
+  }
+
   each(hash: number, visit: (passage: number, count: number) => void): void {
     const entries = this.#entries;
     const start = hash * TERM;

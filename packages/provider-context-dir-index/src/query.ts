@@ -1,6 +1,8 @@
-import { IDIOMS, SUBJECTS } from './lexicon.js';
-import type { Label } from './profile.js';
-import { compoundOf, phraseOf, termsIn, termsOf, tokensOf } from './words.js';
+import type { Borne, Collection } from './collection.js';
+import { languageOf } from './languages.js';
+import { AMBIGUOUS, IDIOMS, SUBJECTS } from './lexicon.js';
+import { withoutStraddlers } from './unspaced.js';
+import { compoundOf, isCode, phraseOf, stubOf, termsIn, termsOf, tokensOf } from './words.js';
 
 /** A term under which a document may speak of a word. */
 export interface Sense {
@@ -12,13 +14,15 @@ export interface Sense {
 export interface Word {
   written: string;
   term: string;
+  isCode: boolean;
   senses: Sense[];
 }
 
 export interface Query {
   words: Word[];
-  /** Whether the prompt has the label's words in a row; those of a file name, joined into one. */
-  mentions(label: Label): boolean;
+  isEnglish: boolean;
+  /** The labels whose words the prompt has in a row; those of a file name, joined into one. */
+  mentioned: Borne[];
 }
 
 /** What is asked stands at either end of a long prompt, with pasted text between. */
@@ -26,20 +30,21 @@ const END_LENGTH = 4000;
 const MOST_WORDS = 80;
 const SYNONYM = 0.8;
 const POINTER = 0.5;
-/** Keywords such as Go that are also words of any sentence. They count where they stand as a name or a noun. */
-const AMBIGUOUS = /^(?:go|it|us|who|can|do|next|make|less|new|or|and)$/i;
 
 let related: Map<string, Sense[]> | undefined;
 
-/** `isName` says whether some document is named by a term, which makes that term the likely meaning of a typo. */
-export function readQuery(prompt: string, isName: (term: string) => boolean): Query {
+export function readQuery(prompt: string, collection: Collection): Query {
+  const isName = (term: string): boolean => collection.named.has(term);
   const ends = prompt.length > 2 * END_LENGTH ? `${prompt.slice(0, END_LENGTH)} ${prompt.slice(-END_LENGTH)}` : prompt;
   const plain = IDIOMS.reduce((text, [idiom, meaning]) => text.replace(idiom, meaning), ends);
   related ??= relateSubjects();
   const byTerm = new Map<string, Word>();
-  for (const written of new Set(tokensOf(plain))) {
-    for (const term of termsOf(written)) {
-      if (!byTerm.has(term)) byTerm.set(term, { written, term, senses: [{ term, closeness: 1 }] });
+  const tokens = [...new Set(tokensOf(plain))];
+  const language = languageOf(tokens, collection.languages);
+  for (const written of tokens.filter((token) => !language?.has(token.toLowerCase()))) {
+    for (const term of withoutStraddlers(termsOf(written), (term) => collection.spread(term).total > 0)) {
+      if (!byTerm.has(term))
+        byTerm.set(term, { written, term, isCode: isCode(written), senses: [{ term, closeness: 1 }] });
     }
   }
   const all = [...byTerm.values()];
@@ -49,10 +54,24 @@ export function readQuery(prompt: string, isName: (term: string) => boolean): Qu
   for (const { written, term, senses } of words) {
     senses.push(...(related.get(term) ?? []).filter((sense) => !claimed.has(sense.term)));
     for (const sense of senses) claimed.add(sense.term);
-    const meant = isName(term) ? undefined : swapped(written).flatMap(termsOf).find(isName);
+    const isInflected = /[^ -~]/.test(term) || collection.isMostlyForeign;
+    if (isInflected && stubOf(term) !== term) senses.push({ term: stubOf(term), closeness: SYNONYM });
+    // A term that names a document is the likely meaning of a typo.
+    const meant = isName(term)
+      ? undefined
+      : (swapped(written).flatMap(termsOf).find(isName) ?? garbled(term, collection));
     if (meant) senses.push({ term: meant, closeness: SYNONYM });
   }
-  return { words, mentions: mentionsIn(ends, plain) };
+  const isEnglish = !language && words.filter(({ term }) => /[^ -~]/.test(term)).length * 2 <= words.length;
+  return { isEnglish, words, mentioned: mentionedIn(ends, plain, collection) };
+}
+
+/** A slip in a word's ending, as in `componet`, hides its stem. */
+function garbled(term: string, collection: Collection): string | undefined {
+  if (!/^[a-z]{7,20}$/.test(term) || collection.spread(term).total > 0) return undefined;
+  return [1, 2]
+    .map((cut) => term.slice(0, -cut))
+    .find((stem) => collection.named.has(stem) || collection.spread(stem).cued.size > 0);
 }
 
 /** The word with each pair of neighbours swapped: the one typo that hardly ever makes another real word. */
@@ -61,13 +80,14 @@ function swapped(word: string): string[] {
   return [...word.slice(2)].map((letter, at) => word.slice(0, at + 1) + letter + word[at + 1] + word.slice(at + 3));
 }
 
-function mentionsIn(written: string, plain: string): Query['mentions'] {
+function mentionedIn(written: string, plain: string, collection: Collection): Borne[] {
   const literal = phraseOf(written);
   const single = new Set([...phraseOf(plain), ...tokensOf(plain).map(compoundOf)]);
   const first = new Set(literal);
   const sequence = ` ${literal.join(' ')} `;
   const joined = new Set(written.match(/\w{1,80}(?:-\w{1,80}){0,9}/g)?.map(compoundOf));
-  return ({ kind, text, words, compound }) => {
+  return collection.labelsFrom([...first, ...single, ...joined]).filter(({ label }) => {
+    const { kind, text, words, compound } = label;
     if (kind === 'file name') return joined.has(compound);
     const [word = ''] = words;
     if (words.length > 1) {
@@ -78,7 +98,7 @@ function mentionsIn(written: string, plain: string): Query['mentions'] {
     const asName = `\\w,? (?:${text.toUpperCase()}|${text.charAt(0).toUpperCase()}${text.slice(1)})\\b`;
     const asSubject = `\\b(?:in|the|our|a) ${text}\\b|\\b${text}(?:\\.\\w| (?:code|mod|test|build|service|file))`;
     return new RegExp(asName).test(written) || new RegExp(asSubject, 'i').test(written);
-  };
+  });
 }
 
 function relateSubjects(): Map<string, Sense[]> {

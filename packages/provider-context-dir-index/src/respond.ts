@@ -1,10 +1,14 @@
 import { join } from 'node:path';
-import type { CheckContext, Finding, ProviderContext, ProviderResult, ToolCall } from '@prebrief/core';
+import { fileURLToPath } from 'node:url';
+import type { CheckContext, ContextBlock, Finding, ProviderContext, ProviderResult, ToolCall } from '@prebrief/core';
 import { contentBlocks, contentsId, type Delivery, indexBlock, pointerBlock, pointerId } from './blocks.js';
+import type { Document } from './document.js';
 import { Library, type Shelf } from './library.js';
 import { DEFAULT_DIR, type Options } from './options.js';
 import type { Scan } from './scan.js';
 import type { Rated } from './select.js';
+import type { Reasoned } from './touch.js';
+import { Trail } from './trail.js';
 
 type Context = ProviderContext<Options>;
 
@@ -13,19 +17,26 @@ const DEADLINE_MARGIN_MS = 600;
 const MOST_NOTES = 30;
 /** More would leave each only a scrap of the budget. The others come with the next call that matches them. */
 const MOST_PER_TOOL_CALL = 6;
+/** How long a tool call waits for documents to be indexed. Their globs are read in any case. */
+const TOOL_WAIT_MS = 1500;
+/** The index's part of the budget. A subagent's leaves room for the documents that fit its task. */
+const INDEX_SHARE = { session: 0.6, subagent: 0.4 };
+const SKILL = 'describe-documents';
 
 export async function respond(context: Context): Promise<ProviderResult> {
   const { event, projectDir } = context;
   const dirs = dirsOf(context);
+  const ignore = [context.options.ignore].flat();
   const library = await context.keep(
-    JSON.stringify([projectDir, dirs]),
-    () => new Library(projectDir, dirs),
+    JSON.stringify([projectDir, dirs, ignore]),
+    () => new Library(projectDir, dirs, ignore),
     (kept) => kept.close(),
   );
   const shelf = await library.look();
   let result: ProviderResult = {};
   if (event.name === 'SessionStart') {
-    result = { blocks: indexBlock(shelf, context.budget, baseOf(context)) };
+    if (event.source === 'clear') (await trailOf(context)).clear();
+    result = { blocks: indexBlock(shelf, context.budget * INDEX_SHARE.session, baseOf(context)) };
     library.warmUp();
   } else if (event.name === 'UserPromptSubmit') result = await forPrompt(shelf, event.prompt, context);
   else if (event.name === 'SubagentStart') result = await forSubagent(shelf, event.prompt, context);
@@ -51,18 +62,34 @@ export async function respond(context: Context): Promise<ProviderResult> {
 }
 
 export async function check(context: CheckContext<Options>): Promise<Finding[]> {
-  const shelf = await new Library(context.projectDir, dirsOf(context)).look();
+  const shelf = await new Library(context.projectDir, dirsOf(context), [context.options.ignore].flat()).look();
   const { roots, files, unusable } = shelf.scan;
-  for (const file of files) shelf.open(file)?.text();
+  const documents = (await shelf.read(() => false)).filter((document) => document.text() !== '');
   const empty = files.length > 0 ? [] : roots;
   return [
     ...unusable.map(findingOf),
     ...shelf.misencoded(),
     ...empty.map(({ shown }) => ({
       code: 'context-dir-empty',
-      message: `The context directory ${shown || './'} has no .md or .mdc files.`,
+      message: `The context directory ${shown || './'} has no .md, .mdc, .mdx or .rst files${context.options.ignore.length > 0 ? ' that "ignore" leaves in' : ''}.`,
       fix: 'Add documents to it, or set "dir" to the folder that has them.',
     })),
+    ...undescribed(documents),
+  ];
+}
+
+function undescribed(documents: readonly Document[]): Finding[] {
+  const lacking = documents.filter((document) => !document.head().readWhen);
+  if (lacking.length === 0) return [];
+  const count = `${lacking.length} of ${documents.length} ${documents.length === 1 ? 'document' : 'documents'}`;
+  const file = fileURLToPath(new URL(`../skills/${SKILL}/SKILL.md`, import.meta.url));
+  return [
+    {
+      code: 'context-undescribed',
+      message: `${count} ${lacking.length === 1 ? 'lacks' : 'lack'} a "Read when:" line, such as ${lacking[0]?.path}. With one, a document is found more often.`,
+      fix: `Have your agent add the lines with the skill /prebrief:${SKILL}, or tell it to follow ${file}.`,
+      optional: true,
+    },
   ];
 }
 
@@ -70,10 +97,8 @@ async function forPrompt(shelf: Shelf, prompt: string, context: Context): Promis
   const { picks, notes } = await select(shelf, prompt, context);
   const fresh: Rated[] = [];
   for (const pick of picks) {
-    const ids = [pointerId(pick.document), contentsId(pick.document)];
-    if ((await Promise.all(ids.map((id) => context.holds(id)))).includes(true)) {
-      notes.push(`${pick.document.path} was already given to this agent.`);
-    } else fresh.push(pick);
+    if (await isKnown(pick.document, context)) notes.push(`${pick.document.path} was already given to this agent.`);
+    else fresh.push(pick);
   }
   const blocks = context.options.includeContents
     ? contentBlocks(fresh, context.budget, baseOf(context))
@@ -82,50 +107,85 @@ async function forPrompt(shelf: Shelf, prompt: string, context: Context): Promis
 }
 
 async function forSubagent(shelf: Shelf, task: string, context: Context): Promise<ProviderResult> {
+  const index = indexBlock(shelf, context.budget * INDEX_SHARE.subagent, baseOf(context)).map(
+    (block): ContextBlock => ({ ...block, display: 'model', priority: 'low' }),
+  );
+  if (context.declaredOn !== 'SubagentStart') return { blocks: index };
   const { picks, notes } = await select(shelf, task, context);
-  const contents = contentBlocks(picks, context.budget, baseOf(context));
-  if (contents.length > 0) return { blocks: contents, notes };
-  const index = indexBlock(shelf, context.budget, baseOf(context));
-  return { blocks: index.map((block) => ({ ...block, display: 'model' })), notes };
+  const room = context.budget - JSON.stringify(index).length;
+  return { blocks: [...contentBlocks(picks, room, baseOf(context)), ...index], notes };
 }
 
 async function forTool(shelf: Shelf, tool: ToolCall, context: Context): Promise<ProviderResult> {
-  if (tool.files.length === 0) return {};
-  const scoped = (await shelf.read('head', lateness(context))).filter((document) => document.head().globs.length > 0);
-  if (scoped.length === 0) return {};
-  const { matchingGlob, relativePaths } = await import('./globs.js');
-  const paths = tool.files.flatMap((file) => relativePaths(file, context.projectDir, context.cwd));
-  const deliveries: Delivery[] = [];
-  const notes: string[] = [];
-  for (const document of scoped) {
-    if (deliveries.length === MOST_PER_TOOL_CALL) break;
-    const others = paths.filter((path) => path !== document.path);
-    const glob = others.map((path) => matchingGlob(document.head().globs, path)).find(Boolean);
-    if (glob === undefined || (await context.holds(contentsId(document)))) continue;
-    deliveries.push({ document, passages: [] });
-    notes.push(`Picked ${document.path}: the file matches ${glob}.`);
-  }
-  return { blocks: contentBlocks(deliveries, context.budget, baseOf(context)), notes };
+  if (tool.files.length === 0 || shelf.scan.files.length === 0) return {};
+  const [{ relativePaths }, { touchOf }] = await Promise.all([import('./globs.js'), import('./touch.js')]);
+  const documents = await shelf.read(lateness(context));
+  const indexed = await shelf.index(documents, lateness(context, TOOL_WAIT_MS));
+  const trail = await trailOf(context);
+  const touches = tool.files.map((file) => {
+    const touch = touchOf(documents, indexed, relativePaths(file, context.projectDir, context.cwd), context.projectDir);
+    trail.add(context.event, file, touch.near);
+    return touch;
+  });
+
+  const taken = new Map<Document, string>();
+  const take = async (offered: Reasoned[], isHeld: (document: Document) => Promise<boolean>): Promise<Delivery[]> => {
+    const deliveries: Delivery[] = [];
+    for (const { document, reason } of offered) {
+      if (deliveries.length === MOST_PER_TOOL_CALL) break;
+      if (taken.has(document) || (await isHeld(document))) continue;
+      taken.set(document, `Picked ${document.path}: ${reason}.`);
+      deliveries.push({ document, passages: [] });
+    }
+    return deliveries;
+  };
+  const rules = await take(
+    touches.flatMap((touch) => touch.rules),
+    (document) => context.holds(contentsId(document)),
+  );
+  const related = await take(
+    touches.flatMap((touch) => touch.related),
+    (document) => isKnown(document, context),
+  );
+  const [sent, named] = context.options.includeContents ? [[...rules, ...related], []] : [rules, related];
+  return {
+    blocks: [
+      ...contentBlocks(sent, context.budget, baseOf(context)),
+      ...named.map((each) => pointerBlock(each, baseOf(context))),
+    ],
+    notes: [...taken.values()],
+  };
 }
 
 async function select(shelf: Shelf, prompt: string, context: Context): Promise<{ picks: Rated[]; notes: string[] }> {
   if (prompt.trim() === '' || shelf.scan.files.length === 0) return { picks: [], notes: [] };
   const { choose, findCandidates } = await import('./select.js');
-  const { picks, runnerUp } = choose(await findCandidates(await shelf.read('profile', lateness(context)), prompt));
+  const isLate = lateness(context);
+  const documents = await shelf.index(await shelf.read(isLate), isLate);
+  const near = (await trailOf(context)).near(context.event);
+  const { picks, runnerUp } = choose(await findCandidates(documents, prompt, near));
   const notes = picks.map((pick) => `Picked ${explain(pick)}`);
   if (picks.length === 0) notes.push('No document fits.');
   if (runnerUp) notes.push(`Next best, not picked: ${explain(runnerUp)}`);
   return { picks, notes };
 }
 
-function explain({ document, fit, labels, words }: Rated): string {
+function explain({ document, fit, labels, words, isNear }: Rated): string {
   const reasons = labels.map(({ kind, text }) => `${kind} "${text}"`);
   if (words.length > 0) reasons.push(`matches ${words.slice(0, 12).join(', ')}`);
+  if (isNear) reasons.push('about a file that the agent touched');
   return `${document.path} (fit ${Math.round(fit * 100)}%): ${reasons.join('; ')}.`;
 }
 
-function lateness({ deadline, signal }: Context): () => boolean {
-  const stopAt = deadline - Math.min(DEADLINE_MARGIN_MS, (deadline - Date.now()) / 3);
+const isKnown = async (document: Document, context: Context): Promise<boolean> =>
+  (await Promise.all([pointerId(document), contentsId(document)].map((id) => context.holds(id)))).includes(true);
+
+/** Entries with other folders keep their own, since each notes every file. */
+const trailOf = (context: Context): Promise<Trail> =>
+  context.keep(JSON.stringify(['trail', context.event.sessionId, dirsOf(context)]), () => new Trail());
+
+function lateness({ deadline, signal }: Context, longestMs = Number.POSITIVE_INFINITY): () => boolean {
+  const stopAt = Math.min(deadline - Math.min(DEADLINE_MARGIN_MS, (deadline - Date.now()) / 3), Date.now() + longestMs);
   return () => signal.aborted || Date.now() > stopAt;
 }
 

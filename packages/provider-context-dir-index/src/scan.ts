@@ -28,7 +28,7 @@ export interface Scan {
   folders?: Map<string, number>;
 }
 
-const MARKDOWN = /\.mdc?$/i;
+export const DOCUMENT_ENDING = /\.(?:md[cx]?|markdown|rst)$/i;
 const FOREIGN = new Set(['node_modules', '.git']);
 
 export const causeOf = (error: unknown): string =>
@@ -53,8 +53,9 @@ export function isCurrent({ folders }: Scan): boolean {
   }
 }
 
-/** Lists the Markdown files under `dirs`, each once, without opening any. */
-export async function scan(projectDir: string, dirs: readonly string[]): Promise<Scan> {
+/** Lists the documents under `dirs`, each once, without opening any. */
+export async function scan(projectDir: string, dirs: readonly string[], ignore: readonly string[]): Promise<Scan> {
+  const globs = ignore.length > 0 ? await import('./globs.js') : undefined;
   const project = realpathSync.native(projectDir);
   const result: Scan = { ...findRoots(projectDir, project, dirs), files: [], skipped: [] };
   const allowed = [project, ...result.roots.map((root) => root.real)];
@@ -85,13 +86,14 @@ export async function scan(projectDir: string, dirs: readonly string[]): Promise
       const found = { root: folder.root, name, real: folder.real + sep + entry.name };
       if (entry.isSymbolicLink()) links.push(found);
       else if (entry.isDirectory()) await walk(found);
-      else if (MARKDOWN.test(name)) add(found);
+      else if (DOCUMENT_ENDING.test(name)) add(found);
     }
     if (isPauseDue()) await pause();
   }
 
   function add(file: FoundFile): void {
-    if (!seen.has(file.real)) result.files.push(file);
+    const isIgnored = globs?.matchingGlob(ignore, [file.name, file.root.shown + file.name]) !== undefined;
+    if (!isIgnored && !seen.has(file.real)) result.files.push(file);
     seen.add(file.real);
   }
 
@@ -102,8 +104,8 @@ export async function scan(projectDir: string, dirs: readonly string[]): Promise
     } else if (statSync(target.real).isDirectory()) {
       if (isInside(target.real, link.real) || isInside(target.real, link.root.real)) skip(link, 'a link that loops');
       else await walk(target);
-    } else if (MARKDOWN.test(target.real)) add(target);
-    else if (MARKDOWN.test(link.name)) skip(link, 'a link to a file that is not Markdown');
+    } else if (DOCUMENT_ENDING.test(target.real)) add(target);
+    else if (DOCUMENT_ENDING.test(link.name)) skip(link, 'a link to a file that is not a document');
   }
 
   for (const root of result.roots) await walk({ root, name: '', real: root.real });

@@ -1,4 +1,5 @@
 import type { Shelf } from './library.js';
+import type { Head } from './markdown.js';
 import type { FoundFile, Root } from './scan.js';
 
 export interface Tree {
@@ -11,7 +12,11 @@ export interface Tree {
 type Row = readonly [path: string, remark: string];
 
 const WIDEST_COLUMN = 44;
-const LONGEST_REMARK = 160;
+/** Remarks get the first of these lengths at which all files fit. */
+const REMARK_LENGTHS = [600, 320, 240, 180, 140, 110, 90, 70, 55];
+const REMARK_BESIDE_FOLDED = 110;
+/** Names alone are worth less room than rows that say what each document is for. */
+const LARGEST_FOLDED = 3900;
 /** Unfolding a folder of more than a few files leaves each other folder this much for its files' names. */
 const NAMES_PER_FOLDER = 100;
 const FEW = 3;
@@ -45,10 +50,13 @@ const foldedRow = (folder: string, files: readonly FoundFile[]): Row => [
 ];
 
 /** Folds everything as deep as fits, unfolds the smallest folders, and spends the rest on names in the folded ones. */
-function fit(shelf: Shelf, files: readonly FoundFile[], room: number): { rows: Row[]; count: number } {
-  const whole = listed(shelf, files, room);
-  if (whole) return { rows: whole, count: whole.length };
+function fit(shelf: Shelf, files: readonly FoundFile[], most: number): { rows: Row[]; count: number } {
+  for (const length of REMARK_LENGTHS) {
+    const whole = listed(shelf, files, most, length);
+    if (whole) return { rows: whole, count: whole.length };
+  }
 
+  const room = Math.min(most, LARGEST_FOLDED);
   const groups = deepestGrouping(files, room);
   const unfolded = new Map<string, Row[]>();
   let left = room - sizeOf(groups.map(([folder, members]) => foldedRow(folder, members)));
@@ -56,7 +64,7 @@ function fit(shelf: Shelf, files: readonly FoundFile[], room: number): { rows: R
   for (const [folder, members] of groups.toSorted((a, b) => a[1].length - b[1].length)) {
     const freed = sizeOf([foldedRow(folder, members)]);
     const forNames = NAMES_PER_FOLDER * (groups.length - unfolded.size - 1);
-    const rows = listed(shelf, members, left + freed - (members.length > FEW ? forNames : 0));
+    const rows = listed(shelf, members, left + freed - (members.length > FEW ? forNames : 0), REMARK_BESIDE_FOLDED);
     if (!rows) break;
     unfolded.set(folder, rows);
     left += freed - sizeOf(rows);
@@ -88,23 +96,32 @@ function deepestGrouping(files: readonly FoundFile[], room: number): [string, Fo
 }
 
 /** A row for each usable file, or nothing if they don't fit. */
-function listed(shelf: Shelf, files: readonly FoundFile[], room: number): Row[] | undefined {
-  if (files.length * ROW_OVERHEAD > room) return undefined;
+function listed(shelf: Shelf, files: readonly FoundFile[], room: number, length: number): Row[] | undefined {
+  if (sizeOf(files.map(({ name }) => [name, ''])) > room) return undefined;
   const rows: Row[] = [];
   let left = room;
   for (const file of files) {
     const document = shelf.open(file);
     const head = document?.head();
     if (!head || document?.fault) continue;
-    const letters = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
-    const title = head.title && !letters(file.name).includes(letters(head.title)) ? head.title : '';
-    const keywords = joinWithin(head.keywords, LONGEST_REMARK);
-    const row: Row = [file.name, keywords ? `Keywords: ${keywords}` : title];
+    const row: Row = [file.name, remarkOf(file.name, head, length)];
     left -= sizeOf([row]);
     if (left < 0) return undefined;
     rows.push(row);
   }
   return rows;
+}
+
+/** What a document declares, as far as it fits `length`; else its title, where that says more than its name. */
+function remarkOf(name: string, { title = '', readWhen, description, keywords }: Head, length: number): string {
+  const parts = [readWhen && `Read when: ${readWhen}`, description, keywords[0] && `Keywords: ${keywords.join(', ')}`];
+  const letters = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+  const text = parts.filter(Boolean).join(' | ') || (letters(name).includes(letters(title)) ? '' : title);
+  if (text.length <= length) return text;
+  const start = text.slice(0, length - 1);
+  const ends = [/[;,|；、。](?!.*[;,|；、。])/, / (?!.* )/].map((mark) => start.search(mark));
+  const end = ends.find((at) => at > length * 0.6) ?? start.length;
+  return `${start.slice(0, end).replace(/[ \ud800-\udbff]$/, '')}…`;
 }
 
 function joinWithin(items: readonly string[], room: number): string {

@@ -1,8 +1,7 @@
 import { stemmer } from 'stemmer';
-import { FALSE_FRIENDS, FILLER, GENERIC } from './lexicon.js';
+import { COMMON, FALSE_FRIENDS, FILLER, GENERIC } from './lexicon.js';
+import { UNSPACED, unspacedTerms } from './unspaced.js';
 
-/** Scripts that put no spaces between words. */
-const UNSPACED = '\\p{scx=Han}\\p{scx=Hiragana}\\p{scx=Katakana}\\p{sc=Hangul}\\p{sc=Thai}';
 const LETTER = `(?![${UNSPACED}])[\\p{L}\\p{N}\\p{M}_]`;
 const ANY_TOKEN = new RegExp(
   `(?:(?=[\\p{L}\\p{M}])[${UNSPACED}]){1,200}|(?:${LETTER}){1,80}(?:\\+\\+|#(?!\\w))?`,
@@ -29,17 +28,17 @@ const partsOf = (token: string): string[] =>
     .filter((part) => part !== '')
     .map((part) => part.toLowerCase());
 
-/** What a token is searched by: its stem; for an identifier, each part and the whole; without spaces, its pairs. */
+/** What a token is searched by: its stem; for an identifier, each part and the whole; without spaces, its words. */
 export function termsOf(token: string): string[] {
-  if (IS_UNSPACED.test(token)) {
-    const letters = [...token];
-    const pairs = letters.slice(1).map((letter, at) => letters[at] + letter);
-    return pairs.filter((pair) => !/\p{sc=Hiragana}/u.test(pair));
-  }
+  if (IS_UNSPACED.test(token)) return unspacedTerms(token);
   const parts = partsOf(token);
   const words = parts.length > 1 ? [...parts, parts.join('')] : parts;
   return words.filter((word) => word.length > 1 && !FILLER.has(word)).map(stemOf);
 }
+
+/** A term's beginning, which stands in for a stem in the languages that the stemmer doesn't know. */
+export const stubOf = (term: string): string =>
+  /^\p{sc=Hangul}/u.test(term) ? term.slice(0, 2) : IS_UNSPACED.test(term) ? term : term.slice(0, 5);
 
 export const termsIn = (text: string): string[] => tokensOf(text).flatMap(termsOf);
 
@@ -58,7 +57,16 @@ export function hashOf(term: string): number {
   return hash >>> 2;
 }
 
-const generic = new Set(GENERIC.map(stemOf));
+const generic = new Set(GENERIC.flatMap(termsIn));
 
 /** How much a term says about a subject, whatever the documents. */
-export const weightOf = (term: string): number => (generic.has(term) || /^\d{1,2}$/.test(term) ? 0.3 : 1);
+export const weightOf = (term: string): number =>
+  generic.has(term) || (term.length < 3 && /^(?:\d\d|.)$/.test(term)) ? 0.3 : 1;
+
+const common = new Set([...COMMON, ...FILLER].map(stemOf));
+
+/** Whether tasks on any subject use a stem. */
+export const isCommon = (term: string): boolean => common.has(term) || weightOf(term) < 1;
+
+/** Whether it is spelt as in code, such as `maxDepth`, `EACCES` or `413`. */
+export const isCode = (written: string): boolean => /[a-z][A-Z\d]|[A-Z]{2}|_|\d{3}/.test(written);

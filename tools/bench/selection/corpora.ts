@@ -4,11 +4,15 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import * as z from 'zod';
 
-export type Role = 'tuned on' | 'held out';
+export const ROLES = ['tuned on', 'translated', 'yardstick', 'held out'] as const;
+export type Role = (typeof ROLES)[number];
 
-const SETS: Record<Role, string[]> = {
-  'tuned on': ['open', 'tuning', 'tuning-2', 'tuning-3', 'blind', 'long-tasks'],
-  'held out': ['held-out'],
+/** The files of prompts, and the file of the lines that a model wrote for the documents. */
+const SETS: Record<Role, { prompts: string[]; lines?: string }> = {
+  'tuned on': { prompts: ['open', 'tuning', 'tuning-2', 'tuning-3', 'blind', 'long-tasks'], lines: 'tuning.lines' },
+  translated: { prompts: ['translated'], lines: 'tuning.lines' },
+  yardstick: { prompts: ['yardstick'] },
+  'held out': { prompts: [] },
 };
 const CACHE = fileURLToPath(new URL('../../../node_modules/.cache/prebrief-selection', import.meta.url));
 
@@ -17,6 +21,12 @@ const set = z.object({
   corpora: z.array(z.object({ package: z.string(), dir: z.string(), cases: z.array(labelled) })),
 });
 
+const linesByFile = z.record(z.string(), z.object({ readWhen: z.string(), keywords: z.array(z.string()) }));
+const described = z.object({
+  corpora: z.array(z.object({ package: z.string(), dir: z.string(), lines: linesByFile })),
+});
+
+export type Lines = z.output<typeof linesByFile>;
 export type Case = z.output<typeof labelled>;
 
 export interface Corpus {
@@ -25,17 +35,22 @@ export interface Corpus {
   /** The folder of its documents. */
   dir: string;
   cases: Case[];
+  lines?: Lines;
 }
+
+const read = (file: string): unknown => JSON.parse(readFileSync(new URL(`sets/${file}.json`, import.meta.url), 'utf8'));
 
 /** The labelled corpora of one role. Their documents are fetched on first use. */
 export function loadCorpora(role: Role): Corpus[] {
   const corpora = new Map<string, Corpus>();
-  for (const file of SETS[role]) {
-    const json: unknown = JSON.parse(readFileSync(new URL(`sets/${file}.json`, import.meta.url), 'utf8'));
-    for (const each of set.parse(json).corpora) {
+  const { prompts, lines: linesFile } = SETS[role];
+  const allLines = linesFile ? described.parse(read(linesFile)).corpora : [];
+  for (const file of prompts) {
+    for (const each of set.parse(read(file)).corpora) {
       const name = `${each.package} ${each.dir}`;
       const cases = [...(corpora.get(name)?.cases ?? []), ...each.cases];
-      corpora.set(name, { name, role, dir: join(unpacked(each.package), each.dir), cases });
+      const lines = allLines.find((other) => `${other.package} ${other.dir}` === name)?.lines;
+      corpora.set(name, { name, role, dir: join(unpacked(each.package), each.dir), cases, lines });
     }
   }
   return [...corpora.values()];

@@ -1,29 +1,36 @@
 import { events, startSession } from '@prebrief/testing';
-import { type Corpus, loadCorpora, type Role } from './corpora.js';
+import { type Case, loadCorpora, ROLES, type Role } from './corpora.js';
+import { withLines } from './lines.js';
 import { builtProvider } from './provider.js';
 import { type Answer, type Quality, qualityOf } from './quality.js';
 
 export interface SelectionResult extends Quality {
   corpus: string;
   role: Role;
+  hasLines: boolean;
 }
 
-/** A row for each corpus, and after those of a role one named `all` over their prompts together. */
-export async function measureSelection(roles: readonly Role[] = ['tuned on', 'held out']): Promise<SelectionResult[]> {
+/** A row for each corpus, and then one named `all` over a role's prompts together: without the lines, and with them. */
+export async function measureSelection(roles: readonly Role[] = ROLES): Promise<SelectionResult[]> {
   const results: SelectionResult[] = [];
   for (const role of roles) {
-    const all: Answer[] = [];
-    for (const corpus of loadCorpora(role)) {
-      const answers = await answer(corpus);
-      results.push({ corpus: corpus.name, role, ...qualityOf(answers) });
-      all.push(...answers);
+    for (const hasLines of [false, true]) {
+      const all: Answer[] = [];
+      for (const corpus of loadCorpora(role)) {
+        const lines = hasLines ? corpus.lines : undefined;
+        if (hasLines && !lines) continue;
+        const ask = (dir: string): Promise<Answer[]> => answer(dir, corpus.cases);
+        const answers = await (lines ? withLines(corpus, lines, ask) : ask(corpus.dir));
+        results.push({ corpus: corpus.name, role, hasLines, ...qualityOf(answers) });
+        all.push(...answers);
+      }
+      if (all.length > 0) results.push({ corpus: 'all', role, hasLines, ...qualityOf(all) });
     }
-    results.push({ corpus: 'all', role, ...qualityOf(all) });
   }
   return results;
 }
 
-async function answer({ dir, cases }: Corpus): Promise<Answer[]> {
+async function answer(dir: string, cases: readonly Case[]): Promise<Answer[]> {
   const options = { dir: '.', timeoutMs: 60_000 };
   const session = startSession(await builtProvider(), { cwd: dir, on: ['UserPromptSubmit'], options });
   const answers: Answer[] = [];

@@ -26,3 +26,6 @@ export function qualityOf(answers: readonly Answer[]): Quality {
     silence: fraction(answers.filter(({ relevant }) => relevant.length === 0).map(({ picked }) => picked.length === 0)),
   };
 }
+
+export const percentages = ({ hitRate, precision, silence }: Quality): string =>
+  [hitRate, precision, silence].map((share) => `${(share * 100).toFixed(1)}%`).join(' / ');
