@@ -3,6 +3,7 @@ import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSy
 import { basename, join } from 'node:path';
 import { type BuildOptions, build } from 'esbuild';
 import { writeDeclarations } from './declarations.js';
+import { lateModules } from './late-modules.js';
 import { licences } from './licences.js';
 import { moduleAsText } from './module-as-text.js';
 import { exportedSources, publishedPackages, root, type WorkspacePackage } from './workspace.js';
@@ -80,6 +81,7 @@ async function bundle(each: WorkspacePackage): Promise<void> {
       ],
       outdir,
       external,
+      plugins: [...common.plugins, lateModules],
       supported: { 'dynamic-import': false },
     }),
   ]);

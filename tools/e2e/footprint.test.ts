@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isAlive } from '@prebrief/kit/process';
 import { expect, test } from 'vitest';
@@ -46,7 +46,7 @@ test('the code cache holds no text of a session, and changes no briefing, whole 
   for (const copy of copies().filter((file) => !/\.\d+$/.test(file))) {
     const bytes = readFileSync(copy);
     for (const text of ['A private', sandbox.dir, 'feature/login']) expect(bytes.includes(text), text).toBe(false);
-    writeFileSync(copy, bytes.fill(7, 1000, statSync(copy).size / 4));
+    writeFileSync(copy, bytes.fill(7, 1000, 20_000));
   }
   expect(await briefing('damaged')).toEqual(first);
 });

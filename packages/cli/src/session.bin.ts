@@ -6,5 +6,6 @@ import { inheritedWorker } from '@prebrief/runtime/spawn';
 const [socket = '', projectDir = '', sessionId = '', host = ''] = process.argv.slice(2);
 const spare = inheritedWorker();
 
-const { serve } = requireBundle<typeof import('./serve.bundle.js')>(join(__dirname, 'serve.bundle.cjs'));
+const { serve, warmUp } = requireBundle<typeof import('./serve.bundle.js')>(join(__dirname, 'serve.bundle.cjs'));
 serve({ socket, projectDir, sessionId, host, spare });
+setTimeout(warmUp);
