@@ -1,5 +1,6 @@
-import { resolve } from 'node:path';
-import type { HookEventName, JsonObject } from '@prebrief/core';
+import { existsSync } from 'node:fs';
+import { isAbsolute, resolve } from 'node:path';
+import type { HookEventName, Json, JsonObject } from '@prebrief/core';
 import { type Answer, type Reading, renamedCall, textOf, translatedHost } from '@prebrief/host-claude-code';
 import { defined, type Host, objectOr } from '@prebrief/runtime';
 import { locating } from './locator.js';
@@ -32,6 +33,10 @@ const TOOLS: Readonly<Record<string, [string, Record<string, string>?]>> = {
 /** A headless run puts the start's context before the first prompt. */
 const LEADING_CONTEXT = /^<hook_context>[^<]*<\/hook_context>\n\n/;
 
+/** It takes `@src/a.ts` for `src/a.ts`, unless there is such a folder. */
+const unmentioned = (file: string, cwd: Json | undefined): string =>
+  existsSync(resolve(String(cwd), file.split('/')[0] ?? '')) ? file : file.replace(/^@\/*/, '');
+
 function readCall(event: string, payload: JsonObject): Reading {
   const [own, input, mcp] = [
     textOf(payload.tool_name) ?? '',
@@ -39,9 +44,10 @@ function readCall(event: string, payload: JsonObject): Reading {
     objectOr(payload.mcp_context),
   ];
   const [name, names] = mcp.server_name ? [`mcp__${mcp.server_name}__${mcp.tool_name}`] : (TOOLS[own] ?? [own]);
+  const file = textOf(input.file_path);
   const folder = name === 'Bash' && textOf(input.dir_path);
   const call = {
-    ...renamedCall(name, input, names),
+    ...renamedCall(name, file ? { ...input, file_path: unmentioned(file, payload.cwd) } : input, names),
     fields: folder ? { cwd: resolve(String(payload.cwd), folder) } : undefined,
   };
   const { llmContent, error } = objectOr(payload.tool_response);
@@ -69,8 +75,19 @@ function read(payload: JsonObject): Reading {
 const bracketed = (text: string): string =>
   text.replace(/\[(?=\s{0,20}\/?\s{0,20}context-block)/gi, '&#91;').replace(/<(\/?context-block[^>]*)>/g, '[$1]');
 
+/** For a relative path that leads nowhere, it would search for a file that guards have not seen. An absolute one ends that. */
+function pinnedPath({ hook_event_name, tool_name, tool_input, cwd }: JsonObject): JsonObject | undefined {
+  const file = textOf(objectOr(tool_input).file_path);
+  if (hook_event_name !== 'BeforeTool' || tool_name !== 'replace' || !file || isAbsolute(file)) return undefined;
+  const file_path = resolve(String(cwd), unmentioned(file, cwd));
+  return existsSync(file_path) ? undefined : { file_path };
+}
+
 function write({ context, user, decision, reason, input, halt }: Answer, _: string, payload: JsonObject): JsonObject {
-  const specific = defined({ additionalContext: context && bracketed(context), tool_input: input });
+  const specific = defined({
+    additionalContext: context && bracketed(context),
+    tool_input: input ?? pinnedPath(payload),
+  });
   return defined({
     systemMessage: user,
     ...(decision === 'deny' && { decision, reason: bracketed(reason ?? '') }),

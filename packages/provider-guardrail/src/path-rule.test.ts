@@ -102,6 +102,9 @@ test.each([
   ['cd vendor && ls 2>&1 > /dev/null', false],
   ['cat < vendor/lib/a.js > a.js', false],
   ["sed -i '' vendor/d .gitignore", false],
+  ["apply_patch <<'E'\n*** Begin Patch\n*** Add File: a\n+a\n*** Delete File: vendor/a.js\n*** End Patch\nE", true],
+  ["cd vendor && apply_patch '*** Begin Patch\n*** Update File: ../a\n*** Move to: a\n*** End Patch'", true],
+  ["apply_patch <<'E'\n*** Begin Patch\n*** Add File: a\n+*** Add File: vendor/a.js\n*** End Patch\nE", false],
   ['echo "a > vendor/a"', false],
 ])('the command %j', async (line, denied) => {
   expect(await isDenied(VENDOR, tools.bash(line))).toBe(denied);

@@ -14,6 +14,6 @@ export function lossesOf({ entry, provider }: Prepared, can: Capabilities): stri
       event === 'UserPromptSubmit' &&
       !can.dialogs &&
       'lists any choices, and takes a number as the next prompt',
-    can.dropsContextOn?.includes(event) && 'gives its context after the call, not before',
+    can.dropsContextOn?.includes(event) && 'gives any context after the call, not before',
   ].filter((loss) => typeof loss === 'string');
 }

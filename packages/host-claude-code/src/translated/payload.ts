@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { resolve } from 'node:path';
+import { isAbsolute } from 'node:path';
 import type { Json, JsonObject } from '@prebrief/core';
 import { defined, type Host, isJsonList, isJsonObject } from '@prebrief/runtime';
 import { decode } from '../decode.js';
@@ -14,6 +14,10 @@ export function isReadable({ name, input }: Call): boolean {
   return TOOLS_BY_KIND.write.includes(name) ? typeof input.file_path === 'string' : name !== '';
 }
 
+/** After a link, `..` leads elsewhere than it seems to, so it stays for guards to see. */
+const absolute = (file: string, cwd: string): string =>
+  isAbsolute(file) ? file : `${cwd}/${file.replace(/^\.\//, '')}`;
+
 function responseOf({ name, input }: Call, output: Json | undefined): Json | undefined {
   if (typeof output !== 'string') return output;
   if (name === 'Bash') return { stdout: output, stderr: '', interrupted: false };
@@ -26,7 +30,7 @@ export function translate(own: JsonObject, { event, fields, calls, response }: R
   const common: JsonObject = { transcript_path: '', ...rest, ...fields, hook_event_name: event };
   const payloads = calls?.map(({ name, input: given }, index) => {
     const file = textOf(given.file_path);
-    const input = file === undefined ? given : { ...given, file_path: resolve(textOf(common.cwd) ?? '', file) };
+    const input = file === undefined ? given : { ...given, file_path: absolute(file, textOf(common.cwd) ?? '') };
     // Where the host gives a call no id, the events before and after it still get the same.
     const id = textOf(tool_use_id) ?? digestOf([name, input]).slice(0, 24);
     return defined({

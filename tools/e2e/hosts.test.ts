@@ -1,0 +1,241 @@
+// What only some hosts have, and the commands. What all have is in conformance.test.ts.
+import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { EVENT_NAMES } from '@prebrief/runtime';
+import { describe, expect, test } from 'vitest';
+import { HOSTS } from '../../packages/cli/src/hosts.js';
+import { root } from '../build/workspace.js';
+import { patchOf } from '../rig/agents/agent.js';
+import { codex, scripted } from '../rig/agents/codex.js';
+import { copilot } from '../rig/agents/copilot.js';
+import { runAgent } from '../rig/agents/index.js';
+import { createSandbox, KEYS, occurrences, openTerminal, use } from '../rig/index.js';
+
+const fixtures = join(import.meta.dirname, 'fixtures');
+const FILES = { codex: '.codex/hooks.json', copilot: '.github/hooks/prebrief.json', gemini: '.gemini/settings.json' };
+const USER_FILES = { ...FILES, copilot: '.copilot/hooks/prebrief.json' };
+const ALL = ['--host', 'codex', '--host', 'copilot', '--host', 'gemini'];
+const VENDOR = { provider: 'guardrail', paths: ['vendor/'], deny: 'Not ours' };
+const GUARDED = { context: { onPreToolUse: [VENDOR] }, files: { 'vendor/a.js': 'kept\n', 'b.js': 'kept\n' } };
+
+async function wired(setup, flags = ALL) {
+  const sandbox = await createSandbox(setup);
+  expect(await sandbox.prebrief(['init', '--yes', ...flags])).toMatchObject({ code: 0 });
+  return sandbox;
+}
+
+const checksOf = async (sandbox, ...flags) =>
+  JSON.parse((await sandbox.prebrief(['doctor', '--json', ...flags])).stdout).checks;
+
+describe('the commands', () => {
+  // Teams have committed these lines, and Codex asks for approval again when one changes. Never edit the fixture.
+  test('write the stored wiring, which runs from a subfolder and says so where Prebrief is absent', async () => {
+    const sandbox = await wired({ context: { onSessionStart: ['gitBranch'] }, files: { 'a b/c/.keep': '' } });
+    await sandbox.prebrief(['init', '--yes', '--user', ...ALL]);
+    const starts = () =>
+      Promise.all(
+        Object.entries(FILES).map(async ([name, file]) => {
+          const [item] = JSON.parse(sandbox.read(file)).hooks.SessionStart;
+          const [cwd, dir] = [join(sandbox.dir, 'a b/c'), sandbox.dir];
+          const env = { GEMINI_PROJECT_DIR: dir, COPILOT_CLI: '1', COPILOT_PROJECT_DIR: dir, CLAUDE_PROJECT_DIR: dir };
+          const input = JSON.stringify({ session_id: name, cwd, hook_event_name: 'SessionStart' });
+          const { code, stdout, stderr } = await sandbox.run('sh', ['-c', item.bash ?? item.hooks[0].command], {
+            cwd,
+            env,
+            input,
+          });
+          return code === 0 && stdout + stderr;
+        }),
+      );
+    for (const [name, file] of Object.entries(FILES)) {
+      const stored = (owner) => readFileSync(join(fixtures, `host-wiring/${name}.${owner}.json`), 'utf8');
+      expect([sandbox.read(file), readFileSync(join(sandbox.home.dir, USER_FILES[name]), 'utf8')]).toEqual([
+        stored('project'),
+        stored('user'),
+      ]);
+    }
+    expect(await starts()).toEqual(Array(3).fill(expect.stringContaining('feature/login')));
+    rmSync(join(sandbox.dir, 'node_modules/.bin/prebrief'));
+    expect(await starts()).toEqual(Array(3).fill(expect.stringMatching(/^\{.*cannot run.*\}\n$/)));
+  });
+
+  test('keep the hooks and bytes around ours, and leave no file of their own', async () => {
+    const files = {
+      [FILES.codex]: '{\r\n\t"hooks": { "Stop": [{ "hooks": [{ "type": "command", "command": "make" }] }] }\r\n}',
+      [FILES.gemini]: '{\n    // Ours: https://example.com\n    "ui": { "theme": "a//b" } /* dark */\n}\n',
+    };
+    const sandbox = await wired({ ...GUARDED, files });
+    expect(JSON.parse(sandbox.read(FILES.codex)).hooks.Stop.map(({ hooks }) => hooks[0].command)).toEqual([
+      'make',
+      expect.stringContaining('prebrief'),
+    ]);
+    expect(sandbox.read('.claude/settings.json')).not.toContain('hooks');
+    expect((await sandbox.prebrief(['init', '--yes'])).stdout).toContain('Nothing changed');
+    await sandbox.prebrief(['uninstall', '--host', 'copilot']);
+    expect([sandbox.has(FILES.copilot), sandbox.read(FILES.gemini).includes('prebrief')]).toEqual([false, true]);
+    await sandbox.prebrief(['uninstall']);
+    expect(sandbox.repo.git('status', '--porcelain')).toBe('');
+  });
+
+  test('write nothing while a file is broken', async () => {
+    const sandbox = await createSandbox({ ...GUARDED, files: { [FILES.gemini]: '{ "ui": ' } });
+    const { code, stderr } = await sandbox.prebrief(['init', '--yes', ...ALL]);
+    expect([code, stderr]).toEqual([1, expect.stringContaining('.gemini/settings.json: It is not valid JSON')]);
+    expect(sandbox.repo.git('status', '--porcelain')).toBe('');
+  });
+
+  test('say what an entry loses in which host, what is unapproved, and what is outdated', async () => {
+    const note = { provider: 'script', command: 'true' };
+    const context = { onPreToolUse: [{ ...note, matcher: 'Read' }], onNotification: [{ ...note, $hosts: ['gemini'] }] };
+    const sandbox = await wired({ context });
+    sandbox.write({ [FILES.copilot]: sandbox.read(FILES.copilot).replace('600', '5') });
+    const checks = await checksOf(sandbox);
+    expect(checks.flatMap(({ code, message }) => (code === 'entry-degraded' ? message : []))).toEqual([
+      'In Codex, script on PreToolUse never runs, because there is no Read tool.',
+      'In Gemini CLI, script on PreToolUse denies a call where it would ask about it.',
+      'In Gemini CLI, script on PreToolUse gives any context after the call, not before.',
+      'In Gemini CLI, script on Notification never runs, because no Notification event reaches it.',
+    ]);
+    expect(checks.flatMap(({ level, host, code }) => (level === 'problem' ? `${host} ${code}` : []))).toEqual([
+      'codex hooks-unapproved',
+      'copilot wiring-stale',
+    ]);
+  });
+
+  test('preview what a host would get', async () => {
+    const sandbox = await createSandbox({ context: { onPreToolUse: [VENDOR] } });
+    const preview = (...args) => sandbox.prebrief(['preview', ...args, '--host', 'codex', '--json']);
+    expect(JSON.parse((await preview('PreToolUse', '--file', 'vendor/a.js')).stdout)).toMatchObject({
+      decision: 'deny',
+      reason: 'Not ours',
+    });
+    expect((await preview('Notification')).stderr).toContain('Codex has no Notification event');
+  });
+
+  test('offer, in the wizard, the hosts that the project shows signs of', async () => {
+    const sandbox = await createSandbox({ ...GUARDED, door: 'command', files: { 'GEMINI.md': '' } });
+    const wizard = openTerminal(sandbox, sandbox.bin, []);
+    const rows = (await wizard.until(/Gemini CLI/)).match(/[●○] .*/g);
+    expect(rows.join()).not.toMatch(/Codex|Copilot/);
+    await wizard.press(KEYS.down.repeat(rows.findIndex((row) => row.includes('Gemini CLI'))) + KEYS.enter);
+    await wizard.until(/◆ {2}Save/);
+    await wizard.press(KEYS.enter);
+    await expect.poll(() => sandbox.has(FILES.gemini)).toBe(true);
+  });
+});
+
+test("the page's table is what the hosts declare", () => {
+  const table = readFileSync(join(root, 'docs/hosts.md'), 'utf8').match(/^\| Capability.*\n(\|.*\n)+/m)[0];
+  const [head, , ...rows] = table
+    .trim()
+    .split('\n')
+    .map((row) =>
+      row
+        .split('|')
+        .slice(1, -1)
+        .map((cell) => cell.trim()),
+    );
+  const cans = HOSTS.map((host) => host.capabilities('mod'));
+  const events = EVENT_NAMES.filter((event) => cans.some(({ events }) => events?.includes(event)));
+  const declared = {
+    ...Object.fromEntries(events.map((event) => [`\`${event}\``, (can) => can.events?.includes(event) ?? true])),
+    'Other events': (can) => !can.events,
+    'Asks before a tool call': (can) => can.ask,
+    'Shows choices in a dialog': (can) => can.dialogs === true,
+    'Takes context before a tool call': (can) => !can.dropsContextOn?.includes('PreToolUse'),
+    "One check for a reply's edits": (can) => can.batches,
+    'Context in one event': (can) => can.contextSize,
+  };
+  const cell = (value) => (typeof value === 'number' ? value.toLocaleString('en') : value ? 'yes' : 'no');
+  expect(head.slice(1)).toEqual(HOSTS.map(({ title }) => title));
+  expect(rows.sort()).toEqual(
+    Object.entries(declared)
+      .map(([name, of]) => [name, ...cans.map((can) => cell(of(can)))])
+      .sort(),
+  );
+});
+
+describe('a payload that cannot be read', () => {
+  test("is reported when it is Cursor's or another agent's", async () => {
+    const sandbox = await createSandbox(GUARDED);
+    const cursor = { cursor_version: '2.4.0', conversation_id: 'c', tool_name: 'Shell' };
+    expect((await sandbox.hook('preToolUse', cursor)).output.user_message).toMatch(/Cursor.*guardrails are off/);
+    expect((await sandbox.hook('sessionStart', cursor)).output.additional_context).toMatch(/^Tell the user.*Cursor/);
+    const other = await sandbox.hook('PreToolUse', { timestamp: '2026-01-01', tool_name: 'editFiles' });
+    expect([other.user, sandbox.processes()]).toEqual([expect.stringContaining('guardrails are off'), []]);
+  });
+
+  test('is refused by a guard, and reported, in a known host', async () => {
+    const sandbox = await createSandbox(GUARDED);
+    const env = { PREBRIEF_HOST: 'codex' };
+    const { output, user } = await sandbox.hook(
+      'PreToolUse',
+      { tool_name: 'apply_patch', tool_input: { diff: 'x' } },
+      env,
+    );
+    expect([output.hookSpecificOutput.permissionDecision, user]).toEqual([
+      'deny',
+      expect.stringContaining('does not know'),
+    ]);
+    expect((await sandbox.hook('BeforeWrite', {}, env)).user).toContain('does not know');
+  });
+});
+
+test("a project's own hook proves a trust that the host keeps for the session only", async () => {
+  const sandbox = await createSandbox({ context: { onUserPromptSubmit: [{ provider: 'file', text: 'Ours' }] } });
+  const prompt = (turn_id, PREBRIEF_HOST) =>
+    sandbox.hook('UserPromptSubmit', { prompt: 'Go', turn_id }, { PREBRIEF_HOST });
+  const untrusted = await prompt('1', 'codex:user');
+  expect([untrusted.model.includes('Ours'), untrusted.user]).toEqual([
+    false,
+    expect.stringContaining('not been told to trust'),
+  ]);
+  expect((await prompt('1', 'codex')).model).toContain('Ours');
+});
+
+test("Codex's patches are guarded in the shell and from any folder, and refused whole", async () => {
+  const sandbox = await wired(GUARDED, ['--host', 'codex']);
+  const patch = (...files) => patchOf(files.map((file) => ({ file, from: 'kept', to: 'changed' })));
+  const inShell = (lead, file) => `${lead}apply_patch <<'END'\n${patch(file)}END`;
+  const script = [
+    scripted('apply_patch', patch('b.js', 'vendor/a.js')),
+    scripted('exec_command', { cmd: inShell('', 'a.js'), workdir: join(sandbox.dir, 'vendor') }),
+    codex.shell(inShell('true; cd vendor; ', 'a.js')),
+    scripted('exec_command', { cmd: `echo changed > ${sandbox.dir}/vendor/a.js`, workdir: sandbox.home.dir }),
+  ];
+  const { requests } = await runAgent(codex, sandbox, { script: script.map((call) => [call]) });
+  expect(requests.slice(1).map(({ latest }) => latest)).toEqual(Array(4).fill(expect.stringContaining('Not ours')));
+  expect([sandbox.read('vendor/a.js'), sandbox.read('b.js')]).toEqual(['kept\n', 'kept\n']);
+});
+
+describe('Copilot CLI', () => {
+  test('handles each event once in a project that 1.0.0 wired for Claude Code alone, and guards its paths', async () => {
+    const sandbox = await createSandbox({ files: GUARDED.files });
+    cpSync(join(fixtures, 'wired-by-1.0.0/claude'), join(sandbox.dir, '.claude'), { recursive: true });
+    const settings = JSON.parse(sandbox.read('.claude/settings.json'));
+    // As 1.0.0 wired a guardrail without a matcher.
+    const hooks = { PreToolUse: [{ hooks: settings.hooks.SessionStart[0].hooks }] };
+    sandbox.write({ '.claude/settings.local.json': { additionalContext: GUARDED.context, hooks } });
+    const edit = copilot.edit([{ file: join(sandbox.dir, 'vendor/a.js'), from: 'kept', to: 'changed' }]);
+    const { requests } = await runAgent(copilot, sandbox, { script: [[copilot.shell('true')], edit] });
+    const parts = ['type="git_branch"', '\nA note on prompts\n', 'Refused', 'Not ours'];
+    expect(parts.map((part) => occurrences(requests.at(-1).text, part))).toEqual([1, 1, 1, 1]);
+    expect([sandbox.read('runs'), sandbox.read('vendor/a.js')]).toEqual(['ran\n', 'kept\n']);
+    await expect.poll(() => sandbox.processes()).toEqual([]);
+  });
+
+  test('has a bare patch of several files guarded', async () => {
+    const sandbox = await wired(GUARDED, ['--host', 'copilot']);
+    const patch = (...files) => [use('apply_patch', patchOf(files.map((file) => ({ file, to: 'new' }))))];
+    const { requests } = await runAgent(copilot, sandbox, {
+      model: 'gpt-5.5',
+      script: [patch('c.js', 'vendor/c.js'), patch('d.js')],
+    });
+    expect(requests[1].latest).toContain('Not ours');
+    expect(['c.js', 'vendor/c.js', 'd.js'].map((file) => existsSync(join(sandbox.dir, file)))).toEqual([
+      false,
+      false,
+      true,
+    ]);
+  });
+});
