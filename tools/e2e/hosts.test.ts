@@ -226,7 +226,7 @@ describe('Copilot CLI', () => {
 
   test('has a bare patch of several files guarded', async () => {
     const sandbox = await wired(GUARDED, ['--host', 'copilot']);
-    const patch = (...files) => [use('apply_patch', patchOf(files.map((file) => ({ file, to: 'new' }))))];
+    const patch = (...files) => [use('apply_patch', { input: patchOf(files.map((file) => ({ file, to: 'new' }))) })];
     const { requests } = await runAgent(copilot, sandbox, {
       model: 'gpt-5.5',
       script: [patch('c.js', 'vendor/c.js'), patch('d.js')],
