@@ -1,0 +1,59 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { root } from '../build/workspace.js';
+import { createSandbox } from '../rig/index.js';
+
+const linesOn = (page) =>
+  [...readFileSync(join(root, page), 'utf8').matchAll(/^```sh\n(.*?)^```/gms)]
+    .flatMap(([, body]) => body.split('\n'))
+    .map((line) => line.replace(/\s+# .*/, ''))
+    .filter(Boolean);
+const pages = execFileSync('git', ['ls-files', '*.md', ':!*/fixtures/*'], { cwd: root, encoding: 'utf8' })
+  .trim()
+  .split('\n');
+
+/** Lines that need a terminal, a host, a registry or a clone, each with the test that has one. */
+const ELSEWHERE = [
+  [/^npx prebrief$/, 'wizard'],
+  [/^(npm (install|i)|pnpm|yarn) /, 'install'],
+  [/^(npx nx release|git push --follow-tags)/, 'publish'],
+  [/^claude plugin |dist\/plugin/, 'plugin'],
+  [/^npx prebrief new |^cd prebrief-provider-/, 'packages'],
+];
+const isOwnScript = (line) => /^npm (ci|run|test)\b/.test(line);
+const runHere = (page) =>
+  linesOn(page).filter((line) => !isOwnScript(line) && !ELSEWHERE.some(([pattern]) => pattern.test(line)));
+
+test.each(pages.filter((page) => runHere(page).length > 0))('the commands in %s run, in order', async (page) => {
+  const sandbox = await createSandbox({
+    files: {
+      'package.json': { type: 'module', scripts: { test: 'node --test' } },
+      'one.test.js': "import test from 'node:test'; test('one', () => {});",
+      'notes.md': 'Notes',
+    },
+  });
+  await sandbox.run('sh', [
+    '-ec',
+    "echo 'exit 0' > guard.sh; chmod +x guard.sh; git update-ref refs/remotes/origin/main HEAD",
+  ]);
+  await sandbox.prebrief(['add', 'gitBranch', '--yes']);
+  const env = { PATH: `${sandbox.dir}/node_modules/.bin:${sandbox.env.PATH}` };
+  for (const line of runHere(page)) {
+    const { code, stdout, stderr } = await sandbox.run('bash', ['-ec', line], { env });
+    expect(code, `${line}\n${stdout}${stderr}`).toBe(0);
+  }
+});
+
+test('every npm script that a page names exists', () => {
+  const { scripts } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+  const named = pages.flatMap(
+    (page) =>
+      linesOn(page)
+        .join('\n')
+        .match(/(?<=npm run )[\w:]+/g) ?? [],
+  );
+  expect(named).toContain('demo');
+  expect(named.filter((name) => !(name in scripts))).toEqual([]);
+});
