@@ -5,6 +5,7 @@ import { allProviders } from './all-providers.js';
 import { firstEvent, largeWrite, warmHook } from './command-hook.js';
 import { measureContextIndex } from './context-index.js';
 import { footprint } from './footprint.js';
+import { warmHosts } from './hosts.js';
 import { benchProject, NODE, timeHook } from './project.js';
 import { promptThroughMod, quietPrompts, toolCallThroughMod } from './real-host.js';
 import { ms, type Row, ratioRow, TABLE_HEAD, tableLine } from './rows.js';
@@ -40,13 +41,13 @@ async function documents(): Promise<Row[]> {
 async function selection(): Promise<Row[]> {
   const percent = (share: number): string => `${Math.round(share * 100)}%`;
   const targets = [
-    ['hit rate', 'hitRate', 0.65],
-    ['precision', 'precision', 0.7],
+    ['hit rate', 'hitRate', 0.75],
+    ['precision', 'precision', 0.75],
     ['silence', 'silence', 0.9],
   ] as const;
   return (await measureSelection()).flatMap((result): Row | Row[] => {
-    const measure = `Selection, ${result.role}, ${result.corpus}`;
-    if (result.corpus !== 'all' || result.role !== 'held out') {
+    const measure = `Selection, ${result.role}, ${result.hasLines ? 'with' : 'without'} lines, ${result.corpus}`;
+    if (result.corpus !== 'all' || result.role !== 'held out' || !result.hasLines) {
       return {
         measure: `${measure}: hit rate / precision / silence`,
         result: targets.map(([, key]) => percent(result[key])).join(' / '),
@@ -66,6 +67,7 @@ const PARTS: Record<string, () => Promise<Row[]>> = {
   tool: toolCallThroughMod,
   hook: warmHook,
   first: firstEvent,
+  hosts: warmHosts,
   large: largeWrite,
   quiet: quietPrompts,
   footprint,

@@ -33,7 +33,8 @@ describe.each(DOORS)('through the %s door', (door) => {
     const host = await runHost(await indexed(), 'Hello', { script: [agents] });
     const [api, database] = tasks.map((task) => host.requests.find(({ text }) => text.includes(task)).text);
     expect(api).toMatch(/api\/patterns\/context\.md[\s\S]*API-BODY/);
-    expect(api).not.toMatch(/DB-BODY|database\/patterns/);
+    expect(api).not.toContain('DB-BODY');
+    expect(api).toMatch(/Project context available[\s\S]*database\/patterns/);
     expect(database).toContain('DB-BODY');
     expect(database).not.toContain('API-BODY');
     expect(host.requests[0].text).toMatch(/Project context available[\s\S]*api\/patterns\/context\.md/);
