@@ -1,7 +1,7 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { createSandbox, DOORS, occurrences, openHost, runHost, startHost, use } from '../rig/index.js';
+import { createSandbox, DOORS, KEYS, occurrences, openHost, runHost, startHost, use } from '../rig/index.js';
 import { PUSHER, push } from '../rig/pusher.js';
 
 const news = (content) => ({ blocks: [{ type: 'build', label: 'Build', content }] });
@@ -12,6 +12,8 @@ const files = {
     [{ type: 'prompt', label: 'Prompt', content: 'automated: ' + event.automated }] }`,
 };
 const pusher = (more = {}) => ({ provider: './pusher.mjs', ...more });
+/** It says when the start is over, which would otherwise take the news along. */
+const waker = pusher({ $wake: true, result: { userMessage: 'Started.' } });
 
 test.each([
   ['the mod', 'mod', 'host'],
@@ -37,7 +39,7 @@ test.each([
 });
 
 test.each(DOORS)('through the %s, news waits for the next prompt, is logged, and ends with its entry', async (door) => {
-  const context = { onSessionStart: [pusher({ $wake: true })], onUserPromptSubmit: ['gitBranch'] };
+  const context = { onSessionStart: [waker], onUserPromptSubmit: ['gitBranch'] };
   const sandbox = await createSandbox({ door, files, context, env: { DEPLOY_TOKEN: 'k9Zq27xWb4LmT8vR' } });
   const host = await startHost(sandbox);
   await host.prompt('One');
@@ -57,7 +59,7 @@ test.each(DOORS)('through the %s, news waits for the next prompt, is logged, and
 });
 
 test('in a terminal, news wakes an idle agent with an automated prompt, also after /clear', async () => {
-  const context = { onSessionStart: [pusher({ $wake: true })], onUserPromptSubmit: ['./prompts.mjs'] };
+  const context = { onSessionStart: [waker], onUserPromptSubmit: ['./prompts.mjs'] };
   const sandbox = await createSandbox({ door: 'mod', files, context });
   const terminal = await openHost(sandbox);
   await terminal.submit('Go');
@@ -69,7 +71,7 @@ test('in a terminal, news wakes an idle agent with an automated prompt, also aft
   await terminal.until(/Prebrief has news from \.\/pusher\.mjs\.[\s\S]*Done\./);
   const [before] = sandbox.sessionPids();
   await terminal.submit('/clear');
-  await terminal.until(/^(?![\s\S]*(building|Done))/);
+  await terminal.until(/^(?![\s\S]*(building|Done))[\s\S]*Started\./);
   await expect.poll(() => sandbox.sessionPids().includes(before)).toBe(false);
   await push(sandbox, news('Second failure'));
   await terminal.until(/Prebrief has news[\s\S]*Done\./);
@@ -80,6 +82,30 @@ test('in a terminal, news wakes an idle agent with an automated prompt, also aft
   ]);
   await terminal.submit('/exit');
   expect(await terminal.exited).toBe(0);
+});
+
+test('news that Esc takes back with its prompt comes with the next one, and wakes nobody again', async () => {
+  const sandbox = await createSandbox({ door: 'mod', files, context: { onSessionStart: [waker] } });
+  const terminal = await openHost(sandbox, { script: (_, index) => (index === 0 ? new Promise(() => {}) : undefined) });
+  await terminal.until(/Started\./);
+  await push(sandbox, news('The failure'));
+  await expect.poll(() => terminal.requests).toHaveLength(1);
+  await terminal.press(KEYS.escape);
+  await terminal.until(/^(?![\s\S]*esc to interrupt)/);
+  await terminal.submit('Go');
+  await terminal.until(/Done\./);
+  expect(terminal.requests.map(({ text }) => occurrences(text, 'The failure'))).toEqual([1, 1]);
+});
+
+test('news for a prompt that another hook refuses comes with the next one', async () => {
+  const hooks = { UserPromptSubmit: [{ hooks: [{ type: 'command', command: '! grep -q Refused || exit 2' }] }] };
+  const context = { onSessionStart: [pusher()] };
+  const sandbox = await createSandbox({ door: 'mod', files, context, settings: { hooks } });
+  const host = await startHost(sandbox);
+  await host.prompt('One');
+  await push(sandbox, news('The failure'));
+  for (const prompt of ['Refused', 'Two', 'Three']) await host.prompt(prompt);
+  expect(host.requests.map(({ text }) => occurrences(text, 'The failure'))).toEqual([0, 1, 1]);
 });
 
 test("the guide's example passes its test", async () => {

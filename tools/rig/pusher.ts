@@ -7,7 +7,7 @@ import type { Sandbox } from './sandbox.js';
 /** A provider that pushes what `push` hands it, from its latest run. */
 export const PUSHER = `import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-let latest;
+let latest, relaying;
 async function relay(file) {
   for (; ; await sleep(20)) {
     if (!existsSync(file)) continue;
@@ -18,8 +18,8 @@ async function relay(file) {
 export default {
   name: 'pusher',
   provide({ push, env, options }) {
-    if (!latest) void relay(env.HOME + '/news.json');
     latest = push;
+    relaying ??= relay(env.HOME + '/news.json');
     return options.result;
   },
 };`;

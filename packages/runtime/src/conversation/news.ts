@@ -5,9 +5,10 @@ import { fingerprint } from '../memory/ledger.js';
 import { Statuses } from '../memory/statuses.js';
 import { blocksOf } from '../pipeline/blocks.js';
 import type { Redact } from '../pipeline/redact.js';
+import { renderBlock } from '../pipeline/render-model.js';
 import { pushedRun } from '../pipeline/run.js';
 import type { Selected } from '../pipeline/select.js';
-import type { Block, Run } from '../pipeline/types.js';
+import type { Block, Run, Trigger } from '../pipeline/types.js';
 import { faultOf, faultProblem } from '../problems/fault.js';
 import type { KnownProblem } from '../problems/problem.js';
 import type { Entry } from '../settings/schema.js';
@@ -32,13 +33,15 @@ export class SessionNews {
   readonly #pushTimes = new Map<string, number[]>();
   readonly #listeners = new Set<(pushed?: Run) => void>();
   readonly #wokenFor = new WeakSet<Run>();
+  /** What the last event brought, if that was a prompt: the user or another hook may yet take it back. */
+  #withPrompt: Run[] = [];
   #wakes = 0;
 
   constructor(private readonly around: Surroundings) {}
 
   /** In settings order. */
   get statuses(): Status[] {
-    return this.around.active().flatMap((entry) => this.#statuses.of(entry) ?? []);
+    return this.#statuses.isEmpty ? [] : this.around.active().flatMap((entry) => this.#statuses.of(entry) ?? []);
   }
 
   statusOf(entry: Entry): Status | undefined {
@@ -65,6 +68,7 @@ export class SessionNews {
         this.around.report(entry, run.problems);
         this.#statuses.note(run, this.around.redact);
         if (run.result.decision === undefined) agent.feedback.replace(entry.key, []);
+        this.#withPrompt = this.#withPrompt.filter((old) => old.entry.key !== entry.key);
         this.inbox.put({ ...run, problems: [] }, selected.provider?.traits);
         this.changed(run);
       },
@@ -81,11 +85,23 @@ export class SessionNews {
   }
 
   /** Before an event's entries run. */
-  hear(event: AnyEvent): void {
+  hear({ event, held }: Trigger): void {
     if (event.agent) this.inbox.noteSubagent(event.agent.id, false);
+    else if (held) this.restore(held);
+    else if (!('details' in event)) this.#withPrompt = [];
     if (event.name !== 'UserPromptSubmit' || event.automated) return;
     this.#wakes = 0;
     if (this.#statuses.clear('passing')) this.changed();
+  }
+
+  /** Has the last prompt's news wait again, if the conversation lacks it. It wakes nobody a second time. */
+  restore(held: readonly string[]): void {
+    const isLost = (block: Block): boolean => !held.some((text) => text.includes(renderBlock(block, false)));
+    for (const run of this.#withPrompt.splice(0)) {
+      if (!this.#unheard(run, this.around.main).some(isLost)) continue;
+      this.#wokenFor.add(run);
+      this.inbox.put(run);
+    }
   }
 
   /** As soon as a run ends, since its entry may push before the others have ended. */
@@ -95,11 +111,14 @@ export class SessionNews {
   }
 
   /** News that an event could not bring to the model after all, such as at a refused prompt, waits for the next. */
-  settle(news: readonly Run[], offered: readonly Block[], agent: Agent): void {
+  settle({ name }: AnyEvent, news: readonly Run[], offered: readonly Block[], agent: Agent): void {
     const passed = new Set(offered.map(fingerprint));
     for (const run of news) {
       const isThrough = this.#unheard(run, agent).every((block) => passed.has(fingerprint(block)));
-      this.inbox.told(run, isThrough ? 'both' : 'user');
+      this.inbox.told(run, 'user');
+      if (!isThrough) continue;
+      if (name === 'UserPromptSubmit') this.#withPrompt.push({ ...run });
+      this.inbox.told(run, 'both');
     }
   }
 

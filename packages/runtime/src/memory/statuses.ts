@@ -8,6 +8,10 @@ import { oneLine } from '../text.js';
 export class Statuses {
   readonly #byEntry = new Map<string, Status>();
 
+  get isEmpty(): boolean {
+    return this.#byEntry.size === 0;
+  }
+
   of({ key }: Entry): Status | undefined {
     return this.#byEntry.get(key);
   }

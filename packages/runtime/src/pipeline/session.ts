@@ -71,7 +71,7 @@ export class Session {
     const { event } = trigger;
     const agent = this.#agents.audienceOf(trigger);
     this.#receipts.hear(event);
-    this.news.hear(event);
+    this.news.hear(trigger);
     const redact = redactor(trigger.env, trigger.declaredEnv ?? {});
     this.#redact = redact;
     const budget = Math.min(this.setup.settings.read().budget, trigger.capacity ?? Number.POSITIVE_INFINITY);
@@ -100,7 +100,7 @@ export class Session {
     const merged = mergeBlocks([deliverable(blocks, event, isStopped, this.#notices)]);
     const delivery = deliverAll(merged, budget, agent.ledger, trigger);
     agent.opening.note(event, merged);
-    this.news.settle(news, merged, agent);
+    this.news.settle(event, news, merged, agent);
     this.#history.note(event, all, merged, delivery, redact);
 
     const verdicts = runs.flatMap((run) => verdictsOf(run, redact));
@@ -178,6 +178,7 @@ export class Session {
   /** For a transport that learns that a briefing never arrived: the main conversation's facts are sent again. */
   forgetDelivered(): void {
     this.#agents.main.ledger.clear();
+    this.news.restore([]);
   }
 
   close(): Promise<void> {
