@@ -1,3 +1,5 @@
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Sandbox } from '../rig/sandbox.js';
 import { buildPeers } from './peers.js';
@@ -43,14 +45,18 @@ export async function firstEvent(): Promise<Row[]> {
     while (project.processes().length > 0) await sleep(50);
     return elapsed;
   };
-  // An earlier session of a few seconds has filled the code cache. Those that follow are too short to.
+  const cacheOf = ({ home }: Sandbox): string => join(home.dir, `prebrief-code-${process.getuid?.()}`);
   await session(sandbox, ['hook'], start, 3000);
+  if (!existsSync(cacheOf(sandbox))) throw new Error('A session of three seconds left no code cache.');
   const event = { session_id: 'bench', cwd: sandbox.dir, ...start };
   const time = await interleave(25, {
     node: async () => timeHook(sandbox, NODE, PROMPT),
     hook: () => session(sandbox, ['hook'], start),
     mod: () => session(sandbox, ['relay', '0'], { session: 'bench', kind: 'SessionStart', event, base: {} }),
-    uncached: () => session(uncached, ['hook'], start),
+    uncached() {
+      rmSync(cacheOf(uncached), { recursive: true, force: true });
+      return session(uncached, ['hook'], start);
+    },
   });
   return [
     ratioRow("A session's first event, through the command hook ÷ `node -e 0`", time('hook'), time('node'), 5),
