@@ -64,8 +64,8 @@ export interface ProviderContext<Options = unknown, Event extends AnyEvent = Pro
    */
   push(news: News): Promise<void>;
   /**
-   * Makes a value once per `key` and keeps it for all entries of this provider until the session ends, when
-   * `release` is called. A provider whose process was restarted makes it again.
+   * Makes a value once per `key` and keeps it for all entries of this provider until the session ends or the provider
+   * is removed or long idle, when `release` is called. A provider whose process was restarted makes it again.
    */
   keep<T>(key: string, create: () => Awaitable<T>, release?: (value: T) => Awaitable<void>): Promise<T>;
 }
