@@ -24,6 +24,8 @@ async function checker({ waitMs = 0, ...options } = {}) {
     markChecked();
     const blocks = bad.map((name) => ({ id: name, type: 'bad', label: name, content: `Trace of ${name}` }));
     standing = bad.length > 0 ? { decision: 'continue_with_feedback', blocks } : {};
+    if (files.some((file) => readFileSync(file, 'utf8') === 'NOTE'))
+      return { blocks: [{ type: 'note', label: 'Note', content: 'Take note' }] };
     return { ...standing, verdicts: [{ outcome: bad[0] ? 'failed' : 'passed', summary: `${bad.length} bad`, files }] };
   }
   const gate = { isOpen: false };
@@ -121,6 +123,14 @@ it("a subagent's run that another's edit outdates starts again", async () => {
     true,
     ...Array(2).fill(['a.txt', 'b.txt']),
   ]);
+});
+
+it("a subagent's news outlasts its next command", async () => {
+  const [c, agent] = [await checker(), { agent: { id: 'one' } }];
+  await c.edit('a.txt', 'NOTE', agent);
+  (await c.nth(0)).end();
+  await c.verdict();
+  expect((await c.look(agent)).model).toContain('Take note');
 });
 
 it('a stop waits, and holds the turn once for a failure that outlasts the next edit', async () => {

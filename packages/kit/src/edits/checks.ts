@@ -146,7 +146,8 @@ export class Checks {
     };
     entry.runs.set(agent, run);
     const waiting = wait(run);
-    if (view.trees.some(({ edits }) => edits.length > 0) && (entry.last?.stamp !== view.stamp || isStop(context)))
+    const isKnown = [entry.last?.stamp, entry.pushed.get(agent)].includes(view.stamp);
+    if (view.trees.some(({ edits }) => edits.length > 0) && (!isKnown || isStop(context)))
       void withdraw(context, statusOf(entry, view.stamp, check));
     const answer = this.#attempts(run, entry, occasion, check, context.deadline - reserve, earlier?.result.blocks);
     void this.#deliver(answer, run, entry, occasion, check);

@@ -148,7 +148,7 @@ test('vue-tsc judges components and the files that import them; without it, they
   const component = (type) =>
     `<script setup lang="ts">\nconst n: ${type} = 1;\n</script>\n<template>{{ n }}</template>\n`;
   const files = {
-    'tsconfig.json': { compilerOptions: { ...compilerOptions, lib: ['es2020', 'dom'] } },
+    'tsconfig.json': { compilerOptions: { ...compilerOptions, lib: ['es2020'] } },
     'App.vue': component('number'),
   };
   const main = { 'main.ts': "export { default } from './App.vue';\n" };
