@@ -6,7 +6,7 @@ import { parseGo } from '../reports/go.js';
 import { without } from '../script/commands.js';
 import { makeRecipe } from '../script/makefile.js';
 import { PACKAGE_FORMAT, parsePackages, relatedPackages } from '../selection/go.js';
-import { conclude, concludeUntouched, execute } from './execute.js';
+import { conclude, concludeUntouched, execute, withScratch } from './execute.js';
 import { NO_TESTS, type Suite } from './runner.js';
 
 const finding: Finding = {
@@ -30,9 +30,14 @@ export function goSuite(dir: string): Suite {
       const recipe = await makeRecipe(dir, ['go', 'test'], job);
       if ('fix' in recipe) return { kind: 'unable', finding: recipe };
       const { env, args: given } = recipe;
+      // A run that is superseded is killed, and would leave its build folder behind.
+      const goTest = (words: readonly string[]) =>
+        withScratch((scratch) =>
+          execute(job, dir, ['go', 'test', ...words], { GOTMPDIR: job.env.GOTMPDIR ?? scratch, ...env }),
+        );
       if (job.isUntouched) {
         const words = given.length > 0 ? given.map(({ value }) => value) : ['./...'];
-        return concludeUntouched(await execute(job, dir, ['go', 'test', ...words], env));
+        return concludeUntouched(await goTest(words));
       }
       const args = without(given, /^--?(?:v|json|cover|failfast)$/, /^--?(?:cover\w+|\w+profile|o)$/).map(
         ({ value }) => value,
@@ -52,8 +57,7 @@ export function goSuite(dir: string): Suite {
       const selected = relatedPackages(dir, parsePackages(listed.stdout), job.selection);
       if (selected.length === 0) return NO_TESTS;
 
-      const test = (given: readonly string[]) =>
-        execute(job, dir, ['go', 'test', '-json', ...selected.map(({ path }) => path), ...given], env);
+      const test = (given: readonly string[]) => goTest(['-json', ...selected.map(({ path }) => path), ...given]);
       const first = await test(flags);
       // The race detector chooses no tests, and not every machine has it.
       const lacksRace = /-race (?:requires cgo|is not supported)/.test(first.stderr);
