@@ -32,8 +32,6 @@ export interface Evidence extends CueEvidence {
   unstemmed: number;
   /** The logarithm of how many such words there are. A long prompt brings names of its own, and is no less apt. */
   strangers: number;
-  /** The part that no document knows and that is spelt as in code: the project's own names. */
-  ownNames: number;
   /** The part of the prompt that no document declares. */
   undeclared: number;
   /** The logarithm of the prompt's length. */
@@ -176,7 +174,6 @@ export class Search {
           foreign: weigh(strangers) / whole,
           unstemmed: query.isEnglish ? 0 : weigh(strangers) / whole,
           strangers: Math.log1p(strangers.filter(({ term }) => weightOf(term) === 1).length),
-          ownNames: weigh(strangers.filter(({ isCode }) => isCode)) / whole,
           undeclared: weigh(undeclared) / whole,
           length: Math.log(whole),
           crowd: Math.log(Math.min(Math.max(collection.profiles.length, CROWD.least), CROWD.most)),

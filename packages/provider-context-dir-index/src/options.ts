@@ -16,7 +16,7 @@ export const options = z.strictObject({
     .check(z.describe('Globs of documents to leave out, from the project or from the folder.')),
   includeContents: z
     ._default(z.boolean('Expected true or false'), false)
-    .check(z.describe('On a prompt, send the contents of the matching documents instead of only naming them.')),
+    .check(z.describe('Send the contents of the matching documents instead of only naming them.')),
 });
 
 export type Options = z.output<typeof options>;

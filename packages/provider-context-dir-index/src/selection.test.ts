@@ -99,6 +99,7 @@ describe('a file that the agent touches', () => {
     ['All of it is in `src/tax/`.', 'src/tax/eu/vat.ts', 'src/taxi/fare.ts'],
     ['It covers **src/tax/**.', 'src/tax/vat.ts', 'src/index.ts'],
     ['Edit `vat_rules.py` with care.', 'shop/vat_rules.py', 'shop/vat.py'],
+    ['Each customer has a `PriceList`.', 'price_list.go', 'customer-service.go'],
     ['`RateLimiter` counts by IP.', 'lib/rate-limiter.ts', 'lib/rate.ts'],
     ["```\nimport { db } from '@/store/pool';\n```", 'src/store/pool.ts', 'src/net/pool.ts'],
     ['It renders app/(shop)/[id]/page.tsx.', 'app/(shop)/[id]/page.tsx', 'app/(shop)/page.tsx'],
@@ -111,6 +112,7 @@ describe('a file that the agent touches', () => {
 
   test('a document arrives with the folder that it is named after, and no prompt names it again', async () => {
     const { reading, named } = open({ ...others, 'billing.md': '# Billing\nAmounts are in cents.' });
+    expect(await reading('src/billing-mock/invoice.ts')).toEqual([]);
     expect(await reading('src/billing/invoice.ts')).toEqual(['billing.md']);
     expect(await named('how does billing store amounts?')).toEqual([]);
   });

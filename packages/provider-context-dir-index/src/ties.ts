@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Collection } from './collection.js';
 import type { Indexed } from './document.js';
 import { CODE_LAYOUT } from './lexicon.js';
-import { compoundOf, isCommon, termsIn } from './words.js';
+import { compoundOf, isCommon, phraseOf, termsIn } from './words.js';
 
 /** Why a document seems to be about a file. */
 export interface Tie {
@@ -57,7 +57,8 @@ export function tiesOf(documents: readonly Indexed[], path: string, projectDir: 
   }
   const stem = stemOf(parts.at(-1) ?? '');
   // `RateLimiter` stands for rate_limiter.py too.
-  if (termsIn(stem.replaceAll('-', '_')).length > 2) {
+  const words = phraseOf(stem);
+  if (words.length > 1 && !words.includes(compoundOf(stem))) {
     const { counts } = collection.spread(compoundOf(stem));
     byMention(
       stem,
@@ -68,10 +69,10 @@ export function tiesOf(documents: readonly Indexed[], path: string, projectDir: 
   for (const name of parts.filter((part) => !isLayout(part))) {
     const terms = termsIn(stemOf(name));
     const named = [...(collection.named.get(terms[0] ?? '') ?? [])].flatMap((at) => documents[at] ?? []);
-    const namesakes = named.filter(({ file }) => subjectOf(file.name) === compoundOf(stemOf(name)));
+    const namesakes = named.filter(({ file }) => subjectOf(file.name) === lettersOf(name));
     const isFile = name === parts.at(-1);
     if (namesakes.length <= MOST_SHARERS) {
-      const strength = isTelling(name) ? STRONG + (isFile ? 0.5 : 0) : WEAK;
+      const strength = STRONG + Number(isFile && isTelling(name));
       for (const document of namesakes) tie(document, strength, `it is named after ${name}`);
     }
     if (named.length <= MOST_SHARERS && isTelling(name)) {
@@ -81,9 +82,15 @@ export function tiesOf(documents: readonly Indexed[], path: string, projectDir: 
   return [...ties.values()].sort((a, b) => b.strength - a.strength);
 }
 
-/** A document's file name, or its folder's where that says nothing, as one word. */
+/** A name without its number, marks, plural and ending. */
+const lettersOf = (name: string): string =>
+  stemOf(name)
+    .toLowerCase()
+    .replace(/^\d+[-_ ]+|[^\p{L}\p{N}]|s$/gu, '');
+
+/** A document's file name, or its folder's where that says nothing. */
 const subjectOf = (name: string): string =>
-  compoundOf(stemOf(name.split('/').findLast((part) => !isLayout(part)) ?? '').replace(/^\d+[-_ ]+/, ''));
+  lettersOf(name.split('/').findLast((part) => !/^(?:context|index|readme|skill|patterns)(?:\.|$)/i.test(part)) ?? '');
 
 /** The ways in which a document may write the file or a folder above it, each with how much it says. */
 function* spellingsOf(parts: readonly string[], projectDir: string): Generator<[name: string, strength: number]> {

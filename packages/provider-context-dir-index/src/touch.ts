@@ -18,6 +18,8 @@ export interface Touch {
 }
 
 const MOST_RELATED = 2;
+/** How much weaker than the closest tie another may be. */
+const CLOSE = 0.75;
 /** A rule for all files, or all of one type, says nothing of the task. */
 const NARROW = 0.75;
 
@@ -42,7 +44,7 @@ export function touchOf(
   return {
     rules,
     related: ties
-      .filter(({ strength }) => strength >= STRONG)
+      .filter(({ strength }) => strength >= Math.max(STRONG, (ties[0]?.strength ?? 0) - CLOSE))
       .slice(0, MOST_RELATED)
       .filter(({ document }) => !rules.some((rule) => rule.document === document)),
     near: [...rules.filter(({ narrowness }) => narrowness >= NARROW), ...ties].map(({ document }) => document.path),

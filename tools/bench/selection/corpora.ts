@@ -9,10 +9,13 @@ export type Role = (typeof ROLES)[number];
 
 /** The files of prompts, and the file of the lines that a model wrote for the documents. */
 const SETS: Record<Role, { prompts: string[]; lines?: string }> = {
-  'tuned on': { prompts: ['open', 'tuning', 'tuning-2', 'tuning-3', 'blind', 'long-tasks'], lines: 'tuning.lines' },
+  'tuned on': {
+    prompts: ['open', 'tuning', 'tuning-2', 'tuning-3', 'blind', 'long-tasks', 'ordinary-tasks'],
+    lines: 'tuning.lines',
+  },
   translated: { prompts: ['translated'], lines: 'tuning.lines' },
   yardstick: { prompts: ['yardstick'] },
-  'held out': { prompts: [] },
+  'held out': { prompts: ['held-out'], lines: 'held-out.lines' },
 };
 const CACHE = fileURLToPath(new URL('../../../node_modules/.cache/prebrief-selection', import.meta.url));
 
