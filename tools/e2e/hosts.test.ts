@@ -102,6 +102,16 @@ describe('the commands', () => {
     ]);
   });
 
+  test("say that Copilot CLI reads no hooks below a repository's root", async () => {
+    const sandbox = await createSandbox({
+      files: { 'app/.claude/settings.json': { additionalContext: GUARDED.context } },
+    });
+    const run = (...args) => sandbox.prebrief([...args, '--host', 'copilot'], { cwd: join(sandbox.dir, 'app') });
+    const advice = expect.stringContaining(`Put the entries in ${sandbox.dir}`);
+    expect(await run('init', '--yes')).toMatchObject({ stdout: advice });
+    expect(await run('doctor')).toMatchObject({ code: 1, stdout: advice });
+  });
+
   test('preview what a host would get', async () => {
     const sandbox = await createSandbox({ context: { onPreToolUse: [VENDOR] } });
     const preview = (...args) => sandbox.prebrief(['preview', ...args, '--host', 'codex', '--json']);

@@ -50,6 +50,6 @@ export const wiring: HostWiring = translatedWiring({
         return [event, { hooks: [{ type: 'command', command, timeout: event === 'SessionEnd' ? 3 : 600 }] }];
       }),
     ),
-  nextStep: `Codex runs no hook before you approve it. ${APPROVE}`,
+  nextSteps: () => [`Codex runs no hook before you approve it. ${APPROVE}`],
   check,
 });

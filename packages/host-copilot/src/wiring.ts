@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import {
   wiring as claudeCode,
@@ -7,14 +8,25 @@ import {
   valueIn,
   type WiredFile,
 } from '@prebrief/host-claude-code';
+import { ancestors } from '@prebrief/kit/paths';
 import { type Diagnosis, finding, type HostWiring, note, type ProjectDraft } from '@prebrief/runtime';
 import { EVENTS, host } from './host.js';
 import { homeOf, locating } from './locator.js';
 
 const SETTINGS = ['.github/copilot/settings.json', '.github/copilot/settings.local.json'];
 
+/** What to do about a project that lies below its repository's root, where no hooks are read. */
+function belowRoot(dir: string): string[] {
+  const root = ancestors(dir).find((each) => existsSync(join(each, '.git'))) ?? dir;
+  return root === dir
+    ? []
+    : [`Copilot CLI reads hooks only at a repository's root. Put the entries in ${root}, and run init there.`];
+}
+
 function check(project: ProjectDraft, files: readonly WiredFile[]): Diagnosis[] {
   const init = `${project.cli} init --yes --host copilot`;
+  const [misplaced] = belowRoot(project.dir);
+  if (misplaced) return [finding('wiring-absent', { host: host.title, init }, misplaced)];
   if (files.length === 0) {
     const isBorrowed = claudeCode.isWired(project, project.files(['project']));
     return isBorrowed ? [note('hooks-borrowed', { host: host.title, other: claudeCode.host.title, init })] : [];
@@ -44,5 +56,6 @@ export const wiring: HostWiring = translatedWiring({
         return [event, { type: 'command', bash, timeoutSec: 600 }];
       }),
     ),
+  nextSteps: (dir, owner) => (owner === 'project' ? belowRoot(dir) : []),
   check,
 });

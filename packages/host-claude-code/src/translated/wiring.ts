@@ -40,7 +40,7 @@ export interface Wiring {
   /** For each of the host's events, the item for its list of hooks. */
   hooks(owner: Owner): Record<string, JsonObject>;
   /** What the user must do, besides trusting the folder. Default: nothing. */
-  nextStep?: string;
+  nextSteps?(dir: string, owner: Owner): string[];
   /** What else keeps the host from running these files' hooks. */
   check(project: ProjectDraft, files: readonly WiredFile[]): Diagnosis[];
 }
@@ -126,7 +126,7 @@ export function translatedWiring(wiring: Wiring): HostWiring {
       ...(owner === 'project' && !locating.isTrusted(dir, process.env)
         ? [`${host.title} runs a project's hooks only in a folder that you trust: say yes when it asks.`]
         : []),
-      ...(wiring.nextStep ? [wiring.nextStep] : []),
+      ...(wiring.nextSteps?.(dir, owner) ?? []),
     ],
     isReachable,
     wire: async (project, owner) => edit(project, owner, wiring.hooks(owner)),
