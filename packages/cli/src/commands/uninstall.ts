@@ -22,7 +22,10 @@ function uninstall({ user, dryRun, host }: HostOption & { user?: boolean; dryRun
         say(`Your "${SETTINGS_KEY}" entries stay, and do nothing until you run: ${project.cli} init`);
     }
     if (!user && wirings.some((wiring) => wiring.isWired(project, project.files(['user'])))) {
-      say(`Your user settings still wire it for all projects. To remove that too: ${project.cli} uninstall --user`);
+      say(
+        `Your user settings still wire it for all projects. To remove that too: ${project.cli} uninstall --user`,
+        'If Prebrief is installed as a plugin, uninstall that plugin.',
+      );
     }
   });
 }

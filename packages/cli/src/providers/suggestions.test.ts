@@ -61,7 +61,7 @@ test("a workspace's packages count, and its fixtures, dependencies and ignored f
       'package.json': { scripts: { test: 'echo "Error: no test specified" && exit 1' } },
       'apps/web/package.json': { scripts: { test: 'vitest' } },
       'apps/web/docs/guide/a.md': '',
-      'docs/b.md': '',
+      'docs/b.rst': '',
       'services/api/pyproject.toml': '[tool.ruff]',
       'services/api/tests/test_api.py': '',
       'apps/web/test/fixtures/app/go.mod': '',
