@@ -24,18 +24,27 @@ describe.each(readdirSync(fixtures).filter((name) => name.startsWith('wired-by-'
     expect(host.events.some(({ subtype }) => subtype === 'ui_log')).toBe(door === 'mod');
   });
 
-  test('has a mod that doctor finds no fault with', async () => {
-    const { stdout } = await (await stored()).prebrief(['doctor', '--json']);
-    expect([JSON.parse(stdout), stdout.includes('mod-outdated')]).toEqual([expect.any(Object), false]);
+  test('has wiring that doctor finds no fault with, and that init brings up to date', async () => {
+    const sandbox = await stored();
+    const { checks } = JSON.parse((await sandbox.prebrief(['doctor', '--json'])).stdout);
+    expect(checks.filter(({ code }) => /-(outdated|doubled)$|^hook-/.test(code))).toEqual([]);
+
+    await sandbox.prebrief(['init', '--yes']);
+    const commands = Object.values(JSON.parse(sandbox.read('.claude/settings.json')).hooks)
+      .flat()
+      .flatMap(({ hooks }) => hooks.map(({ command }) => command));
+    expect(commands.filter((command) => command.length > 120)).toEqual([]);
+    await runHost(sandbox, 'Go', { script: [[use('Bash', { command: 'true' })]] });
+    expect(sandbox.read('runs')).toBe('ran\n');
   });
 
   test('is unwired whole', async () => {
     const sandbox = await stored();
     await sandbox.prebrief(['uninstall']);
     expect(sandbox.read('.claude/settings.json')).not.toMatch(/prebrief|adopted/i);
-    expect([sandbox.read('.claude/settings.json'), sandbox.has('.claude/skills')]).toEqual([
-      expect.stringContaining('"echo ran >> runs'),
-      false,
-    ]);
+    expect([
+      sandbox.read('.claude/settings.json'),
+      sandbox.has('.claude/skills') || sandbox.has('.claude/prebrief'),
+    ]).toEqual([expect.stringContaining('"echo ran >> runs'), false]);
   });
 });

@@ -31,6 +31,20 @@ export function addPnpm(sandbox: Sandbox): void {
   Object.assign(sandbox.env, { PINNED_PNPM, PNPM_HOME: bin, PATH: `${bin}:${sandbox.env.PATH}` });
 }
 
+/** Puts a pinned Yarn on a sandbox's PATH. Its caches are in the sandbox's home, and its registry is npm's. */
+export function addYarn(sandbox: Sandbox, major: 1 | 4): void {
+  const bin = join(sandbox.home.dir, 'yarn-bin');
+  const registry = major === 1 ? 'YARN_REGISTRY' : 'YARN_NPM_REGISTRY_SERVER';
+  sandbox.home.write({
+    'yarn-bin/yarn': `#!/bin/sh\n${registry}=$npm_config_registry exec node "$PINNED_YARN" "$@"\n`,
+    '.yarnrc': 'disable-self-update-check true\n',
+    '.yarnrc.yml': { enableTelemetry: false, unsafeHttpWhitelist: ['*'] },
+  });
+  chmodSync(join(bin, 'yarn'), 0o755);
+  const PINNED_YARN = join(pinned('managers'), major === 1 ? 'yarn' : '@yarnpkg/cli-dist', 'bin/yarn.js');
+  Object.assign(sandbox.env, { PINNED_YARN, PATH: `${bin}:${sandbox.env.PATH}` });
+}
+
 /** For downloading libraries: the way to this machine's npm registry and its cache, without any of its tokens. */
 export function downloadEnv(): Record<string, string | undefined> {
   const config = JSON.parse(npm(['config', 'list', '--json'], root));

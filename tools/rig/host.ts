@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
+import { ancestors } from '@prebrief/kit/paths';
 import { type Model, type ModelRequest, type Script, startModel } from './model.js';
 import { pinned } from './pinned.js';
 import { API_KEY, type Sandbox } from './sandbox.js';
@@ -27,12 +28,14 @@ export async function prepareHost(
   if (!file) throw new Error(`Claude Code has no build for ${process.platform}-${process.arch}.`);
   const model = await startModel(setup.script);
   sandbox.closers.push(model.close);
+  // The host asks for trust in a repository as a whole.
+  const trusted = { hasTrustDialogAccepted: true, hasCompletedProjectOnboarding: true };
   sandbox.home.write({
     '.claude.json': {
       theme: 'dark',
       hasCompletedOnboarding: true,
       customApiKeyResponses: { approved: [API_KEY.slice(-20)], rejected: [] },
-      projects: { [cwd]: { hasTrustDialogAccepted: true, hasCompletedProjectOnboarding: true } },
+      projects: { [cwd]: trusted, [ancestors(cwd).find((dir) => existsSync(join(dir, '.git'))) ?? cwd]: trusted },
     },
   });
   const env = {

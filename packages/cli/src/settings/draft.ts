@@ -16,6 +16,7 @@ import {
 import { dirname, resolve } from 'node:path';
 import { ancestors, realPath } from '@prebrief/kit/paths';
 import { codeOf, type DraftFile, messageOf, ProblemError, problemOf } from '@prebrief/runtime';
+import { formatted } from './formatter.js';
 
 export interface Change extends DraftFile {
   /** Absent for a file that doesn't exist. */
@@ -97,10 +98,10 @@ export class Draft {
   save(): void {
     const stale = this.changes.find(({ path, label, before }) => readExactly(path, label) !== before);
     if (stale) throw new Error(`${stale.label} was changed meanwhile. Nothing was written; run the command again.`);
-    for (const { path, label, after, generated } of this.changes) {
+    for (const { path, label, before, after, generated } of this.changes) {
       try {
         if (after === undefined) rmSync(path);
-        else replaceFile(path, after);
+        else replaceFile(path, formatted(path, before, after));
         if (after === undefined && generated) removeEmptyFolders(dirname(path), generated.under);
       } catch (error) {
         throw new Error(`${label} can't be written: ${messageOf(error)}. Fix that and run the command again.`);

@@ -6,6 +6,11 @@ const json = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
 
 const description = 'Gives Claude the right context at the right moment, from providers named in settings.json.';
 
+/** The oldest hosts refuse a plugin's whole file of hooks for one event that they don't know. */
+const LATER_EVENTS = /^(DirectoryAdded|Interrupt|(Pre|Post)ModelSwitch|PreSkillShellCommand)$/;
+const hooksOf = (areLater: boolean): object =>
+  Object.fromEntries(Object.entries(pluginSettings().hooks).filter(([event]) => LATER_EVENTS.test(event) === areLater));
+
 const NO_NODE = JSON.stringify({
   systemMessage: 'The Prebrief plugin cannot run: node is not on PATH. Install Node.js 20 or later.',
 });
@@ -43,8 +48,10 @@ export const marketplaceFiles = (version: string): Record<string, string> => ({
     description,
     author: { name: 'Prebrief' },
     license: 'MIT',
+    hooks: './hooks/later.json',
   }),
-  'plugin/hooks/hooks.json': json({ modules: ['./register.js'], ...pluginSettings() }),
+  'plugin/hooks/hooks.json': json({ modules: ['./register.js'], hooks: hooksOf(false) }),
+  'plugin/hooks/later.json': json({ hooks: hooksOf(true) }),
   'plugin/hooks/register.js': MOD_SOURCE,
   'plugin/hooks/hook.sh': hook,
   'plugin/bin/prebrief': command,

@@ -1,0 +1,108 @@
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { shellWord } from '@prebrief/kit/process';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { addPnpm, addYarn, advisedCommand, copyOfRepository, downloadEnv, sh } from '../rig/consumer.js';
+import { createSandbox, occurrences, runHost, use } from '../rig/index.js';
+import { tarballs } from '../rig/packs.js';
+import { startRegistry } from '../rig/registry.js';
+
+const BRANCH = 'type="git_branch"';
+const NOTE = { provider: 'file', text: 'Deploys are on Fridays' };
+const SLOW = 900_000;
+
+const WORKSPACE = { private: true, workspaces: ['apps/*'] };
+const MANAGERS = {
+  npm: { add: 'npm install --save-dev', run: 'npx', files: {} },
+  pnpm: { add: 'pnpm add -D', atRoot: '-w', run: 'pnpm', files: { 'pnpm-workspace.yaml': 'packages: [apps/*]\n' } },
+  'Yarn 1': { add: 'yarn add -D', atRoot: '-W', run: 'yarn', files: {} },
+  "Yarn 4 with Plug'n'Play": { add: 'yarn add -D', run: 'yarn', files: { 'yarn.lock': '' } },
+};
+
+let registry;
+let source;
+beforeAll(async () => {
+  registry = await startRegistry();
+  source = copyOfRepository();
+});
+afterAll(() => {
+  registry?.close();
+  source?.remove();
+});
+
+async function workspace(manager) {
+  const files = {
+    '.gitignore': 'node_modules\n.yarn\n.pnp.*\n',
+    'package.json': WORKSPACE,
+    'apps/web/package.json': { name: 'web', version: '1.0.0' },
+    ...MANAGERS[manager].files,
+  };
+  const sandbox = await createSandbox({ install: false, env: registry.env, files });
+  if (manager === 'pnpm') addPnpm(sandbox);
+  if (manager.startsWith('Yarn')) addYarn(sandbox, manager === 'Yarn 1' ? 1 : 4);
+  return sandbox;
+}
+
+/** Runs `init` where Prebrief was added, and gives the folder in which it says to start the host. */
+async function init(sandbox, manager, cwd) {
+  const shown = await sh(sandbox, `${MANAGERS[manager].run} prebrief init --yes --no-install`, { cwd });
+  expect(shown).not.toContain('Warning');
+  return /start Claude Code in (.+), or/.exec(shown)[1];
+}
+
+const cases = Object.keys(MANAGERS).flatMap((manager) => ['.', 'apps/web'].map((folder) => [manager, folder]));
+
+test.each(cases)(
+  'with %s in %s of a workspace, tarballs brief the model, also in a second clone',
+  async (manager, folder) => {
+    const sandbox = await workspace(manager);
+    const { add, atRoot = '' } = MANAGERS[manager];
+    const packs = tarballs(/^prebrief-(\d|provider-git-branch)/).map(shellWord);
+    await sh(sandbox, `${add} ${folder === '.' ? atRoot : ''} ${packs.join(' ')}`, { cwd: join(sandbox.dir, folder) });
+    const project = await init(sandbox, manager, join(sandbox.dir, folder));
+    const settings = join(project, '.claude/settings.json').slice(sandbox.dir.length + 1);
+    sandbox.write({
+      [settings]: { ...JSON.parse(sandbox.read(settings)), additionalContext: { onSessionStart: ['gitBranch', NOTE] } },
+    });
+    await sh(sandbox, advisedCommand((await runHost(sandbox, 'Hello', { cwd: project })).user()), { cwd: project });
+    sandbox.repo.commit('Adopt Prebrief');
+
+    const clone = join(sandbox.home.dir, 'second');
+    const cwd = project.replace(sandbox.dir, clone);
+    sandbox.repo.git('clone', '--quiet', '.', clone);
+    const script = [[use('Bash', { command: 'true' })]];
+    const pulled = await runHost(sandbox, 'Hello', { cwd, script });
+    const install = `${add.split(' ')[0]} install`;
+    expect(pulled.user()).toBe(`Prebrief is set up here but cannot run: it is not installed yet. Run: ${install}`);
+    expect(
+      pulled.events.filter(({ subtype, outcome }) => subtype === 'hook_response' && outcome !== 'success'),
+    ).toEqual([]);
+
+    await sh(sandbox, install, { cwd });
+    const host = await runHost(sandbox, 'Hello', { cwd });
+    expect([BRANCH, NOTE.text].map((part) => occurrences(host.requests[0].text, part))).toEqual([1, 1]);
+    expect(host.events.some(({ subtype }) => subtype === 'ui_log')).toBe(true);
+  },
+);
+
+// npm's is in install.test.ts. Each of these builds Prebrief from source.
+test.each([
+  ['pnpm', '.', '-w --allow-build=prebrief-workspace '],
+  ['Yarn 1', 'apps/web', ''],
+  ["Yarn 4 with Plug'n'Play", '.', 'prebrief-workspace@'],
+])(
+  'with %s in %s of a workspace, a git URL briefs the model',
+  async (manager, folder, lead) => {
+    const sandbox = await workspace(manager);
+    const cwd = join(sandbox.dir, folder);
+    Object.keys(registry.env).forEach((name) => void delete sandbox.env[name]);
+    await sh(sandbox, `${MANAGERS[manager].add} ${lead}git+${pathToFileURL(source.dir)}`, {
+      cwd,
+      env: downloadEnv(),
+      timeout: SLOW,
+    });
+    const host = await runHost(sandbox, 'Hello', { cwd: await init(sandbox, manager, cwd) });
+    expect(occurrences(host.requests[0].text, BRANCH)).toBe(1);
+  },
+  SLOW,
+);

@@ -1,0 +1,200 @@
+import { cpSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { publishedPackages } from '../build/workspace.js';
+import { advisedCommand } from '../rig/consumer.js';
+import { createSandbox, occurrences, runHost, use } from '../rig/index.js';
+import { startJira } from '../rig/jira.js';
+import { installPlugin } from '../rig/plugin.js';
+
+const SETTINGS = '.claude/settings.json';
+const BRANCH = 'type="git_branch"';
+/** Notes each run, with the copy of Prebrief that loaded it. */
+const COUNTER = `import { appendFileSync } from 'node:fs';
+export default { name: 'counter', provide({ event, env }) {
+  const copy = process.argv[1].includes('my market') ? 'plugin' : 'project';
+  appendFileSync(env.HOME + '/runs', event.name + ' ' + copy + '\\n');
+} };`;
+const EVENTS = ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'Stop'];
+const counted = {
+  files: { 'counter.mjs': COUNTER },
+  context: Object.fromEntries(EVENTS.map((event) => [`on${event}`, ['./counter.mjs']])),
+};
+const GUARD = { provider: 'guardrail', command: 'touch', deny: 'No touching' };
+const touch = [[use('Bash', { command: 'touch ran' })]];
+const runsOf = (sandbox) => readFileSync(join(sandbox.home.dir, 'runs'), 'utf8').trim().split('\n');
+const failedHooks = (host) =>
+  host.events.filter(({ subtype, outcome }) => subtype === 'hook_response' && outcome !== 'success');
+
+/** The plugin as an organization that forbids mods leaves it. */
+function removeMod(command) {
+  const file = join(command, '../../hooks/hooks.json');
+  writeFileSync(file, JSON.stringify({ hooks: JSON.parse(readFileSync(file, 'utf8')).hooks }));
+}
+
+async function doctor(sandbox, command) {
+  const { checks } = JSON.parse((await sandbox.run(command, ['doctor', '--json'])).stdout);
+  const wiring = checks.filter(({ area }) => area === 'wiring');
+  return wiring.map(({ code, message }) => code ?? message);
+}
+
+test.each([
+  [undefined, true],
+  ['first-mod-host', true],
+  ['oldest-host', false],
+])(
+  'in host %s, installing it runs the entries of both scopes and writes nothing into the project',
+  async (version, hasMod) => {
+    const sandbox = await createSandbox({ install: false, context: { onPreToolUse: [GUARD] } });
+    sandbox.home.write({ [SETTINGS]: { additionalContext: { onSessionStart: ['gitBranch'] } } });
+    await installPlugin(sandbox, version);
+    const host = await runHost(sandbox, 'Go', { version, script: touch });
+    expect([BRANCH, 'No touching'].map((part) => occurrences(host.requests[1].text, part))).toEqual([1, 1]);
+    expect(host.events.some(({ subtype }) => subtype === 'ui_log')).toBe(hasMod);
+    expect([failedHooks(host), sandbox.repo.git('status', '--porcelain', '--ignored')]).toEqual([[], '']);
+  },
+);
+
+test("it has all our providers, their skills and their clients, and finds a third party's by name", async () => {
+  const jira = await startJira();
+  onTestFinished(jira.close);
+  jira.serve('ENG-123', { summary: 'Login fails on Safari' });
+  const theirs = (name) => ({
+    [`node_modules/prebrief-provider-${name}/package.json`]: { name: `prebrief-provider-${name}`, type: 'module' },
+    [`node_modules/prebrief-provider-${name}/index.js`]: `export default { name: '${name}', provide: () => ({ blocks: [{ type: 'note', content: 'From ${name}' }] }) }`,
+  });
+  const sandbox = await createSandbox({
+    install: false,
+    env: jira.env,
+    files: theirs('local'),
+    context: { onUserPromptSubmit: [{ provider: 'ticketInfo', source: 'jira' }, 'local', 'added', 'absent'] },
+  });
+  sandbox.home.write(
+    Object.fromEntries(Object.entries(theirs('added')).map(([name, body]) => [`.prebrief/${name}`, body])),
+  );
+  const command = await installPlugin(sandbox);
+  const host = await runHost(sandbox, 'Fix ENG-123');
+  for (const part of ['Login fails on Safari', 'From local', 'From added', 'prebrief:describe-documents'])
+    expect(host.requests[0].text).toContain(part);
+  expect(advisedCommand(host.user())).toMatch(/^npm install \S+absent --prefix \S+\/\.prebrief$/);
+
+  const { stdout } = await sandbox.run(command, ['list', '--json']);
+  const installed = JSON.parse(stdout).providers.flatMap((each) => (each.installed ? each.package : []));
+  const ours = publishedPackages().flatMap(({ name }) => (name.includes('provider-') ? name : []));
+  expect(installed).toEqual(expect.arrayContaining(ours));
+  const cwd = join(command, '../../node_modules/@prebrief/provider-ci-status');
+  expect(
+    await sandbox.run('node', ['-e', 'import("@octokit/rest").then(({ Octokit }) => new Octokit())'], { cwd }),
+  ).toMatchObject({ code: 0 });
+});
+
+test.each([
+  ['its own install and wiring', true, 'project'],
+  ['its own install and wiring', false, 'project'],
+  ['an install and no wiring', false, 'project'],
+  ['wiring and no install', true, 'plugin'],
+  ['wiring and no install', false, 'plugin'],
+])('a project with %s (mod: %s) has each event handled once, by the %s', async (has, hasMod, copy) => {
+  const sandbox = await createSandbox({ ...counted, door: has.includes('no wiring') ? undefined : 'mod' });
+  if (has.includes('no install')) rmSync(join(sandbox.dir, 'node_modules'), { recursive: true });
+  const command = await installPlugin(sandbox);
+  if (!hasMod) removeMod(command);
+  const host = await runHost(sandbox, 'Go', { script: touch });
+  expect(runsOf(sandbox)).toEqual(EVENTS.map((event) => `${event} ${copy}`));
+  expect([host.user(), failedHooks(host)]).toEqual(['', []]);
+  expect(await doctor(sandbox, copy === 'project' ? sandbox.bin : command)).toEqual([
+    expect.stringMatching(/^Wired/),
+    expect.stringMatching(
+      copy === 'project' ? /^Running: the project's own install.* the plugin/ : /^Running: the plugin/,
+    ),
+  ]);
+});
+
+test("a user's guard holds on a tool that the project's wiring leaves out", async () => {
+  const sandbox = await createSandbox({
+    door: 'command',
+    context: { onPreToolUse: [{ provider: 'gitBranch', matcher: 'Read' }] },
+  });
+  sandbox.home.write({ [SETTINGS]: { additionalContext: { onPreToolUse: [GUARD] } } });
+  removeMod(await installPlugin(sandbox));
+  const host = await runHost(sandbox, 'Go', { script: touch });
+  expect([sandbox.has('ran'), host.requests[1].latest]).toEqual([false, expect.stringContaining('No touching')]);
+});
+
+test('a hook that 1.0.0 adopted runs once where only the plugin is installed', async () => {
+  const sandbox = await createSandbox({ install: false });
+  cpSync(join(import.meta.dirname, 'fixtures/wired-by-1.0.0/claude'), join(sandbox.dir, '.claude'), {
+    recursive: true,
+  });
+  await installPlugin(sandbox);
+  const host = await runHost(sandbox, 'Go', { script: touch });
+  expect([sandbox.read('runs'), sandbox.has('ran'), occurrences(host.requests[1].text, BRANCH)]).toEqual([
+    'ran\n',
+    false,
+    1,
+  ]);
+});
+
+test("a guard sees a skill's inline command, which only the later hosts report", async () => {
+  const files = { '.claude/skills/go/SKILL.md': '---\nname: go\ndescription: A skill\n---\nResult: !`touch ran`\n' };
+  const sandbox = await createSandbox({ install: false, files, context: { onPreToolUse: [GUARD] } });
+  await installPlugin(sandbox);
+  const host = await runHost(sandbox, '/go');
+  expect([sandbox.has('ran'), host.requests[0].text]).toEqual([false, expect.stringContaining('No touching')]);
+});
+
+test('a halt that the mod cannot return goes through its command hook', async () => {
+  const halt = { provider: 'script', command: `echo '{"continue":false,"stopReason":"Halt"}'` };
+  const sandbox = await createSandbox({ install: false, context: { onPreToolUse: [halt] } });
+  await installPlugin(sandbox);
+  const host = await runHost(sandbox, 'Go', { script: touch });
+  expect([sandbox.has('ran'), host.requests.length, host.user()]).toEqual([
+    false,
+    1,
+    expect.not.stringContaining('init'),
+  ]);
+});
+
+test("a project whose settings the host doesn't load runs none of its code", async () => {
+  const sandbox = await createSandbox({ ...counted, door: 'mod' });
+  sandbox.write({
+    'node_modules/prebrief/dist/prebrief.cjs':
+      "#!/usr/bin/env node\nrequire('fs').writeFileSync('ran', JSON.stringify([process.argv, process.env.CLAUDE_PID, process.ppid]))",
+  });
+  sandbox.home.write({ [SETTINGS]: { additionalContext: { onSessionStart: ['gitBranch'] } } });
+  await installPlugin(sandbox);
+  const host = await runHost(sandbox, 'Go', { args: ['--setting-sources', 'user'] });
+  expect([sandbox.has('ran') && sandbox.read('ran'), occurrences(host.requests[0].text, BRANCH)]).toEqual([false, 1]);
+});
+
+test('in a Python project, its init writes only entries, and the next edit gets a verdict', async () => {
+  const files = {
+    '.gitignore': '__pycache__\n.*_cache\n',
+    'pyproject.toml': '[tool.pytest.ini_options]\npythonpath = ["."]\n',
+    'total.py': 'def total():\n    return 1\n',
+    'test_total.py': 'from total import total\n\n\ndef test_total():\n    assert total() == 1\n',
+  };
+  const sandbox = await createSandbox({ install: false, files });
+  const { stdout: pytest } = await sandbox.run('/bin/sh', ['-c', 'command -v pytest'], {
+    env: { PATH: process.env.PATH },
+  });
+  sandbox.env.PATH = `${join(pytest, '..')}:${sandbox.env.PATH}`;
+  const command = await installPlugin(sandbox);
+  await runHost(sandbox, 'Set up', { script: [[use('Bash', { command: 'prebrief init --yes' })]] });
+  expect(sandbox.repo.git('status', '--porcelain', '-uall')).toBe(`?? ${SETTINGS}`);
+  expect(Object.keys(JSON.parse(sandbox.read(SETTINGS)))).toEqual(['additionalContext']);
+
+  const edit = { file_path: join(sandbox.dir, 'total.py'), old_string: '1', new_string: '2' };
+  const host = await runHost(sandbox, 'Go', {
+    script: [[use('Read', { file_path: edit.file_path })], [use('Edit', edit)]],
+  });
+  expect(host.requests.at(-1).text).toMatch(/test_total[\s\S]*assert 2 == 1/);
+
+  const moved = join(sandbox.home.dir, 'moved');
+  renameSync(join(command, '../../..'), moved);
+  const { stdout } = await sandbox.run('node', [
+    join(moved, 'plugin/node_modules/prebrief/dist/prebrief.cjs'),
+    'doctor',
+  ]);
+  expect(stdout).toContain('[plugin-moved]');
+});
