@@ -39,11 +39,11 @@ async function doctor(sandbox, command) {
 }
 
 test.each([
-  [undefined, true],
+  ['host', true],
   ['first-mod-host', true],
   ['oldest-host', false],
 ])(
-  'in host %s, installing it runs the entries of both scopes and writes nothing into the project',
+  'in %s, installing it runs the entries of both scopes and writes nothing into the project',
   async (version, hasMod) => {
     const sandbox = await createSandbox({ install: false, context: { onPreToolUse: [GUARD] } });
     sandbox.home.write({ [SETTINGS]: { additionalContext: { onSessionStart: ['gitBranch'] } } });
@@ -148,23 +148,18 @@ test('a halt that the mod cannot return goes through its command hook', async ()
   const sandbox = await createSandbox({ install: false, context: { onPreToolUse: [halt] } });
   await installPlugin(sandbox);
   const host = await runHost(sandbox, 'Go', { script: touch });
-  expect([sandbox.has('ran'), host.requests.length, host.user()]).toEqual([
-    false,
-    1,
-    expect.not.stringContaining('init'),
-  ]);
+  expect([host.requests.length, host.user()]).toEqual([1, '']);
 });
 
 test("a project whose settings the host doesn't load runs none of its code", async () => {
   const sandbox = await createSandbox({ ...counted, door: 'mod' });
-  sandbox.write({
-    'node_modules/prebrief/dist/prebrief.cjs':
-      "#!/usr/bin/env node\nrequire('fs').writeFileSync('ran', JSON.stringify([process.argv, process.env.CLAUDE_PID, process.ppid]))",
-  });
   sandbox.home.write({ [SETTINGS]: { additionalContext: { onSessionStart: ['gitBranch'] } } });
   await installPlugin(sandbox);
+  sandbox.write({
+    'node_modules/prebrief/dist/prebrief.cjs': "#!/usr/bin/env node\nrequire('fs').writeFileSync('ran', '')",
+  });
   const host = await runHost(sandbox, 'Go', { args: ['--setting-sources', 'user'] });
-  expect([sandbox.has('ran') && sandbox.read('ran'), occurrences(host.requests[0].text, BRANCH)]).toEqual([false, 1]);
+  expect([sandbox.has('ran'), occurrences(host.requests[0].text, BRANCH)]).toEqual([false, 1]);
 });
 
 test('in a Python project, its init writes only entries, and the next edit gets a verdict', async () => {

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { chmodSync, lstatSync, mkdirSync, statSync, symlinkSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { createSandbox } from '../rig/index.js';
+import { createSandbox, openHost } from '../rig/index.js';
 
 const SETTINGS = '.claude/settings.json';
 const settingsOf = (sandbox, name = SETTINGS) => JSON.parse(sandbox.read(name));
@@ -62,6 +62,21 @@ describe('init', () => {
       true,
       expect.stringContaining(`start Claude Code in ${cwd}`),
     ]);
+  });
+
+  test.each(['first-mod-host', 'oldest-host'])("a guard's wiring gives %s nothing to warn of", async (version) => {
+    const context = { onPreToolUse: [{ provider: 'guardrail', command: 'rm', deny: 'No' }] };
+    const terminal = await openHost(await createSandbox({ door: 'mod', context }), { version });
+    await terminal.submit('Go');
+    expect(await terminal.until(/Done\./)).not.toMatch(/warning|error|PreSkill/i);
+  });
+
+  test('names a launcher that git would leave out of the commit', async () => {
+    const files = { '.gitignore': 'node_modules\n.claude/*\n!.claude/settings.json\n' };
+    const sandbox = await createSandbox({ files });
+    const [, fix] = /Git ignores .*Run: (.+)/.exec((await sandbox.prebrief(['init', '--yes'])).stdout);
+    await sandbox.run('sh', ['-c', fix]);
+    expect(sandbox.repo.git('ls-files')).toContain('.claude/prebrief/hook.sh');
   });
 
   test('keeps a symbolic link and the mode of its file', async () => {

@@ -23,7 +23,7 @@ import { isPluginOn } from '../plugin/presence.js';
 import { MANAGED_FOLDER } from '../settings-places.js';
 import { hookCommand, launcherOf } from '../wiring/command.js';
 import { isReachable } from '../wiring/files.js';
-import { type GeneratedFile, isSame, launcherFiles, modFiles } from '../wiring/generated.js';
+import { type GeneratedFile, isSame, launcherFiles, modFiles, skillHooks } from '../wiring/generated.js';
 import { type DeclaredHook, wiredHooks } from '../wiring/hooks.js';
 import { BASE_NEEDS, hookNeeds, spareNeeds, unmet } from '../wiring/needs.js';
 import { ignoredLauncher } from '../wiring/sharing.js';
@@ -86,7 +86,10 @@ export function checkWiring(
   const hasPlugin = isPluginOn(files);
   if (wired.length === 0 && !hasPlugin) return [...findings, finding('wiring-absent', { host, init })];
 
-  const missing = unmet([...BASE_NEEDS, ...hookNeeds(prepared)], [...wired, ...pluginHooks(hasPlugin)]);
+  const missing = unmet(
+    [...BASE_NEEDS, ...hookNeeds(prepared)],
+    [...wired, ...skillHooks(project), ...pluginHooks(hasPlugin)],
+  );
   const required = missing.filter(({ optional }) => !optional);
   if (required.length > 0) findings.push(finding('wiring-missing', { events: eventsOf(required), init }));
   else {

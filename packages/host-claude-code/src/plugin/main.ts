@@ -5,8 +5,9 @@ import { buffer } from 'node:stream/consumers';
 import { objectOr, projectCli, SettingsStore } from '@prebrief/runtime';
 import { findProject } from '../locator.js';
 import { settingsPlaces } from '../settings-places.js';
-import { probeOf } from '../wiring/command.js';
+import { hookCommand, probeOf } from '../wiring/command.js';
 import { settingsHooksFor } from '../wiring/coverage.js';
+import { hasSkillHookBeside, SKILL_HOOK } from '../wiring/skill-hook.js';
 
 const root = __dirname;
 
@@ -25,9 +26,14 @@ function isLeftToSettings(input: Buffer): boolean {
   try {
     const store = new SettingsStore(settingsPlaces(process.env.CLAUDE_PROJECT_DIR ?? process.cwd(), process.env));
     store.read();
-    return settingsHooksFor(store.files, objectOr(JSON.parse(String(input)))).some(
-      ({ command }) => spawnSync('/bin/sh', ['-c', probeOf(command)]).status === 0,
+    const payload = objectOr(JSON.parse(String(input)));
+    const inFolders = store.places.flatMap(({ scope, path }) =>
+      payload.hook_event_name === SKILL_HOOK.event && scope !== 'local' && hasSkillHookBeside(path)
+        ? hookCommand(SKILL_HOOK.event, 1, scope)
+        : [],
     );
+    const commands = [...settingsHooksFor(store.files, payload).map(({ command }) => command), ...inFolders];
+    return commands.some((command) => spawnSync('/bin/sh', ['-c', probeOf(command)]).status === 0);
   } catch {
     // The hook client says what is wrong with the payload.
     return false;

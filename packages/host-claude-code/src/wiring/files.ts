@@ -13,9 +13,10 @@ import { pluginHooks } from '../plugin/hooks.js';
 import { pluginRoot } from '../plugin/presence.js';
 import { managedPlaces } from '../settings-places.js';
 import { withRestored, withShortPrefixes } from './adopt.js';
-import { isSame, launcherFiles, modFiles, skillFiles, writtenSkills } from './generated.js';
+import { isSame, launcherFiles, modFiles, skillFiles, skillHookFiles, skillHooks, writtenSkills } from './generated.js';
 import { wiredHooks } from './hooks.js';
 import { BASE_NEEDS, hookNeeds, spareNeeds, unmet } from './needs.js';
+import { isForSkillHook, SKILL_HOOK } from './skill-hook.js';
 import { withWiring } from './wire.js';
 
 export const hasHooks = (files: readonly SettingsFile[]): boolean =>
@@ -32,10 +33,13 @@ export const isLeftToPlugin = (project: ProjectDraft, owner: Owner): boolean =>
 export async function wire(project: ProjectDraft, owner: Owner): Promise<void> {
   if (isLeftToPlugin(project, owner)) return wireLocal(project);
   const prepared = await project.prepare(project.entries([owner]));
-  const needs = [...BASE_NEEDS, ...hookNeeds(prepared), ...spareNeeds(prepared)];
+  const all = [...BASE_NEEDS, ...hookNeeds(prepared), ...spareNeeds(prepared)];
+  const isNamed = all.some((need) => need.event === SKILL_HOOK.event && !need.optional);
+  const needs = isNamed ? all : all.filter((need) => !isForSkillHook(need));
   project.edit(owner, (text) => withWiring(owner === 'project' ? withShortPrefixes(text) : text, needs, owner));
   const files = [...launcherFiles(project, owner), ...modFiles(project, owner), ...skillFiles(project, owner)];
-  for (const file of writtenSkills(project, owner)) {
+  if (needs.length < all.length) files.push(...skillHookFiles(project, owner));
+  for (const file of [...writtenSkills(project, owner), ...skillHookFiles(project, owner)]) {
     if (!files.some(({ path }) => path === file.path)) project.draft.write(file, undefined);
   }
   for (const file of files) if (!isSame(file, project.draft.read(file))) project.draft.write(file, file.text);
@@ -45,7 +49,7 @@ export async function wire(project: ProjectDraft, owner: Owner): Promise<void> {
 /** What only this person's entries need stays out of the shared file. */
 async function wireLocal(project: ProjectDraft): Promise<void> {
   const shared = project.files(['user', 'project']).flatMap(({ value }) => wiredHooks(value));
-  const wired = [...shared, ...(isLeftToPlugin(project, 'project') ? pluginHooks() : [])];
+  const wired = [...shared, ...skillHooks(project), ...(isLeftToPlugin(project, 'project') ? pluginHooks() : [])];
   const isShared = (scope: Scope): boolean => scope !== 'local' && hasHooks(project.files([scope]));
   // An optional hook waits for the next `init` of the file whose entry wants it.
   const prepared = await project.prepare([...project.entries(), ...new SettingsStore(managedPlaces()).read().entries]);
@@ -80,7 +84,7 @@ export function unwire(project: ProjectDraft, owner: Owner): void {
   for (const scope of owner === 'user' ? [owner] : ([owner, 'local'] as const)) {
     project.edit(scope, (text) => withWiring(withRestored(text), [], scope));
   }
-  for (const filesOf of [launcherFiles, modFiles, writtenSkills])
+  for (const filesOf of [launcherFiles, modFiles, writtenSkills, skillHookFiles])
     for (const file of filesOf(project, owner)) project.draft.write(file, undefined);
 }
 

@@ -3,6 +3,8 @@ import { dirname, join } from 'node:path';
 import { type DraftFile, folderNames, installedProviders, type Owner, type ProjectDraft } from '@prebrief/runtime';
 import { MOD_FILES, MOD_FOLDER } from '../mod/files.js';
 import { LAUNCHER_FILES, LAUNCHER_FOLDER } from './launcher.js';
+import type { Need } from './needs.js';
+import { SKILL_HOOK, SKILL_HOOK_FOLDER, skillHookTexts } from './skill-hook.js';
 
 /** A file that `init` writes whole. */
 export type GeneratedFile = DraftFile & { text: string };
@@ -23,6 +25,15 @@ export const modFiles = (project: ProjectDraft, owner: Owner): GeneratedFile[] =
 
 export const launcherFiles = (project: ProjectDraft, owner: Owner): GeneratedFile[] =>
   filesIn(project, owner, LAUNCHER_FOLDER, LAUNCHER_FILES);
+
+export const skillHookFiles = (project: ProjectDraft, owner: Owner): GeneratedFile[] =>
+  filesIn(project, owner, SKILL_HOOK_FOLDER, skillHookTexts(owner));
+
+/** That hook, if the draft has it in the user's folder or the project's. */
+export const skillHooks = (project: ProjectDraft): Need[] =>
+  (['user', 'project'] as const).flatMap((owner) =>
+    skillHookFiles(project, owner).every((file) => project.draft.read(file)) ? SKILL_HOOK : [],
+  );
 
 /** The skills of a provider's package, or of the mod, by their paths in it. */
 function skillsIn(dir: string): Record<string, string> {

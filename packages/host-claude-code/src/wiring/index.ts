@@ -11,12 +11,18 @@ import { adopt, restore } from './adopt.js';
 import { hasHooks, isReachable, rewire, unwire, wire } from './files.js';
 import { LAUNCHER_FOLDER } from './launcher.js';
 import { nextSteps } from './sharing.js';
+import { SKILL_HOOK_FOLDER } from './skill-hook.js';
 
 export const wiring: HostWiring = {
   host,
   findProject,
   settingsFile: settingsPlace,
-  sharedPaths: ['.claude/settings.json', `.claude/${LAUNCHER_FOLDER}/`, `.claude/${MOD_FOLDER}/`],
+  sharedPaths: [
+    '.claude/settings.json',
+    `.claude/${LAUNCHER_FOLDER}/`,
+    `.claude/${MOD_FOLDER}/`,
+    `.claude/${SKILL_HOOK_FOLDER}/`,
+  ],
   isWired: (_, files) => hasHooks(files) || isPluginOn(files),
   nextSteps,
   isReachable,

@@ -8,7 +8,7 @@ import { LAUNCHER, LAUNCHER_FOLDER } from './launcher.js';
 export function ignoredLauncher({ dir }: ProjectDraft): KnownProblem | undefined {
   const file = `.claude/${LAUNCHER}`;
   const { stdout } = spawnSync('git', ['check-ignore', '.claude/settings.json', file], { cwd: dir, encoding: 'utf8' });
-  const folders = `.claude/${LAUNCHER_FOLDER} .claude/${MOD_FOLDER}`;
+  const folders = `.claude/${LAUNCHER_FOLDER} .claude/${MOD_FOLDER}*`;
   return stdout === `${file}\n` ? problemOf('launcher-ignored', { file, folders }) : undefined;
 }
 
