@@ -30,14 +30,14 @@ afterAll(() => {
   source?.remove();
 });
 
-async function workspace(manager) {
+async function workspace(manager, env = registry.env) {
   const files = {
     '.gitignore': 'node_modules\n.yarn\n.pnp.*\n',
     'package.json': WORKSPACE,
     'apps/web/package.json': { name: 'web', version: '1.0.0' },
     ...MANAGERS[manager].files,
   };
-  const sandbox = await createSandbox({ install: false, env: registry.env, files });
+  const sandbox = await createSandbox({ install: false, env, files });
   if (manager === 'pnpm') addPnpm(sandbox);
   if (manager.startsWith('Yarn')) addYarn(sandbox, manager === 'Yarn 1' ? 1 : 4);
   return sandbox;
@@ -85,24 +85,15 @@ test.each(cases)(
   },
 );
 
-// npm's is in install.test.ts. Each of these builds Prebrief from source.
-test.each([
-  ['pnpm', '.', '-w --allow-build=prebrief-workspace '],
-  ['Yarn 1', 'apps/web', ''],
-  ["Yarn 4 with Plug'n'Play", '.', 'prebrief-workspace@'],
-])(
-  'with %s in %s of a workspace, a git URL briefs the model',
-  async (manager, folder, lead) => {
-    const sandbox = await workspace(manager);
-    const cwd = join(sandbox.dir, folder);
-    Object.keys(registry.env).forEach((name) => void delete sandbox.env[name]);
-    await sh(sandbox, `${MANAGERS[manager].add} ${lead}git+${pathToFileURL(source.dir)}`, {
-      cwd,
-      env: downloadEnv(),
-      timeout: SLOW,
-    });
-    const host = await runHost(sandbox, 'Hello', { cwd: await init(sandbox, manager, cwd) });
-    expect(occurrences(host.requests[0].text, BRANCH)).toBe(1);
-  },
-  SLOW,
-);
+// Each builds Prebrief from source. npm's is in install.test.ts, and Yarn 4 takes no local git URL.
+test.for([
+  ['pnpm', '.', '-w "--allow-build=prebrief-workspace@$URL"'],
+  ['Yarn 1', 'apps/web', '--network-timeout 600000'],
+])('with %s in %s of a workspace, a git URL briefs the model', { timeout: SLOW }, async ([manager, folder, flags]) => {
+  const sandbox = await workspace(manager, {});
+  const cwd = join(sandbox.dir, folder);
+  const env = { ...downloadEnv(), URL: `git+${pathToFileURL(source.dir)}#${source.git('rev-parse', 'HEAD')}` };
+  await sh(sandbox, `${MANAGERS[manager].add} ${flags} "$URL"`, { cwd, env, timeout: SLOW });
+  const host = await runHost(sandbox, 'Hello', { cwd: await init(sandbox, manager, cwd) });
+  expect(occurrences(host.requests[0].text, BRANCH)).toBe(1);
+});
