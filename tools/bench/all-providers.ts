@@ -58,7 +58,9 @@ export async function allProviders(): Promise<Row[]> {
 
     let said = '';
     const send = async (event: string, fields?: object): Promise<void> => {
-      said += JSON.stringify((await sandbox.hook(event, fields)).output);
+      const { model, user } = await sandbox.hook(event, fields);
+      if (model.includes('prebrief_problem')) throw new Error(`${event} had a problem: ${user}`);
+      said += model + user;
     };
     const rows = async (when: string): Promise<Row[]> => {
       await sleep(10_000);
@@ -87,7 +89,7 @@ export async function allProviders(): Promise<Row[]> {
       await send('Stop');
     }
     const unsaid = SAID.filter((words) => !said.includes(words));
-    if (unsaid.length > 0 || said.includes('prebrief_problem')) throw new Error(`Missing ${unsaid.join()}: ${said}`);
+    if (unsaid.length > 0) throw new Error(`Missing ${unsaid.join()}: ${said}`);
     return [...atStart, ...(await rows(`after ${TURNS} turns that use them all`))];
   } finally {
     await Promise.all([jira.close(), github.close()]);
