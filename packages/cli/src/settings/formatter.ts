@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { ancestors } from '@prebrief/kit/paths';
 import { folderNames } from '@prebrief/runtime';
 
+const LAYOUT = /;$|\s/gm;
 const BIOME = { program: 'biome', args: ['format', '--stdin-file-path'] };
 const PRETTIER = { program: 'prettier', args: ['--stdin-filepath'] };
 
@@ -16,9 +17,9 @@ function formatterOf(dir: string): { file: string; args: string[] } | undefined 
   return existsSync(file) ? { file, args } : undefined;
 }
 
-/** A JSON or Markdown file as the project's own formatter lays it out, unless that would have changed the file `before`. */
+/** A file as the project's own formatter lays it out, unless that would have changed the file `before`. */
 export function formatted(path: string, before: string | undefined, after: string): string {
-  const cwd = /\.(json|md)$/.test(path) && ancestors(dirname(path)).find(formatterOf);
+  const cwd = /\.(json|md|js)$/.test(path) && ancestors(dirname(path)).find(formatterOf);
   const formatter = cwd && formatterOf(cwd);
   if (!formatter) return after;
   const format = (input: string): string | undefined => {
@@ -29,7 +30,7 @@ export function formatted(path: string, before: string | undefined, after: strin
       timeout: 30_000,
     });
     // Only the layout is the formatter's to change; a failure or a plugin's sorting is not taken over.
-    return stdout?.replace(/\s/g, '') === input.replace(/\s/g, '') ? stdout : undefined;
+    return stdout?.replace(LAYOUT, '') === input.replace(LAYOUT, '') ? stdout : undefined;
   };
   return ((before === undefined || format(before) === before) && format(after)) || after;
 }

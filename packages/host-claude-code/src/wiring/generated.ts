@@ -54,8 +54,11 @@ export function skillFiles(project: ProjectDraft, owner: Owner): GeneratedFile[]
 export const writtenSkills = (project: ProjectDraft, owner: Owner): GeneratedFile[] =>
   filesIn(project, owner, MOD_FOLDER, skillsIn(join(dirname(project.place(owner).path), MOD_FOLDER)));
 
-/** Git may check a file out with other line ends, and JSON and Markdown take no comment that keeps a formatter away. */
+/**
+ * Git may check a file out with other line ends, JSON and Markdown take no comment that keeps a formatter away, and
+ * Prettier sets the semicolon even of a statement that it ignores.
+ */
 export function isSame({ path, text }: GeneratedFile, found: string | undefined): boolean {
-  const layout = /\.(json|md)$/.test(path) ? /\s/g : /\r(?=\n)/g;
+  const layout = /\.(json|md)$/.test(path) ? /\s/g : /;?\r?$/gm;
   return found?.replace(layout, '') === text.replace(layout, '');
 }
