@@ -88,11 +88,15 @@ test.each(cases)(
 // Each builds Prebrief from source. npm's is in install.test.ts, and Yarn 4 takes no local git URL.
 test.for([
   ['pnpm', '.', '-w "--allow-build=prebrief-workspace@$URL"'],
-  ['Yarn 1', 'apps/web', '--network-timeout 600000'],
+  ['Yarn 1', 'apps/web', '--network-timeout 600000 --network-concurrency 1'],
 ])('with %s in %s of a workspace, a git URL briefs the model', { timeout: SLOW }, async ([manager, folder, flags]) => {
   const sandbox = await workspace(manager, {});
   const cwd = join(sandbox.dir, folder);
-  const env = { ...downloadEnv(), URL: `git+${pathToFileURL(source.dir)}#${source.git('rev-parse', 'HEAD')}` };
+  const env = {
+    ...downloadEnv(),
+    YARN_IGNORE_ENGINES: 'true',
+    URL: `git+${pathToFileURL(source.dir)}#${source.git('rev-parse', 'HEAD')}`,
+  };
   await sh(sandbox, `${MANAGERS[manager].add} ${flags} "$URL"`, { cwd, env, timeout: SLOW });
   const host = await runHost(sandbox, 'Hello', { cwd: await init(sandbox, manager, cwd) });
   expect(occurrences(host.requests[0].text, BRANCH)).toBe(1);

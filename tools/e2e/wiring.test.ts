@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { chmodSync, lstatSync, mkdirSync, statSync, symlinkSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { createSandbox, openHost } from '../rig/index.js';
+import { createSandbox, openHost, runHost } from '../rig/index.js';
 
 const SETTINGS = '.claude/settings.json';
 const settingsOf = (sandbox, name = SETTINGS) => JSON.parse(sandbox.read(name));
@@ -69,6 +69,15 @@ describe('init', () => {
     const terminal = await openHost(await createSandbox({ door: 'mod', context }), { version });
     await terminal.submit('Go');
     expect(await terminal.until(/Done\./)).not.toMatch(/warning|error|PreSkill/i);
+  });
+
+  test("a shared guard sees a skill's inline command, also without the mod", async () => {
+    const files = { '.claude/skills/go/SKILL.md': '---\nname: go\ndescription: A skill\n---\n!`touch ran`\n' };
+    const context = { onPreToolUse: [{ provider: 'guardrail', command: 'touch', deny: 'No touching' }] };
+    const sandbox = await createSandbox({ door: 'mod', context, files });
+    await sandbox.run('rm', ['-r', '.claude/skills/prebrief']);
+    const host = await runHost(sandbox, '/go');
+    expect([sandbox.has('ran'), host.requests[0].text]).toEqual([false, expect.stringContaining('No touching')]);
   });
 
   test('names a launcher that git would leave out of the commit', async () => {

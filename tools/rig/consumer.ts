@@ -42,7 +42,9 @@ export function addYarn(sandbox: Sandbox, major: 1 | 4): void {
   });
   chmodSync(join(bin, 'yarn'), 0o755);
   const PINNED_YARN = join(pinned('managers'), major === 1 ? 'yarn' : '@yarnpkg/cli-dist', 'bin/yarn.js');
-  Object.assign(sandbox.env, { PINNED_YARN, PATH: `${bin}:${sandbox.env.PATH}` });
+  // For root, Yarn 1 ignores HOME.
+  const folders = major === 1 && { YARN_CACHE_FOLDER: join(bin, 'cache'), YARN_GLOBAL_FOLDER: join(bin, 'global') };
+  Object.assign(sandbox.env, { ...folders, PINNED_YARN, PATH: `${bin}:${sandbox.env.PATH}` });
 }
 
 /** For downloading libraries: the way to this machine's npm registry and its cache, without any of its tokens. */
