@@ -159,7 +159,7 @@ test("says where guards don't reach: skills without their hook, and settings fro
     context: { onPreToolUse: [{ provider: 'guardrail', pattern: 'x', deny: 'No' }] },
   });
   await sandbox.prebrief(['init', '--yes']);
-  edit(sandbox, ({ hooks }) => delete hooks.PreSkillShellCommand);
+  await sandbox.run('/bin/rm', ['-r', '.claude/skills/prebrief-guards']);
   sandbox.home.write({ '.claude/remote-settings.json': { additionalContext: context } });
   const { problems, notes } = await examine(sandbox);
   expect(problems).toEqual(like(/remote-settings\.json holds entries/));

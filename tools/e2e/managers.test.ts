@@ -57,14 +57,19 @@ test.each(cases)(
   async (manager, folder) => {
     const sandbox = await workspace(manager);
     const { add, atRoot = '' } = MANAGERS[manager];
-    const packs = tarballs(/^prebrief-(\d|provider-git-branch)/).map(shellWord);
+    // From a package's folder, Yarn 1 can't read the paths of tarballs that it has put into the lockfile.
+    const addsOnce = manager === 'Yarn 1' && folder !== '.';
+    const packs = tarballs(
+      addsOnce ? /^prebrief-(\d|provider-(git-branch|file))/ : /^prebrief-(\d|provider-git-branch)/,
+    ).map(shellWord);
     await sh(sandbox, `${add} ${folder === '.' ? atRoot : ''} ${packs.join(' ')}`, { cwd: join(sandbox.dir, folder) });
     const project = await init(sandbox, manager, join(sandbox.dir, folder));
     const settings = join(project, '.claude/settings.json').slice(sandbox.dir.length + 1);
     sandbox.write({
       [settings]: { ...JSON.parse(sandbox.read(settings)), additionalContext: { onSessionStart: ['gitBranch', NOTE] } },
     });
-    await sh(sandbox, advisedCommand((await runHost(sandbox, 'Hello', { cwd: project })).user()), { cwd: project });
+    if (!addsOnce)
+      await sh(sandbox, advisedCommand((await runHost(sandbox, 'Hello', { cwd: project })).user()), { cwd: project });
     sandbox.repo.commit('Adopt Prebrief');
 
     const clone = join(sandbox.home.dir, 'second');
@@ -78,7 +83,7 @@ test.each(cases)(
       pulled.events.filter(({ subtype, outcome }) => subtype === 'hook_response' && outcome !== 'success'),
     ).toEqual([]);
 
-    await sh(sandbox, install, { cwd });
+    await sh(sandbox, install, { cwd: clone });
     const host = await runHost(sandbox, 'Hello', { cwd });
     expect([BRANCH, NOTE.text].map((part) => occurrences(host.requests[0].text, part))).toEqual([1, 1]);
     expect(host.events.some(({ subtype }) => subtype === 'ui_log')).toBe(true);

@@ -23,7 +23,7 @@ function uninstall({ user, dryRun, host }: HostOption & { user?: boolean; dryRun
     }
     if (!user && wirings.some((wiring) => wiring.isWired(project, project.files(['user'])))) {
       say(
-        `Your user settings still wire it for all projects. To remove that too: ${project.cli} uninstall --user`,
+        `Your user settings still wire it for all projects. To remove that too: ${project.cli} uninstall --user, or uninstall its plugin`,
         'If Prebrief is installed as a plugin, uninstall that plugin.',
       );
     }

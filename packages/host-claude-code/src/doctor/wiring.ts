@@ -107,7 +107,7 @@ export function checkWiring(
     (hook.scope !== other.scope || hook.file === other.file) &&
     (hook.command === other.command
       ? hook.scope === other.scope && hook.matcher === other.matcher
-      : !isGeneratedHook(hook, hook.scope) && overlap(hook, other));
+      : !isGeneratedHook(hook, hook.scope) && !launcherOf(hook.command) && overlap(hook, other));
   for (const { scope, file } of files.filter(({ isFixed }) => !isFixed)) {
     const own = wired.filter((hook) => hook.file === file);
     const doubled = own.filter((hook) => wired.some((other) => doubles(hook, other)));
