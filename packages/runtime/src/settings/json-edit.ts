@@ -1,6 +1,6 @@
 // Edits JSON text in place. jsonc-parser's own `modify` reformats an edit's neighbours; these leave every other byte.
 import type { Json } from '@prebrief/core';
-import { type Node, parseTree } from 'jsonc-parser';
+import { getNodeValue, type Node, parseTree } from 'jsonc-parser';
 
 export type JsonPath = readonly (string | number)[];
 
@@ -56,7 +56,7 @@ function renderAt(text: string, node: Node, value: Json): string {
 }
 
 const laidOut = (text: string, node: Node): string =>
-  splice(text, node.offset, endOf(node), renderAt(text, node, JSON.parse(text.slice(node.offset, endOf(node)))));
+  splice(text, node.offset, endOf(node), renderAt(text, node, getNodeValue(node)));
 
 /** An edit in the container at `path` may make a list too long for its line, or short enough. One in another style stays. */
 function reflow(before: string, after: string, path: JsonPath): string {
@@ -72,8 +72,8 @@ function reflow(before: string, after: string, path: JsonPath): string {
   }, after);
 }
 
-/** What stands before the first member of a container that was empty and is to be so again: its white space, and a blank line. */
-const BORROWED = /^(\s*?)\r?\n\r?\n[ \t]*$/;
+/** What stands before the first member of a container that was empty and is to be so again: what it held, and a blank line. */
+const BORROWED = /^([\s\S]*?)\r?\n\r?\n[ \t]*$/;
 
 function addMember(text: string, container: Node, key: string | undefined, value: Json, isBorrowed: boolean): string {
   const prefix = key === undefined ? '' : `${JSON.stringify(key)}: `;
@@ -118,6 +118,12 @@ export function appendAt(text: string, path: JsonPath, value: Json, isBorrowed =
   return isBorrowed ? added : reflow(text, added, path);
 }
 
+/** What stays of the text between two values: nothing, or if it has comments, all but its comma. */
+function commentsIn(text: string, from: number, to: number): string {
+  const gap = text.slice(from, to);
+  return gap.includes('/') ? gap.replace(/(\/\/.*|\/\*[\s\S]*?\*\/)|,/g, '$1') : '';
+}
+
 /** Removes a member, and then as many as `prune` of the containers around it that this leaves empty. */
 export function removeAt(text: string, path: JsonPath, prune = 0): string {
   const parentPath = path.slice(0, -1);
@@ -126,9 +132,12 @@ export function removeAt(text: string, path: JsonPath, prune = 0): string {
   if (!parent?.children || !member) return text;
   const index = parent.children.indexOf(member);
   const [before, after] = [parent.children[index - 1], parent.children[index + 1]];
-  if (before) return reflow(text, splice(text, endOf(before), endOf(member)), parentPath);
-  if (after) return reflow(text, splice(text, member.offset, after.offset), parentPath);
-  const inner = BORROWED.exec(text.slice(parent.offset + 1, member.offset))?.[1];
+  const lead = commentsIn(text, before ? endOf(before) : parent.offset + 1, member.offset);
+  const trail = commentsIn(text, endOf(member), after ? after.offset : endOf(parent) - 1);
+  if (before) return reflow(text, splice(text, endOf(before), endOf(member), lead), parentPath);
+  if (after) return reflow(text, splice(text, member.offset, after.offset, trail.trimStart()), parentPath);
+  const held = BORROWED.exec(text.slice(parent.offset + 1, member.offset))?.[1];
+  const inner = held !== undefined && !trail ? held : lead + trail || undefined;
   if (inner === undefined && prune > 0 && parentPath.length > 0) return removeAt(text, parentPath, prune - 1);
   return splice(text, parent.offset + 1, endOf(parent) - 1, inner);
 }

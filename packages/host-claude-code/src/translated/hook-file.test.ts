@@ -1,0 +1,29 @@
+import { expect, test } from 'vitest';
+import { hooksIn, withHooks } from './hook-file.js';
+
+const ours = { hooks: [{ command: 'PREBRIEF_HOST=x prebrief hook' }] };
+const [OURS, THEIRS] = [JSON.stringify(ours), '{ "hooks": [{ "command": "make" }] }'];
+
+test.each([
+  '{\n  // Nothing yet\n}\n',
+  '{ /* Nothing */ }',
+  '{\n  "hooks": {}\n}\n',
+  '{\n  "hooks": {\n    // "Stop": []\n  }\n}\n',
+  '{\n  "hooks": {\n    "Stop": [\n      // Later\n    ]\n  }\n}\n',
+  `{\n  "hooks": {\n    "Stop": [\n      ${THEIRS} // Mine\n    ]\n  }\n}\n`,
+  '{\n  "list": [\n    "a" // One\n  ]\n}\n',
+])('wiring and unwiring keep every byte of %j', (plain) => {
+  for (const text of [plain, `\ufeff${plain.replaceAll('\n', '\r\n').replaceAll('  ', '\t')}`]) {
+    const wired = withHooks(text, 'x', { Start: ours, Stop: ours });
+    expect([hooksIn(wired, 'x').length, withHooks(wired, 'x', {})]).toEqual([2, text]);
+  }
+});
+
+test.each([
+  [`${THEIRS}, // a, b\n${OURS}`, `${THEIRS} // a, b\n`],
+  [`${OURS},\n// a, b\n${THEIRS}`, `// a, b\n${THEIRS}`],
+  [`${OURS} // a, b\n`, ' // a, b\n'],
+])('unwiring keeps a comment that was written beside our hook (%#)', (before, after) => {
+  const file = (items) => `{ "hooks": { "Stop": [${items}] } }`;
+  expect(withHooks(file(before), 'x', {})).toBe(file(after));
+});
