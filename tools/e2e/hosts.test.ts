@@ -8,8 +8,9 @@ import { root } from '../build/workspace.js';
 import { patchOf } from '../rig/agents/agent.js';
 import { codex, scripted } from '../rig/agents/codex.js';
 import { copilot } from '../rig/agents/copilot.js';
+import { gemini } from '../rig/agents/gemini.js';
 import { runAgent } from '../rig/agents/index.js';
-import { createSandbox, KEYS, occurrences, openTerminal, use } from '../rig/index.js';
+import { createSandbox, KEYS, occurrences, openTerminal, say, use } from '../rig/index.js';
 
 const fixtures = join(import.meta.dirname, 'fixtures');
 const FILES = { codex: '.codex/hooks.json', copilot: '.github/hooks/prebrief.json', gemini: '.gemini/settings.json' };
@@ -86,12 +87,24 @@ describe('the commands', () => {
 
   test('say what an entry loses in which host, what is unapproved, and what is outdated', async () => {
     const note = { provider: 'script', command: 'true' };
-    const context = { onPreToolUse: [{ ...note, matcher: 'Read' }], onNotification: [{ ...note, $hosts: ['gemini'] }] };
+    const asks = { provider: 'guardrail', pattern: 'x', prompt: 'Sure?', choices: [{ label: 'No', action: 'ABORT' }] };
+    const context = {
+      onPreToolUse: [
+        { ...note, matcher: 'Read' },
+        { ...VENDOR, $hosts: ['codex'] },
+      ],
+      onUserPromptSubmit: [
+        { ...asks, $hosts: ['codex'] },
+        { provider: 'guardrail', pattern: 'y', warn: 'Careful' },
+      ],
+      onNotification: [{ ...note, $hosts: ['gemini'] }],
+    };
     const sandbox = await wired({ context });
     sandbox.write({ [FILES.copilot]: sandbox.read(FILES.copilot).replace('600', '5') });
     const checks = await checksOf(sandbox);
     expect(checks.flatMap(({ code, message }) => (code === 'entry-degraded' ? message : []))).toEqual([
       'In Codex, script on PreToolUse never runs, because there is no Read tool.',
+      'In Codex, guardrail on UserPromptSubmit lists any choices, and takes a number as the next prompt.',
       'In Gemini CLI, script on PreToolUse denies a call where it would ask about it.',
       'In Gemini CLI, script on PreToolUse gives any context after the call, not before.',
       'In Gemini CLI, script on Notification never runs, because no Notification event reaches it.',
@@ -100,6 +113,33 @@ describe('the commands', () => {
       'codex hooks-unapproved',
       'copilot wiring-stale',
     ]);
+  });
+
+  test('say that Codex voids a file with a byte order mark, a comment or an unknown key', async () => {
+    const sandbox = await wired(GUARDED, ['--host', 'codex']);
+    const text = sandbox.read(FILES.codex);
+    for (const start of ['\ufeff{', '{ // Ours', '{ "$schema": "",']) {
+      sandbox.write({ [FILES.codex]: text.replace('{', start) });
+      expect((await checksOf(sandbox)).map(({ code }) => code)).toContain('hooks-unreadable');
+    }
+  });
+
+  test('say that guards are off where the project has 1.0.0, as does the start of a session', async () => {
+    const sandbox = await createSandbox({ files: { 'app/.claude/settings.json': {} } });
+    const cwd = join(sandbox.dir, 'app');
+    // As 1.0.0 does, it takes `hook` alone.
+    const old = '#!/usr/bin/env node\nif (process.argv[3]) process.exit(1);';
+    sandbox.write({
+      'app/node_modules/prebrief/dist/prebrief.cjs': old,
+      'app/node_modules/prebrief/dist/serve.cjs': '',
+    });
+    const run = async (...args) => (await sandbox.prebrief([...args, '--host', 'gemini'], { cwd })).stdout;
+    expect([await run('init', '--yes'), await run('doctor')]).toEqual(
+      Array(2).fill(expect.stringContaining('which is Prebrief 1.0.0')),
+    );
+    const { command } = JSON.parse(sandbox.read(`app/${FILES.gemini}`)).hooks.SessionStart[0].hooks[0];
+    const { stdout } = await sandbox.run('sh', ['-c', command], { cwd, env: { GEMINI_PROJECT_DIR: cwd } });
+    expect(JSON.parse(stdout).systemMessage).toContain('guards are off');
   });
 
   test("say that Copilot CLI reads no hooks below a repository's root", async () => {
@@ -168,9 +208,13 @@ test("the page's table is what the hosts declare", () => {
 describe('a payload that cannot be read', () => {
   test("is reported when it is Cursor's or another agent's", async () => {
     const sandbox = await createSandbox(GUARDED);
-    const cursor = { cursor_version: '2.4.0', conversation_id: 'c', tool_name: 'Shell' };
-    expect((await sandbox.hook('preToolUse', cursor)).output.user_message).toMatch(/Cursor.*guardrails are off/);
-    expect((await sandbox.hook('sessionStart', cursor)).output.additional_context).toMatch(/^Tell the user.*Cursor/);
+    const cursor = async (event, conversation_id = 'c') =>
+      (await sandbox.hook(event, { cursor_version: '2.4.0', conversation_id, tool_name: 'Shell' })).output;
+    const refusal = { permission: 'deny', user_message: expect.stringMatching(/Cursor.*guardrails are off/) };
+    expect((await cursor('sessionStart')).additional_context).toMatch(/^Tell the user.*Cursor/);
+    expect(await cursor('preToolUse')).toMatchObject(refusal);
+    expect([await cursor('preToolUse'), await cursor('postToolUse')]).toEqual([{}, {}]);
+    expect(await cursor('preToolUse', 'another')).toMatchObject(refusal);
     const other = await sandbox.hook('PreToolUse', { timestamp: '2026-01-01', tool_name: 'editFiles' });
     expect([other.user, sandbox.processes()]).toEqual([expect.stringContaining('guardrails are off'), []]);
   });
@@ -216,6 +260,33 @@ test("Codex's patches are guarded in the shell and from any folder, and refused 
   const { requests } = await runAgent(codex, sandbox, { script: script.map((call) => [call]) });
   expect(requests.slice(1).map(({ latest }) => latest)).toEqual(Array(4).fill(expect.stringContaining('Not ours')));
   expect([sandbox.read('vendor/a.js'), sandbox.read('b.js')]).toEqual(['kept\n', 'kept\n']);
+});
+
+test('Gemini CLI gets the briefing again after an automatic compression, and only then', async () => {
+  // It compresses only whole turns, and a hold ends one.
+  const hold = { provider: 'script', command: 'test -f held || { touch held; echo Again >&2; exit 2; }' };
+  const context = { onSessionStart: [{ provider: 'file', text: 'Briefed' }], onStop: [hold] };
+  const files = { [FILES.gemini]: { model: { compressionThreshold: 0.003 } } };
+  const sandbox = await wired({ context, files }, ['--host', 'gemini']);
+  const call = () => [gemini.shell('true')];
+  const script = [[gemini.shell('seq 6000')], [say('Paused.')], call(), call()];
+  const { requests } = await runAgent(gemini, sandbox, { script });
+  const told = requests.map(({ text }) => occurrences(text, 'Briefed'));
+  expect(told).toEqual([1, 1, 0, 1, 1]);
+});
+
+test.each([
+  ['codex', 'mcp__my_db__drop_table'],
+  ['copilot', 'my-db-drop-table'],
+])("a guard finds an MCP tool whose dashes %s doesn't keep apart", async (PREBRIEF_HOST, tool_name) => {
+  const guard = (matcher) => ({ provider: 'guardrail', matcher, pattern: '.', deny: matcher });
+  const matchers = ['mcp__my-db__drop-table', 'mcp__my-db__.*', 'mcp__.*__(drop-table|x)', 'mcp__my-db__read'];
+  const sandbox = await createSandbox({ context: { onPreToolUse: matchers.map(guard) } });
+  const env = { PREBRIEF_HOST, COPILOT_CLI: '1', COPILOT_PROJECT_DIR: sandbox.dir, CLAUDE_PROJECT_DIR: sandbox.dir };
+  const payload = { session_id: 's', hook_event_name: 'PreToolUse', tool_name, tool_input: { table: 'a' } };
+  const { stdout } = await sandbox.prebrief(['hook'], { input: JSON.stringify(payload), env });
+  const output = JSON.parse(stdout.trim().split('\n').at(-1));
+  expect((output.hookSpecificOutput ?? output).permissionDecisionReason.split('\n')).toEqual(matchers.slice(0, 3));
 });
 
 describe('Copilot CLI', () => {

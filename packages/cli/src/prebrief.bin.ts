@@ -12,7 +12,8 @@ const [command, argument] = process.argv.slice(2);
 // The mod runs `relay` directly, so the parent is the host.
 if (command === 'relay') for (const { mod } of LOCATORS) Object.assign(process.env, mod?.envOf(process.ppid));
 
-if (command === 'relay' || (command === 'hook' && argument === undefined)) {
+// 1.0.0 reads only Claude Code's events, and shows it by refusing `--any-host`.
+if (command === 'relay' || (command === 'hook' && (argument === undefined || argument === '--any-host'))) {
   const preferred = require.main === module ? projectInstall(__filename, process.env) : undefined;
   if (preferred) require(preferred);
   else void (command === 'hook' ? hook(__dirname) : relay(__dirname, Number(argument)));

@@ -1,4 +1,7 @@
-import type { HostLocator } from '@prebrief/runtime';
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { JsonObject } from '@prebrief/core';
+import type { Environment, HostLocator } from '@prebrief/runtime';
 import { locator, stringAt } from './locator.js';
 
 /** Fields and names that Claude Code never sends, and that other agents do when they run its hooks. */
@@ -6,6 +9,32 @@ const isForeign = (payload: object): boolean =>
   ['cursor_version', 'timestamp', 'toolName'].some((key) => key in payload) ||
   /^[a-z]/.test(stringAt(payload, 'hook_event_name') ?? '') ||
   stringAt(payload, 'tool_name') === 'apply_patch';
+
+const offIn = (agent: string): string =>
+  `Prebrief can't read ${agent}'s events, so its entries don't run here and its guardrails are off.`;
+
+/** Where it can't be noted, no time is the first, or every time would be. */
+function isFirstTime(note: string): boolean {
+  try {
+    writeFileSync(note, '', { flag: 'wx' });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Cursor shows a hook's message only with a refusal, so one call of each conversation is refused. */
+function forCursor(payload: object, env: Environment): JsonObject {
+  const message = `${offIn('Cursor')} Use another agent where they matter.`;
+  const event = stringAt(payload, 'hook_event_name');
+  const conversation = stringAt(payload, 'conversation_id')?.replace(/[^\w-]/g, '');
+  const note = join(env.TMPDIR ?? env.TEMP ?? '/tmp', `prebrief-cursor-${conversation}`);
+  if (event === 'sessionStart') return { additional_context: `Tell the user: ${message}` };
+  if (event === 'sessionEnd') rmSync(note, { force: true });
+  if (event !== 'preToolUse' || !isFirstTime(note)) return {};
+  const told = `${message} This call was refused only to say so. Later ones run unchecked.`;
+  return { permission: 'deny', user_message: told, agent_message: `Tell the user: ${told}` };
+}
 
 /** Cursor, and any other agent that runs these hooks with payloads of its own. They are told that nothing is guarded. */
 export const unknownHost: HostLocator = {
@@ -15,19 +44,9 @@ export const unknownHost: HostLocator = {
   messageOutput: (systemMessage) => ({ systemMessage }),
   locate(payload, env) {
     const origin = isForeign(payload) ? locator.locate(payload, env) : undefined;
-    if (!origin) return undefined;
-    const isCursor = 'cursor_version' in payload;
-    const advice = isCursor
-      ? 'Use another agent where they matter.'
-      : 'For the agents that it knows, run: prebrief init --help';
-    const message = `Prebrief can't read ${isCursor ? "Cursor's" : "this agent's"} events, so its entries don't run here and its guardrails are off. ${advice}`;
-    // Cursor shows a hook's message only with a refusal, so at the start the model is asked to pass it on.
-    const isStart = stringAt(payload, 'hook_event_name') === 'sessionStart';
-    const forCursor = { user_message: message, ...(isStart && { additional_context: `Tell the user: ${message}` }) };
-    return {
-      ...origin,
-      isTaken: origin.isSpare === true,
-      output: { systemMessage: message, ...(isCursor && forCursor) },
-    };
+    if (!origin || origin.isSpare) return origin && { ...origin, isTaken: true };
+    const systemMessage = `${offIn('this agent')} For the agents that it knows, run: prebrief init --help`;
+    const output = 'cursor_version' in payload ? forCursor(payload, env) : { systemMessage };
+    return { ...origin, isTaken: false, output };
   },
 };

@@ -14,12 +14,21 @@ export const EVENTS = [
   'SessionEnd',
 ] as const;
 
-function read(payload: JsonObject): Reading | undefined {
+/** In the name of an MCP server or its tool, Codex writes `_` for `-`. */
+const withDashes = (tool: string, names: readonly string[]): string =>
+  tool.startsWith('mcp__')
+    ? tool
+        .split('__')
+        .map((part) => names.find((name) => name.replaceAll('-', '_') === part) ?? part)
+        .join('__')
+    : tool;
+
+function read(payload: JsonObject, names: readonly string[]): Reading | undefined {
   const event = textOf(payload.hook_event_name) ?? '';
   // A subagent's task is no prompt of the user's.
   if (event === 'UserPromptSubmit' && payload.agent_id) return undefined;
   if (!event.endsWith('ToolUse')) return { event };
-  const [name, input] = [textOf(payload.tool_name) ?? '', objectOr(payload.tool_input)];
+  const [name, input] = [withDashes(textOf(payload.tool_name) ?? '', names), objectOr(payload.tool_input)];
   const call = name === 'apply_patch' ? { calls: patchCalls(textOf(input.command) ?? '') } : renamedCall(name, input);
   return { event, ...call, response: payload.tool_response };
 }

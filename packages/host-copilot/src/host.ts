@@ -25,19 +25,25 @@ const ARGUMENTS: Record<string, Record<string, string>> = {
 /** Some models have one tool for files, which arrives as `Edit` whatever it is told to do. */
 const EDITOR_COMMANDS: Record<string, string> = { view: 'Read', create: 'Write' };
 
-function callOf({ tool_name, tool_input }: JsonObject): Pick<Reading, 'calls' | 'restore'> {
+/** An MCP server's tool is named `server-tool`, and either part may have dashes of its own. */
+function mcpName(own: string, names: readonly string[]): string {
+  const splits = [...own.matchAll(/-/g)].map(({ index }) => [own.slice(0, index), own.slice(index + 1)]);
+  const known = (parts: string[]): number => parts.filter((part) => names.includes(part)).length;
+  const best = splits.sort((a, b) => known(a) - known(b)).at(-1);
+  return best ? `mcp__${best.join('__')}` : own;
+}
+
+function callOf({ tool_name, tool_input }: JsonObject, names: readonly string[]): Pick<Reading, 'calls' | 'restore'> {
   const [name, input] = [textOf(tool_name) ?? '', objectOr(tool_input)];
   if (name === 'Edit' && input.path === undefined)
     return { calls: patchCalls(textOf(tool_input) ?? Object.values(input).join('\n')) };
   if (name === 'Bash' && (input.mode === 'async' || input.detach))
     return renamedCall(name, { ...input, run_in_background: true });
-  // An MCP server's tool is named `server-tool`.
-  const tool =
-    (name === 'Edit' && EDITOR_COMMANDS[String(input.command)]) || name.replace(/^(.+)-(.+)$/, 'mcp__$1__$2');
+  const tool = (name === 'Edit' && EDITOR_COMMANDS[String(input.command)]) || mcpName(name, names);
   return renamedCall(tool, input, ARGUMENTS[tool]);
 }
 
-function read(payload: JsonObject): Reading | undefined {
+function read(payload: JsonObject, names: readonly string[]): Reading | undefined {
   const event = textOf(payload.hook_event_name) ?? '';
   const parent = textOf(payload.parent_agent_id);
   // A subagent's start comes in another format, and is heard with the call that starts it. Its stop comes twice.
@@ -52,8 +58,8 @@ function read(payload: JsonObject): Reading | undefined {
   const response = textOf(objectOr(payload.tool_result).text_result_for_llm);
   const hasFailed = payload.tool_name === 'Bash' && /completed with exit code [1-9]\d*>\s*$/.test(response ?? '');
   if (hasFailed)
-    return { event: 'PostToolUseFailure', fields: defined({ ...fields, error: response }), ...callOf(payload) };
-  return { event, fields, response, ...callOf(payload) };
+    return { event: 'PostToolUseFailure', fields: defined({ ...fields, error: response }), ...callOf(payload, names) };
+  return { event, fields, response, ...callOf(payload, names) };
 }
 
 function write({ context, user, decision, reason, input }: Answer, event: string): JsonObject {

@@ -113,6 +113,8 @@ export const host: Host = translatedHost({
     dropsContextOn: ['PreToolUse'],
   },
   compactsSilently: true,
+  // The reply that it makes up to a summary. In anyone's own text, the quotes would be escaped.
+  compactionMark: '"text":"Got it. Thanks for the additional context!"',
   isHeadless: (args, hasTerminal) => !hasTerminal || args.some((arg) => /^(-p|--prompt)(=|$)/.test(arg)),
   read,
   write,

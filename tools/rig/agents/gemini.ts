@@ -21,13 +21,18 @@ const GENERATE_CONTENT: Wire = {
       })),
     );
   },
-  reply(response, blocks, url) {
+  reply(response, blocks, url, raw) {
     const parts = blocks.map((block) =>
       block.type === 'text'
         ? { text: block.text }
         : { functionCall: { id: block.id, name: block.name, args: block.input } },
     );
-    const answer = { candidates: [{ content: { role: 'model', parts }, finishReason: 'STOP' }], totalTokens: 1 };
+    const answer = {
+      candidates: [{ content: { role: 'model', parts }, finishReason: 'STOP' }],
+      // It compresses the conversation by this count.
+      usageMetadata: { promptTokenCount: Math.ceil(JSON.stringify(JSON.parse(raw).contents ?? []).length / 4) },
+      totalTokens: 1,
+    };
     if (url.includes(':stream')) sendEvents(response, [answer]);
     else response.setHeader('content-type', 'application/json').end(JSON.stringify(answer));
   },

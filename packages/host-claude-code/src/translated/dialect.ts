@@ -47,10 +47,12 @@ export interface Dialect {
   can: Capabilities & { events: readonly HookEventName[] };
   /** It sends no start after it compacts the conversation, so one is made. Default: `false`. */
   compactsSilently?: boolean;
+  /** What its transcript gains from a compaction that no event tells of. Default: there is none such. */
+  compactionMark?: string;
   /** Whether a host with this command line has no person to answer it. */
   isHeadless(args: readonly string[], hasTerminal: boolean): boolean;
-  /** Nothing for a payload that entries don't hear. */
-  read(payload: JsonObject): Reading | undefined;
+  /** Nothing for a payload that entries don't hear. `names` are those in matchers, for a host that blurs an MCP tool's. */
+  read(payload: JsonObject, names: readonly string[]): Reading | undefined;
   /** `event` is Claude Code's name, and `payload` the host's own. */
   write(answer: Answer, event: string, payload: JsonObject): JsonObject;
 }

@@ -20,17 +20,20 @@ export interface Hook {
 }
 
 const ABSENT =
-  'Prebrief is set up here but cannot run: prebrief or node was not found. Install the dependencies of the project, or prebrief globally.';
+  'Prebrief is set up here but cannot run, so its guards are off: it needs node, and prebrief 1.1 or later. Install or update the dependencies of the project, or prebrief globally.';
 
 /**
  * A project's line runs the nearest install at or above `start`, or else the one on PATH. The user's line runs only
- * that on PATH, since nothing says yet that the project is trusted. `absent` makes the output for when there is none.
+ * that on PATH, since nothing says yet that the project is trusted. `absent` makes the output for when there is none, or
+ * only 1.0.0, which would take the host for Claude Code, and refuses `--any-host`.
  */
 export function hookLine(name: string, owner: Owner, start: string, absent?: (message: string) => JsonObject): string {
   const find = `pb=${start}; while [ "$pb" ] && [ ! -x "$pb/node_modules/.bin/prebrief" ]; do pb=\${pb%/*}; done; pb=\${pb:+$pb/node_modules/.bin/}prebrief; `;
   const [lead, program] = owner === 'project' ? [find, '"$pb"'] : ['', 'prebrief'];
-  const otherwise = absent ? `echo '${JSON.stringify(absent(ABSENT))}'` : 'exit 0';
-  return `${lead}type node ${program} >/dev/null 2>&1 && PREBRIEF_HOST=${markOf(name, owner)} exec ${program} hook; ${otherwise}`;
+  const run = absent
+    ? `${program} hook --any-host 2>/dev/null || echo '${JSON.stringify(absent(ABSENT))}'`
+    : `exec ${program} hook; exit 0`;
+  return `${lead}type node ${program} >/dev/null 2>&1 && PREBRIEF_HOST=${markOf(name, owner)} ${run}`;
 }
 
 const itemsOf = (value: unknown): [number, Json][] => (Array.isArray(value) ? [...value.entries()] : []);

@@ -7,10 +7,11 @@ export function lossesOf({ entry, provider }: Prepared, can: Capabilities): stri
   const names = event.includes('Tool') ? matcherNames(matcher) : undefined;
   if (names?.every((name) => !name.startsWith('mcp__') && can.tools?.includes(name) === false))
     return [`never runs, because there is no ${names.join(' or ')} tool`];
-  const isGate = canDeny(entry, provider?.traits);
+  // Only a guardrail's entry shows whether it ever asks.
+  const mayAsk = provider?.traits.name === 'guardrail' ? 'choices' in entry.options : canDeny(entry, provider?.traits);
   return [
-    isGate && event === 'PreToolUse' && !can.ask && 'denies a call where it would ask about it',
-    isGate &&
+    mayAsk && event === 'PreToolUse' && !can.ask && 'denies a call where it would ask about it',
+    mayAsk &&
       event === 'UserPromptSubmit' &&
       !can.dialogs &&
       'lists any choices, and takes a number as the next prompt',

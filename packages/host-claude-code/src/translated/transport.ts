@@ -17,6 +17,7 @@ import type { Answer, Dialect, Reading } from './dialect.js';
 import type { HostProcess } from './host-process.js';
 import { Once } from './once.js';
 import { isReadable, translate } from './payload.js';
+import { transcriptWatch } from './transcript-watch.js';
 
 const CUT = '\n[Prebrief cut the rest to fit.]';
 const NO_REWRITE = 'A hook would rewrite this patch, which is not possible here. Make the edit in another way.';
@@ -32,6 +33,7 @@ export class TranslatedTransport implements Transport {
   /** Why the turn was last held. Some hosts send that back as a prompt, and forget that they held. */
   #hold: string | undefined;
   #wasCompacted = false;
+  readonly #showsCompaction: ((transcript: string) => Promise<boolean>) | undefined;
   #isUntrusted: boolean;
   #hasOwnWiring = false;
 
@@ -41,15 +43,20 @@ export class TranslatedTransport implements Transport {
     private readonly hostOf: (env: TransportRequest['env']) => HostProcess | undefined,
   ) {
     this.#isUntrusted = conversation.settings.places.some(({ isUntrusted, path }) => isUntrusted && existsSync(path));
+    this.#showsCompaction = dialect.compactionMark ? transcriptWatch(dialect.compactionMark) : undefined;
   }
 
   endsSession(payload: JsonObject): boolean {
-    return this.dialect.read(payload)?.event === 'SessionEnd' && this.#once.isLastEnd();
+    return this.dialect.read(payload, [])?.event === 'SessionEnd' && this.#once.isLastEnd();
   }
 
   async handle(payload: JsonObject, request: TransportRequest): Promise<JsonObject> {
     const { read, write, locating } = this.dialect;
-    const reading = read(payload);
+    const { entries } = this.conversation.settings.read();
+    const reading = read(
+      payload,
+      entries.flatMap(({ matcher }) => matcher?.split(/__|[^\w-]+/) ?? []),
+    );
     if (!reading) return {};
     if (!isEventName(reading.event))
       return locating.messageOutput(`Prebrief: ${disruptionProblem('undecodable').line}`);
@@ -76,6 +83,7 @@ export class TranslatedTransport implements Transport {
       this.#hold = undefined;
       await this.#checkWiring();
     }
+    if (await this.#showsCompaction?.(String(payload.transcript_path))) this.#wasCompacted = true;
     if (this.#wasCompacted && ['UserPromptSubmit', 'PostToolUse'].includes(event) && !payload.agent_id) {
       this.#wasCompacted = false;
       const start = translate(own, { event: 'SessionStart', fields: { source: 'compact' } });

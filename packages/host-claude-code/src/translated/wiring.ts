@@ -1,7 +1,10 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { JsonObject } from '@prebrief/core';
+import { realPath } from '@prebrief/kit/paths';
 import {
+  asFinding,
   type Diagnosis,
   type DraftFile,
   type Environment,
@@ -9,17 +12,20 @@ import {
   type Host,
   type HostWiring,
   isDisabled,
+  type KnownProblem,
   note,
   type Owner,
   ok,
   orElse,
   type Prepared,
   type ProjectDraft,
+  problemOf,
+  projectCli,
   type SettingsFile,
 } from '@prebrief/runtime';
 import { findProject } from '../locator.js';
 import { settingsPlace } from '../settings-places.js';
-import { isReachable } from '../wiring/files.js';
+import { cliOnPath, isReachable } from '../wiring/files.js';
 import { type Hook, hooksIn, withHooks } from './hook-file.js';
 import { type Locating, textAt, valueIn } from './locator.js';
 import { lossesOf } from './losses.js';
@@ -78,6 +84,16 @@ export function translatedWiring(wiring: Wiring): HostWiring {
     }
   }
 
+  /** The copies of 1.0.0 that a hook would start or defer to. No other version has this file. */
+  function tooOld({ dir }: ProjectDraft, owners: readonly Owner[]): KnownProblem[] {
+    const own = projectCli(dir)?.file;
+    return [own, own && !owners.includes('user') ? undefined : cliOnPath()].flatMap((file) =>
+      file && existsSync(join(dirname(realPath(file)), 'serve.cjs'))
+        ? problemOf('copy-too-old', { host: host.title, file })
+        : [],
+    );
+  }
+
   function checkWiring(
     project: ProjectDraft,
     files: readonly WiredFile[],
@@ -98,6 +114,10 @@ export function translatedWiring(wiring: Wiring): HostWiring {
     const isUntrusted = hasEntries && !locating.isTrusted(project.dir, process.env);
     const findings = [
       ...outdated,
+      ...tooOld(
+        project,
+        files.map(({ owner }) => owner),
+      ).map(asFinding),
       ...(files.some(({ owner }) => isReachable(project, owner)) ? [] : [finding('wiring-unreachable', {})]),
       ...(isUntrusted ? [note('host-untrusted', { host: host.title, dir: project.dir })] : []),
       ...(isDisabled(process.env) ? [finding('prebrief-disabled', {})] : []),
@@ -122,11 +142,12 @@ export function translatedWiring(wiring: Wiring): HostWiring {
     sharedPaths: [locating.file],
     markers,
     isWired: (project, files) => wiredFiles(project, files).length > 0,
-    nextSteps: ({ dir }, owner) => [
-      ...(owner === 'project' && !locating.isTrusted(dir, process.env)
+    nextSteps: (project, owner) => [
+      ...tooOld(project, [owner]).map(({ line }) => line),
+      ...(owner === 'project' && !locating.isTrusted(project.dir, process.env)
         ? [`${host.title} runs a project's hooks only in a folder that you trust: say yes when it asks.`]
         : []),
-      ...(wiring.nextSteps?.(dir, owner) ?? []),
+      ...(wiring.nextSteps?.(project.dir, owner) ?? []),
     ],
     isReachable,
     wire: async (project, owner) => edit(project, owner, wiring.hooks(owner)),
