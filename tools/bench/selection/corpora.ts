@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import * as z from 'zod';
 
-export const ROLES = ['tuned on', 'translated', 'yardstick', 'held out'] as const;
+export const ROLES = ['tuned on', 'translated', 'yardstick', 'held out', 'indirect'] as const;
 export type Role = (typeof ROLES)[number];
 
 /** The files of prompts, and the file of the lines that a model wrote for the documents. */
@@ -16,6 +16,7 @@ const SETS: Record<Role, { prompts: string[]; lines?: string }> = {
   translated: { prompts: ['translated'], lines: 'tuning.lines' },
   yardstick: { prompts: ['yardstick'] },
   'held out': { prompts: ['held-out'], lines: 'held-out.lines' },
+  indirect: { prompts: ['indirect'], lines: 'indirect.lines' },
 };
 const CACHE = fileURLToPath(new URL('../../../node_modules/.cache/prebrief-selection', import.meta.url));
 
