@@ -9,7 +9,7 @@ import { Imports } from './imports.js';
 import { Judge } from './judge.js';
 import { options } from './options.js';
 import { checkTools } from './prerequisites.js';
-import { Review, type Shared } from './review.js';
+import { Review, type Shared, unrelatedIn } from './review.js';
 import { CompilerThreads } from './typescript/threads.js';
 import { verdictsOf } from './verdicts.js';
 
@@ -60,6 +60,7 @@ export default defineProvider({
       waitMs: context.options.waitMs,
       // Under `prebrief check`, the stop follows at once.
       isDue: isOwnEvent && (stopping || !event.base),
+      unrelated: (tree) => unrelatedIn(tree, context.options),
       standing: () => briefing.standing(context.options),
       async run({ id, trees, env, signal, deadline, confirm, markChecked }) {
         if (id !== turn.id) return {};

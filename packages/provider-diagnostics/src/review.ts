@@ -25,6 +25,17 @@ function filterOf({ severity, ignoreRules }: Options): (each: Diagnostic) => boo
     !(rule && [rule, rule.replace(/^.*[/:(]|\)$/g, '')].some((name) => isIgnored(name)));
 }
 
+const admits = ({ extensions }: Options, file: string): boolean =>
+  extensions.length === 0 ||
+  extensions.some((end) => file.toLowerCase().endsWith(end.toLowerCase().replace(/^\.?/, '.')));
+
+/** The edited documents and pictures, which only the entry's own `command` may read. */
+export const unrelatedIn = ({ edits }: EditedTree, options: Options): string[] =>
+  edits
+    .map(({ file }) => file)
+    .filter((file) => /\.(?:md|markdown|rst|adoc|log|pdf|png|jpe?g|gif|webp|svg|ico)$/i.test(file))
+    .filter((file) => !options.command || !admits(options, file));
+
 /** One entry's checks during one turn. */
 export class Review {
   readonly #plans = new Map<string, { stamp: string; jobs: Job[]; files: string[] }>();
@@ -41,10 +52,7 @@ export class Review {
     options: Options,
     limits: Limits,
   ): Promise<Judgement[]> {
-    const endings = options.extensions.map((ending) => ending.toLowerCase().replace(/^\.?/, '.'));
-    const edits = tree.edits.filter(
-      ({ file }) => endings.length === 0 || endings.some((end) => file.toLowerCase().endsWith(end)),
-    );
+    const edits = tree.edits.filter(({ file }) => admits(options, file));
     if (!edits.some(({ agents }) => agent === MAIN_AGENT || agents.has(agent))) return [];
 
     this.#thorough ||= stopping;

@@ -15,6 +15,8 @@ export interface Judgement {
   why?: string;
   /** More time may settle it. Default: `false`. */
   isLate?: boolean;
+  /** It is new, but was not run again to rule out flakiness. Default: `false`. */
+  isSeenOnce?: boolean;
 }
 
 type Judged = Map<Described, Judgement>;
@@ -58,25 +60,26 @@ export async function judge(
   wasRed: (failure: Described) => boolean,
 ): Promise<Judged> {
   const narrow = joined(wanted.map((failure) => selectionFor(failure, now, selection)));
-  const judged = await compare(setting, now, narrow, wanted, wasRed);
-  const fresh = (): Described[] => wanted.filter((failure) => judged.get(failure)?.age === 'new');
-
+  const before = await runEarlier(setting, narrow);
+  const judged = await compare(setting, now, before, narrow, wanted, wasRed);
   // A file that doesn't load or compile does so every time.
-  const unsteady = await passingAgain(
-    setting,
-    now,
-    narrow,
-    fresh().filter(({ listed }) => listed.test || !scopeOf(listed)),
-  );
+  const fresh = wanted.filter((each) => judged.get(each)?.age === 'new' && (each.listed.test || !scopeOf(each.listed)));
   const isSame =
-    narrow === selection ||
-    (narrow !== 'all' && selection !== 'all' && now.files?.every((file) => narrow.includes(file)));
+    narrow === 'all' ||
+    (selection !== 'all' && [selection, now.files].some((files) => files?.every((file) => narrow.includes(file))));
+  const ms = !isSame && before.kind === 'report' ? Math.min(now.ms, before.ms) : now.ms;
+  // Without the repeat of a narrower run, an older failure that needs other tests' company would pass for new.
+  const isPutOff = (isSame && ms > Math.max(QUICK_MS, setting.repeatWithinMs)) || !fits(setting, ms);
+  if (isPutOff) for (const failure of fresh) judged.set(failure, { age: 'new', isSeenOnce: true });
+  const unsteady = isPutOff ? [] : await passingAgain(setting, { ...now, ms }, narrow, fresh);
   const flaky = isSame ? unsteady : await passingAgain(setting, now, selection, unsteady);
   for (const failure of flaky) judged.set(failure, { age: 'flaky' });
   // These fail only after other tests, so they are compared in that company.
   const dependent = unsteady.filter((failure) => !flaky.includes(failure));
-  if (dependent.length > 0)
-    for (const entry of await compare(setting, now, selection, dependent, wasRed)) judged.set(...entry);
+  if (dependent.length > 0) {
+    const together = await runEarlier(setting, selection);
+    for (const entry of await compare(setting, now, together, selection, dependent, wasRed)) judged.set(...entry);
+  }
 
   const sharesPackages = setting.suite.language !== 'Go' && setting.suite.language !== 'Rust';
   if (sharesPackages && setting.tree.edits.some(({ file }) => isLockfile(file))) {
@@ -87,15 +90,29 @@ export async function judge(
   return judged;
 }
 
+function runEarlier(setting: Setting, selection: Selection): Promise<Run> {
+  const deleted = setting.tree.edits.map(({ file }) => file).filter((file) => !stampOf(file));
+  return runSuite(setting, 'earlier', joined([selection, deleted]));
+}
+
+const fits = ({ deadline }: Setting, ms: number): boolean => Date.now() + ms * 1.5 <= deadline;
+
+/** Those of the failures that a run on the same content did not have. */
+export function passingIn<T extends Described>(again: Results, all: readonly Described[], failures: readonly T[]): T[] {
+  const [pairs, passed] = [paired(all, again.failures), new Set(again.passed.map(keyOfTest))];
+  return failures.filter(
+    (each) => !pairs.has(each) && (again.failures.length === 0 || passed.has(keyOfTest(each.listed))),
+  );
+}
+
 async function compare(
   setting: Setting,
   now: Results,
+  before: Run,
   selection: Selection,
   wanted: readonly Described[],
   wasRed: (failure: Described) => boolean,
 ): Promise<Judged> {
-  const deleted = setting.tree.edits.map(({ file }) => file).filter((file) => !stampOf(file));
-  const before = await runSuite(setting, 'earlier', joined([selection, deleted]));
   if (before.kind !== 'report') return new Map(wanted.map((failure) => [failure, unknownAfter(before)]));
 
   const pairs = paired(now.failures, before.failures);
@@ -146,13 +163,11 @@ async function passingAgain(
 ): Promise<Described[]> {
   let steady = failures;
   for (let [round, ms] = [0, now.ms]; steady.length > 0 && round < (ms < QUICK_MS ? 2 : 1); round++) {
-    if (Date.now() + ms * 1.5 > setting.deadline) break;
+    if (!fits(setting, ms)) break;
     const again = await runSuite(setting, 'now', selection);
     if (again.kind !== 'report') break;
-    const [pairs, passed] = [paired(now.failures, again.failures), new Set(again.passed.map(keyOfTest))];
-    steady = steady.filter(
-      (each) => pairs.has(each) || (again.failures.length > 0 && !passed.has(keyOfTest(each.listed))),
-    );
+    const passing = passingIn(again, now.failures, steady);
+    steady = steady.filter((each) => !passing.includes(each));
     ms = again.ms;
   }
   return failures.filter((failure) => !steady.includes(failure));

@@ -54,6 +54,42 @@ it('the end of the turn waits for the run on the last edit, and hears nothing of
   expect(failuresOf(await stop)).toMatchObject([{ actual: '6' }]);
 });
 
+it('an edit to a document that no test uses leaves the run alone', async () => {
+  const shop = slowShop();
+  await shop.edit({ 'math.js': add('-') });
+  const pid = await shop.pid(0);
+  await shop.edit({ 'README.md': '# Shop' });
+  expect(isAlive(pid)).toBe(true);
+  shop.open();
+  expect(await shop.receipt()).toMatch(/1 new test failure$/);
+});
+
+it.each([
+  ['steady', 'test -s state', 'Checked 1 file: 1 new test failure'],
+  ['flaky', 'test "$(wc -l < $RUNS)" = 1', 'Checked 1 file: no new test failures (1 flaky)'],
+])('a slow failure is told after two passes, and repeated before the receipt: %s', async (_, fails, receipt) => {
+  const counter = createFolder({ runs: '' });
+  onTestFinished(counter.remove);
+  const file = join(counter.dir, 'runs');
+  const command = `RUNS='${file}'; echo >> $RUNS; if ${fails}; then sleep 1.1; exit 1; fi`;
+  const shop = workshop({ state: '' }, { options: { command, waitMs: 0 } });
+  await shop.edit({ state: 'broken' });
+  expect(failuresOf(await shop.send(events.stop()))).toMatchObject([{ note: expect.stringContaining('one run') }]);
+  expect(statSync(file).size).toBe(2);
+  expect(await shop.send(events.stop(true))).toMatchObject({ model: '', user: receipt });
+  expect(statSync(file).size).toBe(3);
+});
+
+it('what is told only once is not lost when an edit withdraws it', async () => {
+  const shop = workshop({ ...NODE_PROJECT, 'math.js': add('-') }, { options: { waitMs: 0 } });
+  for (const comment of ['// One.', '// Two.']) {
+    expect(typesOf(await shop.edit({ 'math.js': `${comment}\n${add('-')}` }))).not.toContain('older_test_failures');
+    let push = await shop.nextPush();
+    while (!push.news.blocks) push = await shop.nextPush();
+  }
+  expect(typesOf(await shop.shell(() => {}))).toEqual(['older_test_failures']);
+});
+
 it('a run in the background ends with the session', async () => {
   const shop = slowShop();
   await shop.edit({ 'math.js': add('-') });

@@ -1,5 +1,6 @@
 import type { ContextBlock } from '@prebrief/core';
 import { clip, type Described, type FailureContent } from './failure.js';
+import type { Mentions } from './mentions.js';
 import type { Gap } from './plan.js';
 import type { Failing, Turnover } from './scoreboard.js';
 
@@ -14,6 +15,9 @@ export const nameOf = ({ file, test }: FailureContent): string =>
 export function listOf(names: readonly string[]): string {
   return names.length > 3 ? `${names.slice(0, 3).join(', ')} and ${names.length - 3} more` : names.join(', ');
 }
+
+export const idOf = ({ fingerprint, serial }: Pick<Failing, 'fingerprint' | 'serial'>): string =>
+  `failure-${fingerprint}-${serial}`;
 
 /** The first few failures in full, and the names of the rest. */
 export function failureBlocks(failures: readonly Failing[], budget: number): ContextBlock[] {
@@ -30,8 +34,8 @@ export function failureBlocks(failures: readonly Failing[], budget: number): Con
   const room = Math.max(200, Math.floor(budget / 12));
   // The user's line names one failure, and the receipt counts them.
   const blocks = full.map(
-    ({ fingerprint, serial, content }, index): ContextBlock => ({
-      id: `failure-${fingerprint}-${serial}`,
+    ({ content, ...failure }, index): ContextBlock => ({
+      id: idOf(failure),
       type: 'test_failure',
       label: 'Test failure',
       priority: 'high',
@@ -104,19 +108,23 @@ function silencedBlock(silenced: Turnover['silenced']): ContextBlock {
 export function newsOf(
   failing: readonly Failing[],
   { recovered, silenced }: Turnover,
-  isFirstTime: (...key: string[]) => boolean,
+  mentions: Mentions,
 ): ContextBlock[] {
-  const untold = (age: Failing['age']): Failing[] =>
-    failing.filter((each) => each.age === age && isFirstTime(age, each.identity));
+  const once = (age: Failing['age'], blockOf: (some: Failing[]) => ContextBlock): ContextBlock[] =>
+    mentions.once(
+      failing.filter((each) => each.age === age),
+      ({ identity }) => `${age} ${identity}`,
+      blockOf,
+    );
   const stillFailing = new Set(failing.map(({ path }) => path));
   const isSettled = silenced.length === 0 && !failing.some(({ age }) => age === 'new' || age === 'unknown');
   const passing = isSettled ? recovered.filter(({ path }) => !stillFailing.has(path)) : [];
   const blockFor = <T>(some: T[], block: (some: T[]) => ContextBlock): ContextBlock[] =>
     some.length > 0 ? [block(some)] : [];
   return [
-    ...blockFor(untold('unknown'), unknownBlock),
-    ...blockFor(untold('older'), olderBlock),
-    ...blockFor(untold('flaky'), flakyBlock),
+    ...once('unknown', unknownBlock),
+    ...once('older', olderBlock),
+    ...once('flaky', flakyBlock),
     ...blockFor(silenced, silencedBlock),
     ...blockFor(passing, recoveryBlock),
   ];

@@ -34,6 +34,7 @@ export type FailureContent = {
   expected?: string;
   actual?: string;
   stack?: string[];
+  note?: string;
 };
 
 export interface Described {

@@ -1,12 +1,13 @@
 import type { ContextBlock, Problem, ProviderContext, ProviderResult } from '@prebrief/core';
 import { type Attempt, type EditedTree, MAIN_AGENT, trackEdits } from '@prebrief/kit/edits';
 import { realPath, stampOf } from '@prebrief/kit/paths';
-import { failureBlocks, gapBlock } from './blocks.js';
+import { failureBlocks, gapBlock, idOf } from './blocks.js';
 import type { Options } from './options.js';
-import { keyOf, planRuns, startsRun } from './plan.js';
+import { keyOf, planRuns, startsRun, unrelatedIn } from './plan.js';
 import { untouched } from './runners/runner.js';
+import type { Scoreboard } from './scoreboard.js';
 import { openSession, type Session } from './session.js';
-import { finishTurn, type News, testChanges, type Work } from './task.js';
+import { finishTurn, type News, repeatSeenOnce, testChanges, type Work } from './task.js';
 import { type Standing, verdictsOf } from './verdicts.js';
 
 type Context = ProviderContext<Options>;
@@ -23,10 +24,13 @@ export async function giveFeedback(context: Context): Promise<ProviderResult> {
   const [session, turn] = [await openSession(context), await trackEdits(context)];
   const { event, options } = context;
   if (event.name === 'PostToolUse' && event.tools.some(({ kind }) => kind === 'command')) session.commands++;
+  if (event.name === 'PostToolUse' && isDue(context))
+    await session.mentionsTo(event.agent?.id ?? MAIN_AGENT).recall(context);
   return turn.check({
     subject: 'the tests',
     waitMs: options.waitMs,
     isDue: isDue(context),
+    unrelated: (tree) => unrelatedIn(tree, options),
     standing: () => resultOf(context, session, turn, { blocks: [], gaps: [], notes: [] }),
     run: (attempt) => test(context, session, attempt),
   });
@@ -61,8 +65,16 @@ function resultOf(context: Context, session: Session, turn: Pick<Attempt, 'id' |
   const failures = failureBlocks([...standing.values()], budget);
   const holds = options.hold && failures.length > 0;
 
-  const forAgent = news.gaps.filter((gap) => gap.forAgent && session.isFirstTime(String(turn.id), agent, gap.message));
-  const blocks = [...(holds ? [] : failures), ...news.blocks, ...forAgent.map(gapBlock)];
+  const forAgent = news.gaps
+    .filter((gap) => gap.forAgent)
+    .flatMap((gap) =>
+      session.mentionsTo(agent).once(
+        [gap],
+        ({ message }) => `${turn.id} ${message}`,
+        () => gapBlock(gap),
+      ),
+    );
+  const blocks = [...(holds ? [] : failures), ...news.blocks, ...forAgent];
   // A runner that is missing in one package must not cost the verdicts of another.
   const outcome = !isStop && failures.length === 0 && !news.hasResult ? 'misconfigured' : undefined;
   return {
@@ -84,6 +96,11 @@ function atStop(block: ContextBlock, mayHold: boolean): ContextBlock[] {
   return block.type === 'tests_recovered' || block.type === 'tests_silenced' ? [{ ...block, display: 'user' }] : [];
 }
 
+/** Whether the agent has a failure that is still to be repeated, so that waiting for that keeps nothing from it. */
+async function isTold({ seenOnce }: Scoreboard, { holds }: Context): Promise<boolean> {
+  return (await Promise.all(seenOnce.map((each) => holds(idOf(each))))).includes(true);
+}
+
 async function testTree(
   tree: EditedTree,
   context: Context,
@@ -95,6 +112,7 @@ async function testTree(
   signal.throwIfAborted();
   const agent = event.agent?.id ?? MAIN_AGENT;
   const isEnd = event.name === 'Stop';
+  const isLastWord = event.base !== undefined || ('continued' in event && (event.continued || !options.hold));
   const state = session.stateOf(tree, options);
   const authors = new Map(tree.edits.map(({ file, agents }) => [file, agents]));
   const changed = [...new Set([...authors.keys(), ...state.seen.keys()])].filter((file) =>
@@ -130,11 +148,13 @@ async function testTree(
       pool: session.pool,
       commands: session.commands,
       limitMs: attempt.limitMs,
-      isFirstTime: (...key) => session.isFirstTime(agent, ...key),
+      repeatWithinMs: isLastWord ? Number.POSITIVE_INFINITY : options.waitMs,
+      mentions: session.mentionsTo(agent),
     };
     await testChanges(work, isWanted);
     const files = [...task.changes.keys()].filter((file) => authors.has(file));
     if (isEnd && files.length > 0) await finishTurn(work, plan);
+    if (isEnd && (isLastWord || (await isTold(board, context)))) await repeatSeenOnce(work);
     if (files.length > 0) standings.push({ board, files });
   }
   // An edit that was undone, or an import that was taken out, may leave a suite with no change to answer for.

@@ -2,6 +2,7 @@ import { basename, dirname, relative } from 'node:path';
 import type { Finding } from '@prebrief/core';
 import type { EditedTree } from '@prebrief/kit/edits';
 import { isInside, portable } from '@prebrief/kit/paths';
+import { readText } from '@prebrief/kit/text';
 import picomatch from 'picomatch';
 import { findSuites } from './detection.js';
 import { isIncidental, isOutOfBounds, isSettings, type Language, languageOf, looksLikeTest } from './kinds.js';
@@ -42,6 +43,8 @@ export interface Plan {
 
 export const keyOf = ({ language, runner, dir }: Suite): string => `${language ?? runner}\0${dir}`;
 
+const EMBEDS = /include_dir|rust_embed|CARGO_PKG_README/;
+
 const isTestFile = (path: string): boolean => Boolean(languageOf(path)) && looksLikeTest(basename(path));
 
 export const noRunner = (what: string): Finding => ({
@@ -56,6 +59,17 @@ export function startsRun(file: string, { root, home }: EditedTree, globs: reado
   const wanted = globs.filter((glob) => !glob.startsWith('!'));
   if (matches(globs.flatMap((glob) => (/^!./.test(glob) ? glob.slice(1) : [])))) return false;
   return wanted.length > 0 ? matches(wanted) : !isOutOfBounds(relative(root, file));
+}
+
+/** The edited files that no test depends on. */
+export async function unrelatedIn(tree: EditedTree, options: Options): Promise<string[]> {
+  const files = tree.edits.map(({ file }) => file);
+  const admitted = files.filter((file) => startsRun(file, tree, options.files));
+  const doubtful = admitted.filter((file) => isIncidental(relative(tree.root, file)));
+  const tasks = doubtful.length > 0 ? (await planRuns(tree, doubtful, options)).tasks : [];
+  return files.filter(
+    (file) => !admitted.includes(file) || (doubtful.includes(file) && !tasks.some(({ changes }) => changes.has(file))),
+  );
 }
 
 /** Sorts changed files by the suites whose tests they can break: their own packages' first, then dependents'. */
@@ -114,7 +128,7 @@ export async function planRuns(tree: EditedTree, changed: readonly string[], opt
         isOwn &&
         isTestFile(path) &&
         !workspace.files.some((each) => isInside(suite.dir, each) && isTestFile(relative(root, each)));
-      const change: Change | undefined = wasLast ? { reach: 'all' } : changeFor(suite, file, path, reach, isOwn);
+      const change: Change | undefined = wasLast ? { reach: 'all' } : changeFor(suite, file, workspace, reach, isOwn);
       if (change) add(suite, file, obstacles.length > 0 ? { reach: change.reach } : change);
     }
     if (language && own.length + dependents.length + obstacles.length === 0) {
@@ -128,18 +142,30 @@ export async function planRuns(tree: EditedTree, changed: readonly string[], opt
   return { tasks: [...tasks.values()], gaps: [...gaps.values()], workspace, opaqueTests: () => graph.opaqueTests() };
 }
 
-/** Nothing if the file can't matter to the suite. `path` is the file's, relative to the tree. */
+/** Whether Go or Rust code names a file, or embeds files by a pattern that may take it in. */
+const isCompiledIn = (file: string, { language }: Suite, { files }: Workspace): boolean =>
+  files.some((each) => {
+    const text = languageOf(each) === language ? readText(each) : '';
+    const embeds = language === 'Go' ? isInside(dirname(each), file) && text.includes('go:embed') : EMBEDS.test(text);
+    return embeds || text.includes(basename(file));
+  });
+
+/** Nothing if the file can't matter to the suite. */
 function changeFor(
   suite: Suite,
   file: string,
-  path: string,
+  workspace: Workspace,
   reach: ReadonlySet<string>,
   isOwn: boolean,
 ): Change | undefined {
+  const path = relative(workspace.root, file);
   // These pick whole packages by themselves, and compile documents into their tests.
   if (suite.language === 'Go' || suite.language === 'Rust') {
     if (isSettings(file)) return { reach: 'all' };
     if (isIncidental(path) && !/\.(?:md|txt|css|svg)$/.test(file)) return undefined;
+    const isProse =
+      isIncidental(path) && /^(?:README|CHANGE(?:LOG|S)|CONTRIBUTING|AGENTS|CLAUDE)\b/i.test(basename(file));
+    if (isProse && !isCompiledIn(file, suite, workspace)) return undefined;
     return { reach: new Set([file]), atEnd: languageOf(file) || isIncidental(path) ? undefined : 'all' };
   }
   const isNamed = reach.size > 1;

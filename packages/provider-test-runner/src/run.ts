@@ -19,6 +19,8 @@ export interface Setting extends Limits, Pick<Job, 'pool'> {
   options: Options;
   /** The suite's tests import its own package by name, or its build output. */
   usesOwnBuild: boolean;
+  /** A failure doesn't wait for a repeat of its tests that takes longer than this. */
+  repeatWithinMs: number;
   /** Where the agent works. */
   cwd: string;
 }

@@ -47,6 +47,8 @@ type State =
   /** The failure that stands is a hang, which is not waited out a second time. */
   | { is: 'hung' };
 
+const SEEN_ONCE = 'It failed in one run. The tests are slow, so they were not yet repeated to rule out flakiness.';
+
 let serial = 0;
 
 /** What is known of one suite's tests on the content as it is now. It lasts for a turn. */
@@ -95,6 +97,21 @@ export class Scoreboard {
     );
   }
 
+  get seenOnce(): Failing[] {
+    return this.failing.filter(({ isSeenOnce }) => isSeenOnce);
+  }
+
+  /** After the failures that were seen once have run again on the same content. */
+  settle(flaky: readonly Failing[]): void {
+    for (const failure of this.failing) failure.isSeenOnce = false;
+    for (const failure of flaky) {
+      failure.age = 'flaky';
+      this.#judged.delete(failure.identity);
+      this.#judged.set(failure.fingerprint, { age: 'flaky' });
+      this.memory.red.delete(failure.identity);
+    }
+  }
+
   standing(agent: string): Failing[] {
     return this.failing.filter(({ age, agents }) => age === 'new' && agents.has(agent));
   }
@@ -117,14 +134,17 @@ export class Scoreboard {
       byFile && selection !== 'all' && file !== undefined && !covered.has(file);
     const earlier = new Map(this.failing.map((each) => [each.fingerprint, each]));
     const now = run.failures.map((failure): Failing => {
-      const judgement = judged.get(failure) ?? this.known(failure, run.failures) ?? { age: 'unknown' };
+      const { isSeenOnce, ...judgement }: Judgement = judged.get(failure) ??
+        this.known(failure, run.failures) ?? { age: 'unknown' };
+      const content = isSeenOnce ? { ...failure.content, note: SEEN_ONCE } : failure.content;
       if (judgement.age !== 'unknown') this.#judged.set(failure.fingerprint, judgement);
       if (judgement.age === 'new') this.#judged.set(failure.identity, judgement);
       const same = earlier.get(failure.fingerprint);
       return {
         // The first wording stays, so that other timings or line numbers don't make it news.
-        ...(same ?? { ...failure, serial: serial++ }),
+        ...(same ?? { ...failure, content, serial: serial++ }),
         ...judgement,
+        isSeenOnce,
         rerunWith: selectionFor(failure, run, selection),
         agents: new Set([...(same?.agents ?? []), ...agents]),
       };

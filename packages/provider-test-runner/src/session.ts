@@ -1,5 +1,6 @@
 import type { ProviderContext } from '@prebrief/core';
 import type { EditedTree } from '@prebrief/kit/edits';
+import { Mentions } from './mentions.js';
 import type { Options } from './options.js';
 import type { Gap } from './plan.js';
 import { type Memory, Scoreboard } from './scoreboard.js';
@@ -22,7 +23,7 @@ export class Session {
   commands = 0;
   readonly #trees = new Map<string, TreeState>();
   readonly #memories = new Map<string, Memory>();
-  readonly #once = new Set<string>();
+  readonly #mentions = new Map<string, Mentions>();
   #last: Promise<unknown> = Promise.resolve();
 
   /** Runs `work` after the work before it: two runs at once would fight over ports, databases and the warm process. */
@@ -50,8 +51,10 @@ export class Session {
     return board;
   }
 
-  isFirstTime(...key: string[]): boolean {
-    return this.#once.size < this.#once.add(key.join('\0')).size;
+  mentionsTo(agent: string): Mentions {
+    const mentions = this.#mentions.get(agent) ?? new Mentions();
+    this.#mentions.set(agent, mentions);
+    return mentions;
   }
 }
 

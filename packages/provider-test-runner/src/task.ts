@@ -1,11 +1,12 @@
 import type { ContextBlock } from '@prebrief/core';
 import { type Attempt, type Edit, MAIN_AGENT } from '@prebrief/kit/edits';
 import { isInside, stampOf } from '@prebrief/kit/paths';
-import { type Judgement, joined, judge } from './age.js';
+import { type Judgement, joined, judge, passingIn } from './age.js';
 import { count, listOf, newsOf, timeoutBlock } from './blocks.js';
 import { missingBuild } from './builds.js';
 import { clip, type Described, describeFailure } from './failure.js';
 import { countLost, mayLoseTests } from './lost-tests.js';
+import type { Mentions } from './mentions.js';
 import { shownPath } from './paths.js';
 import type { Change, Gap, Plan, Task } from './plan.js';
 import { type Results, type Run, runSuite, type Setting } from './run.js';
@@ -28,8 +29,7 @@ export interface Work extends Setting, Pick<Attempt, 'confirm'> {
   task: Task;
   board: Scoreboard;
   news: News;
-  /** Whether something was not yet said in this session. */
-  isFirstTime(...key: string[]): boolean;
+  mentions: Mentions;
 }
 
 const HANG_FACTOR = 4;
@@ -74,6 +74,17 @@ export async function finishTurn(work: Work, plan: Plan): Promise<void> {
   const isOpen = board.failing.some(({ age }) => age === 'new' || age === 'unknown');
   if (isLate || (isOpen && board.commands !== work.commands)) await runMore(work, [], edits);
   await findLost(work, edits);
+}
+
+/** Finds out whether the failures that were told after one run are flaky. */
+export async function repeatSeenOnce(work: Work): Promise<void> {
+  const { board, news } = work;
+  const { seenOnce } = board;
+  if (seenOnce.length === 0 || board.state.is !== 'judged') return;
+  const again = await runNow(work, joined(seenOnce.map(({ rerunWith }) => rerunWith)));
+  if (again.kind !== 'report') return;
+  board.settle(passingIn(again, board.failing, seenOnce));
+  news.blocks.push(...newsOf(board.failing, { recovered: [], silenced: [] }, work.mentions));
 }
 
 /** A run that timed out is the edits' doing if the earlier content needs only a small part of that time. */
@@ -195,7 +206,7 @@ async function runAndRecord(work: Work, wanted: Selection, files: readonly strin
   board.lastSelection = selection;
   board.commands = work.commands;
   board.current = selection === 'all' || board.current === 'all' ? 'all' : new Set([...board.current, ...selection]);
-  news.blocks.push(...newsOf(board.failing, turnover, work.isFirstTime));
+  news.blocks.push(...newsOf(board.failing, turnover, work.mentions));
 
   news.hasResult = true;
   news.notes.push(`${suite.runner} for ${shown(work, files)}: ${resultOf(run)}${run.note ? ` (${run.note})` : ''}`);

@@ -26,6 +26,8 @@ export interface Work {
   anything: boolean;
   /** When the agent was last heard of before them, in milliseconds since the epoch. */
   startedAt: number;
+  /** Whether an untracked file is the output of a check that ran beside them. Default: none is. */
+  isOutput?(file: string): boolean;
 }
 
 /**
@@ -65,7 +67,9 @@ export class Account {
     const now = await this.#look();
     const since = this.#since.get(agent) ?? this.#guess(now, work);
     const changed = new Set(await writtenBetween(this.repository, since, now));
-    for (const file of new Set([...work.files, ...(work.anything ? changed : [])])) {
+    const isOwn = (file: string): boolean =>
+      this.#claims.has(file) || !(now.dirty.get(file) ?? since.dirty.get(file))?.isUntracked || !work.isOutput?.(file);
+    for (const file of new Set([...work.files, ...(work.anything ? [...changed].filter(isOwn) : [])])) {
       const read = this.#beforeWrite.get(file);
       this.#beforeWrite.delete(file);
       let source = read && read !== 'unknown' ? { contents: read } : sourceIn(since, file);

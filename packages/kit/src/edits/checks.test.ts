@@ -32,6 +32,7 @@ async function checker({ waitMs = 0, ...options } = {}) {
   const provide = async (context) =>
     (await trackEdits(context)).check({
       ...{ subject: 'the probes', waitMs, run, standing: () => standing },
+      unrelated: ({ edits }) => edits.map(({ file }) => file).filter((file) => file.endsWith('.md')),
       isDue: ['PostToolUse', 'Stop'].includes(context.event.name) && (await trackEdits(context)).trees[0].edits[0],
     });
   const session = startSession(
@@ -103,6 +104,50 @@ it.each([
   expect((await c.verdict()).news.blocks).toMatchObject([{ id: name }]);
 });
 
+it('an edit to a file that the check does not depend on neither ends the run nor withdraws its news', async () => {
+  const c = await checker();
+  await c.edit('a.txt', 'NOTE');
+  const run = await c.nth(0);
+  await c.edit('README.md', 'One');
+  expect([run.signal.aborted, c.runs.length]).toEqual([false, 1]);
+  run.end();
+  await c.verdict();
+  expect((await c.edit('README.md', 'Two')).model).toContain('Take note');
+});
+
+it("the user's write during a second attempt outdates that too", async () => {
+  const c = await checker();
+  await c.edit('a.txt', 'fine');
+  await c.nth(0);
+  c.write({ 'a.txt': 'finer' });
+  await c.send(events.beforeTool(c.call('b.txt')));
+  await c.send({ ...events.prompt('Go on') });
+  const second = await c.nth(1);
+  c.write({ 'a.txt': 'BAD' });
+  second.end();
+  (await c.nth(2)).end();
+  expect((await c.verdict()).statuses).toEqual([{ state: 'failing', summary: '1 bad' }]);
+});
+
+it.each([
+  ['npm run build', ['out/junit.xml', '.coverage'], []],
+  ['ls -l | head; git status 2>&1', ['b.txt', 'made.js'], []],
+  ['cp -r x data', ['data/1.json', 'made.js', 'b.txt', 'junit.xml'], ['b.txt', '1.json', 'made.js']],
+  ['cat x > "my notes.csv"', ['my notes.csv'], ['my notes.csv']],
+])("what a run writes during `%s` is not that command's edit", async (line, written, edits) => {
+  const c = await checker();
+  await c.edit('a.txt', 'fine');
+  const first = await c.nth(0);
+  await c.send(events.beforeTool(tools.bash(line)));
+  c.write(Object.fromEntries(written.map((name) => [name, 'written'])));
+  await c.send(events.afterTools(tools.bash(line)));
+  expect(first.signal.aborted).toBe(edits.length > 0);
+  c.gate.isOpen = true;
+  for (const run of c.runs) run.end();
+  const { verdicts } = await c.send(events.stop());
+  expect(verdicts[0].files.map((file) => basename(file))).toEqual(['a.txt', ...edits]);
+});
+
 it('a verdict that an edit outdates before the model has it is withdrawn', async () => {
   const c = await checker();
   await c.edit('a.txt', 'BAD');
@@ -156,6 +201,18 @@ it('a stop gives up at its deadline, says so, and ends the run', async () => {
     statuses: [],
   });
   expect(run.signal.aborted).toBe(true);
+});
+
+it('a stop that gives up still tells the failure that it waited for', async () => {
+  const c = await checker({ timeoutMs: 4000 });
+  await c.edit('a.txt', 'BAD');
+  const run = await c.nth(0);
+  const stop = c.send(events.stop());
+  run.end();
+  expect(await stop).toMatchObject({
+    model: expect.stringContaining('Trace of a.txt'),
+    statuses: [{ state: 'failing' }],
+  });
 });
 
 it('the edits of an interrupted turn stay open until an event has carried their verdict', async () => {

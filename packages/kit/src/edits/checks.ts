@@ -33,6 +33,8 @@ export interface Check {
   waitMs: number;
   /** Whether this event asks for a run. */
   isDue: boolean;
+  /** The edited files that it doesn't depend on, and whose edits therefore outdate no run. Default: none. */
+  unrelated?(tree: EditedTree): readonly string[] | Promise<readonly string[]>;
   /** The feedback that stands, for an event that has no newer answer. */
   standing(): ProviderResult;
   /** Its `verdicts` make the status, and at the end of the turn the receipt. */
@@ -40,8 +42,8 @@ export interface Check {
 }
 
 export interface View extends Moment {
-  /** Differs whenever the edits or the earlier content of any tree do. */
-  stamp: string;
+  /** Also the trees that other agents answer for. */
+  all: readonly EditedTree[];
   /** Differs whenever a tool call may have written. */
   bookings: number;
 }
@@ -74,13 +76,16 @@ interface Run {
 }
 
 interface Entry {
+  /** Differs whenever the edits that the check depends on, or the earlier content of any tree, do. */
+  stampOf(view: View): Promise<string>;
   /** By agent. */
   runs: Map<string, Run>;
   /** By agent: the stamp of what was pushed, until an event carries a newer answer. */
   pushed: Map<string, string>;
-  last?: { stamp: string; status: Status | null };
+  last?: { stamp: string; verdicts: readonly Verdict[] };
 }
 
+const isFailed = ({ outcome }: Verdict): boolean => outcome === 'failed';
 const isStop = ({ event }: ProviderContext): boolean => 'continued' in event;
 const waitsWhole = (context: ProviderContext): boolean => isStop(context) || context.event.base !== undefined;
 
@@ -89,27 +94,37 @@ export class Checks {
   readonly #entries = new Map<string, Entry>();
   /** Attempts that were aborted. The next must not meet their processes or caches. */
   #ending: Promise<unknown> = Promise.resolve();
+  #underWay = 0;
+  #endedAt = 0;
+
+  /** Whether an attempt was under way at any time after this one. */
+  ranSince(time: number): boolean {
+    return this.#underWay > 0 || this.#endedAt > time;
+  }
 
   async answer(occasion: Occasion, check: Check): Promise<ProviderResult> {
     const { context, agent, view } = occasion;
     const key = JSON.stringify([context.declaredOn, context.options]);
-    const entry: Entry = this.#entries.get(key) ?? { runs: new Map(), pushed: new Map() };
+    const entry: Entry = this.#entries.get(key) ?? { stampOf: stamper(check), runs: new Map(), pushed: new Map() };
     this.#entries.set(key, entry);
-    const outdated = this.#runs().filter(({ stamp }) => stamp !== view.stamp);
-    for (const run of outdated) this.#abort(run);
-    if (check.isDue && outdated.some((run) => run === entry.runs.get(agent))) this.#end(entry, agent);
+    for (const { runs, stampOf } of this.#entries.values()) {
+      const now = runs.size > 0 && (await stampOf(view));
+      for (const run of runs.values()) if (run.stamp !== now) this.#abort(run);
+    }
     // An earlier call of the same reply may have written what nobody has seen yet.
     if (context.event.name === 'PreToolUse') return {};
 
-    const status = (): Status | null => statusOf(entry, view.stamp, check);
-    const isPushOutdated = (entry.pushed.get(agent) ?? view.stamp) !== view.stamp;
+    const stamp = await entry.stampOf(view);
+    if (check.isDue && entry.runs.get(agent)?.stamp !== stamp) this.#end(entry, agent);
+    const status = (): Status | null => statusOf(entry, stamp, check);
+    const isPushOutdated = (entry.pushed.get(agent) ?? stamp) !== stamp;
     // A stop says for itself what is worth holding the turn for.
     if (isPushOutdated || (entry.pushed.has(agent) && isStop(context) && check.isDue)) await withdraw(context);
     const isOpen = check.isDue || isPushOutdated || entry.runs.has(agent);
     const standing = isOpen ? await alreadyHeld(check.standing(), context) : check.standing();
     if (!check.isDue) return { ...standing, status: status() };
 
-    const answer = await this.#finish(entry, occasion, check);
+    const answer = await this.#finish(entry, stamp, occasion, check);
     if (answer) {
       entry.pushed.delete(agent);
       answer.onCarried?.();
@@ -120,7 +135,10 @@ export class Checks {
       return { ...(standing.blocks?.length ? standing : { blocks: [runningBlock(check, view)] }), status: status() };
     }
     this.#end(entry, agent);
-    return { status: status(), verdicts: context.event.name === 'Stop' ? [gaveUp(occasion, check)] : [] };
+    // What an earlier run found on this content stands, though the stop's own run had no time to end.
+    const failed = entry.last?.stamp === stamp && isStop(context) ? entry.last.verdicts.filter(isFailed) : [];
+    const verdicts = context.event.name === 'Stop' ? [...failed, gaveUp(occasion, check)] : [];
+    return { ...(failed.length > 0 && check.standing()), status: status(), verdicts };
   }
 
   async close(): Promise<void> {
@@ -129,7 +147,7 @@ export class Checks {
   }
 
   /** Nothing if the wait ends first. */
-  async #finish(entry: Entry, occasion: Occasion, check: Check): Promise<Answer | undefined> {
+  async #finish(entry: Entry, stamp: string, occasion: Occasion, check: Check): Promise<Answer | undefined> {
     const { context, agent, view, heardAt } = occasion;
     const reserve = Math.min(RESERVE_MS, (context.deadline - heardAt) / 4);
     const wait = (run: Run): Promise<Answer | undefined> => {
@@ -141,14 +159,14 @@ export class Checks {
     if (running && !(earlier && isStop(context))) return earlier;
 
     const run: Run = {
-      ...{ stamp: view.stamp, startedAt: heardAt, attempt: new AbortController() },
+      ...{ stamp, startedAt: heardAt, attempt: new AbortController() },
       ...{ isEnded: false, waiters: new Set() },
     };
     entry.runs.set(agent, run);
     const waiting = wait(run);
-    const isKnown = [entry.last?.stamp, entry.pushed.get(agent)].includes(view.stamp);
+    const isKnown = [entry.last?.stamp, entry.pushed.get(agent)].includes(stamp);
     if (view.trees.some(({ edits }) => edits.length > 0) && (!isKnown || isStop(context)))
-      void withdraw(context, statusOf(entry, view.stamp, check));
+      void withdraw(context, statusOf(entry, stamp, check));
     const answer = this.#attempts(run, entry, occasion, check, context.deadline - reserve, earlier?.result.blocks);
     void this.#deliver(answer, run, entry, occasion, check);
     const own = await waiting;
@@ -164,12 +182,14 @@ export class Checks {
     limit: number,
     untold: readonly ContextBlock[] = [],
   ): Promise<Answer> {
+    let sawChange = false;
     for (let isFirst = true; ; isFirst = false) {
       await this.#ending;
       const view = await look();
+      const stamp = await entry.stampOf(view);
       if (run.isEnded) return { result: {} };
       const attempt = new AbortController();
-      Object.assign(run, { attempt, stamp: view.stamp }, !isFirst && { startedAt: Date.now() });
+      Object.assign(run, { attempt, stamp }, !isFirst && { startedAt: Date.now() });
       let onCarried: Answer['onCarried'];
       const running = check.run({
         ...{ id: view.id, trees: view.trees, untold, env: context.env, signal: attempt.signal },
@@ -180,20 +200,27 @@ export class Checks {
         },
         async confirm() {
           const now = await look();
-          // A command that rewrites the files that it checks would otherwise be repeated for ever.
-          if (now.stamp !== view.stamp && (isFirst || now.bookings !== view.bookings)) attempt.abort();
+          const latest = await entry.stampOf(now);
           attempt.signal.throwIfAborted();
-          run.stamp = now.stamp;
+          // A command that rewrites the files that it checks would otherwise be repeated for ever.
+          if (latest !== stamp && (!sawChange || now.bookings !== view.bookings)) {
+            sawChange = true;
+            attempt.abort();
+          }
+          attempt.signal.throwIfAborted();
+          run.stamp = latest;
         },
       });
       run.settled = running.catch(() => undefined);
+      this.#underWay++;
       await run.settled;
+      this.#underWay--;
+      this.#endedAt = Date.now();
       if (attempt.signal.aborted) continue;
       const result = await running;
-      const status = summaryOf(result.verdicts ?? []);
+      const { verdicts = [] } = result;
       // A subagent's verdict is about its own edits only.
-      if (result.verdicts?.length && (agent === '' || status?.state === 'failing'))
-        entry.last = { stamp: run.stamp, status };
+      if (verdicts.length > 0 && (agent === '' || verdicts.some(isFailed))) entry.last = { stamp: run.stamp, verdicts };
       return { result, onCarried };
     }
   }
@@ -212,10 +239,6 @@ export class Checks {
     });
   }
 
-  #runs(): Run[] {
-    return [...this.#entries.values()].flatMap(({ runs }) => [...runs.values()]);
-  }
-
   #abort({ attempt, settled }: Run): void {
     attempt.abort();
     this.#ending = Promise.all([this.#ending, settled]).then(() => undefined);
@@ -229,6 +252,23 @@ export class Checks {
     this.#abort(run);
     for (const waiter of [...run.waiters]) waiter(undefined);
   }
+}
+
+function stamper({ unrelated }: Check): Entry['stampOf'] {
+  const stampOf = ({ earlierStamp, edits }: EditedTree, without: readonly string[] = []): string =>
+    edits.length > 0
+      ? earlierStamp + edits.flatMap(({ file, stamp }) => (without.includes(file) ? [] : `\n${file} ${stamp}`)).join('')
+      : '';
+  const related = async (tree: EditedTree): Promise<string> =>
+    stampOf(tree, tree.edits.length > 0 ? await unrelated?.(tree) : []);
+  let last: { whole: string; stamp: string } | undefined;
+  return async ({ all }) => {
+    const whole = all.map((tree) => stampOf(tree)).join('');
+    if (last?.whole === whole) return last.stamp;
+    const stamp = (await Promise.all(all.map(related))).join('');
+    last = { whole, stamp };
+    return stamp;
+  };
 }
 
 function waitFor({ waiters }: Run, until: number, signal: AbortSignal): Promise<Answer | undefined> {
@@ -262,12 +302,12 @@ async function alreadyHeld(
 
 function statusOf({ runs, last }: Entry, stamp: string, { subject }: Check): Status | null {
   if (runs.size > 0) return { state: 'running', summary: `${subject} are running` };
-  return last?.stamp === stamp ? last.status : null;
+  return last?.stamp === stamp ? summaryOf(last.verdicts) : null;
 }
 
 /** What was not checked in full neither passes nor fails. */
 function summaryOf(verdicts: readonly Verdict[]): Status | null {
-  const failed = verdicts.filter(({ outcome }) => outcome === 'failed');
+  const failed = verdicts.filter(isFailed);
   const summary = (failed.length > 0 ? failed : verdicts).map((each) => each.summary).join(', ');
   if (failed.length > 0) return { state: 'failing', summary };
   return verdicts.every(({ outcome }) => outcome === 'passed') ? { state: 'passing', summary } : null;

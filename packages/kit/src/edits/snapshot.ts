@@ -18,6 +18,7 @@ export interface Entry {
   source: Source;
   /** It is staged or in conflict. */
   inIndex?: boolean;
+  isUntracked?: boolean;
 }
 
 /** A working tree at one moment. Ignored files and the insides of submodules are not part of it. */
@@ -33,17 +34,19 @@ export interface Snapshot {
 /** Costs a `git status`, and reads the files that have changed since `previous`. */
 export async function takeSnapshot(root: string, repository?: Repository, previous?: Snapshot): Promise<Snapshot> {
   const status = repository && (await readStatus(repository));
-  const listed = status?.files.flatMap(({ path, from, staged, conflict }) =>
-    [path, from ?? []].flat().map((each) => ({ file: join(root, each), inIndex: Boolean(staged ?? conflict) })),
+  const listed = status?.files.flatMap(({ path, from, staged, conflict, untracked }) =>
+    [path, from ?? []]
+      .flat()
+      .map((each) => ({ file: join(root, each), inIndex: Boolean(staged ?? conflict), isUntracked: untracked })),
   );
   const dirty = new Map<string, Entry>();
   let room = MOST_KEPT_BYTES;
-  for (const { file, inIndex } of listed ?? plainFiles(root).map((file) => ({ file, inIndex: false }))) {
+  for (const { file, ...inGit } of listed ?? plainFiles(root).map((file) => ({ file }))) {
     if (/[/\\]$/.test(file)) continue;
     const [stamp, known] = [linkStamp(file), previous?.dirty.get(file)];
     const source = known?.stamp === stamp ? known.source : { contents: room > 0 ? contentsOf(file) : 'unknown' };
     if ('contents' in source && typeof source.contents !== 'string') room -= source.contents.bytes.length;
-    dirty.set(file, { stamp, source, inIndex });
+    dirty.set(file, { stamp, source, ...inGit });
   }
   const markers = repository ? MERGE_MARKERS.map((name) => linkStamp(join(repository.gitDir, name))) : [];
   return { sha: status?.sha, dirty, merging: markers.filter((stamp) => stamp !== 'absent').join() };

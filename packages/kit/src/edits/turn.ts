@@ -5,6 +5,7 @@ import { openRepository, type Repository } from '../git/repository.js';
 import { ancestors, isInside, realPath } from '../paths/index.js';
 import { Account } from './account.js';
 import { type Check, Checks, type Moment, type View } from './checks.js';
+import { isCheckOutput, writesAnything } from './commands.js';
 import { Copies } from './copy.js';
 import { type EditedTree, viewOf } from './view.js';
 
@@ -12,7 +13,7 @@ import { type EditedTree, viewOf } from './view.js';
 export const MAIN_AGENT = '';
 
 /** From one prompt of the user's to the next. What was there before the prompt is old, whoever wrote it. */
-export interface Turn extends Moment {
+export interface Turn extends Pick<Moment, 'id' | 'trees'> {
   /** The event's result. A run that outlasts `waitMs` goes on, and its result is pushed. Call it on every event. */
   check(check: Check): Promise<ProviderResult>;
 }
@@ -23,8 +24,6 @@ interface Pending {
   startedAt: number;
 }
 
-/** An MCP tool may write files too, and nothing says which. */
-const writesAnything = ({ kind, name }: ToolCall): boolean => kind === 'command' || name.startsWith('mcp__');
 const filesOf = (calls: readonly ToolCall[]): string[] =>
   calls.flatMap(({ kind, files }) => (kind === 'read' ? [] : files.map(realPath)));
 const stampOf = (trees: readonly EditedTree[]): string =>
@@ -63,11 +62,9 @@ class Tracker {
         for (const each of this.#pending.keys()) await this.#book([], each, context);
         return this.#view(agent, here);
       });
-    const { id, trees, markChecked } = view;
     return {
-      id,
-      trees,
-      markChecked,
+      id: view.id,
+      trees: view.trees,
       check: (check) => this.#checks.answer({ context, agent, heardAt, view, look }, check),
     };
   }
@@ -113,8 +110,7 @@ class Tracker {
     const markChecked = (): void => {
       this.#checked = stampOf(all);
     };
-    const stamp = all.map((tree) => (tree.edits.length > 0 ? tree.earlierStamp + stampOf([tree]) : '')).join('');
-    return { id: this.#id, trees: all.filter(isOwn), markChecked, stamp, bookings: this.#bookings };
+    return { id: this.#id, trees: all.filter(isOwn), markChecked, all, bookings: this.#bookings };
   }
 
   async #startTurn(): Promise<void> {
@@ -154,10 +150,13 @@ class Tracker {
   }
 
   async #book(done: readonly ToolCall[], agent: string, context: ProviderContext): Promise<void> {
-    const { calls: begun = [], startedAt = this.#heardAt } = this.#pending.get(agent) ?? {};
+    const pending = this.#pending.get(agent);
+    const { calls: begun = [], startedAt = this.#heardAt } = pending ?? {};
+    const hadCompany = this.#checks.ranSince(pending?.startedAt ?? Date.now());
     const calls = [...begun, ...done];
     const files = filesOf(calls);
-    if (calls.some(({ kind, input }) => kind === 'command' && input.run_in_background)) this.#inBackground.add(agent);
+    if (calls.some((call) => call.kind === 'command' && call.input.run_in_background && writesAnything(call)))
+      this.#inBackground.add(agent);
     const anything = !context.event.planning && (calls.some(writesAnything) || this.#inBackground.has(agent));
     if (anything || files.length > 0) {
       await this.#open(files.map(dirname), context);
@@ -166,6 +165,7 @@ class Tracker {
           files: files.filter((file) => this.#accountOf(file) === account),
           anything,
           startedAt,
+          isOutput: (file) => hadCompany && isCheckOutput(account.root, file, calls),
         });
       }
       this.#bookings++;

@@ -15,7 +15,7 @@ export interface Recipe {
 const MOST_ROUNDS = 10;
 /** What only finds the runner's program. */
 const LAUNCHER =
-  /^(?:(?:env|time|(?:uv|poetry|pipenv|pdm|hatch) run(?: --(?:frozen|locked|no-sync|all-\w+|(?:extra|group) \S+))*|(?:python[\d.]*|coverage run) -m|python[\d.]*)(?: |$))*$/;
+  /^(?:(?:env|time|(?:uv|poetry|pipenv|pdm|hatch) run(?: (?:-q|--(?:frozen|locked|offline|quiet|active|isolated|dev|no-(?:sync|dev)|all-\w+)|(?:-p|--(?:python|extra|(?:only-|no-)?group))[ =]\S+))*|(?:python[\d.]*|coverage run) -m|python[\d.]*)(?: |$))*$/;
 const HARMLESS = /^(?:echo|printf|rm|mkdir|set)\b|activate$/;
 const ASSIGNMENT = /^\w+=/;
 

@@ -48,6 +48,11 @@ it("reads the variables and flags that a Makefile's test target gives the runner
   expect(await recipeOf(Makefile, 'pytest')).toEqual({ env: {}, args: [] });
 });
 
+it('takes the first of the calls that a target makes for several versions of Python', async () => {
+  const lines = ['3.12', '3.13'].map((version) => `\tuv run --group dev --python ${version} pytest tests/\n`);
+  expect(await recipeOf(`test:\n${lines.join('')}`, 'pytest')).toMatchObject({ args: [{ value: 'tests/' }] });
+});
+
 it.each(['docker compose run web pytest', 'uv run --env-file .env.test pytest', 'cd x && pytest'])(
   'puts no bare runner in the place of "%s"',
   async (line) => {
