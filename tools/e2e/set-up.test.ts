@@ -41,6 +41,14 @@ test('one install and init --yes take a workspace to a verdict, and declare noth
   expect(await run(sandbox, 'check')).toMatchObject({ code: 1, stdout: expect.stringMatching(/^Broken.*\n.*adds/) });
 });
 
+test('init asks no registry for the providers of a Prebrief whose tarballs are gone', async () => {
+  const sandbox = await createIsolatedSandbox({ install: false, files: WORKSPACE });
+  npm(['install', '--offline', '--no-save', ...tarballs(/^prebrief-\d/)], sandbox.dir);
+  sandbox.write({ 'node_modules/prebrief/dist/packed-to.txt': join(sandbox.dir, 'gone') });
+  const { stdout } = await run(sandbox, 'init --yes');
+  expect([/Installing/.test(stdout), stdout]).toEqual([false, expect.stringMatching(/Not installed: .*testRunner/)]);
+});
+
 test('where entries are declared, init only names what else suits, and add takes them all', async () => {
   const context = { onSessionStart: ['gitBranch'] };
   const sandbox = await createIsolatedSandbox({ context, files: { ...WORKSPACE, 'docs/api.md': '# The API' } });
@@ -61,7 +69,7 @@ test("doctor's trial shows each command and its result, finds a wrong one, and l
     { provider: 'testRunner', command: 'no-such-runner' },
     { provider: 'script', command: 'echo formatted > packages/sum/sum.js.out' },
   ];
-  const sandbox = await createIsolatedSandbox({ door: 'command', context: { onPostToolUse }, files: WORKSPACE });
+  const sandbox = await createIsolatedSandbox({ transport: 'command', context: { onPostToolUse }, files: WORKSPACE });
   sandbox.write({ 'notes.txt': 'Not committed' });
   const state = () =>
     ['status --short --ignored', 'count-objects', 'reflog'].map((line) => sandbox.repo.git(...line.split(' ')));

@@ -2,6 +2,8 @@
 import {
   appendAt,
   eventKey,
+  isFromTarball,
+  localCopyOf,
   manifestOf,
   messageOf,
   type Owner,
@@ -47,6 +49,9 @@ async function installMissing(
   const hasPlace = project.cli === 'prebrief' || manifestOf(project.dir) !== undefined;
   const noPlace = `Not installed: ${missing.map(nameOf).join(', ')}. This project has no package.json, so install Prebrief globally or as a plugin, and run init again.`;
   if (!hasPlace) return [noPlace];
+  // Unasked, nothing is taken from a registry that Prebrief itself didn't come from.
+  if (isFromTarball(project.installation) && !packages.every((name) => localCopyOf(name, project.installation)))
+    return [later];
   if (options.dryRun && options.install) say(`Without --dry-run, this installs and declares more: ${line}`, '');
   if (!options.install || !(await mayInstall(`Run "${line}"?`, options))) return [later];
   say(`Installing: ${line}`, '');

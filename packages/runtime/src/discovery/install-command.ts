@@ -30,10 +30,14 @@ function specOf(packageName: string, projectDir: string): Json | undefined {
   return [dependencies, devDependencies].filter(isJsonObject).find((each) => each[packageName])?.[packageName];
 }
 
+const originOf = (cliDir: string): string => join(cliDir, 'dist', 'packed-to.txt');
+
+export const isFromTarball = ({ cliDir }: Installation): boolean => existsSync(originOf(cliDir));
+
 /** The package's tarball, where Prebrief itself came from a folder of tarballs that is still there. */
 function tarballOf(packageName: string, { projectDir, cliDir }: Installation): string | undefined {
   const spec = specOf('prebrief', projectDir);
-  const origin = join(cliDir, 'dist', 'packed-to.txt');
+  const origin = originOf(cliDir);
   const folders = [
     ...(typeof spec === 'string' && spec.endsWith('.tgz') ? [dirname(spec.replace(/^file:/, ''))] : []),
     ...(existsSync(origin) ? [readFileSync(origin, 'utf8')] : []),
