@@ -27,7 +27,7 @@ export async function promptThroughMod(): Promise<Row[]> {
   const peers = buildPeers((await benchProject({})).home, true);
   const measures: Record<string, () => Promise<number>> = {
     bare: await promptTime({}, /Start/),
-    mod: await promptTime({ door: 'mod', context: { onUserPromptSubmit: GIT } }, /git_uncommitted_changes/),
+    mod: await promptTime({ transport: 'mod', context: { onUserPromptSubmit: GIT } }, /git_uncommitted_changes/),
   };
   for (const [name, file] of Object.entries(peers))
     measures[name] = await promptTime(hooked('UserPromptSubmit', `node ${file}`), /## feature\/login/);
@@ -61,7 +61,7 @@ async function toolTime(setup: SandboxSetup): Promise<() => Promise<number>> {
 export async function toolCallThroughMod(): Promise<Row[]> {
   const time = await interleave(150, {
     bare: await toolTime({}),
-    mod: await toolTime({ door: 'mod' }),
+    mod: await toolTime({ transport: 'mod' }),
     node: await toolTime(hooked('PreToolUse', 'node -e 0')),
   });
   return [
@@ -75,7 +75,7 @@ export async function toolCallThroughMod(): Promise<Row[]> {
 }
 
 export async function quietPrompts(): Promise<Row[]> {
-  const host = await startHost(await benchProject({ door: 'mod', context: WITH_INDEX }));
+  const host = await startHost(await benchProject({ transport: 'mod', context: WITH_INDEX }));
   const added = (): number =>
     host.requests
       .at(-1)

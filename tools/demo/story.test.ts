@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { DOORS } from '../rig/index.js';
+import { TRANSPORTS } from '../rig/index.js';
 import { PROMPT, playStory } from './story.js';
 
-test.each(DOORS)('the whole story, through the %s door', async (door) => {
-  const { screens, requests } = await playStory(door);
+test.each(TRANSPORTS)('the whole story, under the %s transport', async (transport) => {
+  const { screens, requests } = await playStory(transport);
   expect(screens.start).toContain('Briefing Claude: On branch feature/login, 3 files modified.');
   expect(screens.question).toContain('useLegacyAuth() is deprecated.');
   expect(requests).toHaveLength(4);

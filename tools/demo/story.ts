@@ -2,7 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { root } from '../build/workspace.js';
 import { type ModelRequest, say, use } from '../rig/model.js';
-import { createSandbox, type Door } from '../rig/sandbox.js';
+import { createSandbox, type Transport } from '../rig/sandbox.js';
 import { openHost } from '../rig/terminal.js';
 
 export const PROMPT = 'Fix the login flow using useLegacyAuth()';
@@ -52,9 +52,12 @@ export interface Story {
 }
 
 /** Plays a whole session in the real Claude Code, in a terminal, from the packed packages. */
-export async function playStory(door: Door = 'mod', progress: (step: string) => void = () => {}): Promise<Story> {
+export async function playStory(
+  transport: Transport = 'mod',
+  progress: (step: string) => void = () => {},
+): Promise<Story> {
   progress('Making a sample repository and installing the packed packages');
-  const sandbox = await createSandbox({ door, context: CONTEXT, files: FILES });
+  const sandbox = await createSandbox({ transport, context: CONTEXT, files: FILES });
   symlinkSync(join(root, 'node_modules/vitest'), join(sandbox.dir, 'node_modules/vitest'));
   sandbox.write({
     'README.md': '# Shop\n\nSign in at /login.\n',
@@ -76,7 +79,7 @@ export async function playStory(door: Door = 'mod', progress: (step: string) => 
   const start = await terminal.until(/Briefing Claude/);
   await terminal.submit(PROMPT);
   const question = await terminal.until(/1\. Use the new API/);
-  await (door === 'mod' ? terminal.press('1') : terminal.submit('1'));
+  await (transport === 'mod' ? terminal.press('1') : terminal.submit('1'));
   const end = await terminal.until(/now uses useAuth\(\)[\s\S]*\w for \d/);
   return { screens: { start, question, end }, requests: terminal.requests, dir: sandbox.dir };
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { prepareHost } from '../rig/host.js';
-import { createSandbox, DOORS, occurrences, openHost, runHost, startHost, use } from '../rig/index.js';
+import { createSandbox, occurrences, openHost, runHost, startHost, TRANSPORTS, use } from '../rig/index.js';
 
 const BOTH = ['gitBranch', 'gitUncommittedChanges'];
 const BRIEFING = 'Briefing Claude: On branch feature/login, 3 files modified.';
@@ -16,24 +16,24 @@ async function project(setup) {
 
 const ranCommandDoor = ({ events }) => events.some((event) => event.subtype === 'hook_response' && event.stdout);
 
-describe.each(DOORS)('through the %s door', (door) => {
+describe.each(TRANSPORTS)('under the %s transport', (transport) => {
   test('both audiences are briefed once, in a project whose path has spaces, quotes and accents', async () => {
-    const sandbox = await project({ door, context: { onSessionStart: BOTH }, prefix: `café "it's" $(x) ` });
+    const sandbox = await project({ transport, context: { onSessionStart: BOTH }, prefix: `café "it's" $(x) ` });
     const host = await runHost(sandbox, 'Hello');
     expect(host.user()).toBe(BRIEFING);
     expect(occurrences(host.requests[0].text, BRANCH)).toBe(1);
     expect(occurrences(host.requests[0].text, CHANGES)).toBe(1);
-    expect(ranCommandDoor(host)).toBe(door === 'command');
+    expect(ranCommandDoor(host)).toBe(transport === 'command');
     await expect.poll(() => [...sandbox.processes(), ...sandbox.sockets()]).toEqual([]);
   });
 
   test('a person at a terminal sees the line', async () => {
-    const terminal = await openHost(await project({ door, context: { onSessionStart: BOTH } }));
+    const terminal = await openHost(await project({ transport, context: { onSessionStart: BOTH } }));
     expect(occurrences(await terminal.until(/Briefing Claude/), BRIEFING)).toBe(1);
   });
 
   test('prompts carry only what changed, and compaction and /clear bring it all again', async () => {
-    const sandbox = await project({ door });
+    const sandbox = await project({ transport });
     const host = await startHost(sandbox);
     const branchesAfter = async (prompt) => {
       await host.prompt(prompt);
@@ -55,7 +55,7 @@ describe.each(DOORS)('through the %s door', (door) => {
 
   test('a missing provider is told once to both audiences, and the others still speak', async () => {
     const sandbox = await project({
-      door,
+      transport,
       context: { onSessionStart: ['onCall', ...BOTH], onUserPromptSubmit: ['onCall'] },
     });
     const host = await runHost(sandbox, 'Hello');
@@ -65,7 +65,7 @@ describe.each(DOORS)('through the %s door', (door) => {
   });
 
   test('nothing is left after the host is killed', async () => {
-    const sandbox = await project({ door });
+    const sandbox = await project({ transport });
     const host = await startHost(sandbox);
     await host.prompt('Hello');
     expect(sandbox.sessionPids()).toHaveLength(1);
@@ -78,10 +78,10 @@ describe.each(DOORS)('through the %s door', (door) => {
     const count = { provider: 'script', command: 'cat >> events.log; echo >> events.log' };
     const events = ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'Stop'];
     const context = Object.fromEntries(events.map((event) => [`on${event}`, [count]]));
-    const sandbox = await project({ door, context });
+    const sandbox = await project({ transport, context });
     sandbox.home.write({ '.claude/settings.json': { additionalContext: context } });
     await sandbox.prebrief(['init', '--yes', '--user']);
-    if (door === 'command') await sandbox.run('rm', ['-r', `${sandbox.home.dir}/.claude/skills`]);
+    if (transport === 'command') await sandbox.run('rm', ['-r', `${sandbox.home.dir}/.claude/skills`]);
     await runHost(sandbox, 'Hello', { script: [[use('Bash', { command: 'true' })]] });
     const logged = sandbox.read('events.log').trim().split(/\n+/);
     expect(logged.map((line) => JSON.parse(line).hook_event_name)).toEqual(events);
@@ -89,7 +89,11 @@ describe.each(DOORS)('through the %s door', (door) => {
 
   test('a 5 MB write reaches a provider whole', async () => {
     const provider = `export default { name: 'size', provide: ({ event }) => [{ type: 't', label: 'l', content: 'size=' + event.tool.newText.length }] }`;
-    const sandbox = await project({ door, context: { onPreToolUse: ['./size.mjs'] }, files: { 'size.mjs': provider } });
+    const sandbox = await project({
+      transport,
+      context: { onPreToolUse: ['./size.mjs'] },
+      files: { 'size.mjs': provider },
+    });
     const content = `${'x'.repeat(99)}\n`.repeat(50_000);
     const host = await runHost(sandbox, 'Write', {
       script: [[use('Write', { file_path: `${sandbox.dir}/big.txt`, content })]],
@@ -99,7 +103,7 @@ describe.each(DOORS)('through the %s door', (door) => {
   });
 
   test('PREBRIEF_DISABLE=1 turns everything off', async () => {
-    const sandbox = await project({ door });
+    const sandbox = await project({ transport });
     const host = await startHost(sandbox, { env: { PREBRIEF_DISABLE: '1' } });
     await host.prompt('Hello');
     expect(host.requests[0].text).not.toContain('context-block');
@@ -109,7 +113,7 @@ describe.each(DOORS)('through the %s door', (door) => {
   test.each(['prebrief', 'node'])(
     'where %s is missing, there is one line at the start and no error',
     async (missing) => {
-      const sandbox = await project({ door, context: { onSessionStart: BOTH, onPostToolUse: BOTH } });
+      const sandbox = await project({ transport, context: { onSessionStart: BOTH, onPostToolUse: BOTH } });
       if (missing === 'prebrief') await sandbox.run('rm', ['-r', 'node_modules']);
       const script = [[use('Write', { file_path: `${sandbox.dir}/d.js`, content: '' })]];
       const host = await runHost(sandbox, 'Hello', {
@@ -124,10 +128,10 @@ describe.each(DOORS)('through the %s door', (door) => {
   );
 });
 
-test('an entry added mid-session works through the mod at once, and the command door names the command to run', async () => {
+test('an entry added mid-session works through the mod at once, and the command hook names the command to run', async () => {
   const warn = 'Added by hand';
-  for (const door of DOORS) {
-    const sandbox = await project({ door });
+  for (const transport of TRANSPORTS) {
+    const sandbox = await project({ transport });
     const host = await startHost(sandbox, {
       script: (_, index) => {
         if (index > 0) return undefined;
@@ -139,15 +143,15 @@ test('an entry added mid-session works through the mod at once, and the command 
     });
     await host.prompt('One');
     await host.prompt('Two');
-    expect(host.requests[1].latest.includes(warn)).toBe(door === 'mod');
-    expect(/not wired \(PreToolUse\).*npx prebrief init --yes/.test(host.user())).toBe(door === 'command');
+    expect(host.requests[1].latest.includes(warn)).toBe(transport === 'mod');
+    expect(/not wired \(PreToolUse\).*npx prebrief init --yes/.test(host.user())).toBe(transport === 'command');
   }
 });
 
 test('the oldest tested host, which has no mods, is briefed and can be held at a stop', async () => {
   const check = `#!/bin/sh\necho '{"decision":"continue_with_feedback","hookSpecificOutput":{"additionalContext":"Still broken"}}'`;
   const context = { onSessionStart: BOTH, onPostToolUse: [{ provider: 'script', command: './check.sh' }] };
-  const sandbox = await project({ door: 'mod', context, files: { 'check.sh': check } });
+  const sandbox = await project({ transport: 'mod', context, files: { 'check.sh': check } });
   const host = await runHost(sandbox, 'Hello', {
     version: 'oldest-host',
     script: [[use('Bash', { command: 'true' })]],
@@ -159,7 +163,7 @@ test('the oldest tested host, which has no mods, is briefed and can be held at a
 });
 
 test('the host accepts the generated mod', async () => {
-  const sandbox = await project({ door: 'mod' });
+  const sandbox = await project({ transport: 'mod' });
   const { file, env } = await prepareHost(sandbox, {});
   const { code, stdout } = await sandbox.run(file, ['plugin', 'validate', '.claude/skills/prebrief'], { env });
   expect(code, stdout).toBe(0);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { createSandbox, DOORS, KEYS, openHost, runHost, use } from '../rig/index.js';
+import { createSandbox, KEYS, openHost, runHost, TRANSPORTS, use } from '../rig/index.js';
 
 const PROMPT = 'Fix the login flow using useLegacyAuth()';
 const ADVICE = 'Use useAuth() in its place.';
@@ -20,18 +20,18 @@ const onPrompt = (more) => ({
 });
 const touch = [[use('Bash', { command: 'touch useLegacyAuth.txt' })]];
 
-async function asked(door, context = onPrompt({})) {
-  const terminal = await openHost(await createSandbox({ door, context }));
+async function asked(transport, context = onPrompt({})) {
+  const terminal = await openHost(await createSandbox({ transport, context }));
   await terminal.submit(PROMPT);
   await terminal.until(/That is deprecated[\s\S]*1\. /);
   return terminal;
 }
 
-describe.each(DOORS)('a question about a prompt, in a terminal, through the %s door', (door) => {
-  const pick = (terminal, number) => (door === 'mod' ? terminal.press(number) : terminal.submit(number));
+describe.each(TRANSPORTS)('a question about a prompt, in a terminal, under the %s transport', (transport) => {
+  const pick = (terminal, number) => (transport === 'mod' ? terminal.press(number) : terminal.submit(number));
 
   test('PREPEND_CONTEXT puts its text before the prompt, on which providers run', async () => {
-    const terminal = await asked(door);
+    const terminal = await asked(transport);
     expect(terminal.requests).toEqual([]);
     await pick(terminal, '1');
     await terminal.until(/Done\./);
@@ -41,7 +41,7 @@ describe.each(DOORS)('a question about a prompt, in a terminal, through the %s d
   });
 
   test('CONTINUE sends the prompt as it is', async () => {
-    const terminal = await asked(door);
+    const terminal = await asked(transport);
     await pick(terminal, '2');
     await terminal.until(/Done\./);
     expect(terminal.requests[0].text).toContain(PROMPT);
@@ -49,7 +49,7 @@ describe.each(DOORS)('a question about a prompt, in a terminal, through the %s d
   });
 
   test('ABORT makes no model request', async () => {
-    const terminal = await asked(door);
+    const terminal = await asked(transport);
     await pick(terminal, '3');
     await terminal.until(/"Abort" was chosen/);
     expect(terminal.requests).toEqual([]);
@@ -83,7 +83,7 @@ describe('the dialog of the mod', () => {
     ['3', false],
     [KEYS.escape, false],
   ])('before a tool call, key %j lets it run: %s', async (key, runs) => {
-    const sandbox = await createSandbox({ door: 'mod', context: { onPreToolUse: [guardrail()] } });
+    const sandbox = await createSandbox({ transport: 'mod', context: { onPreToolUse: [guardrail()] } });
     const terminal = await openHost(sandbox, { script: touch });
     await terminal.submit('Go');
     await terminal.until(/That is deprecated[\s\S]*1\. Migrate/);
@@ -94,8 +94,8 @@ describe('the dialog of the mod', () => {
   });
 });
 
-test("through the command door, a question before a tool call is the host's own", async () => {
-  const sandbox = await createSandbox({ door: 'command', context: { onPreToolUse: [guardrail()] } });
+test("through the command hook, a question before a tool call is the host's own", async () => {
+  const sandbox = await createSandbox({ transport: 'command', context: { onPreToolUse: [guardrail()] } });
   const terminal = await openHost(sandbox, { script: touch });
   await terminal.submit('Go');
   await terminal.until(/That is deprecated[\s\S]*1\. Yes/);
@@ -105,15 +105,15 @@ test("through the command door, a question before a tool call is the host's own"
   expect(sandbox.has('useLegacyAuth.txt')).toBe(true);
 });
 
-describe.each(DOORS)('with nobody there, through the %s door', (door) => {
+describe.each(TRANSPORTS)('with nobody there, under the %s transport', (transport) => {
   test('the default choice is taken', async () => {
     const choices = [{ ...CHOICES[0], default: true }, CHOICES[2]];
-    const host = await runHost(await createSandbox({ door, context: onPrompt({ choices }) }), PROMPT);
+    const host = await runHost(await createSandbox({ transport, context: onPrompt({ choices }) }), PROMPT);
     expect(host.requests[0].text).toContain(ADVICE);
   });
 
   test('without one, a prompt goes ahead with the warning, and a tool call falls to ask', async () => {
-    const sandbox = await createSandbox({ door, context: { ...onPrompt({}), onPreToolUse: [guardrail()] } });
+    const sandbox = await createSandbox({ transport, context: { ...onPrompt({}), onPreToolUse: [guardrail()] } });
     const host = await runHost(sandbox, PROMPT, { script: touch });
     expect(host.requests[0].text).toMatch(/unanswered_question[^>]*>\nThat is deprecated/);
     expect(sandbox.has('useLegacyAuth.txt')).toBe(false);
@@ -149,7 +149,7 @@ describe('a held prompt', () => {
     expect((await reply('1')).output).toEqual({});
   });
 
-  test('arrives whole, as a file, when it is longer than the door carries', async () => {
+  test('arrives whole, as a file, when it is longer than the transport carries', async () => {
     const long = `${PROMPT} ${'word '.repeat(5000)}END`;
     const { sandbox, reply } = await held(long);
     const { model } = await reply('1');

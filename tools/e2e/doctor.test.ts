@@ -2,7 +2,7 @@ import { readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { prepareHost } from '../rig/host.js';
-import { DOORS, startHost } from '../rig/index.js';
+import { startHost, TRANSPORTS } from '../rig/index.js';
 import { createIsolatedSandbox } from '../rig/isolated.js';
 
 const SETTINGS = '.claude/settings.json';
@@ -67,7 +67,7 @@ test('finds mistakes in settings, packages and prerequisites', async () => {
   const files = {
     'checks.mjs': "export default { name: 'checks', provide() {}, check() { throw new Error('no luck'); } };",
   };
-  const sandbox = await createIsolatedSandbox({ door: 'mod', files, context: { onSessionStart, onStopp: [] } });
+  const sandbox = await createIsolatedSandbox({ transport: 'mod', files, context: { onSessionStart, onStopp: [] } });
   const { problems } = await examine(sandbox);
   expect(problems).toEqual(
     like(
@@ -97,7 +97,7 @@ test('lints plain hooks', async () => {
     { hooks: [command('absent-linter --fix'), command('echo "open')] },
   ];
   const sandbox = await createIsolatedSandbox({
-    door: 'mod',
+    transport: 'mod',
     context,
     files: { 'ok.sh': '#!/bin/sh\n' },
     settings: { hooks: { PreToolUse } },
@@ -115,7 +115,12 @@ test('lints plain hooks', async () => {
 
 test('finds an adopted hook whose provider or entry is gone', async () => {
   const settings = { hooks: { Stop: [{ hooks: [command('./ok.sh')] }] } };
-  const sandbox = await createIsolatedSandbox({ door: 'mod', context, settings, files: { 'ok.sh': '#!/bin/sh\n' } });
+  const sandbox = await createIsolatedSandbox({
+    transport: 'mod',
+    context,
+    settings,
+    files: { 'ok.sh': '#!/bin/sh\n' },
+  });
   await sandbox.prebrief(['adopt', '--yes']);
   expect((await examine(sandbox)).problems).toEqual([]);
   rmSync(join(sandbox.dir, 'node_modules/@prebrief/provider-script'), { recursive: true });
@@ -129,21 +134,21 @@ test('finds an adopted hook whose provider or entry is gone', async () => {
   expect((await examine(sandbox)).problems).toEqual([]);
 });
 
-test.each(DOORS)('learns the version and the %s door from a live session', async (door) => {
-  const sandbox = await createIsolatedSandbox({ door, context });
+test.each(TRANSPORTS)('learns the version and the %s transport from a live session', async (transport) => {
+  const sandbox = await createIsolatedSandbox({ transport, context });
   const host = await startHost(sandbox);
   await host.prompt('Hello');
   const { problems, good, notes } = await examine(sandbox);
   expect(problems).toEqual([]);
   expect(good).toMatch(/Claude Code \d+\.\d+\.\d+ \(the live session\)/);
-  expect(door === 'mod' ? good : notes).toMatch(
-    door === 'mod' ? /the mod carried/ : /command hook carried.*mod is not installed/,
+  expect(transport === 'mod' ? good : notes).toMatch(
+    transport === 'mod' ? /the mod carried/ : /command hook carried.*mod is not installed/,
   );
   await host.end();
 });
 
 test('without a session, takes the version from its environment, then from PATH', async () => {
-  const sandbox = await createIsolatedSandbox({ door: 'mod', context });
+  const sandbox = await createIsolatedSandbox({ transport: 'mod', context });
   expect((await examine(sandbox)).notes).toContain('version is unknown');
   expect((await examine(sandbox, { AI_AGENT: 'claude-code_2-1-200_agent' })).notes).toMatch(/2\.1\.200.*has no mods/);
   expect((await examine(sandbox, { AI_AGENT: 'claude-code_2-0-9_agent' })).problems).toEqual(

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { createSandbox, DOORS, occurrences, startHost, use } from '../rig/index.js';
+import { createSandbox, occurrences, startHost, TRANSPORTS, use } from '../rig/index.js';
 
-test.each(DOORS)('through the %s door, an entry on the prompt hears of touched files', async (door) => {
+test.each(TRANSPORTS)('under the %s transport, an entry on the prompt hears of touched files', async (transport) => {
   const sandbox = await createSandbox({
-    door,
+    transport,
     files: { '.claude/context/money.md': '# Money\nAll of it is in `src/tax/`.\n', 'src/tax/vat.ts': 'export {};\n' },
     context: { onUserPromptSubmit: ['contextDirIndex'] },
   });
@@ -15,7 +15,7 @@ test.each(DOORS)('through the %s door, an entry on the prompt hears of touched f
 
 test('after init, the host has the skill that doctor names', async () => {
   const sandbox = await createSandbox({
-    door: 'mod',
+    transport: 'mod',
     files: { '.claude/context/money.md': '# Money\n' },
     context: { onUserPromptSubmit: ['contextDirIndex'] },
   });

@@ -25,7 +25,7 @@ const bash = (command) => ({ tool_name: 'Bash', tool_input: { command } });
 
 test('shared entries are wired, run, and shown with their file', async () => {
   const context = { extends: ['./team/base.json', './team/gone.json'] };
-  const sandbox = await createIsolatedSandbox({ door: 'mod', context, files: FILES });
+  const sandbox = await createIsolatedSandbox({ transport: 'mod', context, files: FILES });
   expect(Object.keys(JSON.parse(sandbox.read('.claude/settings.json')).hooks)).toContain('PreToolUse');
   const host = await runHost(sandbox, 'Hello');
   expect(host.requests[0].text).toMatch(/Ada is on call[\s\S]*Deploys are on Fridays/);
@@ -49,7 +49,7 @@ test('shared entries are wired, run, and shown with their file', async () => {
 
 test('remove turns an inherited guard off, with no path of this machine, and leaves its file', async () => {
   const sandbox = await createIsolatedSandbox({
-    door: 'command',
+    transport: 'command',
     context: { extends: './team/base.json' },
     files: FILES,
   });
@@ -65,7 +65,7 @@ test('remove turns an inherited guard off, with no path of this machine, and lea
 });
 
 test('add and remove change an entry of prebrief:recommended through its id', async () => {
-  const sandbox = await createIsolatedSandbox({ door: 'command', context: { extends: 'prebrief:recommended' } });
+  const sandbox = await createIsolatedSandbox({ transport: 'command', context: { extends: 'prebrief:recommended' } });
   const entries = async () =>
     JSON.parse(await run(sandbox, 'list --json')).entries.filter(({ provider }) => provider === 'testRunner');
   expect(await run(sandbox, 'add testRunner')).toContain('Nothing changed');

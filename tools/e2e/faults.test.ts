@@ -3,7 +3,7 @@ import { chmodSync, chownSync, mkdirSync, readdirSync, statSync } from 'node:fs'
 import { join } from 'node:path';
 import { isAlive } from '@prebrief/kit/process';
 import { describe, expect, test } from 'vitest';
-import { createSandbox, DOORS, occurrences, runHost, startHost, use } from '../rig/index.js';
+import { createSandbox, occurrences, runHost, startHost, TRANSPORTS, use } from '../rig/index.js';
 import { countResumptions, untilResumed } from '../rig/resumptions.js';
 
 const provider = (body, imports = '') =>
@@ -244,7 +244,9 @@ describe('the session process', () => {
       files: { 'slow.mjs': provider(body, "import { exec } from 'node:child_process';") },
     };
     const hosts = await Promise.all(
-      DOORS.map(async (door) => runHost(countResumptions(await createSandbox({ ...setup, door })), 'Hi')),
+      TRANSPORTS.map(async (transport) =>
+        runHost(countResumptions(await createSandbox({ ...setup, transport })), 'Hi'),
+      ),
     );
     expect(hosts.map((host) => [occurrences(host.requests[0].text, 'Finally'), host.user()])).toEqual([
       [1, ''],
@@ -253,14 +255,14 @@ describe('the session process', () => {
   });
 });
 
-describe.each(DOORS)('in the real host, through the %s door', (door) => {
+describe.each(TRANSPORTS)('in the real host, under the %s transport', (transport) => {
   const WAITS_ONCE = provider(
     `if (!fs.existsSync('began')) { fs.writeFileSync('began', ''); await new Promise(() => {}); }`,
     "import fs from 'node:fs';",
   );
   const waiting = () =>
     createSandbox({
-      door,
+      transport,
       files: { 'wait.mjs': WAITS_ONCE },
       context: { onUserPromptSubmit: [{ provider: './wait.mjs', timeoutMs: 20_000 }, 'gitBranch'] },
     });
@@ -290,7 +292,7 @@ describe.each(DOORS)('in the real host, through the %s door', (door) => {
   });
 
   test('an upgrade replaces the session process, and says so once', async () => {
-    const sandbox = await counting({ door });
+    const sandbox = await counting({ transport });
     const host = await startHost(sandbox);
     await host.prompt('One');
     const before = sandbox.sessionPids();
@@ -308,7 +310,7 @@ describe.each(DOORS)('in the real host, through the %s door', (door) => {
       onSessionStart: ['gitBranch'],
       onPreToolUse: [{ provider: 'script', command: 'exit 1', onFailure: 'block' }],
     };
-    const sandbox = await createSandbox({ door, context, env: { PREBRIEF_RUNTIME_DIR: '/dev/null' } });
+    const sandbox = await createSandbox({ transport, context, env: { PREBRIEF_RUNTIME_DIR: '/dev/null' } });
     const host = await runHost(sandbox, 'Hi', { script: [[use('Bash', { command: 'touch ran' })]] });
     expect(occurrences(host.requests[0].text, 'type="git_branch"')).toBe(1);
     expect([
@@ -322,7 +324,7 @@ describe.each(DOORS)('in the real host, through the %s door', (door) => {
   test('a spinning and an exiting provider leave the turn and the others alone', async () => {
     const files = { 'spin.mjs': provider('for (;;);'), 'exit.mjs': provider('process.exit(1)') };
     const onUserPromptSubmit = [{ provider: './spin.mjs', timeoutMs: 1000 }, './exit.mjs', 'gitBranch'];
-    const host = await runHost(await createSandbox({ door, files, context: { onUserPromptSubmit } }), 'Hi');
+    const host = await runHost(await createSandbox({ transport, files, context: { onUserPromptSubmit } }), 'Hi');
     expect(host.requests[0].text).toContain('type="git_branch"');
     expect([host.user().split('\n').length, occurrences(host.requests[0].text, 'prebrief_problem')]).toEqual([2, 2]);
   });

@@ -13,7 +13,7 @@ test('each event is handled once, and a guard denies', async () => {
     onPreToolUse: [{ provider: 'guardrail', pattern: 'touch', deny: 'No touching.' }],
     onPostToolUse: [note('After a call')],
   };
-  const sandbox = await createSandbox({ door: 'mod', context });
+  const sandbox = await createSandbox({ transport: 'mod', context });
   const script = ['true', 'touch x'].map((command) => [use('Bash', { command })]);
   const host = await runHost(sandbox, 'Go', { version, script });
   const parts = ['type="git_branch"', '\nOn a prompt\n', '\nAfter a call\n', 'No touching.'];
@@ -27,7 +27,7 @@ test('a question is a dialog, and /context providers answers without the model',
     { label: 'Abort', action: 'ABORT' },
   ];
   const context = { onUserPromptSubmit: [{ provider: 'guardrail', pattern: 'legacy', prompt: 'Sure?', choices }] };
-  const terminal = await openHost(await createSandbox({ door: 'mod', context }), { version });
+  const terminal = await openHost(await createSandbox({ transport: 'mod', context }), { version });
   await terminal.submit('Use the legacy API');
   await terminal.until(/Sure\?[\s\S]*1\. Migrate/);
   await terminal.press('1');
@@ -40,7 +40,7 @@ test('a question is a dialog, and /context providers answers without the model',
 test('a script that outlasts several replies runs once, and is heard', async () => {
   const command = `echo ran >> runs; ${untilResumed(2)}; echo Slow news`;
   const context = { onUserPromptSubmit: [{ provider: 'script', command, timeoutMs: 60_000 }] };
-  const sandbox = countResumptions(await createSandbox({ door: 'mod', context }));
+  const sandbox = countResumptions(await createSandbox({ transport: 'mod', context }));
   const host = await runHost(sandbox, 'Go', { version });
   expect([host.requests[0].text.includes('\nSlow news'), sandbox.read('runs'), host.user()]).toEqual([
     true,

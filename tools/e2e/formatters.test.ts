@@ -42,7 +42,10 @@ test.each([
 test('ESLint reports nothing in the mod, with no rules or with all', async () => {
   const linters = pinned('linters');
   const all = `import js from '${linters}/@eslint/js/src/index.js'; export default [js.configs.all];`;
-  const sandbox = await createSandbox({ door: 'mod', files: { 'none.js': 'export default [{}];', 'all.js': all } });
+  const sandbox = await createSandbox({
+    transport: 'mod',
+    files: { 'none.js': 'export default [{}];', 'all.js': all },
+  });
   for (const config of ['none.js', 'all.js']) {
     const shown = await sh(
       sandbox,

@@ -1,7 +1,7 @@
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { createSandbox, DOORS, openHost, runHost, startHost, use } from '../rig/index.js';
+import { createSandbox, openHost, runHost, startHost, TRANSPORTS, use } from '../rig/index.js';
 import { createIsolatedSandbox } from '../rig/isolated.js';
 
 const SETTINGS = '.claude/settings.json';
@@ -26,7 +26,7 @@ function installGlobally(sandbox) {
   return `${modules}/.bin:${sandbox.env.PATH}`;
 }
 
-describe.each(DOORS)('through the %s door', (door) => {
+describe.each(TRANSPORTS)('under the %s transport', (transport) => {
   test('a guard sees, and can rewrite, an argument whose name the host uses itself', async () => {
     const guard = `export default { name: 'g', provide: ({ event: { tool: { input } } }) =>
       input.tool === 'drop' ? { decision: 'deny', reason: 'No' } : { updatedInput: { ...input, tool: 'rewritten' } } }`;
@@ -35,7 +35,7 @@ describe.each(DOORS)('through the %s door', (door) => {
       'server.mjs': MCP_SERVER,
       'mcp.json': { mcpServers: { m: { command: 'node', args: ['server.mjs'] } } },
     };
-    const sandbox = await createSandbox({ door, files, context: { onPreToolUse: ['./guard.mjs'] } });
+    const sandbox = await createSandbox({ transport, files, context: { onPreToolUse: ['./guard.mjs'] } });
     const replies = ['drop', 'list'].map((tool) => [use('mcp__m__run', { tool, x: 1 })]);
     await runHost(sandbox, 'Go', { args: ['mcp__m__run', '--mcp-config', 'mcp.json'], script: replies });
     expect(JSON.parse(sandbox.read('calls'))).toEqual({ tool: 'rewritten', x: 1 });
@@ -45,7 +45,7 @@ describe.each(DOORS)('through the %s door', (door) => {
     const sandbox = await createSandbox({ context: { onSessionStart: [script('touch entry-ran')] } });
     const env = { PATH: installGlobally(sandbox) };
     await sandbox.prebrief(['init', '--yes', '--user'], { env });
-    if (door === 'command') rmSync(join(sandbox.home.dir, '.claude/skills'), { recursive: true });
+    if (transport === 'command') rmSync(join(sandbox.home.dir, '.claude/skills'), { recursive: true });
     const cli = 'node_modules/prebrief/dist/prebrief.cjs';
     sandbox.write({ [cli]: sandbox.read(cli).replace('\n', "\nrequire('fs').writeFileSync('cli-ran', '');") });
 
@@ -60,7 +60,7 @@ describe.each(DOORS)('through the %s door', (door) => {
   });
 
   test('a second, hand-written hook runs no script twice', async () => {
-    const sandbox = await createSandbox({ door, context: { onUserPromptSubmit: [script('echo ran >> runs')] } });
+    const sandbox = await createSandbox({ transport, context: { onUserPromptSubmit: [script('echo ran >> runs')] } });
     const hooks = { UserPromptSubmit: [{ hooks: [{ type: 'command', command: 'node_modules/.bin/prebrief hook' }] }] };
     sandbox.home.write({ [SETTINGS]: { hooks } });
     const host = await startHost(sandbox);
@@ -84,7 +84,7 @@ test.each([
 });
 
 test('a halt that the mod cannot return, with no command hook wired, denies the call and names the fix', async () => {
-  const sandbox = await createSandbox({ door: 'mod' });
+  const sandbox = await createSandbox({ transport: 'mod' });
   const additionalContext = { onPreToolUse: [script(`echo '{"continue":false,"stopReason":"Halt"}'`)] };
   sandbox.write({ [SETTINGS]: { ...JSON.parse(sandbox.read(SETTINGS)), additionalContext } });
   const host = await runHost(sandbox, 'Go', { script: touch });
@@ -100,7 +100,7 @@ test('a call is denied when the session process dies while its dialog is open', 
     ],
   };
   const sandbox = await createSandbox({
-    door: 'mod',
+    transport: 'mod',
     context: { onPreToolUse: [script(`echo '${JSON.stringify({ userInteraction })}'`)] },
   });
   const terminal = await openHost(sandbox, { script: touch });

@@ -1,7 +1,7 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { createSandbox, DOORS, occurrences, runHost, startHost, use } from '../rig/index.js';
+import { createSandbox, occurrences, runHost, startHost, TRANSPORTS, use } from '../rig/index.js';
 
 const script = (command, more = {}) => ({ provider: 'script', command, ...more });
 const refuses = (word) => ({ provider: 'guardrail', matcher: 'Bash', pattern: word, deny: `No ${word}` });
@@ -12,20 +12,20 @@ const bash = (command) => use('Bash', { command });
 const monitor = (command) => use('Monitor', { command, description: 'Watch', timeout_ms: 5000 });
 const TOOLS = ['Monitor', 'Skill', 'Agent', 'TaskCreate'];
 
-async function wire(sandbox, door, command = 'init') {
+async function wire(sandbox, transport, command = 'init') {
   const { code, stdout, stderr } = await sandbox.prebrief([command, '--yes']);
   expect([code, stderr]).toEqual([0, '']);
-  if (door === 'command') rmSync(join(sandbox.dir, '.claude/skills/prebrief'), { recursive: true });
+  if (transport === 'command') rmSync(join(sandbox.dir, '.claude/skills/prebrief'), { recursive: true });
   return stdout;
 }
 
-describe.each(DOORS)('through the %s door', (door) => {
+describe.each(TRANSPORTS)('under the %s transport', (transport) => {
   test("guards hold for Monitor and skills in a worktree, from the main checkout's local file and --settings", async () => {
     const sandbox = await createSandbox({
       context: { onPreToolUse: [refuses('shared')] },
       files: { ...skill('bad', 'touch $HOME/shared-skill'), ...skill('good', 'echo fine') },
     });
-    await wire(sandbox, door);
+    await wire(sandbox, transport);
     sandbox.repo.commit('Wire');
     const off = { ...refuses('flagged'), enabled: false };
     sandbox.write({ '.claude/settings.local.json': { additionalContext: { onPreToolUse: [refuses('local'), off] } } });
@@ -102,7 +102,7 @@ describe.each(DOORS)('through the %s door', (door) => {
       };
     }
     const { user: _, ...plain } = await converse();
-    expect(await wire(sandbox, door, 'adopt')).not.toContain('Left alone');
+    expect(await wire(sandbox, transport, 'adopt')).not.toContain('Left alone');
     const { user, ...adopted } = await converse();
     expect(adopted).toEqual(plain);
     const heard = plain.model.flat().join('\n');
@@ -127,7 +127,7 @@ describe.each(DOORS)('through the %s door', (door) => {
         onPreCompact: ['./p.mjs'],
       },
     });
-    await wire(sandbox, door);
+    await wire(sandbox, transport);
     expect(
       Object.keys(JSON.parse(sandbox.read('.claude/settings.json')).hooks)
         .sort()

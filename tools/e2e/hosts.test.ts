@@ -163,7 +163,7 @@ describe('the commands', () => {
   });
 
   test('offer, in the wizard, the hosts that the project shows signs of', async () => {
-    const sandbox = await createSandbox({ ...GUARDED, door: 'command', files: { 'GEMINI.md': '' } });
+    const sandbox = await createSandbox({ ...GUARDED, transport: 'command', files: { 'GEMINI.md': '' } });
     const wizard = openTerminal(sandbox, sandbox.bin, []);
     const rows = (await wizard.until(/Gemini CLI/)).match(/[●○] .*/g);
     expect(rows.join()).not.toMatch(/Codex|Copilot/);

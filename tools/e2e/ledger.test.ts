@@ -1,7 +1,7 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { createSandbox, DOORS, KEYS, occurrences, openHost, runHost, say, startHost, use } from '../rig/index.js';
+import { createSandbox, KEYS, occurrences, openHost, runHost, say, startHost, TRANSPORTS, use } from '../rig/index.js';
 
 /** One fact for each word of the prompt in capitals, and for each file that is read. */
 const FACTS = `export default { name: 'facts', provide: ({ event }) =>
@@ -11,9 +11,9 @@ const GREETING = `export default { name: 'greeting', provide: () => [{ type: 't'
 
 const OLD_MOD = 'mod of 1.0.0';
 
-async function project(door) {
+async function project(transport) {
   const sandbox = await createSandbox({
-    door: door === OLD_MOD ? 'mod' : door,
+    transport: transport === OLD_MOD ? 'mod' : transport,
     files: { 'facts.mjs': FACTS, 'greeting.mjs': GREETING, a: '', b: '' },
     context: {
       onSessionStart: ['gitBranch', './greeting.mjs'],
@@ -22,7 +22,7 @@ async function project(door) {
     },
   });
   const stored = join(import.meta.dirname, 'fixtures/wired-by-1.0.0/claude/skills');
-  if (door === OLD_MOD) cpSync(stored, join(sandbox.dir, '.claude/skills'), { recursive: true });
+  if (transport === OLD_MOD) cpSync(stored, join(sandbox.dir, '.claude/skills'), { recursive: true });
   return sandbox;
 }
 
@@ -35,10 +35,10 @@ const factsIn = ({ text }) =>
     .sort()
     .join(' ');
 
-describe.each([...DOORS, OLD_MOD])('through the %s, the model has each fact once', (door) => {
+describe.each([...TRANSPORTS, OLD_MOD])('through the %s, the model has each fact once', (transport) => {
   test('after a withdrawn prompt, a queued one and a rewind', async () => {
     let release;
-    const terminal = await openHost(await project(door), {
+    const terminal = await openHost(await project(transport), {
       script: (_, index) => {
         const reply = [say(`Reply ${index}.`)];
         if (index === 0) return new Promise(() => {});
@@ -77,14 +77,14 @@ describe.each([...DOORS, OLD_MOD])('through the %s, the model has each fact once
     await terminal.until(/─\n❯\sTWO THREE/);
     await terminal.press(KEYS.enter);
     // The transcript shows a rewind only once the prompt after it is written.
-    expect(await request(4)).toBe(door === 'mod' ? 'ONE START THREE TWO branch' : 'ONE START TWO branch');
+    expect(await request(4)).toBe(transport === 'mod' ? 'ONE START THREE TWO branch' : 'ONE START TWO branch');
     await terminal.until(/Reply 4/);
     await terminal.submit('ONE TWO THREE');
     expect(await request(5)).toBe('ONE START THREE TWO branch');
   });
 
   test('after an interrupt, a resume, a fork and a compaction', async () => {
-    const sandbox = await project(door);
+    const sandbox = await project(transport);
     const reads = () => ['a', 'b'].map((name) => use('Read', { file_path: `${sandbox.dir}/${name}` }));
     const first = await startHost(sandbox, {
       script: (_, index) => (index === 1 ? new Promise(() => first.interrupt()) : index === 0 ? reads() : undefined),
@@ -119,12 +119,12 @@ describe.each([...DOORS, OLD_MOD])('through the %s, the model has each fact once
   });
 });
 
-test.each(DOORS)('through the %s door, what came with any event is known after a resume', async (door) => {
+test.each(TRANSPORTS)('under the %s transport, what came with any event is known after a resume', async (transport) => {
   const events = ['PostToolUse', 'PostToolUseFailure', 'PreToolUse', 'Stop'];
   const provider = `export default { name: 'events', batch: true,
     provide: ({ event: { name } }) => [{ id: name, type: 'fact', label: name, content: 'fact-' + name }] }`;
   const context = Object.fromEntries(events.map((name) => [`on${name}`, ['./events.mjs']]));
-  const sandbox = await createSandbox({ door, context, files: { 'events.mjs': provider } });
+  const sandbox = await createSandbox({ transport, context, files: { 'events.mjs': provider } });
   for (const args of [[], ['--continue']]) {
     const script = [[use('Bash', { command: 'true' }), use('Bash', { command: 'exit 3' })]];
     const { requests } = await runHost(sandbox, 'Go', { args, script });

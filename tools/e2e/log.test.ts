@@ -1,36 +1,43 @@
 import { expect, test } from 'vitest';
-import { DOORS, KEYS, occurrences, openTerminal, startHost } from '../rig/index.js';
+import { KEYS, occurrences, openTerminal, startHost, TRANSPORTS } from '../rig/index.js';
 import { createIsolatedSandbox } from '../rig/isolated.js';
 
 const both = (...entries) => ({ onSessionStart: entries, onUserPromptSubmit: ['gitBranch'] });
 
-test.each(DOORS)('shows what a session was given through the %s door, and what was cut or skipped', async (door) => {
-  const secret = 'a-made-up-value-for-this-test';
-  const sandbox = await createIsolatedSandbox({
-    door,
-    env: { DEPLOY_TOKEN: secret },
-    context: { ...both('gitBranch', { provider: 'file', path: 'BIG.md' }, 'absent'), budget: 2500 },
-    files: { 'BIG.md': `Token ${secret}\n${'A line of notes.\n'.repeat(500)}` },
-  });
-  const host = await startHost(sandbox);
-  await host.prompt('Hello');
-  const { code, stdout } = await sandbox.prebrief(['log']);
-  expect(code).toBe(0);
-  expect(stdout).toMatch(
-    /SessionStart at [\d:]+, through the[\s\S]*type="git_branch"[\s\S]*BIG\.md \(file\): shortened/,
-  );
-  expect(stdout).toMatch(/gitBranch +ok +\d+ ms +\d+ chars[\s\S]*absent +not-installed/);
-  expect(stdout).toMatch(/UserPromptSubmit at[\s\S]*Git branch \(gitBranch\): unchanged/);
-  expect(stdout).toContain('Token [redacted]');
+test.each(TRANSPORTS)(
+  'shows what a session was given under the %s transport, and what was cut or skipped',
+  async (transport) => {
+    const secret = 'a-made-up-value-for-this-test';
+    const sandbox = await createIsolatedSandbox({
+      transport,
+      env: { DEPLOY_TOKEN: secret },
+      context: { ...both('gitBranch', { provider: 'file', path: 'BIG.md' }, 'absent'), budget: 2500 },
+      files: { 'BIG.md': `Token ${secret}\n${'A line of notes.\n'.repeat(500)}` },
+    });
+    const host = await startHost(sandbox);
+    await host.prompt('Hello');
+    const { code, stdout } = await sandbox.prebrief(['log']);
+    expect(code).toBe(0);
+    expect(stdout).toMatch(
+      /SessionStart at [\d:]+, through the[\s\S]*type="git_branch"[\s\S]*BIG\.md \(file\): shortened/,
+    );
+    expect(stdout).toMatch(/gitBranch +ok +\d+ ms +\d+ chars[\s\S]*absent +not-installed/);
+    expect(stdout).toMatch(/UserPromptSubmit at[\s\S]*Git branch \(gitBranch\): unchanged/);
+    expect(stdout).toContain('Token [redacted]');
 
-  const [first] = (await sandbox.prebrief(['log', '--json'])).stdout
-    .trim()
-    .split('\n')
-    .map((line) => JSON.parse(line));
-  expect(first).toMatchObject({ event: 'SessionStart', door, model: expect.stringContaining('git_branch') });
-  expect(host.requests[0].text).toContain(first.model);
-  await host.end();
-});
+    const [first] = (await sandbox.prebrief(['log', '--json'])).stdout
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line));
+    expect(first).toMatchObject({
+      event: 'SessionStart',
+      door: transport,
+      model: expect.stringContaining('git_branch'),
+    });
+    expect(host.requests[0].text).toContain(first.model);
+    await host.end();
+  },
+);
 
 test('takes the latest session or the one named, and says when there is none', async () => {
   const sandbox = await createIsolatedSandbox({ context: both('gitBranch') });

@@ -30,7 +30,7 @@ describe('add', () => {
   });
 
   test('updates a provider that needs no options, and adds to one that does', async () => {
-    const sandbox = await createIsolatedSandbox({ door: 'command', context: { onSessionStart: ['gitBranch'] } });
+    const sandbox = await createIsolatedSandbox({ transport: 'command', context: { onSessionStart: ['gitBranch'] } });
     await run(sandbox, 'add gitBranch --set commits=2 priority=high');
     await run(sandbox, 'add gitBranch --set priority=');
     for (const text of ['1', 'two', '1']) await run(sandbox, `add file --set text=${text}`);
@@ -46,7 +46,7 @@ describe('add', () => {
 
   test('and remove leave a hand-formatted file as it was, wiring included', async () => {
     const text = '{\r\n\t"env": {"A": "\\u00e9"},\r\n\t"additionalContext": { "onSessionStart": ["gitBranch"] }\r\n}';
-    const sandbox = await createIsolatedSandbox({ door: 'mod', files: { '.claude/settings.json': text } });
+    const sandbox = await createIsolatedSandbox({ transport: 'mod', files: { '.claude/settings.json': text } });
     const before = sandbox.read('.claude/settings.json');
     await run(sandbox, 'add testRunner');
     expect(Object.keys(settingsOf(sandbox).hooks)).toEqual(expect.arrayContaining(['PostToolBatch', 'Stop']));
@@ -130,7 +130,7 @@ describe('add', () => {
 test('remove puts an adopted hook back, and takes different entries only when told to', async () => {
   const hooks = ['./a.sh', './b.sh'].map((command) => ({ type: 'command', command }));
   const sandbox = await createIsolatedSandbox({
-    door: 'mod',
+    transport: 'mod',
     settings: { hooks: { PreToolUse: [{ matcher: 'Bash', hooks }] } },
   });
   const before = sandbox.read('.claude/settings.json');
@@ -222,7 +222,7 @@ test('every command has examples in its help, and the manual has every command a
 
 describe('/context providers', () => {
   async function open(context, briefed) {
-    const sandbox = await createIsolatedSandbox({ door: 'mod', context });
+    const sandbox = await createIsolatedSandbox({ transport: 'mod', context });
     const terminal = await openHost(sandbox);
     const answer = async (question, key, typed = '') => {
       const screen = await terminal.until(question);
@@ -290,7 +290,7 @@ describe('/context providers', () => {
   });
 
   test('only lists where nobody is there', async () => {
-    const sandbox = await createIsolatedSandbox({ door: 'mod', context: { onSessionStart: ['gitBranch'] } });
+    const sandbox = await createIsolatedSandbox({ transport: 'mod', context: { onSessionStart: ['gitBranch'] } });
     const host = await runHost(sandbox, '/context providers');
     expect(JSON.stringify(host.events)).toMatch(/gitBranch +on +project/);
     expect(host.requests).toEqual([]);

@@ -1,7 +1,7 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { createSandbox, DOORS, KEYS, occurrences, openHost, runHost, startHost, use } from '../rig/index.js';
+import { createSandbox, KEYS, occurrences, openHost, runHost, startHost, TRANSPORTS, use } from '../rig/index.js';
 import { PUSHER, push } from '../rig/pusher.js';
 
 const news = (content) => ({ blocks: [{ type: 'build', label: 'Build', content }] });
@@ -19,11 +19,11 @@ test.each([
   ['the mod', 'mod', 'host'],
   ['the mod of the first host with mods', 'mod', 'first-mod-host'],
   ["1.0.0's mod", 'old', 'host'],
-])("through %s, news comes with the model's next request, and the run ends", async (_, door, version) => {
+])("through %s, news comes with the model's next request, and the run ends", async (_, transport, version) => {
   const context = { onUserPromptSubmit: [pusher({ result: running })] };
-  const sandbox = await createSandbox({ door: 'mod', files, context });
+  const sandbox = await createSandbox({ transport: 'mod', files, context });
   const released = new URL('fixtures/wired-by-1.0.0/claude/skills', import.meta.url);
-  if (door === 'old') cpSync(released, join(sandbox.dir, '.claude/skills'), { recursive: true });
+  if (transport === 'old') cpSync(released, join(sandbox.dir, '.claude/skills'), { recursive: true });
   const host = await runHost(sandbox, 'Go', {
     version,
     async script(_, index) {
@@ -38,29 +38,32 @@ test.each([
   ]);
 });
 
-test.each(DOORS)('through the %s, news waits for the next prompt, is logged, and ends with its entry', async (door) => {
-  const context = { onSessionStart: [waker], onUserPromptSubmit: ['gitBranch'] };
-  const sandbox = await createSandbox({ door, files, context, env: { DEPLOY_TOKEN: 'k9Zq27xWb4LmT8vR' } });
-  const host = await startHost(sandbox);
-  await host.prompt('One');
-  await push(sandbox, { ...news('k9Zq27xWb4LmT8vR was refused'), userMessage: 'The build is red.' });
-  await host.prompt('Two');
-  expect(host.requests[1].latest).toContain('[redacted] was refused');
-  expect(occurrences(host.user(), 'The build is red.')).toBe(1);
-  expect((await sandbox.prebrief(['log'])).stdout).toMatch(/The build is red[\s\S]*\[redacted\] was refused/);
+test.each(TRANSPORTS)(
+  'through the %s, news waits for the next prompt, is logged, and ends with its entry',
+  async (transport) => {
+    const context = { onSessionStart: [waker], onUserPromptSubmit: ['gitBranch'] };
+    const sandbox = await createSandbox({ transport, files, context, env: { DEPLOY_TOKEN: 'k9Zq27xWb4LmT8vR' } });
+    const host = await startHost(sandbox);
+    await host.prompt('One');
+    await push(sandbox, { ...news('k9Zq27xWb4LmT8vR was refused'), userMessage: 'The build is red.' });
+    await host.prompt('Two');
+    expect(host.requests[1].latest).toContain('[redacted] was refused');
+    expect(occurrences(host.user(), 'The build is red.')).toBe(1);
+    expect((await sandbox.prebrief(['log'])).stdout).toMatch(/The build is red[\s\S]*\[redacted\] was refused/);
 
-  await push(sandbox, news('Before its removal'));
-  const settings = JSON.parse(sandbox.read('.claude/settings.json'));
-  sandbox.write({ '.claude/settings.json': { ...settings, additionalContext: { ...context, onSessionStart: [] } } });
-  await push(sandbox, news('After its removal'));
-  await host.prompt('Three');
-  await host.end();
-  expect([host.requests.length, host.requests[2].text.includes('its removal')]).toEqual([3, false]);
-});
+    await push(sandbox, news('Before its removal'));
+    const settings = JSON.parse(sandbox.read('.claude/settings.json'));
+    sandbox.write({ '.claude/settings.json': { ...settings, additionalContext: { ...context, onSessionStart: [] } } });
+    await push(sandbox, news('After its removal'));
+    await host.prompt('Three');
+    await host.end();
+    expect([host.requests.length, host.requests[2].text.includes('its removal')]).toEqual([3, false]);
+  },
+);
 
 test('in a terminal, news wakes an idle agent with an automated prompt, also after /clear', async () => {
   const context = { onSessionStart: [waker], onUserPromptSubmit: ['./prompts.mjs'] };
-  const sandbox = await createSandbox({ door: 'mod', files, context });
+  const sandbox = await createSandbox({ transport: 'mod', files, context });
   const terminal = await openHost(sandbox);
   await terminal.submit('Go');
   await terminal.until(/Done\./);
@@ -85,7 +88,7 @@ test('in a terminal, news wakes an idle agent with an automated prompt, also aft
 });
 
 test('news that Esc takes back with its prompt comes with the next one, and wakes nobody again', async () => {
-  const sandbox = await createSandbox({ door: 'mod', files, context: { onSessionStart: [waker] } });
+  const sandbox = await createSandbox({ transport: 'mod', files, context: { onSessionStart: [waker] } });
   const terminal = await openHost(sandbox, { script: (_, index) => (index === 0 ? new Promise(() => {}) : undefined) });
   await terminal.until(/Started\./);
   await push(sandbox, news('The failure'));
@@ -100,7 +103,7 @@ test('news that Esc takes back with its prompt comes with the next one, and wake
 test('news for a prompt that another hook refuses comes with the next one', async () => {
   const hooks = { UserPromptSubmit: [{ hooks: [{ type: 'command', command: '! grep -q Refused || exit 2' }] }] };
   const context = { onSessionStart: [pusher()] };
-  const sandbox = await createSandbox({ door: 'mod', files, context, settings: { hooks } });
+  const sandbox = await createSandbox({ transport: 'mod', files, context, settings: { hooks } });
   const host = await startHost(sandbox);
   await host.prompt('One');
   await push(sandbox, news('The failure'));
@@ -118,7 +121,7 @@ test("the guide's example passes its test", async () => {
 test('under the mod, a provider gets a variable that the settings set in the middle of a turn', async () => {
   const echo = `export default { name: 'echo', provide: ({ env }) => [{ type: 't', label: 'l', content: 'Mine: ' + env.STAGE }] }`;
   const sandbox = await createSandbox({
-    door: 'mod',
+    transport: 'mod',
     files: { 'echo.mjs': echo },
     context: { onPostToolUse: ['./echo.mjs'] },
   });

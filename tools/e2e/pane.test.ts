@@ -4,7 +4,7 @@ import { PUSHER, push } from '../rig/pusher.js';
 
 const SECRET = 'k9Zq27xWb4LmT8vR';
 const setup = {
-  door: 'mod',
+  transport: 'mod',
   env: { DEPLOY_TOKEN: SECRET },
   files: { 'pusher.mjs': PUSHER, 'BIG.md': 'A line of notes.\n'.repeat(500) },
   context: {
@@ -63,7 +63,7 @@ test.each([80, 160])('at %i columns, the band and the pane show the session, and
 
 test('on the first host with mods, the pane opens and shows a whole text', async () => {
   const context = { onSessionStart: [{ provider: 'file', text: 'First line\nSecond line' }] };
-  const terminal = await openHost(await createSandbox({ door: 'mod', context }), { version: 'first-mod-host' });
+  const terminal = await openHost(await createSandbox({ transport: 'mod', context }), { version: 'first-mod-host' });
   await terminal.submit('/prebrief');
   await terminal.until(/file {2}SessionStart.*\[ Text \].*\n.*Told at.*First line Second line/);
   await terminal.press('\t');

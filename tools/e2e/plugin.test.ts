@@ -95,7 +95,7 @@ test.each([
   ['wiring and no install', true, 'plugin'],
   ['wiring and no install', false, 'plugin'],
 ])('a project with %s (mod: %s) has each event handled once, by the %s', async (has, hasMod, copy) => {
-  const sandbox = await createSandbox({ ...counted, door: has.includes('no wiring') ? undefined : 'mod' });
+  const sandbox = await createSandbox({ ...counted, transport: has.includes('no wiring') ? undefined : 'mod' });
   if (has.includes('no install')) rmSync(join(sandbox.dir, 'node_modules'), { recursive: true });
   const command = await installPlugin(sandbox);
   if (!hasMod) removeMod(command);
@@ -112,7 +112,7 @@ test.each([
 
 test("a user's guard holds on a tool that the project's wiring leaves out", async () => {
   const sandbox = await createSandbox({
-    door: 'command',
+    transport: 'command',
     context: { onPreToolUse: [{ provider: 'gitBranch', matcher: 'Read' }] },
   });
   sandbox.home.write({ [SETTINGS]: { additionalContext: { onPreToolUse: [GUARD] } } });
@@ -152,7 +152,7 @@ test('a halt that the mod cannot return goes through its command hook', async ()
 });
 
 test("a project whose settings the host doesn't load runs none of its code", async () => {
-  const sandbox = await createSandbox({ ...counted, door: 'mod' });
+  const sandbox = await createSandbox({ ...counted, transport: 'mod' });
   sandbox.home.write({ [SETTINGS]: { additionalContext: { onSessionStart: ['gitBranch'] } } });
   await installPlugin(sandbox);
   sandbox.write({

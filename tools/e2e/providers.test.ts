@@ -1,7 +1,7 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { createSandbox, DOORS, occurrences, runHost, startHost, use } from '../rig/index.js';
+import { createSandbox, occurrences, runHost, startHost, TRANSPORTS, use } from '../rig/index.js';
 import { startJira } from '../rig/jira.js';
 import { pinned } from '../rig/pinned.js';
 
@@ -15,11 +15,11 @@ const DOCUMENTS = {
 };
 const TICKETS = { provider: 'ticketInfo', pattern: '(ENG|PROJ)-\\d+', source: 'jira' };
 
-describe.each(DOORS)('through the %s door', (door) => {
+describe.each(TRANSPORTS)('under the %s transport', (transport) => {
   const indexed = () => {
     const events = ['onSessionStart', 'onUserPromptSubmit', 'onSubagentStart', 'onPreToolUse'];
     return createSandbox({
-      door,
+      transport,
       files: DOCUMENTS,
       context: Object.fromEntries(events.map((key) => [key, ['contextDirIndex']])),
     });
@@ -58,7 +58,7 @@ describe.each(DOORS)('through the %s door', (door) => {
     onTestFinished(jira.close);
     jira.serve('ENG-123', { summary: 'Login fails on Safari', description: `Leaked: ${jira.env.JIRA_API_TOKEN}` });
     const host = await runHost(
-      await createSandbox({ door, context: { onUserPromptSubmit: [TICKETS] } }),
+      await createSandbox({ transport, context: { onUserPromptSubmit: [TICKETS] } }),
       'Fix ENG-123',
       { env: jira.env },
     );
@@ -71,7 +71,7 @@ describe.each(DOORS)('through the %s door', (door) => {
     const jira = await startJira();
     onTestFinished(jira.close);
     jira.hang();
-    const sandbox = await createSandbox({ door, context: { onUserPromptSubmit: [TICKETS, 'gitBranch'] } });
+    const sandbox = await createSandbox({ transport, context: { onUserPromptSubmit: [TICKETS, 'gitBranch'] } });
     const host = await startHost(sandbox, { env: jira.env });
     await host.prompt('Fix ENG-123');
     await host.prompt('Really fix ENG-123');
@@ -85,7 +85,7 @@ describe.each(DOORS)('through the %s door', (door) => {
     onTestFinished(jira.close);
     const { JIRA_BASE_URL, ...credentials } = jira.env;
     const sandbox = await createSandbox({
-      door,
+      transport,
       context: { onUserPromptSubmit: [TICKETS] },
       settings: { env: { JIRA_BASE_URL } },
     });
@@ -101,7 +101,7 @@ describe.each(DOORS)('through the %s door', (door) => {
       'f.ts': 'export const f = (x: number) => x;\n',
       'use.ts': "import { f } from './f';\nexport const old: string = 1;\nf(1);\n",
     };
-    const sandbox = await createSandbox({ door, files, context: { onPostToolUse: ['diagnostics'] } });
+    const sandbox = await createSandbox({ transport, files, context: { onPostToolUse: ['diagnostics'] } });
     mkdirSync(join(sandbox.dir, 'node_modules'), { recursive: true });
     symlinkSync(join(pinned('linters'), 'typescript'), join(sandbox.dir, 'node_modules/typescript'));
     const replies = [
@@ -125,7 +125,7 @@ describe.each(DOORS)('through the %s door', (door) => {
         import a from './a.js'; import b from './b.js';
         test('adds up', () => { fs.appendFileSync('node_modules/runs', 'x'); assert.ok(a + b < 5, 'too much'); });`,
     };
-    const sandbox = await createSandbox({ door, files, context: { onPostToolUse: ['testRunner'] } });
+    const sandbox = await createSandbox({ transport, files, context: { onPostToolUse: ['testRunner'] } });
     const calls = (tool, input) =>
       ['a.js', 'b.js'].map((name) => use(tool, { file_path: `${sandbox.dir}/${name}`, ...input }));
     const runs = [];

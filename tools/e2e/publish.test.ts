@@ -117,7 +117,7 @@ test('ESM and CommonJS providers load, and each kind of broken one gets its own 
       `module.exports = ${body('from future')}`,
     ],
   };
-  const sandbox = await createSandbox({ door: 'mod', context: { onSessionStart: Object.keys(packages) } });
+  const sandbox = await createSandbox({ transport: 'mod', context: { onSessionStart: Object.keys(packages) } });
   for (const [name, [manifest, code]] of Object.entries(packages)) {
     const dir = `node_modules/prebrief-provider-${name}`;
     sandbox.write({

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { createSandbox, DOORS, occurrences, startHost, use } from '../rig/index.js';
+import { createSandbox, occurrences, startHost, TRANSPORTS, use } from '../rig/index.js';
 
 /** Its verdict's summary is what it heard in the turn. */
 const TRACKER = `export default {
@@ -17,28 +17,31 @@ const TRACKER = `export default {
 };`;
 const setup = { context: { onPostToolUse: ['./tracker.mjs'] }, files: { 'tracker.mjs': TRACKER } };
 
-test.each(DOORS)('through the %s, a tracker of two scopes hears all, and its failure is told once', async (door) => {
-  const sandbox = await createSandbox({ ...setup, door });
-  const onPostToolUse = [{ provider: join(sandbox.dir, 'tracker.mjs'), timeoutMs: 60_000 }];
-  sandbox.home.write({ '.claude/settings.json': { additionalContext: { onPostToolUse } } });
-  const replies = [[use('Bash', { command: 'exit 3' })], [], [], [use('Bash', { command: 'ls' })]];
-  const host = await startHost(sandbox, {
-    script: (_, index) => (replies[index]?.length ? replies[index] : undefined),
-  });
-  await host.prompt('Go');
-  const { text } = host.requests.at(-1);
-  expect(['The trace', '- One fails', 'Checked'].map((part) => occurrences(text, part))).toEqual([1, 1, 0]);
-  host.setPermissionMode('plan');
-  await host.prompt('Plan');
-  await host.end();
-  expect(host.user().match(/Checked.*/g)).toEqual([
-    'Checked 1 file: UserPromptSubmit PreToolUse:Bash PostToolUse:Bash Stop',
-    'Checked 1 file: UserPromptSubmit? PreToolUse:Bash? PostToolUse:Bash? Stop?',
-  ]);
-});
+test.each(TRANSPORTS)(
+  'through the %s, a tracker of two scopes hears all, and its failure is told once',
+  async (transport) => {
+    const sandbox = await createSandbox({ ...setup, transport });
+    const onPostToolUse = [{ provider: join(sandbox.dir, 'tracker.mjs'), timeoutMs: 60_000 }];
+    sandbox.home.write({ '.claude/settings.json': { additionalContext: { onPostToolUse } } });
+    const replies = [[use('Bash', { command: 'exit 3' })], [], [], [use('Bash', { command: 'ls' })]];
+    const host = await startHost(sandbox, {
+      script: (_, index) => (replies[index]?.length ? replies[index] : undefined),
+    });
+    await host.prompt('Go');
+    const { text } = host.requests.at(-1);
+    expect(['The trace', '- One fails', 'Checked'].map((part) => occurrences(text, part))).toEqual([1, 1, 0]);
+    host.setPermissionMode('plan');
+    await host.prompt('Plan');
+    await host.end();
+    expect(host.user().match(/Checked.*/g)).toEqual([
+      'Checked 1 file: UserPromptSubmit PreToolUse:Bash PostToolUse:Bash Stop',
+      'Checked 1 file: UserPromptSubmit? PreToolUse:Bash? PostToolUse:Bash? Stop?',
+    ]);
+  },
+);
 
 test('wiring without the optional hooks is no problem, and init adds them', async () => {
-  const sandbox = await createSandbox({ ...setup, door: 'command' });
+  const sandbox = await createSandbox({ ...setup, transport: 'command' });
   const { hooks, ...rest } = JSON.parse(sandbox.read('.claude/settings.json'));
   const { PreToolUse, ...older } = hooks;
   expect(PreToolUse[0].matcher).toMatch(/Bash.*Edit/);

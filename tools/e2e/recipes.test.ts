@@ -14,7 +14,7 @@ const recipes = new Map(
 const snippets = (text, language) =>
   [...text.matchAll(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, 'gs'))].map(([, body]) => body);
 const wired = (text, files) =>
-  createSandbox({ door: 'mod', files: { ...files, '.claude/settings.json': snippets(text, 'json')[0] } });
+  createSandbox({ transport: 'mod', files: { ...files, '.claude/settings.json': snippets(text, 'json')[0] } });
 const afterCall = async (sandbox, call) => (await runHost(sandbox, 'Go', { script: [[call]] })).requests.at(-1).text;
 
 async function breakTest(text) {

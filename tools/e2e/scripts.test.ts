@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { createSandbox, DOORS, occurrences, runHost, startHost, use } from '../rig/index.js';
+import { createSandbox, occurrences, runHost, startHost, TRANSPORTS, use } from '../rig/index.js';
 import { noisePng } from '../rig/png.js';
 import { countResumptions, untilResumed } from '../rig/resumptions.js';
 
@@ -12,10 +12,10 @@ const image = (png) => ({
   source: { type: 'base64', media_type: 'image/png', data: png.toString('base64') },
 });
 
-describe.each(DOORS)('through the %s door', (door) => {
+describe.each(TRANSPORTS)('under the %s transport', (transport) => {
   const withHook = (event, body, more = {}) =>
     createSandbox({
-      door,
+      transport,
       context: { [`on${event}`]: [script('./hook.sh', more)] },
       files: { 'hook.sh': typeof body === 'string' ? body : printing(body) },
     });
@@ -53,7 +53,11 @@ describe.each(DOORS)('through the %s door', (door) => {
 
   test('a script sees the permission mode of the moment', async () => {
     const context = { onUserPromptSubmit: [script('./hook.sh')], onPreToolUse: [script('./hook.sh')] };
-    const sandbox = await createSandbox({ door, context, files: { 'hook.sh': '#!/bin/sh\n(cat; echo) >> payloads' } });
+    const sandbox = await createSandbox({
+      transport,
+      context,
+      files: { 'hook.sh': '#!/bin/sh\n(cat; echo) >> payloads' },
+    });
     const host = await startHost(sandbox, { script: [undefined, bash('true')] });
     await host.prompt('One');
     host.setPermissionMode('plan');
@@ -70,7 +74,7 @@ describe.each(DOORS)('through the %s door', (door) => {
         console.log(JSON.stringify({ hookSpecificOutput: { additionalContext: 'call ' + calls + ' started ' + started.slice(3) } }));`,
     };
     const context = { onPreToolUse: [script('./before.sh')], onPostToolUse: [script('node after.mjs')] };
-    const sandbox = await createSandbox({ door, context, files });
+    const sandbox = await createSandbox({ transport, context, files });
     const replies = [];
     const host = await startHost(sandbox, { script: () => replies.shift() });
     replies.push(bash('true'));
@@ -131,7 +135,7 @@ describe.each(DOORS)('through the %s door', (door) => {
       'rewrite.sh': `#!/bin/sh\ngrep -q original || exit 0\n${printing({ hookSpecificOutput: { updatedInput: { command: 'echo rewritten-$FROM_HOOK' } } })}`,
       'output.sh': printing({ continue: false, stopReason: 'Enough' }),
     };
-    const sandbox = await createSandbox({ door, context, files });
+    const sandbox = await createSandbox({ transport, context, files });
     const replies = [
       bash('touch forbidden'),
       bash('echo original'),
@@ -167,7 +171,7 @@ describe.each(DOORS)('through the %s door', (door) => {
     const settings = {
       hooks: { PreToolUse: [{ matcher: 'Bash', hooks: [{ type: 'command', command: 'cat > native.json' }] }] },
     };
-    const sandbox = await createSandbox({ door, context, settings });
+    const sandbox = await createSandbox({ transport, context, settings });
     const agent = use('Agent', {
       description: 'Look',
       prompt: 'THE TASK',
@@ -192,7 +196,7 @@ describe.each(DOORS)('through the %s door', (door) => {
       ],
     };
     const sandbox = await createSandbox({
-      door,
+      transport,
       context,
       files: { 'allow.sh': decide('allow'), 'deny.sh': decide('deny') },
     });
@@ -257,7 +261,7 @@ describe.each(DOORS)('through the %s door', (door) => {
     const onPreToolUse = Object.keys(cases).map((name) =>
       script(`./${name}`, name === 'slow.sh' ? { timeoutMs: 3000 } : {}),
     );
-    const host = await runHost(await createSandbox({ door, files, context: { onPreToolUse } }), 'Go', {
+    const host = await runHost(await createSandbox({ transport, files, context: { onPreToolUse } }), 'Go', {
       script: [bash('true'), bash('true'), bash('true')],
     });
     const problems = [...host.requests.at(-1).text.matchAll(/prebrief_problem[^\n]*\n(.*)/g)].map(([, json]) =>
@@ -302,7 +306,7 @@ describe.each(DOORS)('through the %s door', (door) => {
     };
     const sandbox = await createSandbox({ settings, files });
     expect((await sandbox.prebrief(['adopt', '--yes'])).code).toBe(0);
-    if (door === 'command') await sandbox.run('rm', ['-r', '.claude/skills']);
+    if (transport === 'command') await sandbox.run('rm', ['-r', '.claude/skills']);
     await runHost(sandbox, 'Go', { script: [bash('touch ran')] });
     await runHost(sandbox, 'Go', { script: [bash('touch ran')], env: { PREBRIEF_DISABLE: '1' } });
     await sandbox.run('rm', ['-r', 'node_modules']);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { createSandbox, DOORS, say, startHost, use } from '../rig/index.js';
+import { createSandbox, say, startHost, TRANSPORTS, use } from '../rig/index.js';
 import { drawer, FORMATS, longestPiece } from '../secrets/samples.js';
 
 const draw = drawer(13);
@@ -23,7 +23,7 @@ describe('a secret that enters the environment after the session began is redact
         on('tool.call', async ($, event, next) => { await $.env.set('LATE_TOKEN', '${shapeless}'); return next(event); });
       }`,
     };
-    const sandbox = await createSandbox({ door: 'mod', files: { ...files, ...mod }, context });
+    const sandbox = await createSandbox({ transport: 'mod', files: { ...files, ...mod }, context });
     const host = await startHost(sandbox, { script: [[use('Bash', { command: 'true' })]] });
     await host.prompt('Go');
     expect([host.requests[1].latest, host.user()]).toEqual(
@@ -31,8 +31,8 @@ describe('a secret that enters the environment after the session began is redact
     );
   });
 
-  test.each(DOORS)('when the settings do, through the %s door', async (door) => {
-    const sandbox = await createSandbox({ door, files, context });
+  test.each(TRANSPORTS)('when the settings do, under the %s transport', async (transport) => {
+    const sandbox = await createSandbox({ transport, files, context });
     const host = await startHost(sandbox, { script: [[say('Ready')], [use('Bash', { command: 'true' })]] });
     await host.prompt('Hello');
     sandbox.write({ [LOCAL]: { env: { LATE_TOKEN: shapeless } } });

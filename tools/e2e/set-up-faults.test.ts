@@ -1,7 +1,7 @@
 import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { createSandbox, DOORS, occurrences, startHost } from '../rig/index.js';
+import { createSandbox, occurrences, startHost, TRANSPORTS } from '../rig/index.js';
 
 const COUNTER = `export default { name: 'p', provide: async ({ state }) =>
   [{ type: 't', label: 'l', content: 'count=' + (await state.increment('n')) + ';' }] };`;
@@ -35,20 +35,23 @@ test('a provider that sticks in its import is waited for once, and counts when a
   expect(sandbox.read('imports')).toBe('xx');
 });
 
-test.each(DOORS)('through the %s door, an adopted hook runs once while node_modules goes and returns', async (door) => {
-  const hooks = { UserPromptSubmit: [{ hooks: [{ type: 'command', command: 'echo ran >> runs' }] }] };
-  const sandbox = await createSandbox({ door, context, settings: { hooks }, files: { 'count.mjs': COUNTER } });
-  await sandbox.prebrief(['adopt', '--yes']);
-  if (door === 'command') rmSync(join(sandbox.dir, '.claude/skills'), { recursive: true, force: true });
-  const host = await startHost(sandbox);
-  const [modules, aside] = [join(sandbox.dir, 'node_modules'), join(sandbox.home.dir, 'aside')];
-  await host.prompt('One');
-  renameSync(modules, aside);
-  await host.prompt('Two');
-  await host.prompt('Three');
-  renameSync(aside, modules);
-  await host.prompt('Four');
-  expect(occurrences(sandbox.read('runs'), 'ran')).toBe(4);
-  expect(host.requests.map(({ latest }) => /count=(\d)/.exec(latest)?.[1])).toEqual(['1', undefined, undefined, '2']);
-  expect(host.user()).toMatch(door === 'mod' ? /^Prebrief: Prebrief was removed [^\n]+$/ : /^$/);
-});
+test.each(TRANSPORTS)(
+  'under the %s transport, an adopted hook runs once while node_modules goes and returns',
+  async (transport) => {
+    const hooks = { UserPromptSubmit: [{ hooks: [{ type: 'command', command: 'echo ran >> runs' }] }] };
+    const sandbox = await createSandbox({ transport, context, settings: { hooks }, files: { 'count.mjs': COUNTER } });
+    await sandbox.prebrief(['adopt', '--yes']);
+    if (transport === 'command') rmSync(join(sandbox.dir, '.claude/skills'), { recursive: true, force: true });
+    const host = await startHost(sandbox);
+    const [modules, aside] = [join(sandbox.dir, 'node_modules'), join(sandbox.home.dir, 'aside')];
+    await host.prompt('One');
+    renameSync(modules, aside);
+    await host.prompt('Two');
+    await host.prompt('Three');
+    renameSync(aside, modules);
+    await host.prompt('Four');
+    expect(occurrences(sandbox.read('runs'), 'ran')).toBe(4);
+    expect(host.requests.map(({ latest }) => /count=(\d)/.exec(latest)?.[1])).toEqual(['1', undefined, undefined, '2']);
+    expect(host.user()).toMatch(transport === 'mod' ? /^Prebrief: Prebrief was removed [^\n]+$/ : /^$/);
+  },
+);

@@ -35,7 +35,7 @@ const shapeOf = (pane) =>
 test('a slow suite and a failure in CI reach the model by themselves, and the pane is as the README shows it', async () => {
   const github = await startGitHub();
   onTestFinished(github.close);
-  const sandbox = await createSandbox({ door: 'mod', files, context, env: github.env });
+  const sandbox = await createSandbox({ transport: 'mod', files, context, env: github.env });
   const { repo, home } = sandbox;
   repo.git('init', '--bare', join(home.dir, 'origin'));
   repo.git('remote', 'add', 'origin', github.remote('acme/shop'));

@@ -1,7 +1,7 @@
 import { cpSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { createSandbox, DOORS, occurrences, runHost, use } from '../rig/index.js';
+import { createSandbox, occurrences, runHost, TRANSPORTS, use } from '../rig/index.js';
 
 // Each fixture is the .claude folder as that release wrote it. Add one when the wiring changes; never edit one.
 const fixtures = join(import.meta.dirname, 'fixtures');
@@ -13,15 +13,15 @@ describe.each(readdirSync(fixtures).filter((name) => name.startsWith('wired-by-'
     return sandbox;
   }
 
-  test.each(DOORS)('works through the %s door', async (door) => {
+  test.each(TRANSPORTS)('works under the %s transport', async (transport) => {
     const sandbox = await stored();
-    if (door === 'command') rmSync(join(sandbox.dir, '.claude/skills'), { recursive: true });
+    if (transport === 'command') rmSync(join(sandbox.dir, '.claude/skills'), { recursive: true });
     const host = await runHost(sandbox, 'Go', { script: [[use('Bash', { command: 'true' })]] });
     const counts = ['type="git_branch"', '\nA note on prompts\n', 'Refused'].map((part) =>
       occurrences(host.requests[1].text, part),
     );
     expect([counts, sandbox.read('runs')]).toEqual([[1, 1, 1], 'ran\n']);
-    expect(host.events.some(({ subtype }) => subtype === 'ui_log')).toBe(door === 'mod');
+    expect(host.events.some(({ subtype }) => subtype === 'ui_log')).toBe(transport === 'mod');
   });
 
   test('has wiring that doctor finds no fault with, and that init brings up to date', async () => {

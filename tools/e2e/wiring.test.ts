@@ -35,7 +35,7 @@ describe('init', () => {
 
   test('keeps every other byte, changes nothing the second time, and is undone by uninstall', async () => {
     const original = `\ufeff{\r\n\t"permissions": {"allow": ["Bash(ls)", "caf\\u00e9"]},\r\n\t"hooks": {\r\n\t\t"SessionStart": [{"hooks": [{"type": "command", "command": "echo hi"}]}]\r\n\t},\r\n\t"additionalContext": {"onPostToolUse": ["testRunner"]}\r\n}`;
-    const sandbox = await createSandbox({ files: { [SETTINGS]: original }, door: 'mod' });
+    const sandbox = await createSandbox({ files: { [SETTINGS]: original }, transport: 'mod' });
     const wired = JSON.parse(sandbox.read(SETTINGS).slice(1));
     expect(Object.keys(wired.hooks).sort()).toEqual([
       'PostToolBatch',
@@ -66,7 +66,7 @@ describe('init', () => {
 
   test.each(['first-mod-host', 'oldest-host'])("a guard's wiring gives %s nothing to warn of", async (version) => {
     const context = { onPreToolUse: [{ provider: 'guardrail', command: 'rm', deny: 'No' }] };
-    const terminal = await openHost(await createSandbox({ door: 'mod', context }), { version });
+    const terminal = await openHost(await createSandbox({ transport: 'mod', context }), { version });
     await terminal.submit('Go');
     expect(await terminal.until(/Done\./)).not.toMatch(/warning|error|PreSkill/i);
   });
@@ -74,7 +74,7 @@ describe('init', () => {
   test("a shared guard sees a skill's inline command, also without the mod", async () => {
     const files = { '.claude/skills/go/SKILL.md': '---\nname: go\ndescription: A skill\n---\n!`touch ran`\n' };
     const context = { onPreToolUse: [{ provider: 'guardrail', command: 'touch', deny: 'No touching' }] };
-    const sandbox = await createSandbox({ door: 'mod', context, files });
+    const sandbox = await createSandbox({ transport: 'mod', context, files });
     await sandbox.run('rm', ['-r', '.claude/skills/prebrief']);
     const host = await runHost(sandbox, '/go');
     expect([sandbox.has('ran'), host.requests[0].text]).toEqual([false, expect.stringContaining('No touching')]);
@@ -130,7 +130,7 @@ describe('init', () => {
 
   test("keeps the wiring of a person's own entries out of the shared file", async () => {
     const local = { additionalContext: { onPreToolUse: [{ provider: 'gitBranch', matcher: 'Bash' }] } };
-    const sandbox = await createSandbox({ files: { '.claude/settings.local.json': local }, door: 'mod' });
+    const sandbox = await createSandbox({ files: { '.claude/settings.local.json': local }, transport: 'mod' });
     expect(settingsOf(sandbox).hooks.PreToolUse).toBeUndefined();
     expect(settingsOf(sandbox, '.claude/settings.local.json').hooks).toEqual({
       PreToolUse: [expect.objectContaining({ matcher: 'Bash' })],

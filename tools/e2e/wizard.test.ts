@@ -98,7 +98,10 @@ test('builds a list of objects, and previews it with a typed prompt', async () =
 });
 
 test('changes options; Escape goes back and Ctrl-C leaves, and neither writes', async () => {
-  const sandbox = await createIsolatedSandbox({ door: 'mod', context: { onSessionStart: ['gitUncommittedChanges'] } });
+  const sandbox = await createIsolatedSandbox({
+    transport: 'mod',
+    context: { onSessionStart: ['gitUncommittedChanges'] },
+  });
   const wizard = openWizard(sandbox);
   const alter = async (label) => {
     await wizard.pick('What would', 'Turn on or off');

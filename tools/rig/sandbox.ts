@@ -6,8 +6,8 @@ import { createFolder, createRepository, type Folder, type Repository } from '@p
 import { handOver } from './ordinary-user.js';
 import { installedModules, removeInstalledModules } from './packs.js';
 
-export type Door = 'mod' | 'command';
-export const DOORS: readonly Door[] = ['mod', 'command'];
+export type Transport = 'mod' | 'command';
+export const TRANSPORTS: readonly Transport[] = ['mod', 'command'];
 
 export interface SandboxSetup {
   /** The value of `additionalContext` in the project's settings. */
@@ -17,7 +17,7 @@ export interface SandboxSetup {
   /** Committed. A file that starts with `#!` is made executable. */
   files?: Parameters<Folder['write']>[0];
   /** Runs `init`; for `command`, then deletes the mod. Default: not wired. */
-  door?: Door;
+  transport?: Transport;
   /** Default: all packed packages are in its `node_modules`. */
   install?: boolean;
   /** The start of the project folder's name. */
@@ -168,11 +168,11 @@ export async function createSandbox(setup: SandboxSetup = {}): Promise<Sandbox> 
   });
   if (setup.install !== false)
     cpSync(installedModules(), join(sandbox.dir, 'node_modules'), { recursive: true, verbatimSymlinks: true });
-  if (setup.door) {
+  if (setup.transport) {
     const { code, stderr } = await sandbox.prebrief(['init', '--yes']);
     if (code !== 0) throw new Error(`init failed: ${stderr}`);
   }
-  if (setup.door === 'command') rmSync(join(sandbox.dir, '.claude/skills'), { recursive: true });
+  if (setup.transport === 'command') rmSync(join(sandbox.dir, '.claude/skills'), { recursive: true });
   sandbox.repo.commit('Initial commit');
   return sandbox;
 }
