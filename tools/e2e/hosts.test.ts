@@ -247,6 +247,33 @@ test("a project's own hook proves a trust that the host keeps for the session on
   expect((await prompt('1', 'codex')).model).toContain('Ours');
 });
 
+test("the user's entries load no code from a project until it is trusted", async () => {
+  const code = (name) =>
+    `require('node:fs').appendFileSync(process.env.HOME + '/loaded', '${name} '); module.exports = { name: '${name}', description: 'd', provide() {} };`;
+  const sandbox = await createSandbox({ files: { 'app/.claude/settings.json': {}, 'app/local.cjs': code('local') } });
+  const cwd = join(sandbox.dir, 'app');
+  sandbox.write({
+    'app/node_modules/prebrief-provider-packaged/package.json': {},
+    'app/node_modules/prebrief-provider-packaged/index.js': code('packaged'),
+  });
+  const onUserPromptSubmit = ['packaged', './local.cjs', { provider: 'file', text: 'Mine' }];
+  sandbox.home.write({ '.claude/settings.json': { additionalContext: { onUserPromptSubmit } }, loaded: '' });
+  async function prompt(session_id, PREBRIEF_HOST) {
+    const input = JSON.stringify({ session_id, cwd, hook_event_name: 'UserPromptSubmit', prompt: 'Go' });
+    // Claude Code is told on its command line to leave the project out.
+    const args = ['-c', 'CLAUDE_PID=$$ "$0" hook; exit', sandbox.bin, '--setting-sources', 'user'];
+    const { stdout } = await sandbox.run('sh', PREBRIEF_HOST ? ['-c', 'exec "$0" hook', sandbox.bin] : args, {
+      input,
+      cwd,
+      env: { PREBRIEF_HOST },
+    });
+    return [readFileSync(join(sandbox.home.dir, 'loaded'), 'utf8').split(' ').filter(Boolean).sort(), stdout];
+  }
+  const refused = [[], expect.stringMatching(/^(?=.*not trusted)(?=.*Mine)/)];
+  expect([await prompt('a'), await prompt('b', 'codex:user')]).toEqual([refused, refused]);
+  expect((await prompt('b', 'codex'))[0]).toEqual(['local', 'packaged']);
+});
+
 test("Codex's patches are guarded in the shell and from any folder, and refused whole", async () => {
   const sandbox = await wired(GUARDED, ['--host', 'codex']);
   const patch = (...files) => patchOf(files.map((file) => ({ file, from: 'kept', to: 'changed' })));

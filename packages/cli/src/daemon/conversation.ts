@@ -14,9 +14,13 @@ export interface Opening extends Pick<ConversationSetup, 'projectDir' | 'session
 export function openConversation({ spare, ...setup }: Opening): Conversation {
   const host = HOSTS.find(({ name }) => name === setup.host);
   if (!host) throw new Error(`"${setup.host}" is no host of this Prebrief. Reinstall it.`);
-  const installation = { projectDir: setup.projectDir, cliDir };
+  const installation = {
+    projectDir: setup.projectDir,
+    cliDir,
+    isUntrusted: (): boolean => !conversation.settings.readsProject,
+  };
   const providers = new ProviderPool(installation, (isShared) => startWorker(setup.projectDir, isShared), spare);
-  return new Conversation({
+  const conversation = new Conversation({
     ...setup,
     host,
     hosts: HOSTS.map(({ name }) => name),
@@ -24,4 +28,5 @@ export function openConversation({ spare, ...setup }: Opening): Conversation {
     env: process.env,
     cli: cliCommand(installation),
   });
+  return conversation;
 }

@@ -1,5 +1,5 @@
 import { realpathSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { isAbsolute, join, resolve } from 'node:path';
 import type { JsonObject } from '@prebrief/core';
 import { shellWord } from '@prebrief/kit/process';
 import { nearest } from '@prebrief/kit/text';
@@ -25,14 +25,17 @@ export interface Located {
 
 /** A package is looked for first as Node would from the folder `from`. */
 export function locate(name: string, scope: Scope, installation: Installation, from?: string): Located {
+  const isUntrusted = installation.isUntrusted?.();
+  if (isUntrusted && isPath(name) && !isAbsolute(name)) throw faultOf('provider-untrusted', {});
   if (isPath(name)) return locateLocal(resolve(installation.projectDir, name), name, installation);
   const packages = packagesFor(name);
   const near = from ? packageFolders(packages, 'project', { projectDir: from, cliDir: from }) : [];
-  for (const { packageName, dir } of [...near, ...packageFolders(packages, scope, installation)]) {
+  const searched = isUntrusted ? { ...installation, projectDir: installation.cliDir } : installation;
+  for (const { packageName, dir } of [...near, ...packageFolders(packages, scope, searched)]) {
     const manifest = manifestOf(dir);
     if (manifest) return locatePackage(packageName, dir, manifest, installation);
   }
-  throw notInstalled(name, packages, installation);
+  throw isUntrusted ? faultOf('provider-untrusted', {}) : notInstalled(name, packages, installation);
 }
 
 function locateLocal(path: string, name: string, installation: Installation): Located {

@@ -12,6 +12,8 @@ export interface Installation {
   projectDir: string;
   /** The folder of the `prebrief` package. */
   cliDir: string;
+  /** Whether no code of the project's may be loaded for now. Default: it may. */
+  isUntrusted?(): boolean;
 }
 
 const moduleFolders = (dir: string): string[] =>

@@ -85,6 +85,11 @@ export class SettingsStore implements SettingsSource {
     return this.#merged;
   }
 
+  /** Whether the host lets any of the project's own files be read. */
+  get readsProject(): boolean {
+    return this.#watched.some(({ scope, isFixed, isUntrusted }) => scope !== 'user' && !isFixed && !isUntrusted);
+  }
+
   /** For a host that has shown that it trusts the project after all. */
   trust(): void {
     for (const watched of this.#watched) watched.isUntrusted = false;

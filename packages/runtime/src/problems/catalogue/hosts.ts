@@ -10,6 +10,10 @@ export const HOSTS = {
     "{host} has not been told to trust {dir}, so the project's entries don't run.",
     'Start {host} there, and trust the folder for good when it asks.',
   ],
+  'provider-untrusted': [
+    'is not installed beside prebrief, and is not looked for in this folder, which is not trusted.',
+    'Install it globally or give its absolute path, or tell the host to trust the folder.',
+  ],
   'hooks-unapproved': [
     "{host} does not run Prebrief's hooks for {events}: they are not approved, or are turned off.",
     '{how}',
