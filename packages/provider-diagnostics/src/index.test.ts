@@ -179,11 +179,13 @@ describe('a command', () => {
 
   test('a slow one goes on in the background, a later edit ends it, and the stop has both findings', async () => {
     const slow = `echo $$ >> runs; while test -e ignored-slow; do sleep 0.02; done; grep -Hn BAD "$@" | sed "s/:BAD/:1: Bad/"`;
-    const p = words({}, { options: { command: slow, waitMs: 0 } });
+    const p = words({}, { options: { command: slow, waitMs: 0, extensions: ['txt'] } });
     p.write({ 'ignored-slow': '' });
     await p.prompt();
     expect(await p.edit({ 'b.txt': 'BAD\n' })).toMatchObject({ statuses: [{ state: 'running' }] });
     await expect.poll(() => p.runs()[0]).toBeTruthy();
+    await p.edit({ 'README.md': '' });
+    expect(p.runs().map((pid) => isAlive(Number(pid)))).toEqual([true]);
     await p.edit({ 'c.txt': 'BAD\n' });
     await expect.poll(() => p.runs().map((pid) => isAlive(Number(pid)))).toEqual([false, true]);
     const stop = p.stop();

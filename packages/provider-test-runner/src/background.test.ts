@@ -67,13 +67,14 @@ it('an edit to a document that no test uses leaves the run alone', async () => {
 it.each([
   ['steady', 'test -s state', 'Checked 1 file: 1 new test failure'],
   ['flaky', 'test "$(wc -l < $RUNS)" = 1', 'Checked 1 file: no new test failures (1 flaky)'],
-])('a slow failure is told after two passes, and repeated before the receipt: %s', async (_, fails, receipt) => {
+])('a slow failure is told after two passes, and repeated before the receipt: %s', async (kind, fails, receipt) => {
   const counter = createFolder({ runs: '' });
   onTestFinished(counter.remove);
   const file = join(counter.dir, 'runs');
   const command = `RUNS='${file}'; echo >> $RUNS; if ${fails}; then sleep 1.1; exit 1; fi`;
   const shop = workshop({ state: '' }, { options: { command, waitMs: 0 } });
   await shop.edit({ state: 'broken' });
+  if (kind === 'steady') await shop.shell(() => {});
   expect(failuresOf(await shop.send(events.stop()))).toMatchObject([{ note: expect.stringContaining('one run') }]);
   expect(statSync(file).size).toBe(2);
   expect(await shop.send(events.stop(true))).toMatchObject({ model: '', user: receipt });

@@ -96,9 +96,8 @@ function atStop(block: ContextBlock, mayHold: boolean): ContextBlock[] {
   return block.type === 'tests_recovered' || block.type === 'tests_silenced' ? [{ ...block, display: 'user' }] : [];
 }
 
-/** Whether the agent has a failure that is still to be repeated, so that waiting for that keeps nothing from it. */
-async function isTold({ seenOnce }: Scoreboard, { holds }: Context): Promise<boolean> {
-  return (await Promise.all(seenOnce.map((each) => holds(idOf(each))))).includes(true);
+async function hasUntold({ seenOnce }: Scoreboard, { holds }: Context): Promise<boolean> {
+  return seenOnce.length > 0 && !(await Promise.all(seenOnce.map((each) => holds(idOf(each))))).includes(true);
 }
 
 async function testTree(
@@ -153,8 +152,11 @@ async function testTree(
     };
     await testChanges(work, isWanted);
     const files = [...task.changes.keys()].filter((file) => authors.has(file));
-    if (isEnd && files.length > 0) await finishTurn(work, plan);
-    if (isEnd && (isLastWord || (await isTold(board, context)))) await repeatSeenOnce(work);
+    // A slow failure that the agent lacks holds the turn at once, and the next stop makes the remaining runs.
+    if (isEnd && files.length > 0 && (isLastWord || !(await hasUntold(board, context)))) {
+      await finishTurn(work, plan);
+      if (isLastWord || !(await hasUntold(board, context))) await repeatSeenOnce(work);
+    }
     if (files.length > 0) standings.push({ board, files });
   }
   // An edit that was undone, or an import that was taken out, may leave a suite with no change to answer for.

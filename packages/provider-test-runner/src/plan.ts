@@ -1,4 +1,4 @@
-import { basename, dirname, relative } from 'node:path';
+import { basename, dirname, extname, relative } from 'node:path';
 import type { Finding } from '@prebrief/core';
 import type { EditedTree } from '@prebrief/kit/edits';
 import { isInside, portable } from '@prebrief/kit/paths';
@@ -142,12 +142,12 @@ export async function planRuns(tree: EditedTree, changed: readonly string[], opt
   return { tasks: [...tasks.values()], gaps: [...gaps.values()], workspace, opaqueTests: () => graph.opaqueTests() };
 }
 
-/** Whether Go or Rust code names a file, or embeds files by a pattern that may take it in. */
+/** Whether Go or Rust code names a file, or reads files by a pattern that may take it in. */
 const isCompiledIn = (file: string, { language }: Suite, { files }: Workspace): boolean =>
   files.some((each) => {
     const text = languageOf(each) === language ? readText(each) : '';
     const embeds = language === 'Go' ? isInside(dirname(each), file) && text.includes('go:embed') : EMBEDS.test(text);
-    return embeds || text.includes(basename(file));
+    return embeds || text.includes(basename(file)) || text.includes(`*${extname(file)}`);
   });
 
 /** Nothing if the file can't matter to the suite. */

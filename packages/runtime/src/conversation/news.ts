@@ -73,7 +73,11 @@ export class SessionNews {
         this.changed(run);
       },
       close: () => {
-        if (this.#statuses.clear('running', entry)) this.changed();
+        const summary = this.#statuses.of(entry)?.summary ?? '';
+        if (!this.#statuses.clear('running', entry)) return;
+        if (this.#isActive(entry))
+          this.around.report(entry, [faultProblem(entry.provider, faultOf('news-work-lost', { summary }))]);
+        this.changed();
       },
     };
   }
