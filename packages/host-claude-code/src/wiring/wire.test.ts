@@ -109,7 +109,10 @@ test.each(['user', 'project', 'local'])(
     expect(run(app)).toBe('found hook\n');
     expect(run(app, { PREBRIEF_MOD: 'outer', CLAUDE_CODE_SESSION_ID: 'inner' })).toBe('found hook\n');
     expect(run(app, { PREBRIEF_MOD: 'same', CLAUDE_CODE_SESSION_ID: 'same' })).toBe('');
-    if (scope === 'project') return;
+    if (scope === 'project') {
+      expect(run(app, { PREBRIEF_MOD: 'same', CLAUDE_CODE_SESSION_ID: 'same', COPILOT_CLI: '1' })).toBe('found hook\n');
+      return;
+    }
     expect(['C:\\Users\\me', 'C:/Users/me', '', '/'].map((dir) => run(dir))).toEqual(['', '', '', '']);
   },
 );
