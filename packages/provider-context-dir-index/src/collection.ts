@@ -50,6 +50,7 @@ export class Collection {
   readonly named = new Map<string, Set<number>>();
   readonly lengths: number[];
   readonly averageLength: number;
+  readonly averageCueCount: number;
   readonly languages: Language[];
   readonly isMostlyForeign: boolean;
   readonly #passageCount: number;
@@ -62,6 +63,7 @@ export class Collection {
   private constructor(readonly profiles: readonly Profile[]) {
     this.lengths = profiles.map(({ length }) => Math.min(length, LONGEST));
     this.averageLength = this.lengths.reduce((a, b) => a + b, 0) / profiles.length || 1;
+    this.averageCueCount = profiles.reduce((sum, each) => sum + each.cueCount, 0) / profiles.length;
     this.#passageCount = profiles.reduce((sum, each) => sum + each.passages.length * shareOf(each), 0);
     this.#sieve = new Sieve(profiles.map(({ postings }) => postings));
     const languages = profiles.flatMap(({ language }) => language ?? []);

@@ -20,8 +20,6 @@ export interface Evidence extends CueEvidence {
   lead: number;
   /** That share itself. */
   share: number;
-  /** How rare the rarest word is that it has and that is spelt as in code. */
-  code: number;
   /** 1 if it has fewer than two of the prompt's words. */
   lone: number;
   /** The logarithm of how far it exceeds the length of any ordinary document. Among so many passages, one fits by chance. */
@@ -168,7 +166,6 @@ export class Search {
           support: typicalities.sort((a, b) => b - a)[1] ?? 0,
           lead: Math.log(odds / allOdds),
           share: odds / allOdds,
-          code: Math.max(0, ...had.map((word) => this.#codeRarity(word, at))),
           lone: Number(had.filter(({ term }) => weightOf(term) === 1).length < 2),
           bulk,
           foreign: weigh(strangers) / whole,
@@ -188,11 +185,6 @@ export class Search {
       const { total, counts } = this.collection.spread(term);
       return total - (counts[at] ?? 0) >= ONE_USE;
     });
-  }
-
-  #codeRarity({ term, isCode }: Word, at: number): number {
-    const { counts, found } = this.collection.spread(term);
-    return isCode && counts[at] ? weightOf(term) * rarityOf(found, this.collection.profiles.length) : 0;
   }
 
   /** BM25 of each passage that has a word, best first, and the words of the best, each with its number of passages. The document's names count in all of them. */

@@ -9,7 +9,7 @@ export interface FrontMatter {
   lineCount: number;
 }
 
-const FIELD = /^(\s*)["']?([\w-]+)["']?\s*:(?:\s+|$|(?=[[*]))(.*)$/s;
+const FIELD = /^(\s*)["']?([\w-]+)["']?\s*(?::(?:\s+|$|(?=[[*]))|：)(.*)$/s;
 const QUOTES = new Map(Object.entries({ '"': '"', "'": "'", '`': '`', '“': '”', '「': '」' }));
 
 /** Reads by line and not as YAML, because Cursor's own `globs: *.ts` is a YAML error. */

@@ -12,6 +12,8 @@ test.each([
   '# T\nKeywords: "api", \'rate limit\'',
   '# T\nKeywords: [api, rate limit]',
   '# T\nKeywords：api、rate limit',
+  '# T\nKeywords：api，rate limit。',
+  '---\nkeywords：api；rate limit\n---\n# T',
   '# T\nKeywords:\n- api\n- rate limit\n\n- something else',
   'T\n===\nKeywords: api, rate limit\n---',
   '---\ntags: [api, "rate limit"]\n---\n# T',

@@ -40,6 +40,8 @@ export interface Profile {
   length: number;
   /** The terms of what it declares: its keywords as passage 0, then each situation and each sentence of its description. */
   cues: Postings;
+  /** How many different terms those are. */
+  cueCount: number;
   /** It says when it is wanted. */
   isDescribed: boolean;
   /** Absent for English, and for a language without a list. */
@@ -87,7 +89,8 @@ export async function profileOf(document: Document, text: string): Promise<Profi
   const names = [ownName, head.title ?? '', ...short].map((text) => [...new Set(termsFor(text))]);
   if (SEVERAL_WORDS.test(ownName)) labels.push(label('file name', ownName));
   const sentences = [head.readWhen, head.description].flatMap((each) => each?.split(/[;；。]|\. /) ?? []);
-  const cues = [head.keywords.join(', '), ...sentences].map((cue) => hashesIn(cue, language).flat());
+  const declared = [head.keywords.join(', '), ...sentences].map((cue) => hashesIn(cue, language));
+  const cues = declared.map((terms) => terms.flat());
   const mentions = new Mentions(document.path);
   function* body(): Generator<Line> {
     for (const line of bodyLines(document.path, lines)) {
@@ -99,6 +102,7 @@ export async function profileOf(document: Document, text: string): Promise<Profi
     names: names.filter((terms) => terms.length > 0),
     labels,
     cues: new Postings(cues.flatMap((hashes, at) => [...new Set(hashes)].map((hash) => Postings.entry(hash, at, 1)))),
+    cueCount: new Set(declared.flat().map(([hash]) => hash)).size,
     isDescribed: head.readWhen !== undefined,
     language,
     mentions,

@@ -2,7 +2,7 @@ import type { Borne, Collection } from './collection.js';
 import { languageOf } from './languages.js';
 import { AMBIGUOUS, IDIOMS, SUBJECTS } from './lexicon.js';
 import { withoutStraddlers } from './unspaced.js';
-import { compoundOf, isCode, phraseOf, stubOf, termsIn, termsOf, tokensOf } from './words.js';
+import { compoundOf, phraseOf, stubOf, termsIn, termsOf, tokensOf } from './words.js';
 
 /** A term under which a document may speak of a word. */
 export interface Sense {
@@ -14,7 +14,6 @@ export interface Sense {
 export interface Word {
   written: string;
   term: string;
-  isCode: boolean;
   senses: Sense[];
 }
 
@@ -43,8 +42,7 @@ export function readQuery(prompt: string, collection: Collection): Query {
   const language = languageOf(tokens, collection.languages);
   for (const written of tokens.filter((token) => !language?.has(token.toLowerCase()))) {
     for (const term of withoutStraddlers(termsOf(written), (term) => collection.spread(term).total > 0)) {
-      if (!byTerm.has(term))
-        byTerm.set(term, { written, term, isCode: isCode(written), senses: [{ term, closeness: 1 }] });
+      if (!byTerm.has(term)) byTerm.set(term, { written, term, senses: [{ term, closeness: 1 }] });
     }
   }
   const all = [...byTerm.values()];

@@ -47,6 +47,24 @@ describe('what a document declares', () => {
     expect(await open(described).named(prompt)).toEqual(names);
   });
 
+  test('a word in passing matches nothing in long lines, and a situation still does', async () => {
+    const { named } = open({
+      'jobs.md': `# Background jobs
+Read when: moving slow work out of a request; scheduling something nightly or every few minutes; a job is stuck, runs twice or never starts; retrying failed emails or webhooks; workers run out of memory.
+Keywords: queue, worker, BullMQ, cron, schedule, recurring, retry, backoff, dead letter, idempotent, concurrency, stalled`,
+      'assets.md': `# Assets
+Read when: the page is blank after a deploy; images or fonts give 404; serving the site from a subfolder or a CDN; browsers keep showing a stale logo; shrinking the bundle.
+Keywords: base path, PUBLIC_URL, static files, CDN, cache busting, fingerprint, favicon, sprite, minify, source map`,
+      'billing.md': `# Billing
+Read when: a customer was charged twice; refunding an order; a card is declined at checkout; applying coupons or a free trial; totals are off by a cent; sending receipts.
+Keywords: Stripe, invoice, payment, subscription, proration, VAT, currency, rounding, discount, chargeback, dunning`,
+    });
+    for (const prompt of ['center the logo', 'sort the customers by surname', 'validate emails with a regex']) {
+      expect(await named(prompt), prompt).toEqual([]);
+    }
+    expect(await named('the nightly export job ran twice')).toEqual(['jobs.md']);
+  });
+
   test('the index shows it', async () => {
     expect((await open(described).index()).split('\n').slice(1)).toEqual([
       '├── assets.md    Read when: the page is blank after a deploy; images give 404',

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import * as z from 'zod';
 
-export const ROLES = ['tuned on', 'translated', 'yardstick', 'held out', 'indirect'] as const;
+export const ROLES = ['tuned on', 'translated', 'full lines', 'yardstick', 'held out', 'indirect'] as const;
 export type Role = (typeof ROLES)[number];
 
 /** The files of prompts, and the file of the lines that a model wrote for the documents. */
@@ -14,7 +14,8 @@ const SETS: Record<Role, { prompts: string[]; lines?: string }> = {
     lines: 'tuning.lines',
   },
   translated: { prompts: ['translated'], lines: 'tuning.lines' },
-  yardstick: { prompts: ['yardstick'] },
+  'full lines': { prompts: ['full'], lines: 'full.lines' },
+  yardstick: { prompts: ['yardstick'], lines: 'yardstick.lines' },
   'held out': { prompts: ['held-out'], lines: 'held-out.lines' },
   indirect: { prompts: ['indirect'], lines: 'indirect.lines' },
 };
