@@ -59,7 +59,11 @@ Keywords: base path, PUBLIC_URL, static files, CDN, cache busting, fingerprint, 
 Read when: a customer was charged twice; refunding an order; a card is declined at checkout; applying coupons or a free trial; totals are off by a cent; sending receipts.
 Keywords: Stripe, invoice, payment, subscription, proration, VAT, currency, rounding, discount, chargeback, dunning`,
     });
-    for (const prompt of ['center the logo', 'sort the customers by surname', 'validate emails with a regex']) {
+    for (const prompt of [
+      'center the logo',
+      'validate emails with a regex',
+      'rename the variable sprite to avatar across the profile component and its snapshot tests',
+    ]) {
       expect(await named(prompt), prompt).toEqual([]);
     }
     expect(await named('the nightly export job ran twice')).toEqual(['jobs.md']);
