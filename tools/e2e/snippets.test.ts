@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { root } from '../build/workspace.js';
@@ -22,7 +22,7 @@ const ELSEWHERE = [
   [/^claude plugin |dist\/plugin/, 'plugin'],
   [/^npx prebrief new |^cd prebrief-provider-/, 'packages'],
 ];
-const isOwnScript = (line) => /^npm (ci|run|test)\b/.test(line);
+const isOwnScript = (line) => /^(npm (ci|run|test)\b|npx tsx tools\/)/.test(line);
 const runHere = (page) =>
   linesOn(page).filter((line) => !isOwnScript(line) && !ELSEWHERE.some(([pattern]) => pattern.test(line)));
 
@@ -42,11 +42,15 @@ test.each(pages.filter((page) => runHere(page).length > 0))('the commands in %s 
   const env = { PATH: `${sandbox.dir}/node_modules/.bin:${sandbox.env.PATH}` };
   for (const line of runHere(page)) {
     const { code, stdout, stderr } = await sandbox.run('bash', ['-ec', line], { env });
-    expect(code, `${line}\n${stdout}${stderr}`).toBe(0);
+    // Only a person can trust a folder in a host, and approve its hooks.
+    const problems = stdout.split('\n').filter((each) => each.includes('✗'));
+    const needsPerson =
+      problems.length > 0 && problems.every((each) => /\[(host-untrusted|hooks-unapproved)\]/.test(each));
+    expect(code, `${line}\n${stdout}${stderr}`).toBe(needsPerson ? 1 : 0);
   }
 });
 
-test('every npm script that a page names exists', () => {
+test("every one of the repository's own scripts that a page names exists", () => {
   const { scripts } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
   const named = pages.flatMap(
     (page) =>
@@ -56,4 +60,11 @@ test('every npm script that a page names exists', () => {
   );
   expect(named).toContain('demo');
   expect(named.filter((name) => !(name in scripts))).toEqual([]);
+  const files = pages.flatMap(
+    (page) =>
+      linesOn(page)
+        .join('\n')
+        .match(/(?<=npx tsx )\S+/g) ?? [],
+  );
+  expect(files.filter((file) => !existsSync(join(root, file)))).toEqual([]);
 });
