@@ -61,7 +61,7 @@ async function toolTime(setup: SandboxSetup): Promise<() => Promise<number>> {
 export async function toolCallThroughMod(): Promise<Row[]> {
   const time = await interleave(150, {
     bare: await toolTime({}),
-    mod: await toolTime({ transport: 'mod' }),
+    mod: await toolTime({ transport: 'mod', context: { onSessionStart: GIT, onUserPromptSubmit: GIT } }),
     node: await toolTime(hooked('PreToolUse', 'node -e 0')),
   });
   return [

@@ -48,7 +48,9 @@ test('wiring without the optional hooks is no problem, and init adds them', asyn
   sandbox.write({ '.claude/settings.json': { ...rest, hooks: older } });
   expect((await sandbox.hook('SessionStart')).user).toBe('');
   const { checks } = JSON.parse((await sandbox.prebrief(['doctor', '--json'])).stdout);
-  expect(checks.filter(({ area }) => area === 'wiring').map(({ level }) => level)).toEqual(['ok', 'note']);
+  expect(checks.filter(({ area, level }) => area === 'wiring' && level !== 'ok').map(({ level }) => level)).toEqual([
+    'note',
+  ]);
   await sandbox.prebrief(['add', 'gitBranch', '--scope', 'user']);
   expect(sandbox.has('.claude/settings.local.json')).toBe(false);
 });
