@@ -88,7 +88,7 @@ export class Transports {
     const answer = await this.#answer(request, body.attended === true, { ...arrival, env: now });
     if (request.kind === 'SessionEnd') return answer;
     const { session } = this.conversation;
-    const hears = toolsHeard(await session.prepare());
+    const hears = toolsHeard(await session.lastPrepared());
     const { view } = this.#screen;
     // A mod that doesn't poll, or only seldom, would otherwise keep the news until the end of the turn.
     if (view.hasNews || session.news.statuses.some(({ state }) => state === 'running')) hears.PostToolBatch = true;

@@ -12,6 +12,7 @@ import { Pauses } from '../memory/pauses.js';
 import { State } from '../memory/state.js';
 import { asFault, faultProblem } from '../problems/fault.js';
 import type { KnownProblem } from '../problems/problem.js';
+import type { Settings } from '../settings/merge.js';
 import type { Entry } from '../settings/schema.js';
 import type { SettingsSource } from '../settings/store.js';
 import { blocksOf } from './blocks.js';
@@ -59,6 +60,7 @@ export class Session {
       this.#history.noteProblems(entry, problems, this.#redact);
     },
   });
+  #latest: { settings: Settings; prepared: Promise<Prepared[]> } | undefined;
 
   constructor(private readonly setup: SessionSetup) {}
 
@@ -118,7 +120,8 @@ export class Session {
    * are told at once. One that failed to load is tried again on its own event.
    */
   prepare(eventName?: Entry['event']): Promise<Prepared[]> {
-    const entries = this.#enabled();
+    const settings = this.setup.settings.read();
+    const entries = this.#enabled(settings);
     const opening = new Map<string, Promise<OpenProvider>>();
     const retried = entries.filter((entry) => entry.event === eventName && !this.#pauses.pauseOf(entry));
     const retry = new Set(retried.map(({ provider }) => provider));
@@ -130,7 +133,13 @@ export class Session {
     };
     const prepared = entries.map((entry) => prepare(entry, () => open(entry)));
     this.setup.providers.retain?.(entries, (entry) => this.news.statusOf(entry));
-    return Promise.all(prepared);
+    this.#latest = { settings, prepared: Promise.all(prepared) };
+    return this.#latest.prepared;
+  }
+
+  /** As for the latest event, unless the settings have changed since. */
+  lastPrepared(): Promise<Prepared[]> {
+    return this.#latest?.settings === this.setup.settings.read() ? this.#latest.prepared : this.prepare();
   }
 
   /** Takes the part of the waiting news that is for the user alone, each with the event that it was pushed after. */
@@ -185,8 +194,8 @@ export class Session {
     return this.setup.providers.close();
   }
 
-  #enabled(): Entry[] {
-    return this.setup.settings.read().entries.filter(({ enabled }) => enabled !== false);
+  #enabled({ entries } = this.setup.settings.read()): Entry[] {
+    return entries.filter(({ enabled }) => enabled !== false);
   }
 
   #run(prepared: readonly Prepared[], trigger: Trigger, agent: Agent, budget: number): Promise<Run[]> {
