@@ -98,6 +98,7 @@ export function packageSuite(
       }
       if (rewritten.every((text) => text === 'true')) return NO_TESTS;
       const command = commandOf(rewritten);
+      const callsNone = calls.length > 0 && rewritten.every((text) => text === undefined || text === 'true');
       const { file, args } = throughShell(lineWith(() => rewritten.shift()));
       // CI keeps a runner that we don't know out of its watch mode.
       const ran = await execute(job, dir, [file, ...args], {
@@ -107,7 +108,11 @@ export function packageSuite(
       const report =
         calls.length > 0 ? joinReports(runners.flatMap((runner) => runner.read(ran, scratch))) : readOutput(ran);
       const said = notRunnable(ran);
-      if (!said || report?.passed.length) return conclude({ ...ran, command }, report);
+      if (!said || report?.passed.length) {
+        const outcome = conclude({ ...ran, command }, report);
+        // With no test to run, only the script's other steps ran, and no report is due.
+        return callsNone && outcome.kind === 'report' ? { ...outcome, isUnread: false } : outcome;
+      }
       const message = `The test script of ${dir} could not be started (${said}).`;
       return {
         kind: 'unable',

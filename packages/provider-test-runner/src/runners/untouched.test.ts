@@ -48,3 +48,13 @@ it.each([
   expect(await shop.receipt()).toBe('Checked 1 file: the test command passes');
   expect(shop.status()).toBe(`M ${file}`);
 });
+
+it('does not fall back where an edit leaves the runner nothing to run, and another step passes', async () => {
+  const shop = workshop({
+    'package.json': { scripts: { test: 'node --test && node -e 0' } },
+    'gone.test.js': "require('node:test')('passes', () => {});",
+    'red.test.js': "require('node:test')('fails', () => { throw new Error(String(process.pid)); });",
+  });
+  expect((await shop.edit({ 'unused.js': 'exports.a = 1;' })).model).toBe('');
+  expect(await shop.receipt()).toMatch(/^Checked 1 file/);
+});
