@@ -12,6 +12,10 @@ const scratch = process.env.PREBRIEF_SCRATCH ?? '';
 /** Until Vitest 2, a pair of a project and a file. */
 type Specification = { moduleId?: string; 1?: string };
 
+function writeReport(files: readonly VitestFile[], unhandled: readonly unknown[]): void {
+  writeFileSync(join(scratch, `vitest-${process.pid}.json`), JSON.stringify(readVitestRun(files, unhandled)));
+}
+
 function select(vitest: Vitest, files: string[]): void {
   vitest.config.related = files;
   // Vitest gives up on its import graph at any file that doesn't parse, related or not. The files themselves then decide.
@@ -21,9 +25,14 @@ function select(vitest: Vitest, files: string[]): void {
     'filterTestsBySource',
   );
   if (!filter) return;
-  Reflect.set(owner, 'filterTestsBySource', (all: Specification[]) =>
-    filter.call(owner, all).catch(() => all.filter((each) => files.includes(each.moduleId ?? each[1] ?? ''))),
-  );
+  Reflect.set(owner, 'filterTestsBySource', async (all: Specification[]) => {
+    const chosen = await filter
+      .call(owner, all)
+      .catch(() => all.filter((each) => files.includes(each.moduleId ?? each[1] ?? '')));
+    // With nothing to run, early versions exit without a word to their reporters.
+    if (chosen.length === 0) writeReport([], []);
+    return chosen;
+  });
 }
 
 export default class Reporter {
@@ -43,8 +52,7 @@ export default class Reporter {
 
   /** Until Vitest 3. */
   onFinished(files: readonly VitestFile[] = [], unhandled: readonly unknown[] = []): void {
-    const report = readVitestRun(files, this.#ignoresUnhandled ? [] : unhandled);
-    writeFileSync(join(scratch, `vitest-${process.pid}.json`), JSON.stringify(report));
+    writeReport(files, this.#ignoresUnhandled ? [] : unhandled);
   }
 
   onTestRunEnd(modules: readonly { task: VitestFile }[], unhandled: readonly unknown[]): void {

@@ -49,12 +49,12 @@ it.each([
   expect(shop.status()).toBe(`M ${file}`);
 });
 
-it('does not fall back where an edit leaves the runner nothing to run, and another step passes', async () => {
-  const shop = workshop({
-    'package.json': { scripts: { test: 'node --test && node -e 0' } },
-    'gone.test.js': "require('node:test')('passes', () => {});",
-    'red.test.js': "require('node:test')('fails', () => { throw new Error(String(process.pid)); });",
-  });
-  expect((await shop.edit({ 'unused.js': 'exports.a = 1;' })).model).toBe('');
+it.each([
+  { test: 'node --test && node -e 0', from: 'node:test' },
+  { test: 'vitest', from: 'vitest', link: () => ({ node_modules: pinned('first-vitest') }) },
+])('`$test` is not run untouched where an edit leaves it nothing to run', async ({ test, from, link }) => {
+  const red = `import { it } from '${from}'; it('fails', () => { throw new Error(String(process.pid)); });`;
+  const shop = workshop(script(test, red), { link: link?.() });
+  expect((await shop.edit({ 'math.js': add('-') })).model).toBe('');
   expect(await shop.receipt()).toMatch(/^Checked 1 file/);
 });
