@@ -36,6 +36,7 @@ export class SessionNews {
   /** What the last event brought, if that was a prompt: the user or another hook may yet take it back. */
   #withPrompt: Run[] = [];
   #wakes = 0;
+  #hasEnded = false;
 
   constructor(private readonly around: Surroundings) {}
 
@@ -75,11 +76,16 @@ export class SessionNews {
       close: () => {
         const summary = this.#statuses.of(entry)?.summary ?? '';
         if (!this.#statuses.clear('running', entry)) return;
-        if (this.#isActive(entry))
+        if (this.#isActive(entry) && !this.#hasEnded)
           this.around.report(entry, [faultProblem(entry.provider, faultOf('news-work-lost', { summary }))]);
         this.changed();
       },
     };
+  }
+
+  /** Work that ends with the session is no loss to tell of. */
+  end(): void {
+    this.#hasEnded = true;
   }
 
   /** For an entry that is paused or gone: what it last said will not be kept current. */

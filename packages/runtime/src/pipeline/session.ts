@@ -191,6 +191,7 @@ export class Session {
   }
 
   close(): Promise<void> {
+    this.news.end();
     return this.setup.providers.close();
   }
 
