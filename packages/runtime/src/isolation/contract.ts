@@ -41,9 +41,14 @@ export interface OpenProvider {
   optionsSchema(): Promise<JsonObject | undefined>;
 }
 
+export type Named = Pick<Entry, 'provider' | 'scope' | 'from'>;
+
+/** The same for entries whose provider is looked for in the same way. */
+export const lookupKeyOf = ({ provider, scope, from }: Named): string => `${scope === 'user'} ${from} ${provider}`;
+
 export interface ProviderSource {
   /** Without `retry`, a provider that failed to load is not tried again until its files change. */
-  open(entry: Pick<Entry, 'provider' | 'scope' | 'from'>, retry: boolean): Promise<OpenProvider>;
+  open(entry: Named, retry: boolean): Promise<OpenProvider>;
   /** Ends the processes that these entries, which were just opened, don't need; from then on also the long idle. */
   retain?(entries: readonly Entry[], statusOf: (entry: Entry) => Status | undefined): void;
   /** Errors that providers raised outside any run since the last call. */

@@ -10,7 +10,7 @@ import { stampOf } from '../stamp.js';
 import { startOf } from '../text.js';
 import { Activity } from './activity.js';
 import { isBundle, nameInStacks } from './code-cache.js';
-import type { OpenProvider, ProviderSource } from './contract.js';
+import { lookupKeyOf, type Named, type OpenProvider, type ProviderSource } from './contract.js';
 import { Lanes } from './lanes.js';
 import { ProviderProcess } from './provider-process.js';
 
@@ -35,10 +35,6 @@ interface Slot extends Located {
   /** Its process was ended for want of use. */
   isAsleep?: boolean;
 }
-
-type Named = Pick<Entry, 'provider' | 'scope' | 'from'>;
-
-const keyOf = ({ provider, scope, from }: Named): string => `${scope === 'user'} ${from} ${provider}`;
 
 const stampOfAll = ({ watch }: Located): string => watch.map(stampOf).join();
 
@@ -72,7 +68,7 @@ export class ProviderPool implements ProviderSource {
 
   async open({ provider, scope, from }: Named, retry: boolean): Promise<OpenProvider> {
     const located = locate(provider, scope, this.installation, from);
-    this.#files.set(keyOf({ provider, scope, from }), located.file);
+    this.#files.set(lookupKeyOf({ provider, scope, from }), located.file);
     const stamp = stampOfAll(located);
     let slot = this.#slots.get(located.file);
     if (!slot || slot.stamp !== stamp || (slot.failed && retry)) {
@@ -93,7 +89,7 @@ export class ProviderPool implements ProviderSource {
   retain(entries: readonly Entry[], statusOf: (entry: Entry) => Status | undefined): void {
     this.#sweep = () => {
       const isNeeded = ({ file, activity }: Slot): boolean => {
-        const own = entries.filter((entry) => this.#files.get(keyOf(entry)) === file);
+        const own = entries.filter((entry) => this.#files.get(lookupKeyOf(entry)) === file);
         return activity.isRunning || (own.length > 0 && !activity.isIdle(() => own.map(statusOf)));
       };
       for (const slot of this.#slots.values()) if (slot.process && !isNeeded(slot)) this.#putToSleep(slot);

@@ -4,7 +4,7 @@ import { SessionNews } from '../conversation/news.js';
 import { idOf, isGuard, type Overview, overviewOf } from '../conversation/overview.js';
 import { type Answers, Questions } from '../conversation/questions.js';
 import { Receipts, verdictsOf } from '../conversation/receipt.js';
-import type { OpenProvider, ProviderSource } from '../isolation/contract.js';
+import { lookupKeyOf, type OpenProvider, type ProviderSource } from '../isolation/contract.js';
 import { type Agent, Agents } from '../memory/agents.js';
 import { History } from '../memory/history.js';
 import { Notices } from '../memory/notices.js';
@@ -126,7 +126,7 @@ export class Session {
     const retried = entries.filter((entry) => entry.event === eventName && !this.#pauses.pauseOf(entry));
     const retry = new Set(retried.map(({ provider }) => provider));
     const open = (entry: Entry): Promise<OpenProvider> => {
-      const key = `${entry.scope === 'user'} ${entry.from} ${entry.provider}`;
+      const key = lookupKeyOf(entry);
       const provider = opening.get(key) ?? this.setup.providers.open(entry, retry.has(entry.provider));
       opening.set(key, provider);
       return provider;
