@@ -15,18 +15,18 @@ const EXPORTS = {
   '@prebrief/kit/edits': { values: 'MAIN_AGENT trackEdits', types: 'Attempt Check Copy Edit EditedTree Turn' },
   '@prebrief/kit/git': {
     values: 'GIT_EVENTS checkRepository emptyTree openRepository readHead readRemotes readStatus worktreesBelow',
-    types: 'Change FileStatus Head Place Remote Repository Status Upstream',
+    types: 'FileStatus GitStatus Head Place Remote Repository Upstream',
   },
   '@prebrief/kit/http': {
     values:
       'Connections HttpFailure Memo OWN_PLACES beforeDeadline checkNetwork failureIn firstSet parseAddress setByProject',
-    types: 'Access Environments Reply Run Site SiteDescription',
+    types: 'Access Environments Reply RequestLimits Site SiteDescription',
   },
   '@prebrief/kit/packages': {
-    values: 'installedAt isStale packageManagerOf parseManifest readManifest scriptEnv',
+    values: 'installedAt packageManagerOf parseManifest readManifest scriptEnv',
     types: 'Manifest',
   },
-  '@prebrief/kit/paths': { values: 'ancestors isInside portable realPath slashed stampOf', types: '' },
+  '@prebrief/kit/paths': { values: 'ancestors isInside isStale realPath relativePath slashed stampOf', types: '' },
   '@prebrief/kit/process': { values: 'endTree isAlive runCommand shellWord throughShell', types: 'Command Completed' },
   '@prebrief/kit/text': {
     values: 'decodeText encodingMistake findMatches jsonIn nearest patternMistake readText visibleLine visibleText',

@@ -75,5 +75,5 @@ export type ProviderEvent<Name extends HookEventName = EventName> = {
   [N in Name]: { name: N } & Common & DetailsOf<N>;
 }[Name];
 
-/** `ProviderEvent`, over all events by default. */
-export type AnyEvent<Name extends HookEventName = HookEventName> = ProviderEvent<Name>;
+/** `ProviderEvent`, over all events. A minor release may add to them. */
+export type AnyEvent = ProviderEvent<HookEventName>;

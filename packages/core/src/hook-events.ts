@@ -17,6 +17,7 @@ const GATE = { ...TOOL, deny: 'tool', permission: true } as const;
 const FEEDBACK = { deny: 'feedback', context: 'json' } as const;
 const ELICITATION = { subject: 'mcp_server_name', deny: 'action', fields: ['action', 'content'] } as const;
 
+/** A minor release may add names, as the hosts do. */
 export type HookEventName =
   | 'SessionStart'
   | 'UserPromptSubmit'

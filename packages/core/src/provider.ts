@@ -77,10 +77,11 @@ export interface Finding {
   message: string;
   /** What to do about it. */
   fix: string;
-  /** From `check`: it works without, so `doctor` shows a note and still passes. Default: `false`. Since 1.1. */
-  optional?: boolean;
-  /** From `check`: it does other work here all the same, so `init` declares it. Default: `false`. Since 1.1. */
-  partial?: boolean;
+  /**
+   * From `check`: how the provider works all the same. With either value `init` declares it, and with `fully`, `doctor`
+   * shows only a note. Default: not at all. Since 1.1.
+   */
+  works?: 'partly' | 'fully';
 }
 
 /** For events beyond `EventName`, widen `Event`. `defineProvider` does so from `events`. */
@@ -99,13 +100,13 @@ export interface Provider<Options = unknown, Event extends AnyEvent = ProviderEv
   toolKinds?: readonly ('read' | 'write' | 'command')[];
   /** An entry on the key's event also runs on the listed ones, such as `{ PostToolUse: ['Stop'] }`. Default: none. */
   companions?: { readonly [Declared in HookEventName]?: readonly Event['name'][] };
-  /** Also run around prompts, tool calls and stops, as `trackEdits` of `@prebrief/kit` needs. Default: `false`. */
+  /** Also run around prompts, tool calls and stops, as `trackEdits` of `@prebrief/kit` needs. Default: `false`. Since 1.1. */
   tracksEdits?: boolean;
   /** Get the host's own payload as `event.raw`. Default: `false`. */
   rawPayload?: boolean;
   /** It must not run twice for one event, not even after the session process died midway. Default: `false`. */
   sideEffects?: boolean;
-  /** It may deny, so it is never paused or held up by other entries. Default: before a tool's use, and nowhere else. */
+  /** It may deny, so it is never paused or held up by other entries. Default: only before a tool's use. Since 1.1. */
   guards?: boolean;
   provide(context: ProviderContext<Options, Event>): Awaitable<Provided>;
   /** Lists unmet prerequisites for `prebrief doctor`. Default: none. */

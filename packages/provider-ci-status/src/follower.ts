@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ContextBlock, Problem, ProviderContext } from '@prebrief/core';
 import { connect } from '@prebrief/github';
 import { openRepository, type Repository } from '@prebrief/kit/git';
-import { type Access, type Connections, HttpFailure, Memo, type Run } from '@prebrief/kit/http';
+import { type Access, type Connections, HttpFailure, Memo, type RequestLimits } from '@prebrief/kit/http';
 import { type Branch, type Checkout, relationTo } from './branch.js';
 import { Comments } from './comments.js';
 import { Failures } from './failures.js';
@@ -75,7 +75,7 @@ export class Follower {
   }
 
   /** On an event. It waits for a refresh that is due only if given a `run` to wait within. */
-  async wake(run?: Run): Promise<void> {
+  async wake(run?: RequestLimits): Promise<void> {
     this.activeAt = Date.now();
     const isDue = Date.now() - this.readAt >= this.pause() || (run && this.reading?.problem);
     if (!isDue || this.running) return;
@@ -116,7 +116,7 @@ export class Follower {
     this.timer = setTimeout(() => this.refresh(), this.readAt + this.pause() - Date.now()).unref();
   }
 
-  private refresh(run?: Run, onStatus?: () => void): Promise<void> {
+  private refresh(run?: RequestLimits, onStatus?: () => void): Promise<void> {
     clearTimeout(this.timer);
     this.running = this.read(run, onStatus).finally(() => {
       this.running = undefined;
@@ -127,7 +127,7 @@ export class Follower {
     return this.running;
   }
 
-  private async read(run: Run | undefined, onStatus?: () => void): Promise<void> {
+  private async read(run: RequestLimits | undefined, onStatus?: () => void): Promise<void> {
     const { connections, signal } = this.around;
     const { env, userEnv } = this.around.setting();
     const access = (ms: number): Access => ({ env, userEnv, connections, run: { deadline: Date.now() + ms, signal } });

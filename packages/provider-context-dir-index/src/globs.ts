@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isInside, portable } from '@prebrief/kit/paths';
+import { isInside, relativePath } from '@prebrief/kit/paths';
 import picomatch from 'picomatch/posix.js';
 
 const compiled = new WeakMap<readonly string[], ((path: string) => boolean)[]>();
@@ -12,7 +12,7 @@ export function relativePaths(file: string, projectDir: string, cwd: string): st
     checkout = dirname(checkout);
   }
   const bases = checkout === dirname(checkout) ? [projectDir] : [projectDir, checkout];
-  return bases.filter((base) => isInside(base, file)).map((base) => portable(base, file));
+  return bases.filter((base) => isInside(base, file)).map((base) => relativePath(base, file));
 }
 
 /** The glob that takes in a file, by any of its `paths`. As in .gitignore, the last one that matches decides, and `!` takes out. */

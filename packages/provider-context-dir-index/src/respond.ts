@@ -88,7 +88,7 @@ function undescribed(documents: readonly Document[]): Finding[] {
       code: 'context-undescribed',
       message: `${count} ${lacking.length === 1 ? 'lacks' : 'lack'} a "Read when:" line, such as ${lacking[0]?.path}. With one, a document is found more often.`,
       fix: `Have your agent add the lines with the skill /prebrief:${SKILL}, or tell it to follow ${file}.`,
-      optional: true,
+      works: 'fully',
     },
   ];
 }

@@ -94,7 +94,7 @@ Keywords: Stripe, invoice, payment, subscription, proration, VAT, currency, roun
 
   test('check counts the documents that lack the line, and names a skill that exists', async () => {
     const [finding, ...others] = await open(described).check();
-    expect([finding.code, finding.optional, others]).toEqual(['context-undescribed', true, []]);
+    expect([finding.code, finding.works, others]).toEqual(['context-undescribed', 'fully', []]);
     expect(finding.message).toContain('2 of 4 documents lack a "Read when:" line, such as docs/ops-8.md.');
     expect(existsSync(/follow (.*describe-documents.SKILL\.md)/.exec(finding.fix)[1])).toBe(true);
     expect(await open(described, { options: { ignore: ['style.md', '*-8.md'] } }).check()).toEqual([]);

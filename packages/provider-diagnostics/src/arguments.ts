@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { isInside, portable } from '@prebrief/kit/paths';
+import { isInside, relativePath } from '@prebrief/kit/paths';
 import picomatch from 'picomatch';
 
 /** What must be known of a tool's command line. Every other flag is kept as it is. */
@@ -44,5 +44,5 @@ export const valuesOf = (flags: readonly string[], name: RegExp): string[] =>
 
 export const covers = (target: string, cwd: string, file: string): boolean =>
   isGlob(target)
-    ? picomatch.isMatch(portable(cwd, file), [target, `${target}/**`])
+    ? picomatch.isMatch(relativePath(cwd, file), [target, `${target}/**`])
     : isInside(resolve(cwd, target), file);

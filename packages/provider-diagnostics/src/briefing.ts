@@ -1,11 +1,11 @@
 import type { ContextBlock, Problem, ProviderContext, ProviderResult } from '@prebrief/core';
-import { isInside, portable, realPath } from '@prebrief/kit/paths';
+import { isInside, realPath, relativePath } from '@prebrief/kit/paths';
 import { blocksOn, clip, recovery } from './feedback.js';
 import type { Finding, Judgement } from './judge.js';
 import { distinct } from './judge.js';
 import type { Options } from './options.js';
 
-const placeOf = (dir: string, cwd: string): string => (isInside(cwd, dir) ? portable(cwd, dir) || '.' : dir);
+const placeOf = (dir: string, cwd: string): string => (isInside(cwd, dir) ? relativePath(cwd, dir) || '.' : dir);
 
 /** What one agent is told by one entry during one turn. */
 export class Briefing {

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Edit } from '@prebrief/kit/edits';
-import { ancestors, isInside, portable } from '@prebrief/kit/paths';
+import { ancestors, isInside, relativePath } from '@prebrief/kit/paths';
 import { readText } from '@prebrief/kit/text';
 import { type Arguments, covers, isGlob, splitArguments } from './arguments.js';
 import { type Checker, configuredAt, scriptedAt } from './checker.js';
@@ -141,7 +141,7 @@ function jobOf(checker: Checker, key: string, { invocation, files, editedConfig 
   const isWhole = checker.reach === 'project' || editedConfig !== undefined || files.size > MOST_NAMED;
   const own = scene.edits.filter(({ file }) => files.has(file));
   // The prefix keeps a name such as `--fix.js` from being read as an option.
-  const named = (file: string): string => `./${portable(dir, file)}`;
+  const named = (file: string): string => `./${relativePath(dir, file)}`;
   return {
     tool: checker.name,
     kinds: checker.kinds,

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { ContextBlock } from '@prebrief/core';
-import { portable } from '@prebrief/kit/paths';
+import { relativePath } from '@prebrief/kit/paths';
 import type { Finding } from './judge.js';
 
 const MOST_BLOCKS = 8;
@@ -36,7 +36,7 @@ export function blocksOn(
   budget: number,
 ): (ContextBlock & { id: string })[] {
   const findings = all
-    .map((each) => ({ ...each, file: portable(projectDir, each.file) }))
+    .map((each) => ({ ...each, file: relativePath(projectDir, each.file) }))
     .sort((a, b) => +isError(b) - +isError(a) || a.file.localeCompare(b.file) || a.line - b.line);
   const filesOf = (group: readonly Finding[]): string[] => [...new Set(group.map(({ file }) => file))];
   const isSpread = (group: Group): boolean => filesOf(group).length >= MANY;

@@ -1,7 +1,7 @@
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { EditedTree } from '@prebrief/kit/edits';
 import { installedAt, readManifest } from '@prebrief/kit/packages';
-import { ancestors, portable, realPath, stampOf } from '@prebrief/kit/paths';
+import { ancestors, realPath, relativePath, stampOf } from '@prebrief/kit/paths';
 import { readText } from '@prebrief/kit/text';
 import { parse } from 'jsonc-parser';
 import * as z from 'zod';
@@ -24,7 +24,7 @@ const stemOf = (path: string): string => path.replace(/(?:\.d)?\.(?:[cm]?[jt]sx?
 
 /** Whether a package's users can be affected by one of its files. */
 export const isShipped = (dir: string, file: string): boolean =>
-  !/\.(?:test|spec|stories)\.|(?:^|\/)(?:__\w+__|tests?)\/|^[^/]*\.config\./.test(portable(dir, file));
+  !/\.(?:test|spec|stories)\.|(?:^|\/)(?:__\w+__|tests?)\/|^[^/]*\.config\./.test(relativePath(dir, file));
 
 /** The folder of the package that a folder belongs to. */
 export const packageOf = (dir: string, root: string): string | undefined =>

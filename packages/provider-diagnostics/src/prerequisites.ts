@@ -60,7 +60,7 @@ export async function checkTools(context: CheckContext<Options>): Promise<Findin
       findings.push(asNotChecked(error).finding);
     }
   }
-  if (findings.length < configured) return findings.map((finding) => ({ ...finding, partial: true }));
+  if (findings.length < configured) return findings.map((finding) => ({ ...finding, works: 'partly' }));
   if (configured > 0 || options.command || context.scope === 'user') return findings;
   return [
     {

@@ -1,5 +1,5 @@
 import type { Failure, Verdict } from '@prebrief/core';
-import { portable } from '@prebrief/kit/paths';
+import { relativePath } from '@prebrief/kit/paths';
 import { clip, plural } from './feedback.js';
 import type { Kind } from './job.js';
 import { distinct, type Finding, type Judgement } from './judge.js';
@@ -14,7 +14,7 @@ const filesOf = (judgements: readonly Judgement[]): string[] => [
 /** One verdict for types and one for lint, as far as each was checked, and one for each reason that it wasn't. */
 export function verdictsOf(all: readonly Judgement[], projectDir: string): Verdict[] {
   const failureOf = ({ file, line, rule, tool, age, message }: Finding): Failure => ({
-    name: `${portable(projectDir, file)}:${line} ${rule ?? tool}`,
+    name: `${relativePath(projectDir, file)}:${line} ${rule ?? tool}`,
     age,
     message: clip(message, 600),
   });

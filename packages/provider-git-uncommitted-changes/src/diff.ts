@@ -1,13 +1,13 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { emptyTree, type Repository, type Status } from '@prebrief/kit/git';
+import { emptyTree, type GitStatus, type Repository } from '@prebrief/kit/git';
 
 const NOTE_ROOM = 70;
 const MOST_FILES = 100;
 const LARGEST_FILE = 2 * 1024 * 1024;
 
 /** The working tree against HEAD in about `room` characters, which the files share so that no lockfile takes all. */
-export async function readDiff(repository: Repository, status: Status, room: number): Promise<string> {
+export async function readDiff(repository: Repository, status: GitStatus, room: number): Promise<string> {
   const tracked = status.files.filter(({ untracked }) => !untracked);
   const asked = tracked.filter(({ path }) => sizeOf(join(repository.root, path)) <= LARGEST_FILE).slice(0, MOST_FILES);
   const patches = asked.length === 0 ? [] : await readPatches(repository, { ...status, files: asked });
@@ -32,7 +32,7 @@ function sizeOf(file: string): number {
   }
 }
 
-async function readPatches(repository: Repository, { sha, files }: Status): Promise<string[]> {
+async function readPatches(repository: Repository, { sha, files }: GitStatus): Promise<string[]> {
   const paths = files.flatMap(({ path, from }) => (from ? [path, from] : path)).map((path) => `:(literal)${path}`);
   const base = sha ?? (await emptyTree(repository));
   const diff = await repository.read('diff-index', '--patch', '--find-renames', base, '--', ...paths);

@@ -1,5 +1,5 @@
 import { join, resolve } from 'node:path';
-import { isInside, portable } from '@prebrief/kit/paths';
+import { isInside, relativePath } from '@prebrief/kit/paths';
 import picomatch from 'picomatch/posix.js';
 import { followLinks, namesOf } from './links.js';
 import { projectFolderFor } from './worktrees.js';
@@ -50,7 +50,7 @@ function covers(glob: string, file: string, folder: string, { home, ignoreCase }
     const fold = (path: string): string => (nocase ? path.toLowerCase() : path);
     // The guarded folder may itself be a link.
     return [base, followLinks(base)].some(
-      (dir) => isInside(fold(dir), fold(file)) && (wild < 0 || isMatch(portable(fold(dir), fold(file)))),
+      (dir) => isInside(fold(dir), fold(file)) && (wild < 0 || isMatch(relativePath(fold(dir), fold(file)))),
     );
   });
 }

@@ -1,6 +1,6 @@
 import { isAbsolute } from 'node:path';
 import type { Json, ProviderEvent, ToolCall } from '@prebrief/core';
-import { portable, slashed } from '@prebrief/kit/paths';
+import { relativePath, slashed } from '@prebrief/kit/paths';
 import { namesOf } from './links.js';
 import { projectFolderFor } from './worktrees.js';
 
@@ -18,7 +18,7 @@ export function subjectsOf(event: ProviderEvent, projectDir: string, cwd: string
     .flatMap(namesOf)
     .flatMap((file) => [
       slashed(file),
-      ...[projectDir, projectFolderFor(file, projectDir), cwd].map((folder) => portable(folder, file)),
+      ...[projectDir, projectFolderFor(file, projectDir), cwd].map((folder) => relativePath(folder, file)),
     ]);
   const texts = [command, ...paths, newText];
   return [...new Set([...texts, ...(kind === 'other' ? stringsOf(input) : [])])].filter((text) => text !== undefined);

@@ -24,5 +24,5 @@ export async function checkPrerequisites(context: CheckContext<Options>): Promis
   const suites = [...new Map(found.map((suite) => [keyOf(suite), suite])).values()];
   if (suites.length === 0) return [noRunner(dir)];
   const lacks = (await Promise.all(suites.map((suite) => suite.lacks(context)))).flatMap((finding) => finding ?? []);
-  return lacks.length < suites.length ? lacks.map((finding) => ({ ...finding, partial: true })) : lacks;
+  return lacks.length < suites.length ? lacks.map((finding) => ({ ...finding, works: 'partly' })) : lacks;
 }

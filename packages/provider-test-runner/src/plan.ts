@@ -1,7 +1,7 @@
 import { basename, dirname, extname, relative } from 'node:path';
 import type { Finding } from '@prebrief/core';
 import type { EditedTree } from '@prebrief/kit/edits';
-import { isInside, portable } from '@prebrief/kit/paths';
+import { isInside, relativePath } from '@prebrief/kit/paths';
 import { readText } from '@prebrief/kit/text';
 import picomatch from 'picomatch';
 import { findSuites } from './detection.js';
@@ -55,7 +55,7 @@ export const noRunner = (what: string): Finding => ({
 
 /** Whether the entry's `files` admit a changed file. */
 export function startsRun(file: string, { root, home }: EditedTree, globs: readonly string[]): boolean {
-  const matches = (some: string[]): boolean => picomatch(some, { dot: true })(portable(home, file));
+  const matches = (some: string[]): boolean => picomatch(some, { dot: true })(relativePath(home, file));
   const wanted = globs.filter((glob) => !glob.startsWith('!'));
   if (matches(globs.flatMap((glob) => (/^!./.test(glob) ? glob.slice(1) : [])))) return false;
   return wanted.length > 0 ? matches(wanted) : !isOutOfBounds(relative(root, file));

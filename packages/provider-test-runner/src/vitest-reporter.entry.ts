@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { worktreesBelow } from '@prebrief/kit/git';
-import { portable, slashed } from '@prebrief/kit/paths';
+import { relativePath, slashed } from '@prebrief/kit/paths';
 import type { Vitest } from 'vitest/node';
 import { readVitestRun, type VitestFile } from './reports/vitest.js';
 import { keepFromWriting } from './vitest/read-only.js';
@@ -44,7 +44,7 @@ export default class Reporter {
     this.#ignoresUnhandled = vitest.config.dangerouslyIgnoreUnhandledErrors;
     for (const { config } of vitest.projects) {
       const base = config.dir || config.root;
-      config.exclude = [...config.exclude, ...worktreesBelow(base).map((dir) => `${portable(base, dir)}/**`)];
+      config.exclude = [...config.exclude, ...worktreesBelow(base).map((dir) => `${relativePath(base, dir)}/**`)];
     }
     const selection = join(scratch, 'selection.json');
     if (existsSync(selection)) select(vitest, JSON.parse(readFileSync(selection, 'utf8')).map(slashed));

@@ -1,6 +1,6 @@
 // All that Prebrief knows of a coding agent. It comes in three parts, because each is loaded by another process.
 
-import type { AnyEvent, ContextBlock, HookEventName, JsonObject } from '@prebrief/core';
+import type { AnyEvent, ContextBlock, HookEventName, JsonObject, ProviderEvent } from '@prebrief/core';
 import type { Arrival, Conversation } from './conversation/conversation.js';
 import type { ShowDialog } from './conversation/dialog.js';
 import type { Installation } from './discovery/places.js';
@@ -85,7 +85,7 @@ export interface Decoded {
   /** For a call that starts a subagent, given its input as rewritten. */
   subagent?(
     input?: JsonObject,
-  ): { event: AnyEvent<'SubagentStart'>; room: number; inputWith(context: string): JsonObject } | undefined;
+  ): { event: ProviderEvent<'SubagentStart'>; room: number; inputWith(context: string): JsonObject } | undefined;
   /** Puts an image into the answer itself. Where it gives nothing, the model gets a file to read. */
   inlineImage?(
     image: Image,

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { emptyTree, openRepository, type Repository } from '@prebrief/kit/git';
-import { portable } from '@prebrief/kit/paths';
+import { relativePath } from '@prebrief/kit/paths';
 import { runCommand } from '@prebrief/kit/process';
 import type { SampleEdit } from '@prebrief/runtime';
 import { diffLines } from 'diff';
@@ -69,7 +69,7 @@ function textIn(file: string): string | undefined {
 export async function editsOf({ repository, base, files }: Changes): Promise<SampleEdit[]> {
   const edits: SampleEdit[] = [];
   for (const file of files) {
-    const before = (await repository.fileAt(portable(repository.root, file), base))?.toString();
+    const before = (await repository.fileAt(relativePath(repository.root, file), base))?.toString();
     const now = textIn(file) ?? '';
     const parts = before === undefined ? undefined : diffLines(before, now, { maxEditLength: MOST_CHANGED_LINES });
     const side = (key: 'added' | 'removed'): string | undefined =>

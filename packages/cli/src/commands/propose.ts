@@ -76,7 +76,7 @@ async function vet(
   if (!listingOf(name, project.installation)?.isInstalled) return { proposal, works: false, advice: [] };
   const lacks = isDefault ? [] : await lacksOf(project, proposal);
   const lines = [...new Set(lacks.map(({ message, fix }) => oneLine(`${message} ${fix}`, 400)))].slice(0, 3);
-  if (lacks.some(({ partial, optional }) => !partial && !optional)) return leftOut(lines);
+  if (lacks.some(({ works }) => !works)) return leftOut(lines);
   return { proposal, works: true, advice: lines.map((line) => `${name}: ${line}`) };
 }
 

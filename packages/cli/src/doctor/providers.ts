@@ -24,9 +24,9 @@ async function checkEntry(project: Project, { entry, provider, fault }: Prepared
   }
   try {
     const findings = await prerequisitesOf(project, provider, entry);
-    return findings.map(({ code, message, fix, optional }): Diagnosis => {
+    return findings.map(({ code, message, fix, works }): Diagnosis => {
       const problem = problemOf('provider-unready', { provider: nameOf(entry), message, fix });
-      return { ...problem, code: code ?? problem.code, level: optional ? 'note' : 'problem' };
+      return { ...problem, code: code ?? problem.code, level: works === 'fully' ? 'note' : 'problem' };
     });
   } catch (error) {
     return [finding('provider-check-failed', { provider: entry.provider, cause: messageOf(error), remove })];

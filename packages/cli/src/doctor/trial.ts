@@ -1,7 +1,7 @@
 // Sends each feedback entry a made-up edit, in a copy of the tree, to see that it can give a verdict.
 import type { Copy } from '@prebrief/kit/edits';
 import { openRepository } from '@prebrief/kit/git';
-import { portable } from '@prebrief/kit/paths';
+import { relativePath } from '@prebrief/kit/paths';
 import { type Diagnosis, finding, messageOf, note, ok, oneLine, type Prepared } from '@prebrief/runtime';
 import { judge } from '../check/judge.js';
 import { type Replay, type Replayed, replay } from '../check/replay.js';
@@ -81,7 +81,7 @@ export async function trial(project: Project, prepared: readonly Prepared[], ms:
       // Each goes through its turn by itself, so that a slow one holds up no other.
       const replayed = await Promise.all(entries.map((each) => replay([each], setup)));
       const results = replayed.flat().flatMap((each) => diagnose(each, setup, copy, ms));
-      const files = edits.map(({ file }) => portable(dir, file)).join(', ');
+      const files = edits.map(({ file }) => relativePath(dir, file)).join(', ');
       return results.length > 0 ? [ok(`In a copy of the tree, as if an agent had edited ${files}.`), ...results] : [];
     });
   } catch (error) {

@@ -28,7 +28,7 @@ export async function suggestedOptions(project: Project, { name, listing }: Name
   return isFirst && listing && hasOptions ? (await survey(project.dir, process.env))(listing).options : {};
 }
 
-/** What an installed provider would lack here. It is of no use unless each finding is `partial` or `optional`. */
+/** What an installed provider would lack here. It is of no use unless each finding says that it `works`. */
 export async function lacksOf(project: Project, { listing, options }: Proposal): Promise<readonly Finding[]> {
   try {
     const provider = await openProvider(project, listing.name, 'project');

@@ -1,6 +1,6 @@
 import { constants, lstatSync, readFileSync, readlinkSync } from 'node:fs';
 import type { Repository } from '../git/repository.js';
-import { portable } from '../paths/index.js';
+import { relativePath } from '../paths/index.js';
 
 const LARGEST_KEPT = 16 * 1024 * 1024;
 
@@ -33,7 +33,7 @@ export function contentsOf(file: string): Contents {
 export async function committedContents(repository: Repository, commit: string, file: string): Promise<Contents> {
   try {
     const { mode = constants.S_IFDIR, bytes } =
-      (await repository.entryAt(portable(repository.root, file), commit)) ?? {};
+      (await repository.entryAt(relativePath(repository.root, file), commit)) ?? {};
     if (bytes) return { bytes, mode };
     return mode === constants.S_IFDIR ? 'absent' : 'unknown';
   } catch {

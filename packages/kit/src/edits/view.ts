@@ -1,6 +1,6 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { portable } from '../paths/index.js';
+import { relativePath } from '../paths/index.js';
 import type { Account } from './account.js';
 import { type Contents, linkStamp } from './contents.js';
 import type { Copies, Copy, Limits } from './copy.js';
@@ -46,7 +46,7 @@ export async function viewOf(account: Account, home: string, turn: number, copie
   const claims = [...(await account.edits())];
   const earlier = async ([file, { source }]: (typeof claims)[number]): Promise<Exclude<Contents, 'unknown'>> => {
     const contents = reads.get(source) ?? (await account.read(source, file));
-    if (contents === 'unknown') throw new Error(`the earlier content of ${portable(root, file)} is not known`);
+    if (contents === 'unknown') throw new Error(`the earlier content of ${relativePath(root, file)} is not known`);
     reads.set(source, contents);
     return contents;
   };

@@ -4,5 +4,5 @@ export type { Place } from './place.js';
 export { checkRepository, GIT_EVENTS } from './provider.js';
 export { type Remote, readRemotes } from './remotes.js';
 export { openRepository, type Repository } from './repository.js';
-export { type Change, type FileStatus, readStatus, type Status } from './status.js';
+export { type FileStatus, type GitStatus, readStatus } from './status.js';
 export { worktreesBelow } from './worktrees.js';

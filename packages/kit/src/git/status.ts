@@ -1,6 +1,6 @@
 import type { Repository } from './repository.js';
 
-export type Change = 'modified' | 'added' | 'deleted' | 'renamed' | 'copied' | 'type changed';
+type Change = 'modified' | 'added' | 'deleted' | 'renamed' | 'copied' | 'type changed';
 
 export interface FileStatus {
   /** Exact, and relative to the root. A repository nested in this one ends in `/`. */
@@ -14,7 +14,7 @@ export interface FileStatus {
   conflict?: string;
 }
 
-export interface Status {
+export interface GitStatus {
   /** HEAD's commit; absent before the first one. */
   sha?: string;
   files: FileStatus[];
@@ -45,7 +45,7 @@ const FIELDS: Record<string, number> = { '1': 8, '2': 9, u: 10, '?': 1 };
 const MOST_PATHSPECS = 100;
 
 /** Every changed file, those in untracked folders included. simple-git's own parser trims and misreads names. */
-export async function readStatus(repository: Repository): Promise<Status> {
+export async function readStatus(repository: Repository): Promise<GitStatus> {
   // `--untracked-files=all` would override `status.showUntrackedFiles=no`, and so walk the home of a dotfiles user.
   const status = parseStatus(await repository.read('status', '--porcelain=v2', '-z', '--branch', '--no-ahead-behind'));
   // Installed packages that nobody has ignored yet are one entry, not thousands of changes.
@@ -59,8 +59,8 @@ export async function readStatus(repository: Repository): Promise<Status> {
   return { ...status, files: [...status.files.filter(isListed), ...others] };
 }
 
-export function parseStatus(output: string): Status {
-  const status: Status = { files: [] };
+export function parseStatus(output: string): GitStatus {
+  const status: GitStatus = { files: [] };
   const records = output.split('\0').values();
   for (const record of records) {
     const fields = record.split(' ');

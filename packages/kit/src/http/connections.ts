@@ -1,10 +1,10 @@
 import { type Environments, networkOf } from './environment.js';
-import { GuardedSite, type Run, type Site, type SiteDescription } from './site.js';
+import { GuardedSite, type RequestLimits, type Site, type SiteDescription } from './site.js';
 
 /** What one piece of work needs to reach a site. */
 export interface Access extends Environments {
   connections: Connections;
-  run: Run;
+  run: RequestLimits;
 }
 
 /** The sites of one session, with their sockets, cached replies and pauses. Keep it with `context.keep`. */

@@ -16,7 +16,7 @@ export interface SiteDescription {
 }
 
 /** The limits of one piece of work. `deadline` is in milliseconds since the epoch. */
-export interface Run {
+export interface RequestLimits {
   deadline: number;
   signal?: AbortSignal;
 }
@@ -29,17 +29,17 @@ interface Schema<T> {
 /** One API with one credential. */
 export interface Site {
   /** A successful reply. Anything else throws a `HttpFailure`. */
-  get(url: string, headers: Headers, run: Run): Promise<Reply>;
-  /** As `get`, for a query that must be sent as a POST. After an outage it is sent again, so it must change nothing. Since 1.1. */
-  query(url: string, headers: Headers, body: string, run: Run): Promise<Reply>;
-  /** Streams a text that the API redirects to. Only the first request has `headers`, wherever it leads. Since 1.1. */
-  download(url: string, headers: Headers, sink: Sink, run: Run): Promise<void>;
+  get(url: string, headers: Headers, run: RequestLimits): Promise<Reply>;
+  /** As `get`, for a query that must be sent as a POST. After an outage it is sent again, so it must change nothing. */
+  query(url: string, headers: Headers, body: string, run: RequestLimits): Promise<Reply>;
+  /** Streams a text that the API redirects to. Only the first request has `headers`, wherever it leads. */
+  download(url: string, headers: Headers, sink: Sink, run: RequestLimits): Promise<void>;
   /** Checks a JSON body, parsed or not, and throws a `HttpFailure` if it is not what the API documents, such as a login page. */
   parse<T>(schema: Schema<T>, data: unknown): T;
 }
 
 /** Leaves an event the time to report a time-out in its own words. */
-export const beforeDeadline = ({ deadline, signal }: Run): Run => ({
+export const beforeDeadline = ({ deadline, signal }: RequestLimits): RequestLimits => ({
   deadline: deadline - Math.min(400, (deadline - Date.now()) / 4),
   signal,
 });
@@ -67,16 +67,16 @@ export class GuardedSite implements Site {
     this.transport = new Transport(this.origin, network);
   }
 
-  get(url: string, headers: Headers, run: Run): Promise<Reply> {
+  get(url: string, headers: Headers, run: RequestLimits): Promise<Reply> {
     return this.ask(url, { headers }, run);
   }
 
-  query(url: string, headers: Headers, body: string, run: Run): Promise<Reply> {
+  query(url: string, headers: Headers, body: string, run: RequestLimits): Promise<Reply> {
     return this.ask(url, { headers, body }, run);
   }
 
   /** A store that is slow or refuses says nothing about the API, so it starts no outage and no pause. */
-  async download(url: string, headers: Headers, sink: Sink, run: Run): Promise<void> {
+  async download(url: string, headers: Headers, sink: Sink, run: RequestLimits): Promise<void> {
     if (this.pause && Date.now() < this.pause.until) throw this.pause.failure;
     let target = this.onOrigin(new URL(url));
     let reply = await this.send(target, { headers, sink }, run);
@@ -91,7 +91,7 @@ export class GuardedSite implements Site {
     }
   }
 
-  private async ask(url: string, request: Request, run: Run): Promise<Reply> {
+  private async ask(url: string, request: Request, run: RequestLimits): Promise<Reply> {
     const allowed = Math.max(SHORTEST_PROBE_MS, run.deadline - Date.now());
     const probe = (): Promise<boolean> =>
       this.attempt(url, request, { deadline: Date.now() + allowed }).then(
@@ -130,7 +130,7 @@ export class GuardedSite implements Site {
     if (this.outage?.over !== false && failure !== this.pause?.failure) this.outage = new Outage(failure, probe);
   }
 
-  private async attempt(url: string, { headers, body }: Request, run: Run): Promise<Reply> {
+  private async attempt(url: string, { headers, body }: Request, run: RequestLimits): Promise<Reply> {
     const known = body === undefined ? this.tagged.get(url) : undefined;
     const request = { headers: { ...headers, ...(known && { 'if-none-match': `${known.headers.etag}` }) }, body };
     let target = new URL(url);
@@ -152,7 +152,7 @@ export class GuardedSite implements Site {
   private async send(
     url: URL,
     request: Request,
-    { deadline, signal }: Run,
+    { deadline, signal }: RequestLimits,
     transport = this.transport,
   ): Promise<Reply> {
     const controller = new AbortController();

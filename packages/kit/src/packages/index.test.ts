@@ -1,8 +1,7 @@
-import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { createFolder } from '@prebrief/testing';
 import { expect, it, onTestFinished } from 'vitest';
-import { installedAt, isStale, packageManagerOf, parseManifest, readManifest } from './index.js';
+import { installedAt, packageManagerOf, parseManifest, readManifest } from './index.js';
 
 function folder(files) {
   const { dir, remove } = createFolder(files);
@@ -23,10 +22,11 @@ it('finds a package and the package manager from a member', () => {
   expect([packageManagerOf(path('web'), path()), packageManagerOf(path('web'), path('web'))]).toEqual(['yarn', 'npm']);
 });
 
-it('takes a build for stale after a source was written or deleted', () => {
-  const path = folder({ 'src/old.ts': '', 'src/new.ts': '', 'out.js': '' });
-  utimesSync(path('src/old.ts'), 1, 1);
-  utimesSync(path('out.js'), 2, 2);
-  const stale = (name) => isStale([path('out.js')], [path(name)]);
-  expect(['src/old.ts', 'src/new.ts', 'src/deleted.ts'].map(stale)).toEqual([false, true, true]);
+it.each([
+  ['pnpm', { 'package.json': { packageManager: 'pnpm@9.0.0' }, 'yarn.lock': '' }],
+  ['npm', { 'pnpm-lock.yaml': '', 'web/package-lock.json': '' }],
+  ['bun', { 'bun.lockb': '' }],
+])('takes the nearest sign of a package manager, and a declared one first: %s', (manager, files) => {
+  const path = folder(files);
+  expect(packageManagerOf(path('web'), path())).toBe(manager);
 });

@@ -1,4 +1,4 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { ancestors, stampOf } from '../paths/index.js';
 import type { Command } from '../process/run.js';
@@ -18,7 +18,14 @@ export interface Manifest {
   devDependencies: Texts;
 }
 
-const MANAGERS = { 'pnpm-lock.yaml': 'pnpm', 'pnpm-workspace.yaml': 'pnpm', 'yarn.lock': 'yarn', 'bun.lock': 'bun' };
+const MANAGERS = {
+  'pnpm-lock.yaml': 'pnpm',
+  'pnpm-workspace.yaml': 'pnpm',
+  'yarn.lock': 'yarn',
+  'bun.lock': 'bun',
+  'bun.lockb': 'bun',
+  'package-lock.json': 'npm',
+};
 
 const fieldsOf = (value: unknown): [string, unknown][] =>
   typeof value === 'object' && value ? Object.entries(value) : [];
@@ -56,10 +63,15 @@ export const installedAt = (name: string, dir: string): string | undefined =>
     .map((each) => join(each, 'node_modules', name))
     .find((each) => stampOf(join(each, 'package.json')));
 
-/** By the lockfiles from `dir` up to `top`. */
-export const packageManagerOf = (dir: string, top: string): string =>
-  Object.entries(MANAGERS).find(([sign]) => ancestors(dir, top).some((each) => existsSync(join(each, sign))))?.[1] ??
-  'npm';
+/** `npm`, `pnpm`, `yarn` or `bun`: by the nearest `packageManager` field or lockfile from `dir` up to `top`. */
+export function packageManagerOf(dir: string, top?: string): string {
+  for (const each of ancestors(dir, top)) {
+    const declared = /^(npm|pnpm|yarn|bun)@/.exec(String(readManifest(each).packageManager))?.[1];
+    const found = declared ?? Object.entries(MANAGERS).find(([file]) => existsSync(join(each, file)))?.[1];
+    if (found) return found;
+  }
+  return 'npm';
+}
 
 /** `env` with what a package manager sets for the scripts in `dir`. */
 export function scriptEnv(dir: string, env: Command['env']): Command['env'] {
@@ -76,11 +88,4 @@ export function scriptEnv(dir: string, env: Command['env']): Command['env'] {
     // pnpm would take a copy's links for a broken install, and redo it.
     pnpm_config_verify_deps_before_run: 'false',
   };
-}
-
-/** Whether one of `sources` was written or deleted after the last of `outputs`. */
-export function isStale(outputs: readonly string[], sources: readonly string[]): boolean {
-  const timeOf = (path: string): number => statSync(ancestors(path).find(existsSync) ?? path).mtimeMs;
-  const newest = (files: readonly string[]): number => files.reduce((time, file) => Math.max(time, timeOf(file)), 0);
-  return newest(sources) > newest(outputs);
 }

@@ -17,9 +17,11 @@ export function realPath(path: string): string {
   return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
 }
 
+/** With `/` on every system. */
 export const slashed = (path: string): string => path.replaceAll(sep, '/');
 
-export const portable = (from: string, path: string): string => slashed(relative(from, path));
+/** With `/` on every system. */
+export const relativePath = (from: string, path: string): string => slashed(relative(from, path));
 
 /** Differs whenever the file was written. Empty if it is not a file. */
 export function stampOf(file: string): string {
@@ -29,4 +31,11 @@ export function stampOf(file: string): string {
   } catch {
     return '';
   }
+}
+
+/** Whether one of `sources` was written or deleted after the last of `outputs`. */
+export function isStale(outputs: readonly string[], sources: readonly string[]): boolean {
+  const timeOf = (path: string): number => statSync(ancestors(path).find(existsSync) ?? path).mtimeMs;
+  const newest = (files: readonly string[]): number => files.reduce((time, file) => Math.max(time, timeOf(file)), 0);
+  return newest(sources) > newest(outputs);
 }

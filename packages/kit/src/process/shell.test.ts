@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { shellWord, throughShell } from './shell.js';
 
 test('any word reaches the command unchanged, quoted or as an argument', () => {
@@ -14,4 +14,8 @@ test('any word reaches the command unchanged, quoted or as an argument', () => {
 
 test('a plain word is not quoted', () => expect(shellWord('src/a-b.test.ts')).toBe('src/a-b.test.ts'));
 
-test('Windows uses Git Bash', () => expect(throughShell('ls', [], 'win32').file).toBe('bash'));
+test('Windows uses Git Bash', () => {
+  const platform = vi.spyOn(process, 'platform', 'get').mockReturnValue('win32');
+  onTestFinished(() => platform.mockRestore());
+  expect(throughShell('ls').file).toBe('bash');
+});

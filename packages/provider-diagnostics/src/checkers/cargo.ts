@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { ancestors, isInside, portable } from '@prebrief/kit/paths';
+import { ancestors, isInside, relativePath } from '@prebrief/kit/paths';
 import { jsonIn, readText } from '@prebrief/kit/text';
 import * as z from 'zod';
 import type { Checker, Run } from '../checker.js';
@@ -70,7 +70,7 @@ async function check(command: 'check' | 'clippy', run: Run, place: Place): Promi
   // The workspace's own results must not pass for those of other content.
   const own = new Set(packages.map(({ name }) => name.replaceAll('-', '_')));
   const keeps = (path: string): boolean =>
-    /^debug(?:$|\/(?:deps|build|\.fingerprint))/.test(portable(target, path)) &&
+    /^debug(?:$|\/(?:deps|build|\.fingerprint))/.test(relativePath(target, path)) &&
     !['', /^lib/].some((lib) =>
       own.has(
         basename(path)

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { portable } from '@prebrief/kit/paths';
+import { relativePath } from '@prebrief/kit/paths';
 import { throughShell } from '@prebrief/kit/process';
 import { type Job, NotChecked, type Scene } from '../job.js';
 import { findingsOf, noReport, run } from '../program.js';
@@ -18,7 +18,9 @@ export function commandJobs({ options: { command }, edits, tree: { home } }: Sce
     edits,
     async find(place, now) {
       // The prefix keeps a name such as `--fix.js` from being read as an option.
-      const paths = files.filter((file) => existsSync(place.pathOf(file))).map((file) => `./${portable(home, file)}`);
+      const paths = files
+        .filter((file) => existsSync(place.pathOf(file)))
+        .map((file) => `./${relativePath(home, file)}`);
       if (paths.length === 0 && now?.found.every(({ file }) => files.includes(file))) return { found: [] };
       const output = await run(program, paths, place.pathOf(home), place.limits);
       const sarif = readSarif(output.stdout);
@@ -30,7 +32,7 @@ export function commandJobs({ options: { command }, edits, tree: { home } }: Sce
       // It may have stopped there, before it came to the changed files.
       const other = output.exitCode !== 0 && !found.some(({ file }) => files.includes(file)) && found[0];
       if (!other) return { found };
-      const reason = `${program.tool} fails on ${portable(home, other.file)}, which was not edited`;
+      const reason = `${program.tool} fails on ${relativePath(home, other.file)}, which was not edited`;
       return {
         found,
         gap: new NotChecked(reason, 'Fix that, or make it check only the files in "$@".', 'checker-stopped'),

@@ -74,7 +74,7 @@ test("a missing tool is named to both audiences and to doctor, and doesn't cost 
   for (const text of [model, user]) expect(text).toContain('npm install --save-dev eslint');
   expect(model).toContain('no-debugger');
   expect(await p.check()).toMatchObject([
-    { code: 'checker-unavailable', partial: true, fix: expect.stringContaining('npm install --save-dev eslint') },
+    { code: 'checker-unavailable', works: 'partly', fix: expect.stringContaining('npm install --save-dev eslint') },
   ]);
   expect(await project({}).check()).toMatchObject([{ code: 'checker-none' }]);
 });

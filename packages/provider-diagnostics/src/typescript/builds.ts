@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readdirSync, rmSync, utimesSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
-import { installedAt, isStale, packageManagerOf, readManifest, scriptEnv } from '@prebrief/kit/packages';
-import { ancestors, isInside, portable, realPath } from '@prebrief/kit/paths';
+import { installedAt, packageManagerOf, readManifest, scriptEnv } from '@prebrief/kit/packages';
+import { ancestors, isInside, isStale, realPath, relativePath } from '@prebrief/kit/paths';
 import { throughShell } from '@prebrief/kit/process';
 import { readText } from '@prebrief/kit/text';
 import { isShipped, packageOf, SCRIPT } from '../imports.js';
@@ -108,7 +108,7 @@ export function withoutOutdated(report: Report, packages: readonly Built[], { tr
   }
   const steps = outdated.map(({ dir }) => {
     const build = buildOf(dir, root);
-    const where = portable(root, build?.cwd ?? dir) || "the repository's root";
+    const where = relativePath(root, build?.cwd ?? dir) || "the repository's root";
     return build ? `\`${manager} run ${build.script}\` in ${where}` : `the build of ${where}`;
   });
   const names = outdated.length > 1 ? `${first.name} and ${outdated.length - 1} more` : first.name;

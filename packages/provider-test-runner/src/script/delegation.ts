@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { readManifest } from '@prebrief/kit/packages';
-import { portable } from '@prebrief/kit/paths';
+import { relativePath } from '@prebrief/kit/paths';
 import { readText } from '@prebrief/kit/text';
 import picomatch from 'picomatch';
 import { ONLY_CHECKS, programAt, type Step, stepsOf, textOf } from './package-script.js';
@@ -65,7 +65,7 @@ export function delegationIn(dir: string): Delegation | undefined {
     : chosen.filter((value) => !value.startsWith('!'));
   const matches = (patterns: readonly string[], member: string): boolean => {
     const { name } = readManifest(member);
-    const names = [name, name.replace(/.*\//, ''), portable(dir, member)].filter(Boolean);
+    const names = [name, name.replace(/.*\//, ''), relativePath(dir, member)].filter(Boolean);
     return patterns.some(
       (pattern) =>
         pattern && names.some((each) => picomatch(pattern.replace(/^\{([^,]*)\}$/, '$1').replace(/^\.\//, ''))(each)),

@@ -1,5 +1,5 @@
 import { dirname, join, posix } from 'node:path';
-import { ancestors, portable, realPath, slashed } from '@prebrief/kit/paths';
+import { ancestors, realPath, relativePath, slashed } from '@prebrief/kit/paths';
 import { readText } from '@prebrief/kit/text';
 import { has } from '../paths.js';
 import type { Selection } from '../runners/runner.js';
@@ -46,7 +46,7 @@ export function relatedPackages(
     const dir = isCode ? undefined : ancestors(dirname(file), root).find((each) => dirs.has(each));
     const home = ancestors(dirname(file), root).find((each) => has(each, 'go.mod')) ?? root;
     const module = /^module[ \t]+"?([^\s"]+)/m.exec(readText(join(home, 'go.mod')))?.[1] ?? '';
-    return posix.join(module, portable(home, dir ?? dirname(file)));
+    return posix.join(module, relativePath(home, dir ?? dirname(file)));
   };
   const touched = new Set(changed.map(ownerOf));
   const edited = new Set(changed.filter((file) => !file.endsWith('_test.go')).map(ownerOf));

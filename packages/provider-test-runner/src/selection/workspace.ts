@@ -1,8 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import type { Finding } from '@prebrief/core';
-import { installedAt, isStale, packageManagerOf, readManifest } from '@prebrief/kit/packages';
-import { ancestors, isInside, realPath } from '@prebrief/kit/paths';
+import { installedAt, packageManagerOf, readManifest } from '@prebrief/kit/packages';
+import { ancestors, isInside, isStale, realPath } from '@prebrief/kit/paths';
 import { readText } from '@prebrief/kit/text';
 import { globSync } from 'tinyglobby';
 import { has, shownPath } from '../paths.js';

@@ -1,4 +1,4 @@
-import type { AnyEvent, Choice, UserInteraction } from '@prebrief/core';
+import type { Choice, ProviderEvent, UserInteraction } from '@prebrief/core';
 import type { Capabilities, SaveFile } from '../host.js';
 import type { Session } from '../pipeline/session.js';
 import type { Briefing } from '../pipeline/types.js';
@@ -8,7 +8,7 @@ import { listChoices } from './questions.js';
 
 /** A prompt that is held back until the user has answered a question about it. */
 interface HeldPrompt {
-  event: AnyEvent<'UserPromptSubmit'>;
+  event: ProviderEvent<'UserPromptSubmit'>;
   /** What the user last sent. The host leaves it in the input box, so a reply may come after it. */
   typed: string;
   question: UserInteraction;
@@ -66,7 +66,7 @@ function resumedPrompt(prompt: string, { can: { contextSize, sizeOf = lengthOf }
 export class HeldPrompts {
   #held: HeldPrompt | undefined;
 
-  async holdOrResume(typed: AnyEvent<'UserPromptSubmit'>, brief: Brief, means: Means): Promise<Briefing> {
+  async holdOrResume(typed: ProviderEvent<'UserPromptSubmit'>, brief: Brief, means: Means): Promise<Briefing> {
     if (typed.automated) return brief(typed);
     const held = this.#held;
     this.#held = undefined;

@@ -1,6 +1,6 @@
 import { dirname, posix } from 'node:path';
 import type { JsonObject } from '@prebrief/core';
-import { isInside, portable, realPath } from '@prebrief/kit/paths';
+import { isInside, realPath, relativePath } from '@prebrief/kit/paths';
 import { isPath } from '../discovery/names.js';
 import { findShared } from '../discovery/shared-file.js';
 import { objectOr } from '../json.js';
@@ -108,8 +108,8 @@ export class SharedFiles {
     }
     const path = realPath(found.path);
     const sibling = from.isPackaged && name.startsWith('.');
-    const packaged = sibling ? posix.join(from.label, '..', portable(from.dir ?? '', path)) : found.inPackage;
-    const label = packaged ?? (projectDir && isInside(projectDir, path) ? portable(projectDir, path) : path);
+    const packaged = sibling ? posix.join(from.label, '..', relativePath(from.dir ?? '', path)) : found.inPackage;
+    const label = packaged ?? (projectDir && isInside(projectDir, path) ? relativePath(projectDir, path) : path);
     const { value, problem } = readSettings(label, () => readRegular(path), last !== undefined, 'extends-unreadable');
     if (problem) problems.push(problem);
     if (!value) return last;

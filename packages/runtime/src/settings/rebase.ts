@@ -1,7 +1,7 @@
 // Makes the paths in a shared file's entry mean, from the project, what they mean from that file.
 import { resolve } from 'node:path';
 import type { Json, JsonObject } from '@prebrief/core';
-import { isInside, portable, slashed } from '@prebrief/kit/paths';
+import { isInside, relativePath, slashed } from '@prebrief/kit/paths';
 import { shellWord } from '@prebrief/kit/process';
 import { packagesFor } from '../discovery/names.js';
 import { isFileAt, type Probe } from '../discovery/shared-file.js';
@@ -22,7 +22,7 @@ const SHELL_WORD = /(?:"[^"]*"|'[^']*'|\\.|[^\s"'\\;&|<>()])+/g;
 
 function fromProject(path: string, { dir, projectDir }: Base): string {
   const whole = resolve(dir, path);
-  return projectDir && isInside(projectDir, whole) ? `./${portable(projectDir, whole)}` : slashed(whole);
+  return projectDir && isInside(projectDir, whole) ? `./${relativePath(projectDir, whole)}` : slashed(whole);
 }
 
 /** A name without a leading dot, such as `docs`, may be one that each project has. */
