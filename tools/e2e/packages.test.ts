@@ -202,7 +202,7 @@ describe('the guide to writing a provider', () => {
     expect(readdirSync(join(cwd, 'node_modules/@prebrief'))).toEqual(['core', 'kit', 'testing']);
 
     // As published: with the kit by its version, and without core.
-    await sh(sandbox, 'npm pkg set dependencies.@prebrief/kit=^1.0.0 && npm pack --ignore-scripts', download);
+    await sh(sandbox, 'npm pkg set dependencies.@prebrief/kit=^1.1.0 && npm pack --ignore-scripts', download);
     const install = `npm install --prefer-offline --no-audit ${shellWord(cwd)}/*.tgz ${packs(/^prebrief-kit/)}`;
     await sh(sandbox, `${install} && npx --offline prebrief init --yes`, { env: download.env });
     const host = await runHost(sandbox, 'Hello');
