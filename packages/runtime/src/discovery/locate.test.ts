@@ -1,7 +1,7 @@
 import { join } from 'node:path';
+import { stampOf } from '@prebrief/kit/paths';
 import { createFolder } from '@prebrief/testing';
 import { expect, onTestFinished, test } from 'vitest';
-import { stampOf } from '../stamp.js';
 import { locate } from './locate.js';
 import { packagesFor } from './names.js';
 

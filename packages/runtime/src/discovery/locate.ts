@@ -1,4 +1,4 @@
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
 import type { JsonObject } from '@prebrief/core';
 import { shellWord } from '@prebrief/kit/process';
@@ -8,7 +8,6 @@ import satisfies from 'semver/functions/satisfies.js';
 import { isJsonObject } from '../json.js';
 import { type Fault, faultOf, messageOf } from '../problems/fault.js';
 import type { Scope } from '../settings/schema.js';
-import { stampOf } from '../stamp.js';
 import { installCommand, knownPackage } from './install-command.js';
 import { manifestOf } from './manifest.js';
 import { isPath, packagesFor } from './names.js';
@@ -39,7 +38,7 @@ export function locate(name: string, scope: Scope, installation: Installation, f
 }
 
 function locateLocal(path: string, name: string, installation: Installation): Located {
-  if (!stampOf(path)) throw faultOf('provider-path-missing', { file: path }, { detail: { file: path } });
+  if (!existsSync(path)) throw faultOf('provider-path-missing', { file: path }, { detail: { file: path } });
   const manifest = manifestOf(path);
   if (!manifest) return { file: path, watch: sourcesOf(path, path), sharesProcess: false };
   const located = locatePackage(String(manifest.name ?? name), path, manifest, installation);

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { JsonObject } from '@prebrief/core';
+import { stampOf } from '@prebrief/kit/paths';
 import { parseSettings } from '../settings/file.js';
-import { stampOf } from '../stamp.js';
 
 const cache = new Map<string, { stamp: string; value: JsonObject }>();
 
@@ -10,7 +10,7 @@ const cache = new Map<string, { stamp: string; value: JsonObject }>();
 export function manifestOf(dir: string): JsonObject | undefined {
   const file = join(dir, 'package.json');
   const stamp = stampOf(file);
-  if (stamp === '' || stamp === 'unreadable') return undefined;
+  if (!stamp) return undefined;
   if (cache.get(file)?.stamp !== stamp) {
     let value: JsonObject = {};
     try {

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { stampOf } from '../stamp.js';
+import { stampOf } from '@prebrief/kit/paths';
 
 const MAX_FILES = 200;
 const IMPORT = /\b(?:from|import|require)\s*\(?\s*['"](\.{1,2}\/[^'"\n]+)['"]/g;

@@ -1,12 +1,12 @@
 import type { ChildProcess } from 'node:child_process';
 import { dirname } from 'node:path';
 import type { Status } from '@prebrief/core';
+import { stampOf } from '@prebrief/kit/paths';
 import { within } from '../deadline.js';
 import { type Located, locate } from '../discovery/locate.js';
 import type { Installation } from '../discovery/places.js';
 import { Crash, Fault, faultOf } from '../problems/fault.js';
 import type { Entry } from '../settings/schema.js';
-import { stampOf } from '../stamp.js';
 import { startOf } from '../text.js';
 import { Activity } from './activity.js';
 import { isBundle, nameInStacks } from './code-cache.js';

@@ -83,6 +83,7 @@ test.each([
   [{ provider: 'file', path: 'CONTRIBUTING.md' }],
   [{ provider: 'file', text: './rules.md' }],
   [{ provider: 'x', dir: ['../docs', 'docs', '~/docs'] }, { dir: ['./docs', 'docs', '~/docs'] }],
+  [{ provider: 'x', dir: 'notes' }, { dir: './team/notes' }],
   [{ provider: 'guardrail', paths: ['./g.sh', 'vendor/**'], command: './g.sh' }],
   [
     { provider: 'script', command: 'sh g.sh --rules=./rules.md|"./g.sh"' },
@@ -94,7 +95,12 @@ test.each([
   ],
   [{ provider: 'testRunner', command: './gradlew test ./... rules.md "$CLAUDE_PROJECT_DIR"/g.sh' }],
 ])('the paths of %j', ({ provider, ...options }, expected = options) => {
-  const files = { 'app/team/a.json': stop({ provider, ...options }), 'app/team/g.sh': '', 'app/team/rules.md': '' };
+  const files = {
+    'app/team/a.json': stop({ provider, ...options }),
+    'app/team/g.sh': '',
+    'app/team/rules.md': '',
+    'app/team/notes/a.md': '',
+  };
   const { entries, at } = open({ project: { extends: './team/a.json' }, ...files }, 'with space-');
   expect(entries()[0].options).toEqual(JSON.parse(JSON.stringify(expected).replaceAll('@', at('app/team/'))));
 });

@@ -1,16 +1,19 @@
+import { existsSync } from 'node:fs';
 import { dirname, posix } from 'node:path';
 import type { JsonObject } from '@prebrief/core';
-import { isInside, realPath, relativePath } from '@prebrief/kit/paths';
+import { isInside, realPath, relativePath, stampOf } from '@prebrief/kit/paths';
 import { isPath } from '../discovery/names.js';
 import { findShared } from '../discovery/shared-file.js';
 import { objectOr } from '../json.js';
 import { type KnownProblem, problemOf } from '../problems/problem.js';
-import { stampOf } from '../stamp.js';
 import { type SettingsFile, wrongValue } from './declarations.js';
 import { meanwhile, readRegular, readSettings } from './json-file.js';
 import { rebased } from './rebase.js';
 import { BUILT_IN } from './recommended.js';
 import { SETTINGS_KEY } from './schema.js';
+
+/** An option may name a folder, of which only its presence counts. */
+const stampAt = (path: string): string => stampOf(path) || (existsSync(path) ? 'folder' : '');
 
 /** A file that names others or is named. A built-in one has its name for a path, and no folder. */
 interface Link {
@@ -42,7 +45,7 @@ export class SharedFiles {
   }
 
   get hasChanged(): boolean {
-    return [...this.#stamps].some(([path, stamp]) => stampOf(path) !== stamp);
+    return [...this.#stamps].some(([path, stamp]) => stampAt(path) !== stamp);
   }
 
   /** Gives each file those that it extends, in the order in which they add up. */
@@ -62,9 +65,9 @@ export class SharedFiles {
   }
 
   readonly #probe = (path: string): boolean => {
-    const stamp = this.#stamps.get(path) ?? stampOf(path);
+    const stamp = this.#stamps.get(path) ?? stampAt(path);
     this.#stamps.set(path, stamp);
-    return stamp !== '' && stamp !== 'unreadable';
+    return stamp !== '';
   };
 
   #below(link: Link, above: readonly Link[], walk: Walk): SettingsFile[] {

@@ -1,7 +1,8 @@
+import { statSync } from 'node:fs';
 import type { JsonObject } from '@prebrief/core';
+import { stampOf } from '@prebrief/kit/paths';
 import { objectOr } from '../json.js';
 import type { KnownProblem } from '../problems/problem.js';
-import { stampOf } from '../stamp.js';
 import type { SettingsFile } from './declarations.js';
 import { SharedFiles } from './extends.js';
 import type { Reader } from './hosts.js';
@@ -105,7 +106,7 @@ export class SettingsStore implements SettingsSource {
   }
 
   #refresh(watched: Watched): boolean {
-    const stamp = watched.text ?? stampOf(watched.path);
+    const stamp = watched.text ?? (isAbsent(watched.path) ? '' : stampOf(watched.path) || 'unreadable');
     if (stamp === watched.stamp || watched.isUntrusted) return false;
     watched.stamp = stamp;
     const load = (): Buffer =>
@@ -117,5 +118,14 @@ export class SettingsStore implements SettingsSource {
       for (const name of Object.keys(envOf(watched.value))) this.#setByProject.add(name.toUpperCase());
     }
     return true;
+  }
+}
+
+/** A folder in a settings file's place, or one that may not be entered, is a problem and not an absence. */
+function isAbsent(path: string): boolean {
+  try {
+    return !statSync(path, { throwIfNoEntry: false });
+  } catch {
+    return false;
   }
 }
