@@ -8,7 +8,7 @@ export async function checkGitHub(remotes: readonly RepositoryName[], context: C
   const { env, userEnv } = context;
   const findings = checkNetwork(context);
   try {
-    const found = await connectToFirst(remotes, { env, userEnv, connections: new Connections(), run: context });
+    const found = await connectToFirst(remotes, { env, userEnv, connections: new Connections(), limits: context });
     if (!found) return [...findings, NO_GITHUB_REMOTE];
     const { hasToken, host, howToSignIn } = found.github;
     const message = `Without a token for ${host.name}, only public repositories can be read, and seldom.`;

@@ -67,7 +67,7 @@ export async function connect(name: string | undefined, access: Access): Promise
     request: {
       // Only the part of a Response that Octokit reads: a real one would load Node's whole fetch.
       async fetch(url: string, { headers }: { headers: Record<string, string> }) {
-        const { status, body, headers: got } = await site.get(url, headers, access.run);
+        const { status, body, headers: got } = await site.get(url, headers, access.limits);
         const quota = (name: string): number => Number(got[`x-ratelimit-${name}`]);
         isShort ||= quota('remaining') < quota('limit') * RESERVED_SHARE && quota('reset') * 1000 > Date.now();
         return { url, status, headers: new Map([['content-type', 'application/json']]), text: async () => body };
@@ -86,10 +86,10 @@ export async function connect(name: string | undefined, access: Access): Promise
       // A site of its own, since GraphQL has a quota of its own.
       const url = `${host.api.replace(/\/v3$/, '')}/graphql`;
       const headers = { ...own, 'content-type': 'application/json' };
-      const { body } = await open(url).query(url, headers, JSON.stringify({ query, variables }), access.run);
+      const { body } = await open(url).query(url, headers, JSON.stringify({ query, variables }), access.limits);
       return site.parse(schema, body);
     },
-    download: (path, sink) => site.download(host.api + path, own, sink, access.run),
+    download: (path, sink) => site.download(host.api + path, own, sink, access.limits),
     isShortOfQuota: () => isShort,
     missing(what) {
       const fix = token ? 'Check the name, and that the token covers the repository (SSO included).' : howToSignIn;

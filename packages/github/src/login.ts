@@ -10,7 +10,7 @@ const TOKEN_VARIABLE = /^(GH|GITHUB)_(ENTERPRISE_)?TOKEN$/i;
 const sessions = new WeakMap<Connections, Memo<string>>();
 
 /** What one of the user's programs prints, or nothing if it fails. */
-function outputOf(file: string, args: readonly string[], { connections, userEnv, run }: Access): Promise<string> {
+function outputOf(file: string, args: readonly string[], { connections, userEnv, limits }: Access): Promise<string> {
   const outputs = sessions.get(connections) ?? new Memo(FRESH_MS);
   sessions.set(connections, outputs);
   return outputs.get([file, ...args].join(' '), async () => {
@@ -21,8 +21,8 @@ function outputOf(file: string, args: readonly string[], { connections, userEnv,
       // Windows looks for a program in the current folder first, so that must not be the project.
       cwd: tmpdir(),
       env: Object.fromEntries(Object.entries(userEnv).filter(([name]) => !TOKEN_VARIABLE.test(name))),
-      deadline: Math.min(run.deadline, Date.now() + LIMIT_MS),
-      signal: run.signal,
+      deadline: Math.min(limits.deadline, Date.now() + LIMIT_MS),
+      signal: limits.signal,
     });
     return exitCode === 0 ? stdout.toString().trim() : '';
   });

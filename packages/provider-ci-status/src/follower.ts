@@ -74,17 +74,17 @@ export class Follower {
     return age < START_MS || (isOpen && age < LONGEST_WATCH_MS);
   }
 
-  /** On an event. It waits for a refresh that is due only if given a `run` to wait within. */
-  async wake(run?: RequestLimits): Promise<void> {
+  /** On an event. It waits for a refresh that is due only if given `limits` to wait within. */
+  async wake(limits?: RequestLimits): Promise<void> {
     this.activeAt = Date.now();
-    const isDue = Date.now() - this.readAt >= this.pause() || (run && this.reading?.problem);
+    const isDue = Date.now() - this.readAt >= this.pause() || (limits && this.reading?.problem);
     if (!isDue || this.running) return;
-    if (!run) return void this.refresh();
+    if (!limits) return void this.refresh();
     this.isAwaited = true;
     // The logs may take longer than an event has. They then come with a later one.
     await new Promise<void>((resolve) => {
-      const waitForDetails = () => void sleep(run.deadline - Date.now(), undefined, { ref: false }).then(resolve);
-      this.refresh(run, waitForDetails).then(resolve);
+      const waitForDetails = () => void sleep(limits.deadline - Date.now(), undefined, { ref: false }).then(resolve);
+      this.refresh(limits, waitForDetails).then(resolve);
     });
     this.isAwaited = false;
   }
@@ -116,9 +116,9 @@ export class Follower {
     this.timer = setTimeout(() => this.refresh(), this.readAt + this.pause() - Date.now()).unref();
   }
 
-  private refresh(run?: RequestLimits, onStatus?: () => void): Promise<void> {
+  private refresh(limits?: RequestLimits, onStatus?: () => void): Promise<void> {
     clearTimeout(this.timer);
-    this.running = this.read(run, onStatus).finally(() => {
+    this.running = this.read(limits, onStatus).finally(() => {
       this.running = undefined;
       this.readAt = Date.now();
       this.schedule();
@@ -127,10 +127,15 @@ export class Follower {
     return this.running;
   }
 
-  private async read(run: RequestLimits | undefined, onStatus?: () => void): Promise<void> {
+  private async read(limits: RequestLimits | undefined, onStatus?: () => void): Promise<void> {
     const { connections, signal } = this.around;
     const { env, userEnv } = this.around.setting();
-    const access = (ms: number): Access => ({ env, userEnv, connections, run: { deadline: Date.now() + ms, signal } });
+    const access = (ms: number): Access => ({
+      env,
+      userEnv,
+      connections,
+      limits: { deadline: Date.now() + ms, signal },
+    });
     try {
       // Opened anew: an event's own repository is bound to the event's signal.
       const repository = await openRepository({ cwd: this.root, env, signal });
@@ -140,7 +145,7 @@ export class Follower {
       const pushed = watched?.isPushed && Date.now() - watched.since < START_MS ? watched.sha : undefined;
       const lookup = await lookUp(
         checkout,
-        { ...access(BACKGROUND_LIMIT_MS), ...(run && { run }) },
+        { ...access(BACKGROUND_LIMIT_MS), ...(limits && { limits }) },
         this.homes,
         pushed,
       );

@@ -115,9 +115,9 @@ class Ways {
     const known = this.#folders.get(dir);
     if (known) return known;
     const { checker, scene } = this;
-    const { root, home } = scene.tree;
+    const { root, projectDir } = scene.tree;
     const above = ancestors(dir, root)[1];
-    const named = scene.options.tools.includes(checker.name) && !checker.rootOf ? home : undefined;
+    const named = scene.options.tools.includes(checker.name) && !checker.rootOf ? projectDir : undefined;
     const found = {
       scripted: [...mostFitting(checker, dir), ...(above ? this.#at(above).scripted : [])],
       configured: configuredAt(checker, dir, root) ?? named,

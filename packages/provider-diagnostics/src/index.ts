@@ -62,8 +62,8 @@ export default defineProvider({
       isDue: isOwnEvent && (stopping || !event.base),
       unrelated: (tree) => unrelatedIn(tree, context.options),
       standing: () => briefing.standing(context.options),
-      async run({ id, trees, env, signal, deadline, confirm, markChecked }) {
-        if (id !== turn.id) return {};
+      async run({ turnId, trees, env, signal, deadline, confirm, markChecked }) {
+        if (turnId !== turn.id) return {};
         const limits = { env, signal, deadline };
         const checks = trees.map((tree) => review.check(tree, agent, stopping, context.options, limits));
         const judgements = (await Promise.all(checks)).flat();

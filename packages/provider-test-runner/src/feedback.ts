@@ -1,5 +1,5 @@
 import type { ContextBlock, Problem, ProviderContext, ProviderResult } from '@prebrief/core';
-import { type Attempt, type EditedTree, MAIN_AGENT, trackEdits } from '@prebrief/kit/edits';
+import { type Attempt, type EditedTree, MAIN_AGENT, type Turn, trackEdits } from '@prebrief/kit/edits';
 import { realPath, stampOf } from '@prebrief/kit/paths';
 import { failureBlocks, gapBlock, idOf } from './blocks.js';
 import type { Options } from './options.js';
@@ -48,12 +48,12 @@ async function test(context: Context, session: Session, attempt: Attempt): Promi
   const edited = trees.flatMap(({ edits }) => edits.map(({ file }) => file));
   const hasVerdicts = context.event.name === 'Stop' || standings.length > 0;
   return {
-    ...resultOf(context, session, attempt, news),
+    ...resultOf(context, session, { id: attempt.turnId, trees }, news),
     verdicts: hasVerdicts ? verdictsOf(standings, gaps, edited) : [],
   };
 }
 
-function resultOf(context: Context, session: Session, turn: Pick<Attempt, 'id' | 'trees'>, news: News): ProviderResult {
+function resultOf(context: Context, session: Session, turn: Pick<Turn, 'id' | 'trees'>, news: News): ProviderResult {
   const { event, options, budget } = context;
   const agent = event.agent?.id ?? MAIN_AGENT;
   const boards = turn.trees.flatMap((tree) => [...session.stateOf(tree, options).boards.values()]);

@@ -21,6 +21,6 @@ it.each([
   onTestFinished(remove);
   const file = join(dir, 'README.md');
   const all = [file, ...Object.keys(files).map((name) => join(dir, name))];
-  const tree = { root: dir, home: dir, edits: [{ file }], files: async () => all };
+  const tree = { root: dir, projectDir: dir, edits: [{ file }], files: async () => all };
   expect(await unrelatedIn(tree, options.parse({}))).toEqual(isUnrelated ? [file] : []);
 });

@@ -54,8 +54,8 @@ export const noRunner = (what: string): Finding => ({
 });
 
 /** Whether the entry's `files` admit a changed file. */
-export function startsRun(file: string, { root, home }: EditedTree, globs: readonly string[]): boolean {
-  const matches = (some: string[]): boolean => picomatch(some, { dot: true })(relativePath(home, file));
+export function startsRun(file: string, { root, projectDir }: EditedTree, globs: readonly string[]): boolean {
+  const matches = (some: string[]): boolean => picomatch(some, { dot: true })(relativePath(projectDir, file));
   const wanted = globs.filter((glob) => !glob.startsWith('!'));
   if (matches(globs.flatMap((glob) => (/^!./.test(glob) ? glob.slice(1) : [])))) return false;
   return wanted.length > 0 ? matches(wanted) : !isOutOfBounds(relative(root, file));
@@ -74,7 +74,7 @@ export async function unrelatedIn(tree: EditedTree, options: Options): Promise<s
 
 /** Sorts changed files by the suites whose tests they can break: their own packages' first, then dependents'. */
 export async function planRuns(tree: EditedTree, changed: readonly string[], options: Options): Promise<Plan> {
-  const { root, home } = tree;
+  const { root, projectDir } = tree;
   const workspace = new Workspace(root, options.command ? [] : await tree.files());
   const tasks = new Map<string, Task>();
   const add = (suite: Suite, file: string, change: Change): void => {
@@ -85,7 +85,8 @@ export async function planRuns(tree: EditedTree, changed: readonly string[], opt
   if (options.command) {
     const matters = (file: string): boolean =>
       options.files.length > 0 || !isIncidental(relative(root, file)) || /\.(?:s?css|less)$/.test(file);
-    for (const file of changed.filter(matters)) add(commandSuite(home, options), file, { reach: new Set([file]) });
+    for (const file of changed.filter(matters))
+      add(commandSuite(projectDir, options), file, { reach: new Set([file]) });
     return { tasks: [...tasks.values()], gaps: [], workspace, opaqueTests: () => [] };
   }
 
@@ -134,7 +135,7 @@ export async function planRuns(tree: EditedTree, changed: readonly string[], opt
     if (language && own.length + dependents.length + obstacles.length === 0) {
       addGap(
         file,
-        noRunner(`${language === 'other' ? `${file.slice(file.lastIndexOf('.'))} files` : language} in ${home}`),
+        noRunner(`${language === 'other' ? `${file.slice(file.lastIndexOf('.'))} files` : language} in ${projectDir}`),
       );
     }
   }

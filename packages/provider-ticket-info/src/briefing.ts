@@ -21,7 +21,7 @@ export async function brief<M extends Mention>(
     () => ({ connections: new Connections(), tickets: new Memo<Ticket | HttpFailure>(FRESH_MS) }),
     (session) => session.connections.close(),
   );
-  const access = { env, userEnv, connections, run: beforeDeadline(context) };
+  const access = { env, userEnv, connections, limits: beforeDeadline(context) };
   const lookUp = async (mention: M): Promise<Ticket | HttpFailure | undefined> => {
     const place = await locate(mention, access);
     return place && tickets.get(JSON.stringify([place.id, options]), () => place.fetch().catch(keepNotFound));

@@ -58,7 +58,7 @@ export function connectToJira(account: JiraAccount, access: Access): Jira {
       const headers = Object.fromEntries(
         Object.entries(config.headers.toJSON()).map(([name, value]) => [name, `${value}`]),
       );
-      const { status, body } = await site.get(`${url}${config.url}?${query}`, headers, access.run);
+      const { status, body } = await site.get(`${url}${config.url}?${query}`, headers, access.limits);
       return { status, statusText: '', headers: {}, data: body, config };
     },
   };

@@ -16,7 +16,9 @@ export interface Moment {
 }
 
 /** One try at a check, on one content. Its `signal` aborts when a later edit outdates that content. */
-export interface Attempt extends Moment, Limits {
+export interface Attempt extends Omit<Moment, 'id'>, Limits {
+  /** The `id` of the turn as it is by now, which may be a later one than the event's. */
+  turnId: number;
   /** Rejects if the content has changed since the attempt began. Call it before you remember what a run found. */
   confirm(): Promise<void>;
   /** The time that the entry gives a run. A stop that had to wait has less of it left. */
@@ -192,7 +194,7 @@ export class Checks {
       Object.assign(run, { attempt, stamp }, !isFirst && { startedAt: Date.now() });
       let onCarried: Answer['onCarried'];
       const running = check.run({
-        ...{ id: view.id, trees: view.trees, untold, env: context.env, signal: attempt.signal },
+        ...{ turnId: view.id, trees: view.trees, untold, env: context.env, signal: attempt.signal },
         limitMs: limit - heardAt,
         deadline: waitsWhole(context) ? limit : run.startedAt + limit - heardAt,
         markChecked: () => {

@@ -35,7 +35,7 @@ class Tracker {
   /** Ends git's processes. A run in the background outlives its event, and so can't use the event's signal. */
   #git = new AbortController();
   #id = 0;
-  #accounts = new Map<string, { account: Account; home: string }>();
+  #accounts = new Map<string, { account: Account; projectDir: string }>();
   #pending = new Map<string, Pending>();
   /** Agents with a command that goes on after its call. */
   #inBackground = new Set<string>();
@@ -184,7 +184,9 @@ class Tracker {
 
   #views(): Promise<EditedTree[]> {
     return Promise.all(
-      [...this.#accounts.values()].map(({ account, home }) => viewOf(account, home, this.#id, this.#copies)),
+      [...this.#accounts.values()].map(({ account, projectDir }) =>
+        viewOf(account, projectDir, this.#id, this.#copies),
+      ),
     );
   }
 
@@ -209,8 +211,8 @@ class Tracker {
       const root = repository?.root ?? projectDir;
       const isTwin = own && repository?.commonDir === own.commonDir;
       if (!isTwin && !(isInside(projectDir, dir) && isInside(projectDir, root))) continue;
-      const home = isTwin ? join(root, relative(own.root, projectDir)) : root;
-      const known = this.#accounts.get(root) ?? { account: new Account(root, repository), home };
+      const inTree = isTwin ? join(root, relative(own.root, projectDir)) : root;
+      const known = this.#accounts.get(root) ?? { account: new Account(root, repository), projectDir: inTree };
       this.#accounts.set(root, known);
       opened.add(known.account);
     }

@@ -24,8 +24,8 @@ export interface Edit {
 export interface EditedTree {
   /** The real path of the checkout, or of the project where there is none. */
   root: string;
-  /** The project's folder in it. */
-  home: string;
+  /** The project's folder in it. For a repository inside the project, its root. */
+  projectDir: string;
   /** For a linked worktree, the root of the checkout that it was made from. */
   mainRoot?: string;
   /** Sorted by path. An edit that was undone is none. */
@@ -41,7 +41,7 @@ export interface EditedTree {
 /** Committed content is read once, however often it is asked for. */
 const reads = new WeakMap<object, Contents>();
 
-export async function viewOf(account: Account, home: string, turn: number, copies: Copies): Promise<EditedTree> {
+export async function viewOf(account: Account, projectDir: string, turn: number, copies: Copies): Promise<EditedTree> {
   const { root, repository } = account;
   const claims = [...(await account.edits())];
   const earlier = async ([file, { source }]: (typeof claims)[number]): Promise<Exclude<Contents, 'unknown'>> => {
@@ -53,7 +53,7 @@ export async function viewOf(account: Account, home: string, turn: number, copie
   const isLinked = repository && repository.gitDir !== repository.commonDir;
   return {
     root,
-    home,
+    projectDir,
     mainRoot: isLinked ? join(repository.commonDir, '..') : undefined,
     earlierStamp: `${turn} ${account.arrivals}`,
     edits: claims.map((claim) => ({

@@ -4,7 +4,7 @@ import { GuardedSite, type RequestLimits, type Site, type SiteDescription } from
 /** What one piece of work needs to reach a site. */
 export interface Access extends Environments {
   connections: Connections;
-  run: RequestLimits;
+  limits: RequestLimits;
 }
 
 /** The sites of one session, with their sockets, cached replies and pauses. Keep it with `context.keep`. */

@@ -29,11 +29,11 @@ interface Schema<T> {
 /** One API with one credential. */
 export interface Site {
   /** A successful reply. Anything else throws a `HttpFailure`. */
-  get(url: string, headers: Headers, run: RequestLimits): Promise<Reply>;
+  get(url: string, headers: Headers, limits: RequestLimits): Promise<Reply>;
   /** As `get`, for a query that must be sent as a POST. After an outage it is sent again, so it must change nothing. */
-  query(url: string, headers: Headers, body: string, run: RequestLimits): Promise<Reply>;
+  query(url: string, headers: Headers, body: string, limits: RequestLimits): Promise<Reply>;
   /** Streams a text that the API redirects to. Only the first request has `headers`, wherever it leads. */
-  download(url: string, headers: Headers, sink: Sink, run: RequestLimits): Promise<void>;
+  download(url: string, headers: Headers, sink: Sink, limits: RequestLimits): Promise<void>;
   /** Checks a JSON body, parsed or not, and throws a `HttpFailure` if it is not what the API documents, such as a login page. */
   parse<T>(schema: Schema<T>, data: unknown): T;
 }
@@ -67,19 +67,19 @@ export class GuardedSite implements Site {
     this.transport = new Transport(this.origin, network);
   }
 
-  get(url: string, headers: Headers, run: RequestLimits): Promise<Reply> {
-    return this.ask(url, { headers }, run);
+  get(url: string, headers: Headers, limits: RequestLimits): Promise<Reply> {
+    return this.ask(url, { headers }, limits);
   }
 
-  query(url: string, headers: Headers, body: string, run: RequestLimits): Promise<Reply> {
-    return this.ask(url, { headers, body }, run);
+  query(url: string, headers: Headers, body: string, limits: RequestLimits): Promise<Reply> {
+    return this.ask(url, { headers, body }, limits);
   }
 
   /** A store that is slow or refuses says nothing about the API, so it starts no outage and no pause. */
-  async download(url: string, headers: Headers, sink: Sink, run: RequestLimits): Promise<void> {
+  async download(url: string, headers: Headers, sink: Sink, limits: RequestLimits): Promise<void> {
     if (this.pause && Date.now() < this.pause.until) throw this.pause.failure;
     let target = this.onOrigin(new URL(url));
-    let reply = await this.send(target, { headers, sink }, run);
+    let reply = await this.send(target, { headers, sink }, limits);
     if (!redirectOf(reply, target)) return void this.accept(reply);
     for (let hops = 0; reply.status !== 200; hops++) {
       const next = redirectOf(reply, target);
@@ -87,12 +87,12 @@ export class GuardedSite implements Site {
       if (!['https:', this.origin.protocol].includes(next.protocol)) throw this.unexpected('redirects away from https');
       target = next;
       const transport = new Transport(target, this.network);
-      reply = await this.send(target, { headers: {}, sink }, run, transport).finally(() => transport.close());
+      reply = await this.send(target, { headers: {}, sink }, limits, transport).finally(() => transport.close());
     }
   }
 
-  private async ask(url: string, request: Request, run: RequestLimits): Promise<Reply> {
-    const allowed = Math.max(SHORTEST_PROBE_MS, run.deadline - Date.now());
+  private async ask(url: string, request: Request, limits: RequestLimits): Promise<Reply> {
+    const allowed = Math.max(SHORTEST_PROBE_MS, limits.deadline - Date.now());
     const probe = (): Promise<boolean> =>
       this.attempt(url, request, { deadline: Date.now() + allowed }).then(
         () => true,
@@ -105,9 +105,9 @@ export class GuardedSite implements Site {
       throw this.outage.failure;
     }
     try {
-      return await this.attempt(url, request, run);
+      return await this.attempt(url, request, limits);
     } catch (error) {
-      if (isOutage(error) && !run.signal?.aborted) this.beginOutage(error, probe);
+      if (isOutage(error) && !limits.signal?.aborted) this.beginOutage(error, probe);
       throw error;
     }
   }
@@ -130,12 +130,12 @@ export class GuardedSite implements Site {
     if (this.outage?.over !== false && failure !== this.pause?.failure) this.outage = new Outage(failure, probe);
   }
 
-  private async attempt(url: string, { headers, body }: Request, run: RequestLimits): Promise<Reply> {
+  private async attempt(url: string, { headers, body }: Request, limits: RequestLimits): Promise<Reply> {
     const known = body === undefined ? this.tagged.get(url) : undefined;
     const request = { headers: { ...headers, ...(known && { 'if-none-match': `${known.headers.etag}` }) }, body };
     let target = new URL(url);
     for (let hops = 0; hops <= MOST_REDIRECTS; hops++) {
-      const reply = await this.send(this.onOrigin(target), request, run);
+      const reply = await this.send(this.onOrigin(target), request, limits);
       if (reply.status === 304 && known) return known;
       const next = redirectOf(reply, target);
       if (!next) return body === undefined ? this.keep(url, this.accept(reply)) : this.accept(reply);

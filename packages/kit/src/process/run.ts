@@ -20,7 +20,7 @@ export interface Command {
 }
 
 export interface Completed {
-  /** `exited` includes death by a signal, which has no `exitCode`. */
+  /** `exited` includes death by a signal, which has no `exitCode`. `timed-out` includes an aborted `signal`. */
   end: 'exited' | 'timed-out' | 'too-much-output' | 'not-started';
   exitCode?: number;
   signal?: string;
