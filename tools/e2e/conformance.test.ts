@@ -282,11 +282,12 @@ describe.each(AGENTS)('in $name', (agent) => {
       expect(checks.filter(({ level, code }) => level === 'problem' || code === 'host-untrusted')).toEqual([]);
     });
 
-    test('leaves no process when it ends', async () => {
+    test('ends once, and leaves no process', async () => {
       expect(sandbox.sessionPids()).toHaveLength(1);
       await terminal.submit(agent.quit);
       await terminal.exited;
       await expect.poll(() => sandbox.processes()).toEqual([]);
+      expect(heardIn(sandbox).filter(({ hook_event_name }) => hook_event_name === 'SessionEnd')).toHaveLength(1);
     });
   });
 

@@ -209,6 +209,14 @@ describe('the session process', () => {
     },
   );
 
+  test('ends by itself when its client went before sending an event', async () => {
+    const sandbox = await counting();
+    const entry = join(sandbox.dir, 'node_modules/prebrief/dist/session.cjs');
+    const args = [entry, join(sandbox.home.dir, 'unused.sock'), sandbox.dir, 's', 'gemini'];
+    expect(await sandbox.run(process.execPath, args)).toMatchObject({ code: 0, stdout: 'listening' });
+    await expect.poll(() => sandbox.processes()).toEqual([]);
+  });
+
   test('is replaced when it is frozen', async () => {
     const sandbox = await counting();
     await prompt(sandbox);

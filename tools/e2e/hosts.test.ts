@@ -316,6 +316,29 @@ test.each([
   expect((output.hookSpecificOutput ?? output).permissionDecisionReason.split('\n')).toEqual(matchers.slice(0, 3));
 });
 
+test('an end that comes three times is handled once, and the session can go on after it', async () => {
+  const command = `cat >> heard; echo '{"increment_session_state":{"events":1}}'`;
+  const entries = [{ provider: 'script', command }];
+  const sandbox = await createSandbox({ context: { onSessionStart: entries, onSessionEnd: entries } });
+  const env = { PREBRIEF_HOST: 'gemini', GEMINI_PROJECT_DIR: sandbox.dir };
+  const outputs = [];
+  for (const [second, event] of ['Start', 'End', 'End', 'End', 'Start', 'End'].entries()) {
+    const payload = { session_id: 's', cwd: sandbox.dir, hook_event_name: `Session${event}`, timestamp: `${second}` };
+    outputs.push((await sandbox.prebrief(['hook'], { input: JSON.stringify(payload), env })).stdout);
+  }
+  const heard = sandbox.read('heard').trim().split('\n').map(JSON.parse);
+  const life = [
+    ['SessionStart', {}],
+    ['SessionEnd', { events: 1 }],
+  ];
+  expect(heard.map(({ hook_event_name, session_state }) => [hook_event_name, session_state])).toEqual([
+    ...life,
+    ...life,
+  ]);
+  expect(outputs.join('')).not.toContain('Prebrief');
+  await expect.poll(() => sandbox.processes()).toEqual([]);
+});
+
 describe('Copilot CLI', () => {
   test('handles each event once in a project that 1.0.0 wired for Claude Code alone, and guards its paths', async () => {
     const sandbox = await createSandbox({ files: GUARDED.files });

@@ -121,6 +121,8 @@ export interface TransportRequest extends Pick<Arrival, 'env' | 'disruption' | '
 
 export interface Transport {
   endsSession(body: JsonObject): boolean;
+  /** The session's end may come several times, and is answered once. Default: `false`. */
+  readonly repeatsEnd?: boolean;
   handle(body: JsonObject, request: TransportRequest): Promise<object>;
 }
 

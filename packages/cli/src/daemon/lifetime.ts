@@ -4,20 +4,27 @@ import { isAlive } from '@prebrief/kit/process';
 
 const CHECK_MS = 1000;
 const IDLE_MS = 10 * 60_000;
+/** The client that started the process sends its event at once, unless it was ended first. */
+const UNUSED_MS = 10_000;
+/** A repeated end that found no process would start one, and be handled again. */
+const REPEATS_MS = 5000;
 
 /** Decides when the session process ends: with its host, after ten idle minutes if it has none, or when replaced. */
 export class Lifetime {
   readonly #hosts = new Set<number>();
   readonly #identity: string | undefined;
   readonly #check: NodeJS.Timeout;
-  #lastEvent = Date.now();
+  #idleUntil = Date.now() + UNUSED_MS;
   #ending = false;
+  #awaitsRepeats = false;
 
   constructor(
     private readonly socket: string,
+    hostPid: number | undefined,
     private readonly isBusy: () => boolean,
     private readonly cleanUp: () => Promise<void>,
   ) {
+    if (hostPid) this.#hosts.add(hostPid);
     this.#identity = this.#socketIdentity();
     this.#check = setInterval(() => this.#isOver() && this.end(), CHECK_MS);
   }
@@ -26,9 +33,14 @@ export class Lifetime {
     return this.#ending;
   }
 
+  /** The session has ended, and the process stays only to answer repeats of that. */
+  get awaitsRepeats(): boolean {
+    return this.#awaitsRepeats;
+  }
+
   /** A resumed session may have a new host. */
   touch(hostPid: number | undefined): void {
-    this.#lastEvent = Date.now();
+    this.#idleUntil = Date.now() + IDLE_MS;
     if (hostPid) this.#hosts.add(hostPid);
   }
 
@@ -43,21 +55,22 @@ export class Lifetime {
   }
 
   /** Lets the session's last event finish, even if the host doesn't wait for it. */
-  endAfter(lastEvent: Promise<void>): void {
+  endAfter(lastEvent: Promise<void>, mayRepeat = false): void {
     clearInterval(this.#check);
-    void lastEvent.then(() => this.end());
+    this.#awaitsRepeats = mayRepeat;
+    void Promise.all([lastEvent, mayRepeat && sleep(REPEATS_MS)]).then(() => this.end());
   }
 
   /** While the host lives, the socket is left behind: it tells the next event that state was lost. */
   onSignal(): void {
-    if ([...this.#hosts].some(isAlive)) process.exit();
+    if (!this.#awaitsRepeats && [...this.#hosts].some(isAlive)) process.exit();
     void this.end();
   }
 
   #isOver(): boolean {
     if (this.#identity !== this.#socketIdentity()) return true;
     if (this.#hosts.size > 0) return ![...this.#hosts].some(isAlive);
-    return !this.isBusy() && Date.now() - this.#lastEvent > IDLE_MS;
+    return !this.isBusy() && Date.now() > this.#idleUntil;
   }
 
   #socketIdentity(): string | undefined {

@@ -11,7 +11,7 @@ import {
   type TransportName,
   within,
 } from '@prebrief/runtime';
-import { type Header, STATUS_OTHER_VERSION } from '../hook/send.js';
+import { type Header, STATUS_ENDED, STATUS_OTHER_VERSION } from '../hook/send.js';
 import { cliDir, dist } from '../installation.js';
 import { type Opening, openConversation } from './conversation.js';
 import { EventLog } from './event-log.js';
@@ -52,10 +52,16 @@ export function serve({ socket, ...setup }: Opening & { socket: string }): void 
   const underWay = new Set<Promise<void>>();
   const version = installedVersion() ?? '';
   let lifetime: Lifetime;
+  const drain = (): void => void lifetime.end(within(DRAIN_MS, Promise.all(underWay), () => {}));
 
   function event(transport: Transport, header: Header, body: JsonObject, caller: Caller): void {
-    lifetime.touch(host.processOf(header.env).pid);
     const ends = transport.endsSession(body);
+    if (lifetime.awaitsRepeats && !ends) {
+      drain();
+      caller.reply({}, STATUS_ENDED);
+      return;
+    }
+    lifetime.touch(host.processOf(header.env).pid);
     const work = exchanges.begin(caller, async ({ signal, show }) => {
       const manage = async (attended: boolean): Promise<string> =>
         (await loadMenu()).providersMenu({ conversation, log, show: attended ? show : undefined });
@@ -71,7 +77,7 @@ export function serve({ socket, ...setup }: Opening & { socket: string }): void 
         })
         .catch(() => ({}));
     });
-    if (ends) lifetime.endAfter(work);
+    if (ends) lifetime.endAfter(work, transport.repeatsEnd);
     underWay.add(work);
     void work.finally(() => underWay.delete(work));
   }
@@ -96,7 +102,7 @@ export function serve({ socket, ...setup }: Opening & { socket: string }): void 
       const header: Header = hasHeader ? JSON.parse(text.slice(0, split)) : { env: process.env, version, disruption };
       // After an upgrade the mod's request is refused, and its relay meets the new version's client.
       const isOutdated = hasHeader ? header.version !== version || !installed : (installed ?? version) !== version;
-      if (isOutdated && hasHeader) void lifetime.end(within(DRAIN_MS, Promise.all(underWay), () => {}));
+      if (isOutdated && hasHeader) drain();
       if (isOutdated || lifetime.ending) caller.reply({}, STATUS_OTHER_VERSION);
       else event(transport, header, body, caller);
     } else if (path === '/news' && transports.mod) poll(transports.mod, body, caller);
@@ -125,10 +131,10 @@ export function serve({ socket, ...setup }: Opening & { socket: string }): void 
   function onListening(): void {
     lifetime = new Lifetime(
       socket,
+      host.processOf(process.env).pid,
       () => exchanges.busy,
       () => conversation.close(),
     );
-    lifetime.touch(host.processOf(process.env).pid);
     for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => lifetime.onSignal());
     try {
       writeSync(1, 'listening');

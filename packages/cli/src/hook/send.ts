@@ -6,6 +6,8 @@ import { type Response, request } from './request.js';
 import { start, type Target } from './start.js';
 
 export const STATUS_OTHER_VERSION = 409;
+/** The session had ended, and now goes on: that takes a new process. */
+export const STATUS_ENDED = 410;
 
 /** What a client sends ahead of the event, on a line of its own. */
 export interface Header {
@@ -35,9 +37,10 @@ export async function sendEvent(
   for (const address of addressesOf(target.sessionId, target.projectDir, process.env)) {
     for (let attempt = 0; attempt < 6; attempt++) {
       const response = await send(address);
-      if (response.kind === 'answered' && response.status !== STATUS_OTHER_VERSION)
-        return { ...address, body: response.body };
-      if (response.kind === 'answered') header.disruption ??= 'upgraded';
+      if (response.kind === 'answered') {
+        if (response.status === STATUS_OTHER_VERSION) header.disruption ??= 'upgraded';
+        else if (response.status !== STATUS_ENDED) return { ...address, body: response.body };
+      }
       if (response.kind === 'interrupted') {
         if (header.disruption === 'abandoned') return header;
         if (header.disruption !== 'oversized')

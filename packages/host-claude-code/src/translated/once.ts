@@ -8,20 +8,14 @@ const MAX_KEPT = 200;
 /** The user's wiring, the project's and Claude Code's may each bring the same event. It is handled once. */
 export class Once {
   readonly #recent = new Map<string, { wirings: Set<string>; answer: Promise<Answer> }>();
-  readonly #wirings = new Set<string>();
-  #ends = 0;
-
-  /** Whether this is the last of the session's ends. Before it, the process must stay, or the next would start another. */
-  isLastEnd(): boolean {
-    return ++this.#ends >= this.#wirings.size;
-  }
 
   /** `isFresh` has it handled again, for entries that the first arrival could not run. */
   async share(payload: JsonObject, wiring: string, isFresh: boolean, handle: () => Promise<Answer>): Promise<Answer> {
-    this.#wirings.add(wiring);
-    const key = digestOf(payload);
+    // Gemini CLI tells of one end up to three times, each with a time of its own.
+    const isEnd = payload.hook_event_name === 'SessionEnd';
+    const key = isEnd ? 'end' : digestOf(payload);
     const known = isFresh ? undefined : this.#recent.get(key);
-    const isUnique = 'timestamp' in payload || 'tool_use_id' in payload;
+    const isUnique = isEnd || 'timestamp' in payload || 'tool_use_id' in payload;
     if (known && (isUnique || !known.wirings.has(wiring))) {
       known.wirings.add(wiring);
       // Two equal calls of one reply can't be told from one that came twice, so a ruling on a call holds for both.

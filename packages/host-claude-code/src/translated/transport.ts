@@ -27,6 +27,7 @@ const lettersOf = (text: string): string => text.replace(/[<>[\]\s]/g, '');
 
 /** The command hook of a translated host, with what has to be remembered from one of its events to the next. */
 export class TranslatedTransport implements Transport {
+  readonly repeatsEnd = true;
   readonly #once = new Once();
   /** Context for the next event that has room for it. */
   #waiting: string[] = [];
@@ -47,7 +48,7 @@ export class TranslatedTransport implements Transport {
   }
 
   endsSession(payload: JsonObject): boolean {
-    return this.dialect.read(payload, [])?.event === 'SessionEnd' && this.#once.isLastEnd();
+    return this.dialect.read(payload, [])?.event === 'SessionEnd';
   }
 
   async handle(payload: JsonObject, request: TransportRequest): Promise<JsonObject> {
