@@ -3,67 +3,61 @@ import type { Project } from './project.js';
 /** The product is not developed against these. They run only with `--held-out`, and are reported apart. */
 export const HELD_OUT: readonly Project[] = [
   {
-    name: 'sanitize-url',
+    name: 'css-what',
     language: 'javascript',
     runner: 'vitest',
     recipe: {
-      sources: [{ npm: '@braintree/sanitize-url@7.1.1' }],
-      devDependencies: [
-        'vitest',
-        'happy-dom',
-        'typescript',
-        'eslint',
-        'eslint-config-braintree',
-        'eslint-plugin-prettier',
-        '@typescript-eslint/eslint-plugin',
-        'prettier',
-      ],
+      sources: [{ npm: 'css-what@7.0.0' }],
+      devDependencies: ['vitest'],
+      // The tarball lacks the linters' configuration.
+      replacements: [{ path: 'package.json', find: 'npm run test:vi && npm run lint', replace: 'npm run test:vi' }],
     },
-    code: /^src\/[^/]+\.ts$/,
-    tests: /^src\/__tests__\//,
+    code: /^src\/\w+\.ts$/,
+    tests: /^src\/.*\.spec\.ts$/,
+    data: /^src\/__fixtures__\//,
     configEdits: [
-      { path: 'vitest.config.ts', find: 'globals: true', replace: 'globals: false' },
-      { path: 'package.json', find: 'A url sanitizer', replace: 'Sanitizes URLs' },
+      { path: 'package.json', find: '"vitest run"', replace: '"vitest run --dir test"' },
+      { path: 'package.json', find: 'a CSS selector parser', replace: 'Parses selectors' },
     ],
   },
   {
-    name: 'cachetools',
+    name: 'shallow-equal',
+    language: 'javascript',
+    runner: 'jest',
+    recipe: {
+      sources: [
+        {
+          debian: 'n/node-shallow-equal/node-shallow-equal_3.1.0.orig.tar.gz',
+          sha256: '2515252675d02d5c437394cafc99461cb38ae6e9df7a65803ecc26fe45673bc3',
+        },
+      ],
+      devDependencies: ['jest', 'ts-jest', 'typescript', '@types/jest'],
+    },
+    code: /^src\/\w+\.ts$/,
+    tests: /^src\/__tests__\//,
+    configEdits: [
+      { path: 'tsconfig.json', find: '"strict": true', replace: '"strict": true, "types": []' },
+      { path: 'package.json', find: 'Typescript-compatible minimalistic', replace: 'A' },
+    ],
+  },
+  {
+    name: 'python-semver',
     language: 'python',
     runner: 'pytest',
     recipe: {
       sources: [
         {
-          debian: 'p/python-cachetools/python-cachetools_5.3.3.orig.tar.gz',
-          sha256: 'd49add1f5aac63b1e47421d2d63049f2a353cb4889fd049dd1689e231ee31cfb',
+          debian: 'p/python-semver/python-semver_3.0.2.orig.tar.xz',
+          sha256: 'e6f4d94fa22672b259dd31592807faacf9cc0bb6d772ce2a6cc98af23203a962',
         },
       ],
-      editable: 'src',
     },
     code: /^src\/.*\.py$/,
     tests: /^tests\/test_.*\.py$/,
-    data: /^tests\/__init__\.py$/,
+    data: /^docs\/usage\/.*\.rst$/,
     configEdits: [
-      { path: 'setup.cfg', find: '[flake8]', replace: '[tool:pytest]\nfilterwarnings = error\n\n[flake8]' },
-      { path: 'setup.cfg', find: 'Extensible memoizing', replace: 'Memoizing' },
-    ],
-  },
-  {
-    name: 'mux',
-    language: 'go',
-    runner: 'go',
-    recipe: {
-      sources: [
-        {
-          debian: 'g/golang-github-gorilla-mux/golang-github-gorilla-mux_1.8.1.orig.tar.gz',
-          sha256: 'c2a09e78d1886abb2d291b472eba3ac9185acb35234c1f5616669664ba893d6d',
-        },
-      ],
-    },
-    code: /(?<!_test)\.go$/,
-    tests: /_test\.go$/,
-    configEdits: [
-      { path: 'go.mod', find: 'gorilla/mux', replace: 'gorilla/router' },
-      { path: 'go.mod', find: 'go 1.20', replace: 'go 1.21' },
+      { path: 'setup.cfg', find: 'pythonpath = src tests', replace: 'pythonpath = src' },
+      { path: 'setup.cfg', find: 'Python helper for', replace: 'A helper for' },
     ],
   },
 ];

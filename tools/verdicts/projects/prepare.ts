@@ -35,6 +35,9 @@ export function prepare({ name, language, recipe }: Project): string {
   try {
     for (const source of recipe.sources) unpack(source, staging);
     for (const [path, text] of Object.entries(recipe.files ?? {})) writeFileSync(join(staging, path), text);
+    for (const { path, find, replace } of recipe.replacements ?? []) {
+      writeFileSync(join(staging, path), readFileSync(join(staging, path), 'utf8').replace(find, replace));
+    }
     if (language === 'javascript') installPackages(staging, recipe);
     if (language === 'rust') {
       execFileSync('cargo', ['generate-lockfile'], { cwd: staging, env: environmentFor(staging), stdio: 'pipe' });

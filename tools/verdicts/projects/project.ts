@@ -26,6 +26,8 @@ export interface Recipe {
   sources: readonly Source[];
   /** Files that the sources don't bring. Default: none. */
   files?: Readonly<Record<string, string>>;
+  /** What must differ from the sources for the test command to pass. Default: nothing. */
+  replacements?: readonly Replacement[];
   /** The development dependencies that its test command needs; the others are not installed. Default: none. */
   devDependencies?: readonly string[];
   /** The folder that a virtual environment has on its path, as after an editable install. Default: no environment. */
