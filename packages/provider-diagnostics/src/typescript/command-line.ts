@@ -8,6 +8,9 @@ import type { Described } from './projects.js';
 /** After an error of syntax or in its options, tsc looks at no types. */
 const STOPS = /^TS(?:1(?:00[2359]|1(?:09|10|2[678]|3[124-8]|46|6[01])|38[12]|43[45])|1700[28]|2688|5\d{3}|6053)$/;
 
+export const withoutEmit = (flags: readonly string[]): readonly string[] =>
+  flags.includes('--noEmit') ? flags : [...flags, '--noEmit'];
+
 /** For the compilers that can't be kept warm: TypeScript 7 and vue-tsc. `flags` hold paths of the place. */
 export function compileOnce(project: Described, flags: readonly string[], where: Place): Promise<Compiled & Report> {
   const { tool, dir, config, references, invocation } = project;
@@ -30,12 +33,10 @@ export function compileOnce(project: Described, flags: readonly string[], where:
   if (references.length > 0)
     return where.aside((place) => compile(place, ['--build', place.pathOf(config), '--force']));
   const info = `${where.cache(`${tool} ${config} ${flags}`)}.tsbuildinfo`;
-  const quiet = flags.includes('--noEmit') ? [] : ['--noEmit'];
   return compile(where, [
     '--project',
     where.pathOf(config),
-    ...flags,
-    ...quiet,
+    ...withoutEmit(flags),
     '--incremental',
     '--tsBuildInfoFile',
     info,

@@ -27,6 +27,7 @@ describe.each(['typescript', 'typescript7'])('%s', (typescript) => {
     const result = await p.edit({ 'lib/f.ts': takes('string') });
     expect(found(result)).toEqual(['app/use.ts:3']);
     expect(result.user).toBe('Briefing Claude: 1 new error in app/use.ts.');
+    expect(result.notes.find((note) => note.includes('--project')).match(/--noEmit/g)).toHaveLength(1);
     expect(result.blocks[0]).toMatchObject({
       priority: 'high',
       content: { findings: [{ rule: 'TS2345', source: 'f(1);' }] },

@@ -7,7 +7,7 @@ import { type Diagnostic, impossible, type Job, type Place, type Report, type Sc
 import { chosenTools } from '../options.js';
 import { asIn, generatorOf } from '../scripts.js';
 import { type Built, builtPackages, rebuild, runStep, withoutOutdated } from './builds.js';
-import { compileOnce } from './command-line.js';
+import { compileOnce, withoutEmit } from './command-line.js';
 import type { Compiled } from './compiler.js';
 import { type Described, libraryOf, Projects, setupsOf } from './projects.js';
 
@@ -77,7 +77,8 @@ function jobOf(project: Described, known: readonly Described[], edits: readonly 
     const given = (script?.find((each) => each.config === config) ?? project).flags;
     const flags = given.map((word) => (isAbsolute(word) ? place.pathOf(word) : word));
     if (!library) return compileOnce(project, flags, place);
-    place.limits.onRun?.(`${['tsc --noEmit --project', basename(config), ...flags].join(' ')} (warm)`, dirname(config));
+    const shown = ['tsc --project', basename(config), ...withoutEmit(flags)].join(' ');
+    place.limits.onRun?.(`${shown} (warm)`, dirname(config));
     const { found, loaded } = await threads.check(
       library,
       { config: place.pathOf(config), flags },
