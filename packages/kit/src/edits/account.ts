@@ -17,6 +17,8 @@ export interface Claim {
   agents: Set<string>;
   /** The file's, when it was last booked. */
   stamp?: string;
+  /** A check ran beside every command that changed it, and may be what wrote it. Default: `false`. */
+  isDisputed?: boolean;
 }
 
 /** What an agent's tool calls may have written. */
@@ -26,8 +28,10 @@ export interface Work {
   anything: boolean;
   /** When the agent was last heard of before them, in milliseconds since the epoch. */
   startedAt: number;
-  /** Whether an untracked file is the output of a check that ran beside them. Default: none is. */
-  isOutput?(file: string): boolean;
+  /** Whether a check that ran beside them may have written this file. Default: none did. */
+  isDisputed?(file: string): boolean;
+  /** Whether a disputed file is taken for the check's at first sight. Default: none is. */
+  isOutput?(file: string, isUntracked: boolean): boolean;
 }
 
 /**
@@ -43,6 +47,8 @@ export class Account {
   readonly #since = new Map<string, Snapshot>();
   /** Read before a write tool ran. This covers what git doesn't see. */
   readonly #beforeWrite = new Map<string, Contents>();
+  /** Disputed files that a check has since been seen to write. */
+  readonly #outputs = new Set<string>();
   #latest?: Snapshot;
 
   constructor(
@@ -67,15 +73,18 @@ export class Account {
     const now = await this.#look();
     const since = this.#since.get(agent) ?? this.#guess(now, work);
     const changed = new Set(await writtenBetween(this.repository, since, now));
-    const isOwn = (file: string): boolean =>
-      this.#claims.has(file) || !(now.dirty.get(file) ?? since.dirty.get(file))?.isUntracked || !work.isOutput?.(file);
+    const isDisputed = (file: string): boolean => !work.files.includes(file) && Boolean(work.isDisputed?.(file));
+    const isOutput = (file: string): boolean =>
+      this.#outputs.has(file) ||
+      Boolean(work.isOutput?.(file, Boolean((now.dirty.get(file) ?? since.dirty.get(file))?.isUntracked)));
+    const isOwn = (file: string): boolean => this.#claims.has(file) || !(isDisputed(file) && isOutput(file));
     for (const file of new Set([...work.files, ...(work.anything ? [...changed].filter(isOwn) : [])])) {
       const read = this.#beforeWrite.get(file);
       this.#beforeWrite.delete(file);
       let source = read && read !== 'unknown' ? { contents: read } : sourceIn(since, file);
       const isUnseen = !read && !changed.has(file) && !now.dirty.has(file);
       if (isUnseen && (await this.read(source, file)) === 'absent') source = { contents: 'unknown' };
-      const claim: Claim = this.#claims.get(file) ?? { source, agents: new Set() };
+      const claim: Claim = this.#claims.get(file) ?? { source, agents: new Set(), isDisputed: true };
       // A write that failed is no edit.
       if (!changed.has(file) && 'commit' in source && !this.#claims.has(file)) continue;
       this.#claims.set(file, claim);
@@ -83,8 +92,18 @@ export class Account {
       const stamp = linkStamp(file);
       if (work.files.includes(file) || claim.stamp !== stamp) claim.agents.add(agent);
       claim.stamp = stamp;
+      claim.isDisputed &&= isDisputed(file);
     }
     this.#since.set(agent, now);
+  }
+
+  /** While no tool call can be writing: a disputed file that a check has written once more was the check's all along. */
+  settleDisputes(isFromCheck: (file: string) => boolean): void {
+    for (const [file, { isDisputed, stamp }] of this.#claims) {
+      if (!isDisputed || stamp === linkStamp(file) || !isFromCheck(file)) continue;
+      this.#claims.delete(file);
+      this.#outputs.add(file);
+    }
   }
 
   /** Books everything that differs from a commit. */
@@ -146,9 +165,6 @@ export class Account {
 
   /** For a tree that is first seen after the calls, such as a new worktree: their files are taken to have been clean. */
   #guess(now: Snapshot, { files, anything, startedAt }: Work): Snapshot {
-    const changedAt = (file: string): number =>
-      [file, ...ancestors(dirname(file))].flatMap((path) => lstatSync(path, { throwIfNoEntry: false }) ?? [])[0]
-        ?.ctimeMs ?? 0;
     const dirty = new Map(now.dirty);
     for (const file of now.dirty.keys()) {
       if (!files.includes(file) && !(anything && changedAt(file) >= startedAt - CLOCK_SLACK_MS)) continue;
@@ -158,6 +174,10 @@ export class Account {
     return { ...now, dirty };
   }
 }
+
+/** For a deleted file, the time is its folder's. */
+export const changedAt = (file: string): number =>
+  lstatSync([file, ...ancestors(dirname(file))].find((path) => linkStamp(path) !== 'absent') ?? file).ctimeMs;
 
 const isFolder = (path: string): boolean => linkStamp(path) !== 'absent' && lstatSync(path).isDirectory();
 

@@ -1,4 +1,5 @@
 import type { ContextBlock, ProviderContext, ProviderResult, Status, Verdict } from '@prebrief/core';
+import type { Activity } from './activity.js';
 import type { Limits } from './copy.js';
 import type { EditedTree } from './view.js';
 
@@ -96,13 +97,8 @@ export class Checks {
   readonly #entries = new Map<string, Entry>();
   /** Attempts that were aborted. The next must not meet their processes or caches. */
   #ending: Promise<unknown> = Promise.resolve();
-  #underWay = 0;
-  #endedAt = 0;
 
-  /** Whether an attempt was under way at any time after this one. */
-  ranSince(time: number): boolean {
-    return this.#underWay > 0 || this.#endedAt > time;
-  }
+  constructor(private readonly activity: Activity) {}
 
   async answer(occasion: Occasion, check: Check): Promise<ProviderResult> {
     const { context, agent, view } = occasion;
@@ -193,7 +189,7 @@ export class Checks {
       const attempt = new AbortController();
       Object.assign(run, { attempt, stamp }, !isFirst && { startedAt: Date.now() });
       let onCarried: Answer['onCarried'];
-      const running = check.run({
+      const given: Attempt = {
         ...{ turnId: view.id, trees: view.trees, untold, env: context.env, signal: attempt.signal },
         limitMs: limit - heardAt,
         deadline: waitsWhole(context) ? limit : run.startedAt + limit - heardAt,
@@ -212,12 +208,10 @@ export class Checks {
           attempt.signal.throwIfAborted();
           run.stamp = latest;
         },
-      });
+      };
+      const running = this.activity.during(() => check.run(given));
       run.settled = running.catch(() => undefined);
-      this.#underWay++;
       await run.settled;
-      this.#underWay--;
-      this.#endedAt = Date.now();
       if (attempt.signal.aborted) continue;
       const result = await running;
       const { verdicts = [] } = result;

@@ -9,7 +9,7 @@ import { runCommand } from '../process/run.js';
 import { isAlive } from '../process/tree.js';
 import { Mirror, type Plan } from './mirror.js';
 
-const PREFIX = 'prebrief-copy-';
+export const PREFIX = 'prebrief-copy-';
 
 export type Limits = Pick<CheckContext, 'env' | 'signal' | 'deadline'>;
 

@@ -3,9 +3,10 @@ import { dirname, join, relative } from 'node:path';
 import type { ProviderContext, ProviderEvent, ProviderResult, ToolCall } from '@prebrief/core';
 import { openRepository, type Repository } from '../git/repository.js';
 import { ancestors, isInside, realPath } from '../paths/index.js';
-import { Account } from './account.js';
+import { Account, changedAt } from './account.js';
+import { Activity, type Span } from './activity.js';
 import { type Check, Checks, type Moment, type View } from './checks.js';
-import { isCheckOutput, writesAnything } from './commands.js';
+import { isNamedBy, looksLikeOutput, writesAnything } from './commands.js';
 import { Copies } from './copy.js';
 import { type EditedTree, viewOf } from './view.js';
 
@@ -31,7 +32,8 @@ const stampOf = (trees: readonly EditedTree[]): string =>
 
 class Tracker {
   readonly #copies = new Copies();
-  readonly #checks = new Checks();
+  readonly #activity: Activity;
+  readonly #checks: Checks;
   /** Ends git's processes. A run in the background outlives its event, and so can't use the event's signal. */
   #git = new AbortController();
   #id = 0;
@@ -44,6 +46,11 @@ class Tracker {
   #hasStopped = false;
   #checked = '';
   #queue: Promise<unknown> = Promise.resolve();
+
+  constructor(projectDir: string) {
+    this.#activity = new Activity(realPath(projectDir));
+    this.#checks = new Checks(this.#activity);
+  }
 
   /** Each entry of a provider brings the same event, so hearing one twice changes nothing. */
   async hear(context: ProviderContext): Promise<Turn> {
@@ -72,6 +79,7 @@ class Tracker {
   async close(): Promise<void> {
     this.#git.abort();
     await this.#checks.close();
+    this.#activity.close();
     this.#copies.remove();
   }
 
@@ -82,10 +90,29 @@ class Tracker {
         else if (account.repository)
           account.repository = await openRepository({ cwd: root, env, signal: this.#git.signal });
       }
+      this.#settleDisputes();
       return work();
     });
     this.#queue = done.catch(() => undefined);
     return done;
+  }
+
+  #settleDisputes(): void {
+    const calls = [...this.#pending.values()].flatMap((pending) => pending.calls);
+    if (this.#inBackground.size > 0 || calls.some(writesAnything)) return;
+    const [hadCompany, written] = [this.#company(), filesOf(calls)];
+    for (const { account } of this.#accounts.values())
+      account.settleDisputes((file) => !written.includes(file) && hadCompany(file));
+  }
+
+  /** Tells whether a check was running when a file was last written. */
+  #company(): (file: string) => boolean {
+    let spans: Span[] | undefined;
+    return (file) => {
+      spans ??= this.#activity.spans();
+      const time = changedAt(file);
+      return spans.some(({ from, to }) => from <= time && time <= to);
+    };
   }
 
   /** Gives the trees that the agent works in. */
@@ -152,7 +179,7 @@ class Tracker {
   async #book(done: readonly ToolCall[], agent: string, context: ProviderContext): Promise<void> {
     const pending = this.#pending.get(agent);
     const { calls: begun = [], startedAt = this.#heardAt } = pending ?? {};
-    const hadCompany = this.#checks.ranSince(pending?.startedAt ?? Date.now());
+    const hadCompany = this.#company();
     const calls = [...begun, ...done];
     const files = filesOf(calls);
     if (calls.some((call) => call.kind === 'command' && call.input.run_in_background && writesAnything(call)))
@@ -165,7 +192,8 @@ class Tracker {
           files: files.filter((file) => this.#accountOf(file) === account),
           anything,
           startedAt,
-          isOutput: (file) => hadCompany && isCheckOutput(account.root, file, calls),
+          isDisputed: (file) => hadCompany(file) && !isNamedBy(calls, account.root, file),
+          isOutput: (file, isUntracked) => looksLikeOutput(calls, account.root, file, isUntracked),
         });
       }
       this.#bookings++;
@@ -224,7 +252,7 @@ class Tracker {
 export async function trackEdits(context: ProviderContext): Promise<Turn> {
   const tracker = await context.keep(
     '@prebrief/kit/edits',
-    () => new Tracker(),
+    () => new Tracker(context.projectDir),
     (kept) => kept.close(),
   );
   return tracker.hear(context);
