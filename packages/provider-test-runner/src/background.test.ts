@@ -64,21 +64,35 @@ it('an edit to a document that no test uses leaves the run alone', async () => {
   expect(await shop.receipt()).toMatch(/1 new test failure$/);
 });
 
-it.each([
-  ['steady', 'test -s state', 'Checked 1 file: 1 new test failure'],
-  ['flaky', 'test "$(wc -l < $RUNS)" = 1', 'Checked 1 file: no new test failures (1 flaky)'],
-])('a slow failure is told after two passes, and repeated before the receipt: %s', async (kind, fails, receipt) => {
+/** Its command takes over a second to fail, and counts its runs. */
+function countingShop(fails) {
   const counter = createFolder({ runs: '' });
   onTestFinished(counter.remove);
   const file = join(counter.dir, 'runs');
   const command = `RUNS='${file}'; echo >> $RUNS; if ${fails}; then sleep 1.1; exit 1; fi`;
-  const shop = workshop({ state: '' }, { options: { command, waitMs: 0 } });
+  return { ...workshop({ state: '' }, { options: { command, waitMs: 0 } }), count: () => statSync(file).size };
+}
+
+it('a slow failure is told after two passes, and repeated before it holds the turn', async () => {
+  const shop = countingShop('test -s state');
   await shop.edit({ state: 'broken' });
-  if (kind === 'steady') await shop.shell(() => {});
-  expect(failuresOf(await shop.send(events.stop()))).toMatchObject([{ note: expect.stringContaining('one run') }]);
-  expect(statSync(file).size).toBe(2);
-  expect(await shop.send(events.stop(true))).toMatchObject({ model: '', user: receipt });
-  expect(statSync(file).size).toBe(3);
+  let push = await shop.nextPush();
+  while (!push.news.blocks) push = await shop.nextPush();
+  expect(failuresOf(await shop.shell(() => {}))).toMatchObject([{ note: expect.stringContaining('one run') }]);
+  expect(shop.count()).toBe(2);
+  expect((await shop.send(events.stop())).model).toMatch(/the test run fails|exited with code 1/);
+  expect(await shop.send(events.stop(true))).toMatchObject({ model: '', user: 'Checked 1 file: 1 new test failure' });
+});
+
+it.each([
+  ['the turn', {}, events.stop()],
+  ['a subagent', { agent: { id: 'one' } }, { ...events.stop(), name: 'SubagentStop', agent: { id: 'one' } }],
+])('a slow flaky test does not hold %s', async (_, more, stop) => {
+  const shop = countingShop('test "$(wc -l < $RUNS)" = 1');
+  await shop.edit({ state: 'changed' }, more);
+  const { model, user } = await shop.send(stop);
+  expect([model, shop.count()]).toEqual(['', 3]);
+  expect(user || (await shop.receipt())).toBe('Checked 1 file: no new test failures (1 flaky)');
 });
 
 it('what is told only once is not lost when an edit withdraws it', async () => {

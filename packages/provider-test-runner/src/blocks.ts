@@ -6,6 +6,7 @@ import type { Failing, Turnover } from './scoreboard.js';
 
 const MOST_IN_FULL = 5;
 const MOST_NAMED = 15;
+const SEEN_ONCE = 'It failed in one run. The tests are slow, so they were not yet repeated to rule out flakiness.';
 
 export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 
@@ -16,7 +17,7 @@ export function listOf(names: readonly string[]): string {
   return names.length > 3 ? `${names.slice(0, 3).join(', ')} and ${names.length - 3} more` : names.join(', ');
 }
 
-export const idOf = ({ fingerprint, serial }: Pick<Failing, 'fingerprint' | 'serial'>): string =>
+const idOf = ({ fingerprint, serial }: Pick<Failing, 'fingerprint' | 'serial'>): string =>
   `failure-${fingerprint}-${serial}`;
 
 /** The first few failures in full, and the names of the rest. */
@@ -48,6 +49,7 @@ export function failureBlocks(failures: readonly Failing[], budget: number): Con
         error: clip(content.error, content.expected || content.actual ? room : room * 2),
         expected: content.expected && clip(content.expected, room / 2),
         actual: content.actual && clip(content.actual, room / 2),
+        note: failure.isSeenOnce ? SEEN_ONCE : undefined,
       },
     }),
   );

@@ -34,7 +34,6 @@ export type FailureContent = {
   expected?: string;
   actual?: string;
   stack?: string[];
-  note?: string;
 };
 
 export interface Described {

@@ -1,11 +1,10 @@
 import type { ContextBlock, Problem, ProviderContext, ProviderResult } from '@prebrief/core';
 import { type Attempt, type EditedTree, MAIN_AGENT, type Turn, trackEdits } from '@prebrief/kit/edits';
 import { realPath, stampOf } from '@prebrief/kit/paths';
-import { failureBlocks, gapBlock, idOf } from './blocks.js';
+import { failureBlocks, gapBlock } from './blocks.js';
 import type { Options } from './options.js';
 import { keyOf, planRuns, startsRun, unrelatedIn } from './plan.js';
 import { untouched } from './runners/runner.js';
-import type { Scoreboard } from './scoreboard.js';
 import { openSession, type Session } from './session.js';
 import { finishTurn, type News, repeatSeenOnce, testChanges, type Work } from './task.js';
 import { type Standing, verdictsOf } from './verdicts.js';
@@ -96,10 +95,6 @@ function atStop(block: ContextBlock, mayHold: boolean): ContextBlock[] {
   return block.type === 'tests_recovered' || block.type === 'tests_silenced' ? [{ ...block, display: 'user' }] : [];
 }
 
-async function hasUntold({ seenOnce }: Scoreboard, { holds }: Context): Promise<boolean> {
-  return seenOnce.length > 0 && !(await Promise.all(seenOnce.map((each) => holds(idOf(each))))).includes(true);
-}
-
 async function testTree(
   tree: EditedTree,
   context: Context,
@@ -111,7 +106,7 @@ async function testTree(
   signal.throwIfAborted();
   const agent = event.agent?.id ?? MAIN_AGENT;
   const isEnd = event.name === 'Stop';
-  const isLastWord = event.base !== undefined || ('continued' in event && (event.continued || !options.hold));
+  const isStop = 'continued' in event;
   const state = session.stateOf(tree, options);
   const authors = new Map(tree.edits.map(({ file, agents }) => [file, agents]));
   const changed = [...new Set([...authors.keys(), ...state.seen.keys()])].filter((file) =>
@@ -122,7 +117,8 @@ async function testTree(
   const isBlocked =
     state.gaps.some(({ forAgent }) => forAgent) || [...state.boards.values()].some(({ unable }) => unable);
   const hasNews = changed.some((file) => isWanted(file) && state.seen.get(file) !== stampOf(file));
-  if (changed.length === 0 || !(hasNews || isBlocked || isEnd)) return [];
+  const mustRepeat = isStop && [...state.boards.values()].some(({ seenOnce }) => seenOnce.length > 0);
+  if (changed.length === 0 || !(hasNews || isBlocked || mustRepeat || isEnd)) return [];
 
   const stamps = changed.filter(isWanted).map((file) => [file, stampOf(file)] as const);
   // A run that is superseded halfway may leave failures behind, which must be cleared if its edit is undone.
@@ -147,16 +143,14 @@ async function testTree(
       pool: session.pool,
       commands: session.commands,
       limitMs: attempt.limitMs,
-      repeatWithinMs: isLastWord ? Number.POSITIVE_INFINITY : options.waitMs,
+      repeatWithinMs: isStop || event.base !== undefined ? Number.POSITIVE_INFINITY : options.waitMs,
       mentions: session.mentionsTo(agent),
     };
     await testChanges(work, isWanted);
     const files = [...task.changes.keys()].filter((file) => authors.has(file));
-    // A slow failure that the agent lacks holds the turn at once, and the next stop makes the remaining runs.
-    if (isEnd && files.length > 0 && (isLastWord || !(await hasUntold(board, context)))) {
-      await finishTurn(work, plan);
-      if (isLastWord || !(await hasUntold(board, context))) await repeatSeenOnce(work);
-    }
+    // A flaky test must not hold a turn, so this gets the time first.
+    if (isStop) await repeatSeenOnce(work);
+    if (isEnd && files.length > 0) await finishTurn(work, plan);
     if (files.length > 0) standings.push({ board, files });
   }
   // An edit that was undone, or an import that was taken out, may leave a suite with no change to answer for.

@@ -47,8 +47,6 @@ type State =
   /** The failure that stands is a hang, which is not waited out a second time. */
   | { is: 'hung' };
 
-const SEEN_ONCE = 'It failed in one run. The tests are slow, so they were not yet repeated to rule out flakiness.';
-
 let serial = 0;
 
 /** What is known of one suite's tests on the content as it is now. It lasts for a turn. */
@@ -136,13 +134,12 @@ export class Scoreboard {
     const now = run.failures.map((failure): Failing => {
       const { isSeenOnce, ...judgement }: Judgement = judged.get(failure) ??
         this.known(failure, run.failures) ?? { age: 'unknown' };
-      const content = isSeenOnce ? { ...failure.content, note: SEEN_ONCE } : failure.content;
       if (judgement.age !== 'unknown') this.#judged.set(failure.fingerprint, judgement);
       if (judgement.age === 'new') this.#judged.set(failure.identity, judgement);
       const same = earlier.get(failure.fingerprint);
       return {
         // The first wording stays, so that other timings or line numbers don't make it news.
-        ...(same ?? { ...failure, content, serial: serial++ }),
+        ...(same ?? { ...failure, serial: serial++ }),
         ...judgement,
         isSeenOnce,
         rerunWith: selectionFor(failure, run, selection),
