@@ -27,3 +27,17 @@ test.each([
   const file = (items) => `{ "hooks": { "Stop": [${items}] } }`;
   expect(withHooks(file(before), 'x', {})).toBe(file(after));
 });
+
+test.each([
+  ['that was added goes', { matcher: 'Edit', ...ours }, ours, [ours]],
+  ['that was removed comes back', ours, { matcher: 'manual', ...ours }, [{ matcher: 'manual', ...ours }]],
+  [
+    'stays with the other hooks of its group',
+    { matcher: 'Edit', hooks: [...ours.hooks, { command: 'make' }] },
+    ours,
+    [{ matcher: 'Edit', hooks: [{ command: 'make' }] }, ours],
+  ],
+])('a matcher %s', (_, found, wanted, expected) => {
+  const text = JSON.stringify({ hooks: { Stop: [found] } });
+  expect(JSON.parse(withHooks(text, 'x', { Stop: wanted })).hooks.Stop).toEqual(expected);
+});

@@ -4,7 +4,6 @@ import {
   appendAt,
   canonical,
   isJsonList,
-  isJsonObject,
   type JsonPath,
   type Owner,
   objectOr,
@@ -54,21 +53,26 @@ export function hooksIn(text: string, name: string): Hook[] {
 
 const handlerIn = (item: JsonObject): JsonObject => (isJsonList(item.hooks) ? objectOr(item.hooks[0]) : item);
 
+const inGroup = (text: string, { path }: Hook, key: string): unknown =>
+  valueIn(text, ...path.slice(0, 3).map(String), key);
+
+const isAlone = (text: string, hook: Hook): boolean => itemsOf(inGroup(text, hook, 'hooks')).length <= 1;
+
 /** Removes its group, event and `hooks` key too, where they hold nothing else. */
-function withoutHook(text: string, { path }: Hook): string {
-  const group = valueIn(text, ...path.slice(0, 3).map(String), 'hooks');
-  return itemsOf(group).length > 1 ? removeAt(text, path) : removeAt(text, path.slice(0, 3), 2);
-}
+const withoutHook = (text: string, hook: Hook): string =>
+  isAlone(text, hook) ? removeAt(text, hook.path.slice(0, 3), 2) : removeAt(text, hook.path);
 
 /** The text with exactly one hook for each of `wanted`, which has the item for each event's list. Others keep their places. */
 export function withHooks(text: string, name: string, wanted: Readonly<Record<string, JsonObject>>): string {
   const present = hooksIn(text, name);
-  const kept = present.filter(
-    (hook) => isJsonObject(wanted[hook.event]) && present.find(({ event }) => event === hook.event) === hook,
-  );
+  const hearsAsWanted = (hook: Hook): boolean => inGroup(text, hook, 'matcher') === wanted[hook.event]?.matcher;
+  // The matcher of a group with other hooks is theirs, so ours leaves it.
+  const usable = present.filter((hook) => wanted[hook.event] && (hearsAsWanted(hook) || isAlone(text, hook)));
+  const kept = usable.filter((hook) => usable.find(({ event }) => event === hook.event) === hook);
   const edited = Object.entries(wanted).reduce((before, [event, item]) => {
     const hook = kept.find((each) => each.event === event);
     if (!hook) return appendAt(before, ['hooks', event], item, true);
+    if (!hearsAsWanted(hook)) return setAt(before, hook.path.slice(0, 3), item);
     return canonical(hook.handler) === canonical(handlerIn(item)) ? before : setAt(before, hook.path, handlerIn(item));
   }, text);
   return present.filter((hook) => !kept.includes(hook)).reduceRight(withoutHook, edited);

@@ -51,6 +51,9 @@ export interface Wiring {
   check(project: ProjectDraft, files: readonly WiredFile[]): Diagnosis[];
 }
 
+/** By this blank line, a file that was there and held nothing is told from one that `init` made, which `uninstall` deletes. */
+const WAS_THERE = '{\n\n';
+
 /** One fixed set of hooks, so that editing entries never changes what a team committed or a user approved. */
 export function translatedWiring(wiring: Wiring): HostWiring {
   const { host, locating, markers, blank = '{}\n' } = wiring;
@@ -74,11 +77,15 @@ export function translatedWiring(wiring: Wiring): HostWiring {
 
   function edit(project: ProjectDraft, owner: Owner, wanted: Record<string, JsonObject>): void {
     const file = fileOf(project, owner);
-    const before = project.draft.read(file)?.replace(/^\s*$/, blank) ?? blank;
+    const found = project.draft.read(file);
+    const before = found?.trim() ? found : blank;
     try {
       if (valueIn(before) === undefined) throw new Error('It is not valid JSON. Fix it and try again.');
       const after = withHooks(before, host.name, wanted);
-      if (after !== before) project.draft.write(file, after === blank ? undefined : after);
+      if (after === before) return;
+      if (found !== undefined && before === blank) project.draft.write(file, after.replace('{\n', WAS_THERE));
+      else if (after.replace(WAS_THERE, '{\n') !== blank) project.draft.write(file, after);
+      else project.draft.write(file, before.startsWith(WAS_THERE) ? blank : undefined);
     } catch (error) {
       throw new Error(`${file.label}: ${error instanceof Error ? error.message : error} Nothing was written.`);
     }

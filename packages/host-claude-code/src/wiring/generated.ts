@@ -29,10 +29,10 @@ export const launcherFiles = (project: ProjectDraft, owner: Owner): GeneratedFil
 export const skillHookFiles = (project: ProjectDraft, owner: Owner): GeneratedFile[] =>
   filesIn(project, owner, SKILL_HOOK_FOLDER, skillHookTexts(owner));
 
-/** That hook, if the draft has it in the user's folder or the project's. */
+/** That hook, if the draft has it unchanged in the user's folder or the project's. */
 export const skillHooks = (project: ProjectDraft): Need[] =>
   (['user', 'project'] as const).flatMap((owner) =>
-    skillHookFiles(project, owner).every((file) => project.draft.read(file)) ? SKILL_HOOK : [],
+    skillHookFiles(project, owner).every((file) => isSame(file, project.draft.read(file))) ? SKILL_HOOK : [],
   );
 
 /** The skills of a provider's package, or of the mod, by their paths in it. */

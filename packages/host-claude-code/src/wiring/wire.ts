@@ -11,10 +11,14 @@ function removeHook(text: string, { path }: DeclaredHook): string {
   return isAlone ? removeAt(text, path.slice(0, 3), 2) : removeAt(text, path);
 }
 
+/** Any other key, such as `if` or `async`, may keep the host from running a hook or from heeding it. */
+const HARMLESS_KEYS = ['type', 'command', 'timeout', 'statusMessage'];
+
 /** It is what `init` writes into that scope, or what 1.0.0 wrote. */
 export const isGeneratedHook = ({ event, command, handler, output }: DeclaredHook, scope: Scope): boolean =>
   [hookCommand(event, output, scope), hookCommand(event, output, 'local')].includes(command) &&
-  handler.timeout === HOOK_TIMEOUT_SECONDS;
+  handler.timeout === HOOK_TIMEOUT_SECONDS &&
+  Object.keys(handler).every((key) => HARMLESS_KEYS.includes(key));
 
 /** Rewording a hook where it stands keeps the diff to one line. */
 const withPresentWording = (text: string, scope: Scope): string =>

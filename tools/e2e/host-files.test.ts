@@ -1,0 +1,51 @@
+// The hosts' own files, as people have them and change them.
+import { expect, test } from 'vitest';
+import { createIsolatedSandbox } from '../rig/isolated.js';
+
+const FILES = { codex: '.codex/hooks.json', copilot: '.github/hooks/prebrief.json', gemini: '.gemini/settings.json' };
+const OTHERS = Object.keys(FILES).flatMap((name) => ['--host', name]);
+const context = { onPreToolUse: [{ provider: 'guardrail', command: 'git push', deny: 'No' }] };
+
+const codesOf = async (sandbox, ...flags) =>
+  JSON.parse((await sandbox.prebrief(['doctor', '--json', ...flags])).stdout).checks.flatMap(({ code }) =>
+    code?.startsWith('wiring-') ? code : [],
+  );
+
+test('uninstall leaves a file that held nothing before init', async () => {
+  const files = { [FILES.codex]: '{}\n', [FILES.copilot]: '{\n  "version": 1\n}\n', [FILES.gemini]: '{}' };
+  const sandbox = await createIsolatedSandbox({ context, files });
+  await sandbox.prebrief(['init', '--yes', ...OTHERS]);
+  expect(Object.keys(files).map((file) => sandbox.read(file).includes('prebrief'))).toEqual([true, true, true]);
+  await sandbox.prebrief(['uninstall']);
+  expect(sandbox.repo.git('status', '--porcelain')).toBe('');
+});
+
+test.each([
+  ['codex', FILES.codex, 'PreToolUse', (group) => ({ ...group, matcher: 'Edit' }), 'wiring-stale'],
+  ['copilot', FILES.copilot, 'PreToolUse', (hook) => ({ ...hook, matcher: 'Edit' }), 'wiring-stale'],
+  ['gemini', FILES.gemini, 'BeforeTool', (group) => ({ ...group, matcher: 'Edit' }), 'wiring-stale'],
+  ['claude-code', '.claude/settings.json', 'PreToolUse', (group) => ({ ...group, matcher: 'Edit' }), 'wiring-missing'],
+  ...[{ if: 'Edit(*)' }, { async: true }].map((added) => [
+    'claude-code',
+    '.claude/settings.json',
+    'PreToolUse',
+    ({ hooks: [hook] }) => ({ hooks: [{ ...hook, ...added }] }),
+    'wiring-outdated',
+  ]),
+  [
+    'claude-code',
+    '.claude/skills/prebrief-guards/hooks/hooks.json',
+    'PreSkillShellCommand',
+    (group) => ({ ...group, matcher: 'Edit' }),
+    'wiring-skills',
+  ],
+])('doctor finds, and init mends, a hook of %s in %s that was narrowed (%#)', async (host, file, event, edit, code) => {
+  const sandbox = await createIsolatedSandbox({ context });
+  const init = () => sandbox.prebrief(['init', '--yes', '--host', host]);
+  await init();
+  const wired = JSON.parse(sandbox.read(file));
+  sandbox.write({ [file]: { ...wired, hooks: { ...wired.hooks, [event]: wired.hooks[event].map(edit) } } });
+  expect(await codesOf(sandbox, '--host', host)).toEqual([code]);
+  await init();
+  expect(JSON.parse(sandbox.read(file))).toEqual(wired);
+});
