@@ -55,6 +55,8 @@ export interface GitHubBranch {
     title: string;
     /** The owner of the fork that it comes from. Default: the repository's own. */
     from?: string;
+    /** `null` while GitHub works it out. Default: `true`. */
+    mergeable?: boolean | null;
     /** Oldest first. */
     reviews?: readonly { login: string; state: string }[];
     threads?: readonly ReviewThread[];
@@ -253,6 +255,10 @@ export async function startGitHub(setup: { public?: boolean; certificate?: Certi
     }
     const pulled = [...branches.values()].find(({ pull }) => `${pull?.number}` === id);
     const branch = pulled ?? commits.get(`${id}`) ?? { sha: `${id}` };
+    if (kind === 'pulls' && !part) {
+      const { mergeable = true } = branch.pull ?? {};
+      return pulled && { mergeable, head: { sha: pulled.sha } };
+    }
     if (part === 'comments') {
       const comments = branch.pull?.threads?.flatMap((thread) => thread.comments) ?? [];
       return comments.map((_, index) => ({ id: index, updated_at: `${at(10)}Z` }));

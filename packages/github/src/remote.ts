@@ -7,7 +7,8 @@ export interface RepositoryName {
 }
 
 const URL_FORM = /^(?:https?|ssh|git|git\+ssh):\/\/(?:[^@/]+@)?([^:/@]+)(?::\d+)?\/(.+)$/i;
-const SCP_FORM = /^(?:[^@/:]+@)?([^:/@]{2,}):\/?([^/].*)$/;
+/** `C:/a/b` is a folder on Windows. */
+const SCP_FORM = /^(?![a-z]:\/)(?:[^@/:]+@)?([^:/@]+):\/?([^/].*)$/i;
 const PATH = /^(\w[\w-]*)\/([\w.-]+?)(?:\.git)?\/?$/;
 
 /** A host as its web addresses name it. */
@@ -17,7 +18,7 @@ export const webName = (host: string): string => host.toLowerCase().replace(/^(?
 export function parseRemote(url: string): RepositoryName | undefined {
   const [, name = '', path = ''] = URL_FORM.exec(url) ?? SCP_FORM.exec(url) ?? [];
   const [, owner, repo] = PATH.exec(path) ?? [];
-  if (!owner || !repo || /^\.+$/.test(repo) || !/^\w[\w.-]*$/.test(name)) return undefined;
+  if (!owner || !repo || /^\.+$/.test(repo) || !/^\w[\w.+-]*$/.test(name)) return undefined;
   return { host: webName(name), owner, repo, sshName: /^(?:https?|git):\/\//i.test(url) ? undefined : name };
 }
 

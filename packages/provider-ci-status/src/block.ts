@@ -46,6 +46,12 @@ export function statusBlock({ branch, pull, checks }: Status, relation: Relation
     ...(pull ? pullLines(pull) : ['Pull request: none']),
     unresolved > 0 && `Unresolved review threads: ${unresolved}`,
     `Checks: ${counts || 'none'}, for commit ${checks.sha.slice(0, 7)} (${RELATIONS[relation].detail})`,
+    pull?.hasConflict && 'Merge conflict: yes',
+    // Where checks have run, the doubt is not worth a second block once it is cleared.
+    pull &&
+      pull.hasConflict === undefined &&
+      !counts &&
+      'Merge conflict: not known yet; one would keep checks from starting',
     checks.incomplete && 'Some checks may be missing: the token may not read them.',
     listed('Pending', 'pending'),
     listed('Waiting for approval', 'waiting'),
@@ -53,7 +59,8 @@ export function statusBlock({ branch, pull, checks }: Status, relation: Relation
     ...failing.slice(0, MOST_FAILING).map(failureLine),
     failing.length > MOST_FAILING && `Failing, not listed: ${failing.length - MOST_FAILING}`,
   ];
-  const verdict = verdictOf(checks).summary;
+  const ci = verdictOf(checks).summary;
+  const verdict = pull?.hasConflict ? `a merge conflict and ${ci}` : ci;
   return {
     id: 'ci-status',
     type: 'ci_status',
@@ -68,6 +75,23 @@ export function statusBlock({ branch, pull, checks }: Status, relation: Relation
   };
 }
 
+/** A block of its own, so that it can be news after a push whose checks never start. */
+export function conflictBlocks({ pull, checks }: Status): ContextBlock[] {
+  if (!pull?.hasConflict) return [];
+  const base = visibleLine(pull.base.ref);
+  return [
+    {
+      id: `conflict ${checks.sha}`,
+      type: 'ci_merge_conflict',
+      label: 'Merge conflict',
+      content: `Pull request #${pull.number} conflicts with ${base} at commit ${checks.sha.slice(0, 7)}. GitHub starts no pull_request workflow until a push resolves that.`,
+      summary: `PR #${pull.number} conflicts with ${base}`,
+      display: 'both',
+      untrusted: true,
+    },
+  ];
+}
+
 function verdictOf(checks: Checks): { state?: Band['state']; summary: string } {
   const has = (state: Check['state']): boolean => inState(checks, state).length > 0;
   if (has('failing')) return { state: 'failing', summary: `CI failing (${namesIn(checks, 'failing', 3)})` };
@@ -79,8 +103,10 @@ function verdictOf(checks: Checks): { state?: Band['state']; summary: string } {
 }
 
 /** Nothing is shown as running once nobody looks. */
-export function bandOf({ checks, branch }: Status, isWatching: boolean): Band | undefined {
+export function bandOf({ checks, branch, pull }: Status, isWatching: boolean): Band | undefined {
   const { state, summary } = verdictOf(checks);
+  if (pull?.hasConflict && state !== 'failing')
+    return { state: 'failing', summary: `Merge conflict on ${visibleLine(branch, 40)}` };
   return state && (isWatching || state !== 'running')
     ? { state, summary: `${summary} on ${visibleLine(branch, 40)}` }
     : undefined;

@@ -3,6 +3,7 @@ import type { ContextBlock, Problem, ProviderContext } from '@prebrief/core';
 import { connect } from '@prebrief/github';
 import { openRepository, type Repository } from '@prebrief/kit/git';
 import { type Access, type Connections, HttpFailure, Memo, type RequestLimits } from '@prebrief/kit/http';
+import { conflictBlocks } from './block.js';
 import { type Branch, type Checkout, relationTo } from './branch.js';
 import { Comments } from './comments.js';
 import { Failures } from './failures.js';
@@ -58,7 +59,8 @@ export class Follower {
 
   get failureBlocks(): ContextBlock[] {
     const { status, failures } = this;
-    return status && failures?.sha === status.checks.sha ? failures.blocksOf(status) : [];
+    if (!status) return [];
+    return [...conflictBlocks(status), ...(failures?.sha === status.checks.sha ? failures.blocksOf(status) : [])];
   }
 
   /** The watched commit's checks, once GitHub has told of them. */
@@ -143,12 +145,8 @@ export class Follower {
       const checkout = { ...this.branch, repository };
       const { watched } = this;
       const pushed = watched?.isPushed && Date.now() - watched.since < START_MS ? watched.sha : undefined;
-      const lookup = await lookUp(
-        checkout,
-        { ...access(BACKGROUND_LIMIT_MS), ...(limits && { limits }) },
-        this.homes,
-        pushed,
-      );
+      const within = { ...access(BACKGROUND_LIMIT_MS), ...(limits && { limits }) };
+      const lookup = await lookUp(checkout, within, this.homes, { pushed, last: this.status });
       if (lookup.status && watched === this.watched) await this.adopt(checkout, lookup.status);
       const publish = (): void => {
         this.reading = lookup;

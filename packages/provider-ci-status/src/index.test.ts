@@ -1,4 +1,6 @@
-import { checkContract, createRepository, events, startSession } from '@prebrief/testing';
+import { chmodSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { checkContract, createFolder, createRepository, events, startSession } from '@prebrief/testing';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { startGitHub } from '../../../tools/rig/github.js';
 import * as exported from './index.js';
@@ -93,6 +95,35 @@ it("says what the token can't read, and does not call that passing", async () =>
   expect((await start()).user).toContain('PR #7 open with CI not readable with this token');
 });
 
+describe('a merge conflict', () => {
+  it('is named as the reason for no checks, once, also while GitHub thinks again', async () => {
+    const { serve, start } = await setUp();
+    serve({ pull: { ...pull, mergeable: false } });
+    expect(await start()).toMatchObject({
+      user: 'Briefing Claude: PR #7 open with a merge conflict and no checks run.',
+      model: expect.stringMatching(/#7 conflicts with main at commit \w{7}\. GitHub starts no pull_request workflow/),
+    });
+    serve({ pull: { ...pull, mergeable: null } });
+    skip(61_000);
+    expect((await start('resume')).model).toBe('');
+  });
+
+  it('is not hidden by the checks that a push started', async () => {
+    const { serve, start } = await setUp();
+    serve({ pull: { ...pull, mergeable: false }, checks: [passing] });
+    expect((await start()).user).toContain('with a merge conflict and CI passing');
+  });
+
+  it('is not guessed before GitHub knows', async () => {
+    const { serve, start } = await setUp();
+    serve({ pull: { ...pull, mergeable: null } });
+    expect(await start()).toMatchObject({
+      user: 'Briefing Claude: PR #7 open with no checks run.',
+      model: expect.stringContaining('Merge conflict: not known yet'),
+    });
+  });
+});
+
 describe('the commit', () => {
   it('is called older once, however many commits follow', async () => {
     const { repository, start, prompt } = await setUp();
@@ -136,6 +167,23 @@ describe('the branch', () => {
     repository.git('branch', `--set-upstream-to=origin/${name}`);
     serve({ pull: { ...pull, number: 8 } }, name);
     expect((await start()).user).toContain(expected);
+  });
+
+  it.each([
+    ['git@work:acme/app.git', 'work'],
+    ['ssh://git@github.com-work/acme/app', 'github.com-work'],
+    ['_Work:acme/app', '_Work'],
+    ['git@github+work:acme/app', 'github+work'],
+    ['w:acme/app', 'w'],
+  ])('is found through the SSH alias in %s', async (url, alias) => {
+    // ssh finds its configuration by the account's home, whatever HOME says.
+    const own = createFolder({ ssh: `#!/bin/sh\nPATH='${process.env.PATH}' exec ssh -F "\${0%/*}/config" "$@"\n` });
+    onTestFinished(() => own.remove());
+    chmodSync(join(own.dir, 'ssh'), 0o755);
+    const { github, repository, start } = await setUp({ env: { PATH: own.dir + delimiter + process.env.PATH } });
+    own.write({ config: `Host ${alias}\n  HostName ${new URL(github.origin).hostname}\n` });
+    repository.git('remote', 'set-url', 'origin', url);
+    expect((await start()).user).toContain('PR #7 open with CI passing');
   });
 
   it('shows a merged pull request only while it is at that commit', async () => {
@@ -415,6 +463,24 @@ describe('after a push', () => {
     serve({ pull, sha: commit(), checks: [{ ...passing }] });
     repository.git('push', 'origin', 'HEAD');
     expect((await until('passing')).wakes).toBe(false);
+    expect((await session.send(events.stop())).model).toBe('');
+  });
+
+  it('a merge conflict is news, until a push resolves it', async () => {
+    const { repository, serve, commit, until, session } = await started();
+    serve({ pull: { ...pull, mergeable: false }, sha: commit() });
+    repository.git('push', 'origin', 'HEAD');
+    expect(await until('failing')).toMatchObject({
+      wakes: true,
+      statuses: [{ summary: 'Merge conflict on feat/login' }],
+    });
+    expect((await session.send(events.stop())).model).toContain('#7 conflicts with main');
+    // The pull request follows a push only after a while, and its conflict is the old commit's.
+    const sha = commit();
+    repository.git('push', 'origin', 'HEAD');
+    await until(undefined);
+    serve({ pull, sha, checks: [{ ...passing }] });
+    await until('passing');
     expect((await session.send(events.stop())).model).toBe('');
   });
 

@@ -1,6 +1,6 @@
 import type { GitHub } from '@prebrief/github';
 import * as z from 'zod';
-import { allPages, commitSchema, type Repo } from './api.js';
+import { allPages, commitSchema, ifMissing, type Repo } from './api.js';
 
 const user = z.object({ login: z.string() });
 const pullSchema = z.object({
@@ -36,6 +36,19 @@ export async function findPullRequest(
   );
   const own = listed.filter((pull) => pull.head.ref === head.branch);
   return own.find(({ state }) => state === 'open') ?? own.find((pull) => head.shas.includes(pull.head.sha));
+}
+
+/** Whether the pull request conflicts with its base at this commit. Nothing until GitHub has worked that out. */
+export async function fetchConflict(
+  github: GitHub,
+  repo: Repo,
+  { number, state }: PullRequest,
+  sha: string,
+): Promise<boolean | undefined> {
+  if (state !== 'open') return false;
+  const schema = z.object({ mergeable: z.boolean().nullable(), head: z.object({ sha: commitSchema }) });
+  const pull = await github.ask(schema, ({ pulls }) => pulls.get({ ...repo, pull_number: number })).catch(ifMissing);
+  return pull?.head.sha === sha && pull.mergeable !== null ? !pull.mergeable : undefined;
 }
 
 export async function fetchReviews(github: GitHub, repo: Repo, pull: PullRequest): Promise<Reviews> {

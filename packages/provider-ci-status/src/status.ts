@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { commitSchema, ifMissing, type Repo } from './api.js';
 import { type Checkout, findPublished } from './branch.js';
 import { type Checks, fetchChecks } from './checks.js';
-import { fetchReviews, findPullRequest, type PullRequest, type Reviews } from './pull-request.js';
+import { fetchConflict, fetchReviews, findPullRequest, type PullRequest, type Reviews } from './pull-request.js';
 
 /** A repository under its present name, which a remote's may no longer be. */
 export interface Home {
@@ -20,7 +20,8 @@ export interface Status {
   branch: string;
   /** Whether git's own record of the remote branch is at the checks' commit. */
   isTracked: boolean;
-  pull?: PullRequest & { reviews: Reviews };
+  /** `hasConflict` is about the checks' commit, and absent while GitHub has not said. */
+  pull?: PullRequest & { reviews: Reviews; hasConflict?: boolean };
   checks: Checks;
 }
 
@@ -45,7 +46,12 @@ const homeIn = ({ name, owner, default_branch, parent }: z.output<typeof reposit
  * What GitHub says about the branch. A commit that was just `pushed` is asked about at once, though its pull request
  * takes a while to follow. Throws a `HttpFailure` if GitHub can't be asked.
  */
-export async function lookUp(checkout: Checkout, access: Access, homes: Memo<Home>, pushed?: string): Promise<Lookup> {
+export async function lookUp(
+  checkout: Checkout,
+  access: Access,
+  homes: Memo<Home>,
+  { pushed, last }: { pushed?: string; last?: Status },
+): Promise<Lookup> {
   const published = await findPublished(checkout);
   const found = await connectToFirst([published.source ?? [], published.remotes].flat(), access);
   if (!found) return { note: NO_GITHUB_REMOTE.message };
@@ -74,11 +80,15 @@ export async function lookUp(checkout: Checkout, access: Access, homes: Memo<Hom
       throw failureIn(error).kind === 'not-found' ? github.missing(name) : error;
     });
     if (!pull) continue;
-    const [reviews, status] = await Promise.all([
+    const sha = pushed ?? pull.head.sha;
+    const [reviews, hasConflict, status] = await Promise.all([
       fetchReviews(github, home.repo, pull),
-      statusAt(home, pushed ?? pull.head.sha),
+      fetchConflict(github, home.repo, pull, sha),
+      statusAt(home, sha),
     ]);
-    return result({ status: { ...status, pull: { ...pull, reviews } } });
+    // GitHub forgets its answer whenever the base moves, which is no news.
+    const known = last?.checks.sha === sha && last.pull?.number === pull.number ? last.pull.hasConflict : undefined;
+    return result({ status: { ...status, pull: { ...pull, reviews, hasConflict: hasConflict ?? known } } });
   }
   const sha = pushed ?? (await tipOf(github, source.repo, branch));
   if (!sha) return result({ note: `${branch} is not on GitHub.` });
