@@ -46,13 +46,12 @@ export class Screen {
   }
 
   async pane({ opens, pause, resume, toggleText }: JsonObject, env: Environment): Promise<ModAnswer> {
-    const { session, setup } = this.conversation;
     const id = textOf(pause ?? resume);
-    if (id) await session.setPaused(id, pause !== undefined);
+    if (id) await this.conversation.setPaused(id, pause !== undefined);
     if (toggleText) this.#openText = toggleText === this.#openText ? undefined : textOf(toggleText);
     const overview = await this.conversation.overview(env);
     if (opens) [this.#first, this.#openText] = [urgentOf(overview), undefined];
-    return { pane: paneOf(overview, setup.cli, this.#first, this.#openText) };
+    return { pane: paneOf(overview, this.conversation.setup.cli, this.#first, this.#openText) };
   }
 
   #nextChange(): Promise<void> {

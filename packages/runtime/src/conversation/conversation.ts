@@ -10,10 +10,11 @@ import { Session } from '../pipeline/session.js';
 import type { Briefing, Decided, Trigger } from '../pipeline/types.js';
 import { type Environment, SettingsStore } from '../settings/store.js';
 import { joinLines } from '../text.js';
+import { announce } from './announce.js';
 import { afterDisruption, type Disruption, disruptionProblem } from './disruption.js';
 import { HeldPrompts } from './held-prompt.js';
 import { Images } from './images.js';
-import type { Overview } from './overview.js';
+import { type Overview, overviewOf, setPaused } from './overview.js';
 import { PrivateFiles } from './private-files.js';
 
 /** How a payload arrived. */
@@ -120,15 +121,19 @@ export class Conversation {
 
   /** What the user is to see of the news so far, for a transport that can show it between events. */
   announce(transport: TransportName): string {
-    const announced = this.session.announce();
+    const announced = announce(this.session);
     for (const { event, briefing } of announced) this.setup.observe?.(event, briefing, transport, true);
-    const problems = this.session.takeProblems().map(problemLine);
+    const problems = this.session.notices.takeForUser().map(problemLine);
     return joinLines(...announced.map(({ briefing }) => briefing.user), ...problems);
   }
 
   overview(env: Environment): Promise<Overview> {
     this.settings.read();
-    return this.session.overview(redactor(env, this.settings.env));
+    return overviewOf(this.session, redactor(env, this.settings.env));
+  }
+
+  setPaused(id: string, isPaused: boolean): Promise<void> {
+    return setPaused(this.session, id, isPaused);
   }
 
   async close(): Promise<void> {

@@ -1,15 +1,15 @@
 import { createHash } from 'node:crypto';
 import type { HookEventName, Status } from '@prebrief/core';
-import type { EntryHistory, History } from '../memory/history.js';
+import type { EntryHistory } from '../memory/history.js';
 import type { Pause, Pauses } from '../memory/pauses.js';
 import { canDeny } from '../pipeline/guards.js';
 import type { Prepared } from '../pipeline/prepare.js';
 import type { Redact } from '../pipeline/redact.js';
+import type { Session } from '../pipeline/session.js';
 import { faultProblem } from '../problems/fault.js';
-import { type KnownProblem, problemJson } from '../problems/problem.js';
+import { problemJson } from '../problems/problem.js';
 import type { Entry } from '../settings/schema.js';
 import { oneLine } from '../text.js';
-import type { SessionNews } from './news.js';
 
 interface EntryOverview extends EntryHistory {
   /** The same for as long as the entry says the same. */
@@ -31,17 +31,23 @@ export interface Overview {
 }
 
 /** An entry's key holds its options, which may be secret. */
-export const idOf = ({ key }: Entry): string => createHash('sha1').update(key).digest('hex').slice(0, 12);
+const idOf = ({ key }: Entry): string => createHash('sha1').update(key).digest('hex').slice(0, 12);
 
-export const isGuard = ({ entry, provider }: Prepared, pauses: Pauses): boolean =>
+const isGuard = ({ entry, provider }: Prepared, pauses: Pauses): boolean =>
   entry.adopted || canDeny(entry, provider?.traits) || pauses.isExempt(entry);
 
-export function overviewOf(
-  prepared: readonly Prepared[],
-  problems: readonly KnownProblem[],
-  { history, pauses, news }: { history: History; pauses: Pauses; news: SessionNews },
-  redact: Redact,
-): Overview {
+/** For the rest of the session, by the entry's id in the overview. A guard stays as it is. */
+export async function setPaused(session: Session, id: string, isPaused: boolean): Promise<void> {
+  const found = (await session.prepare()).find(({ entry }) => idOf(entry) === id);
+  if (!found || isGuard(found, session.pauses)) return;
+  session.pauses.setByUser(found.entry, isPaused);
+  session.agents.dropFeedback(found.entry.key);
+  session.news.drop(found.entry);
+}
+
+export async function overviewOf(session: Session, redact: Redact): Promise<Overview> {
+  const { history, pauses, news, setup } = session;
+  const [prepared, { problems }] = [await session.prepare(), setup.settings.read()];
   const clean = (text: string): string => oneLine(redact(text), 1200);
   const waiting = new Set(news.inbox.all.map(({ entry }) => entry.key));
   const entries = prepared.map((each): EntryOverview => {

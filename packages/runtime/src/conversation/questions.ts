@@ -9,6 +9,8 @@ export interface Answers extends Pick<Briefing, 'prepend' | 'deferred'> {
   blocks: Block[];
 }
 
+export const NO_ANSWERS: Answers = { rulings: [], blocks: [] };
+
 export const listChoices = ({ choices }: UserInteraction): string =>
   choices.map(({ label }, index) => `${index + 1}. ${label}`).join('\n');
 

@@ -1,8 +1,6 @@
-import { type AnyEvent, type JsonObject, mergeBlocks } from '@prebrief/core';
-import { hasContent, userPartOf } from '../conversation/inbox.js';
+import { type JsonObject, mergeBlocks } from '@prebrief/core';
 import { SessionNews } from '../conversation/news.js';
-import { idOf, isGuard, type Overview, overviewOf } from '../conversation/overview.js';
-import { type Answers, Questions } from '../conversation/questions.js';
+import { NO_ANSWERS, Questions } from '../conversation/questions.js';
 import { Receipts, verdictsOf } from '../conversation/receipt.js';
 import { lookupKeyOf, type OpenProvider, type ProviderSource } from '../isolation/contract.js';
 import { type Agent, Agents } from '../memory/agents.js';
@@ -15,11 +13,9 @@ import type { KnownProblem } from '../problems/problem.js';
 import type { Settings } from '../settings/merge.js';
 import type { Entry } from '../settings/schema.js';
 import type { SettingsSource } from '../settings/store.js';
-import { blocksOf } from './blocks.js';
 import { collectBlocks, deliverable, isSeenByUser } from './collect.js';
 import { compose } from './compose.js';
 import { hostOutputOf, rulingOf, strictest } from './decide.js';
-import { deliver } from './deliver.js';
 import { type Prepared, prepare } from './prepare.js';
 import { type Redact, redactor } from './redact.js';
 import { runEntry, succeeded } from './run.js';
@@ -35,34 +31,32 @@ export interface SessionSetup {
   agentName: string;
 }
 
-const NO_ANSWERS: Answers = { rulings: [], blocks: [] };
-
 const isPlainHook = ({ entry, faulted }: Run): boolean => entry.adopted && !faulted;
 
 /** One host session: its state, and the path of each event from settings to both audiences. */
 export class Session {
   readonly #state = new State();
-  readonly #agents = new Agents();
-  readonly #history = new History();
-  readonly #notices = new Notices();
-  readonly #pauses = new Pauses();
+  readonly agents = new Agents();
+  readonly history = new History();
+  readonly notices = new Notices();
+  readonly pauses = new Pauses();
   readonly #questions = new Questions();
   readonly #receipts = new Receipts();
   readonly #reported: KnownProblem[] = [];
   /** That of the latest event, for what comes between events. */
-  #redact: Redact = (text) => text;
+  redact: Redact = (text) => text;
   readonly news: SessionNews = new SessionNews({
-    main: this.#agents.main,
-    active: () => this.#enabled().filter((entry) => !this.#pauses.pauseOf(entry)),
-    redact: (text) => this.#redact(text),
+    main: this.agents.main,
+    active: () => this.#enabled().filter((entry) => !this.pauses.pauseOf(entry)),
+    redact: (text) => this.redact(text),
     report: (entry, problems) => {
-      this.#notices.add(problems, this.#redact);
-      this.#history.noteProblems(entry, problems, this.#redact);
+      this.notices.add(problems, this.redact);
+      this.history.noteProblems(entry, problems, this.redact);
     },
   });
   #latest: { settings: Settings; prepared: Promise<Prepared[]> } | undefined;
 
-  constructor(private readonly setup: SessionSetup) {}
+  constructor(readonly setup: SessionSetup) {}
 
   get state(): JsonObject {
     return this.#state.value;
@@ -71,11 +65,11 @@ export class Session {
   /** Rejects only when `trigger.signal` aborts, and then records nothing as delivered. */
   async handle(trigger: Trigger, entries?: readonly Prepared[]): Promise<Briefing> {
     const { event } = trigger;
-    const agent = this.#agents.audienceOf(trigger);
+    const agent = this.agents.audienceOf(trigger);
     this.#receipts.hear(event);
     this.news.hear(trigger);
     const redact = redactor(trigger.env, trigger.declaredEnv ?? {});
-    this.#redact = redact;
+    this.redact = redact;
     const budget = Math.min(this.setup.settings.read().budget, trigger.capacity ?? Number.POSITIVE_INFINITY);
     const prepared = entries ?? (await this.prepare(event.name));
 
@@ -99,18 +93,18 @@ export class Session {
     const blocks = [...answers.blocks, ...collectBlocks(prepared, all, trigger, agent.feedback, redact)];
     if (trigger.held && event.name !== 'SessionStart' && !('continued' in event))
       blocks.push(...agent.opening.lost(blocks));
-    const merged = mergeBlocks([deliverable(blocks, event, isStopped, this.#notices)]);
+    const merged = mergeBlocks([deliverable(blocks, event, isStopped, this.notices)]);
     const delivery = deliverAll(merged, budget, agent.ledger, trigger);
     agent.opening.note(event, merged);
     this.news.settle(event, news, merged, agent);
-    this.#history.note(event, all, merged, delivery, redact);
+    this.history.note(event, all, merged, delivery, redact);
 
     const verdicts = runs.flatMap((run) => verdictsOf(run, redact));
     const goesOn = hostOutputOf(runs).continue !== false && (isStopped || delivery.model !== '');
     const endsTurn = event.name === 'Stop' && !event.agent && !goesOn;
     if (event.name === 'SubagentStop' && event.agent) this.news.inbox.noteSubagent(event.agent.id, !goesOn);
     const receipt = endsTurn ? this.#receipts.issue(verdicts, prepared, runs) : '';
-    const problems = isSeenByUser(event) ? this.#notices.takeForUser() : [];
+    const problems = isSeenByUser(event) ? this.notices.takeForUser() : [];
     const { agentName } = this.setup;
     return compose({ event, runs: all, rulings, answers, delivery, problems, verdicts, receipt, agentName, redact });
   }
@@ -123,7 +117,7 @@ export class Session {
     const settings = this.setup.settings.read();
     const entries = this.#enabled(settings);
     const opening = new Map<string, Promise<OpenProvider>>();
-    const retried = entries.filter((entry) => entry.event === eventName && !this.#pauses.pauseOf(entry));
+    const retried = entries.filter((entry) => entry.event === eventName && !this.pauses.pauseOf(entry));
     const retry = new Set(retried.map(({ provider }) => provider));
     const open = (entry: Entry): Promise<OpenProvider> => {
       const key = lookupKeyOf(entry);
@@ -142,43 +136,6 @@ export class Session {
     return this.#latest?.settings === this.setup.settings.read() ? this.#latest.prepared : this.prepare();
   }
 
-  /** Takes the part of the waiting news that is for the user alone, each with the event that it was pushed after. */
-  announce(): { event: AnyEvent; briefing: Briefing }[] {
-    const shared = { answers: NO_ANSWERS, problems: [], verdicts: [], receipt: '', agentName: this.setup.agentName };
-    const redact = this.#redact;
-    return this.news.inbox.all.flatMap((whole) => {
-      const run = userPartOf(whole);
-      if (!hasContent(run)) return [];
-      this.news.inbox.told(whole, 'user');
-      const blocks = blocksOf(run, () => undefined, redact);
-      const delivery = { ...deliver(blocks, 0, this.#agents.main.ledger), parts: [] };
-      const { event } = run;
-      return {
-        event,
-        briefing: compose({ ...shared, event, runs: [run], rulings: [rulingOf(run)], delivery, redact }),
-      };
-    });
-  }
-
-  /** Those that the user has not been told of. */
-  takeProblems(): KnownProblem[] {
-    return this.#notices.takeForUser();
-  }
-
-  async overview(redact: Redact): Promise<Overview> {
-    const memory = { history: this.#history, pauses: this.#pauses, news: this.news };
-    return overviewOf(await this.prepare(), this.setup.settings.read().problems, memory, redact);
-  }
-
-  /** For the rest of the session, by the entry's id in the overview. A guard stays as it is. */
-  async setPaused(id: string, isPaused: boolean): Promise<void> {
-    const found = (await this.prepare()).find(({ entry }) => idOf(entry) === id);
-    if (!found || isGuard(found, this.#pauses)) return;
-    this.#pauses.setByUser(found.entry, isPaused);
-    this.#agents.dropFeedback(found.entry.key);
-    this.news.drop(found.entry);
-  }
-
   /** Tells both audiences of a transport's own problem with the next event, once. */
   report(problem: KnownProblem): void {
     this.#reported.push(problem);
@@ -186,7 +143,7 @@ export class Session {
 
   /** For a transport that learns that a briefing never arrived: the main conversation's facts are sent again. */
   forgetDelivered(): void {
-    this.#agents.main.ledger.clear();
+    this.agents.main.ledger.clear();
     this.news.restore([]);
   }
 
@@ -207,7 +164,7 @@ export class Session {
         const run = await runEntry(selected, {
           shared,
           signal,
-          pauses: this.#pauses,
+          pauses: this.pauses,
           services: {
             readState: async () => structuredClone(this.#state.value),
             increment: async (key, by) => this.#state.increment(key, by),
@@ -240,9 +197,9 @@ export class Session {
       ...runs.flatMap((run) => (isPlainHook(run) ? [] : run.problems)),
       ...this.setup.providers.takeStrays().map(({ provider, fault }) => faultProblem(provider, fault)),
     ];
-    this.#notices.add(problems, redact);
+    this.notices.add(problems, redact);
     // As the host does: the user hears of a hook's failure, and the model doesn't.
     const failures = runs.filter(isPlainHook).flatMap((run) => run.problems.filter(({ outcome }) => outcome));
-    this.#notices.add(failures, redact, 'user');
+    this.notices.add(failures, redact, 'user');
   }
 }
