@@ -294,6 +294,22 @@ describe.each(TRANSPORTS)('under the %s transport', (transport) => {
     expect(occurrences(host.user(), 'Session state was lost')).toBe(1);
   });
 
+  test('a prompt is blocked when the session process dies under its script, and can be sent again', async () => {
+    const sandbox = await withHook(
+      'UserPromptSubmit',
+      '#!/bin/sh\necho ran >> runs\nif grep -q dying; then sleep 60; fi',
+    );
+    const host = await startHost(sandbox);
+    const turn = host.prompt('dying');
+    await expect.poll(() => sandbox.has('runs') && sandbox.read('runs')).toBe('ran\n');
+    process.kill(sandbox.sessionPids()[0], 'SIGKILL');
+    await turn;
+    expect([host.requests, sandbox.read('runs')]).toEqual([[], 'ran\n']);
+    expect(JSON.stringify(host.events)).toContain('gave no verdict, because the session process died. Try again.');
+    await host.prompt('Again');
+    expect([host.requests.length, sandbox.read('runs')]).toEqual([1, 'ran\nran\n']);
+  });
+
   test('an adopted guard runs once with Prebrief, disabled, and without it', async () => {
     const settings = {
       hooks: {

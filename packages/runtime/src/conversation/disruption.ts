@@ -1,4 +1,3 @@
-import { HOOK_EVENTS } from '@prebrief/core';
 import { canDeny, failsClosed, isRefusable } from '../pipeline/guards.js';
 import type { Prepared } from '../pipeline/prepare.js';
 import { subscriptionsOf } from '../pipeline/select.js';
@@ -40,11 +39,9 @@ export function afterDisruption(
   if (!why) return [...prepared];
   return prepared.flatMap((each) => {
     const { entry, provider } = each;
-    const hasEffects = provider?.traits.sideEffects === true;
-    const runsAgain = disruption === 'interrupted' && !hasEffects;
-    // Most scripts on a prompt only add context, which is no reason to refuse it.
-    const isGate = hasEffects ? HOOK_EVENTS[entry.event].deny === 'tool' : isRefusable(entry.event);
-    const blocks = failsClosed(entry) || (!runsAgain && isGate && provider && canDeny(entry, provider.traits));
+    const runsAgain = disruption === 'interrupted' && !provider?.traits.sideEffects;
+    const isGate = provider && isRefusable(entry.event) && canDeny(entry, provider.traits);
+    const blocks = failsClosed(entry) || (!runsAgain && isGate);
     const isDue = subscriptionsOf(entry, provider?.traits).some(
       (own) => own.event === event && (own.as ?? event) === entry.event,
     );
