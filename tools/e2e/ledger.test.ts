@@ -131,3 +131,31 @@ test.each(TRANSPORTS)('under the %s transport, what came with any event is known
     expect(factsIn(requests.at(-1))).toBe(events.join(' '));
   }
 });
+
+test.each(TRANSPORTS)(
+  'under the %s transport, a failing test outlasts a resume and a compaction',
+  async (transport) => {
+    const test = (name) => `import assert from 'node:assert'; import test from 'node:test';
+    import value from './${name}.js'; test('${name} is one', () => assert.equal(value, 1));`;
+    const sandbox = await createSandbox({
+      transport,
+      context: { onPostToolUse: [{ provider: 'testRunner', waitMs: 60_000 }] },
+      files: {
+        'package.json': { type: 'module', scripts: { test: 'node --test' } },
+        ...{ 'broken.js': 'export default 1', 'broken.test.js': test('broken') },
+        ...{ 'mended.js': 'export default 1', 'mended.test.js': test('mended') },
+      },
+    });
+    const set = (name, value) => [use('Bash', { command: `echo 'export default ${value}' > ${name}.js` })];
+    const first = await runHost(sandbox, 'Go', {
+      script: [set('mended', 2), set('mended', '2 - 1'), set('broken', 2)],
+    });
+    for (const name of ['mended', 'broken']) expect(first.requests.at(-1).text).toContain(`${name} is one`);
+
+    const resumed = await startHost(sandbox, { args: ['--continue'] });
+    for (const prompt of ['Go on', '/compact', 'And now?']) await resumed.prompt(prompt);
+    const { text } = resumed.requests.at(-1);
+    expect(text).toMatch(/checked="before this session was resumed[^>]*>\n[^<]*broken is one/);
+    expect(text).not.toContain('mended is one');
+  },
+);

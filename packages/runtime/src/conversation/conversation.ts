@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { AnyEvent, JsonObject } from '@prebrief/core';
 import type { Decoded, Host, TransportName } from '../host.js';
 import type { ProviderSource } from '../isolation/contract.js';
+import { Marks } from '../memory/marks.js';
 import { mergeHostOutput, strictest } from '../pipeline/decide.js';
 import type { Prepared } from '../pipeline/prepare.js';
 import { redactor } from '../pipeline/redact.js';
@@ -54,7 +55,8 @@ export class Conversation {
   constructor(readonly setup: ConversationSetup) {
     const { host, hosts = [host.name], projectDir, sessionId, env, providers } = setup;
     this.settings = new SettingsStore(host.settings(projectDir, env), { host: host.name, hosts });
-    this.session = new Session({ projectDir, settings: this.settings, providers, agentName: host.agentName });
+    const marks = new Marks(projectDir);
+    this.session = new Session({ projectDir, settings: this.settings, providers, agentName: host.agentName, marks });
     this.#files = new PrivateFiles(join(projectDir, host.filesFolder), sessionId);
   }
 

@@ -2,6 +2,7 @@ import type { Trigger } from '../pipeline/types.js';
 import { lengthOf } from '../text.js';
 import { Feedback } from './feedback.js';
 import { Ledger } from './ledger.js';
+import type { Marks } from './marks.js';
 import { Opening } from './opening.js';
 
 export interface Agent {
@@ -12,15 +13,19 @@ export interface Agent {
 
 const MAX_SUBAGENTS = 200;
 
-function newAgent(): Agent {
+function newAgent(marks?: Marks): Agent {
   const ledger = new Ledger();
-  return { ledger, feedback: new Feedback(ledger), opening: new Opening(ledger) };
+  return { ledger, feedback: new Feedback(ledger, marks), opening: new Opening(ledger) };
 }
 
 /** What the main conversation and each subagent have been told. */
 export class Agents {
-  readonly main = newAgent();
+  readonly main: Agent;
   readonly #subagents = new Map<string, Agent>();
+
+  constructor(marks?: Marks) {
+    this.main = newAgent(marks);
+  }
 
   /** The agent that this event's blocks go to. Its ledger is brought in line with its conversation. */
   audienceOf({ event, held, sizeOf = lengthOf }: Trigger): Agent {

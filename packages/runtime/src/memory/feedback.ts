@@ -1,6 +1,9 @@
+import type { Prepared } from '../pipeline/prepare.js';
+import { type Element, elementsIn } from '../pipeline/render-model.js';
 import type { Block } from '../pipeline/types.js';
 import { listWithin, oneLine } from '../text.js';
 import { fingerprint, type Ledger } from './ledger.js';
+import type { Marks } from './marks.js';
 
 /** Something new at each stop could otherwise keep a turn going for ever. */
 const MAX_HOLDS_PER_TURN = 3;
@@ -11,6 +14,10 @@ interface Standing {
   identity: string;
   /** The turn was already held for it. */
   held: boolean;
+  /** The element that the model last got of it, which is marked. */
+  told?: string;
+  /** No run clears it until it has been given again. */
+  isPinned?: boolean;
 }
 
 /** One agent's feedback that no later run has cleared, and what has already kept its turn going. */
@@ -19,31 +26,59 @@ export class Feedback {
   /** Entries and blocks that have prolonged this turn. */
   readonly #spent = new Set<string>();
   #holds = 0;
+  #hasInherited = false;
 
-  constructor(private readonly ledger: Ledger) {}
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly marks?: Marks,
+  ) {}
+
+  /**
+   * Takes up, from the conversation, what stood when an earlier process ended. A provider that tracks edits knows only of
+   * this process's, so its silence says nothing of that.
+   */
+  inherit(prepared: readonly Prepared[], context: readonly string[]): void {
+    if (this.#hasInherited || !this.marks) return;
+    this.#hasInherited = true;
+    const elements = context.flatMap(elementsIn);
+    for (const { entry, provider } of prepared.filter(({ entry }) => !this.#standing.has(entry.key))) {
+      const isPinned = provider?.traits.tracksEdits;
+      const found = this.marks.among(entry.key, elements).map((element) => {
+        const block = { ...blockOf(element), owner: entry.provider, entryKey: entry.key };
+        return { block, identity: element.text, held: true, told: element.text, isPinned };
+      });
+      this.#set(entry.key, found);
+    }
+  }
 
   /** Sets an entry's standing feedback. What no longer stands leaves the ledger, so that a relapse is told. */
   replace(entryKey: string, blocks: readonly Block[]): void {
     const before = new Map(this.#standing.get(entryKey)?.map((each) => [each.identity, each]));
     const now = blocks.map((block) => {
       const identity = block.id ?? fingerprint(block);
+      const { held = false, told } = before.get(identity) ?? {};
       // Feedback without an id is new each time that it is given.
-      return { block, identity, held: block.id !== undefined && (before.get(identity)?.held ?? false) };
+      return { block, identity, held: block.id !== undefined && held, told };
     });
     // What an earlier process told may have been fixed since, so that this is a relapse.
     for (const { identity, block } of now) {
       if (!before.delete(identity) && !this.ledger.hasSent(block)) this.ledger.forget(block);
     }
-    for (const { block } of before.values()) this.ledger.forget(block);
-    if (now.length > 0) this.#standing.set(entryKey, now);
-    else this.#standing.delete(entryKey);
+    for (const { block, told, isPinned } of before.values()) {
+      this.ledger.forget(block);
+      if (told && !isPinned) this.marks?.remove(entryKey, told);
+    }
+    this.#set(entryKey, [...now, ...[...before.values()].filter(({ isPinned }) => isPinned)]);
   }
 
   /** All that stands, for a conversation that may have lost it. */
   again(entryKeys: readonly string[]): Block[] {
-    const blocks = entryKeys.flatMap((key) => this.#standing.get(key) ?? []).map(({ block }) => block);
-    for (const block of blocks) this.ledger.forget(block);
-    return blocks;
+    const all = entryKeys.flatMap((key) => this.#standing.get(key) ?? []);
+    for (const each of all) {
+      this.ledger.forget(each.block);
+      each.isPinned = false;
+    }
+    return all.map(({ block }) => block);
   }
 
   /** What stands and is no longer in the conversation. */
@@ -79,7 +114,24 @@ export class Feedback {
     const unknown = blocks.filter((block) => !known.includes(block)).map((block) => ({ ...block, repeat: true }));
     return [...(known.length > 0 ? [reminderOf(known)] : []), ...unknown, ...fresh];
   }
+
+  #set(entryKey: string, all: Standing[]): void {
+    for (const standing of all) {
+      standing.block.delivered = (element) => {
+        if (standing.told) this.marks?.remove(entryKey, standing.told);
+        if (element) this.marks?.add(entryKey, element);
+        standing.told = element;
+      };
+    }
+    if (all.length > 0) this.#standing.set(entryKey, all);
+    else this.#standing.delete(entryKey);
+  }
 }
+
+const blockOf = ({ attribute, body }: Element): Omit<Block, 'owner'> => ({
+  ...{ type: attribute('type'), label: attribute('label'), source: attribute('source'), content: body },
+  ...{ priority: 'normal', display: 'model', untrusted: attribute('untrusted') !== '', inherited: true },
+});
 
 /** Names feedback that the model already has in full. */
 function reminderOf(blocks: readonly Block[]): Block {

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { elementsIn } from '../pipeline/render-model.js';
 import type { Block } from '../pipeline/types.js';
 
-const digest = (value: unknown): string => createHash('sha1').update(JSON.stringify(value)).digest('base64url');
+export const digest = (value: unknown): string => createHash('sha1').update(JSON.stringify(value)).digest('base64url');
 
 export const fingerprint = ({ type, label, content }: Block): string => digest([type, label, content]);
 
@@ -78,11 +78,13 @@ export class Ledger {
   follow(context: readonly string[], sizeOf: (text: string) => number): void {
     for (const key of this.#held.keys()) if (key.length === HALF) this.#held.delete(key);
     this.#times.clear();
-    for (const { ref, isCut, text } of context.flatMap(elementsIn)) {
+    for (const { attribute, text } of context.flatMap(elementsIn)) {
+      const ref = attribute('ref');
+      if (!ref) continue;
       const [key, version] = [ref.slice(0, HALF), ref.slice(HALF, 2 * HALF)];
       this.#times.set(key + version, (this.#times.get(key + version) ?? 0) + 1);
       if (this.#latest.get(key) === 'forgotten') continue;
-      setNewest(this.#held, key, { version, size: isCut ? sizeOf(text) + 1 : WHOLE });
+      setNewest(this.#held, key, { version, size: attribute('shortened') ? sizeOf(text) + 1 : WHOLE });
     }
   }
 

@@ -62,6 +62,7 @@ function published({
   repeat: _r,
   transient: _t,
   verbatim: _v,
+  inherited: _i,
   delivered: _d,
   ref: _f,
   ...block

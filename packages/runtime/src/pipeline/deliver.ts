@@ -47,7 +47,7 @@ export function deliver(blocks: readonly Block[], budget: number, ledger: Ledger
   for (const { block, sent, cut } of fitted) {
     if (!sent) continue;
     ledger.record(block, cut ? measure(sent, true) : undefined);
-    block.delivered?.();
+    block.delivered?.(renderBlock(sent, cut));
   }
 
   const cuts = fitted.flatMap(({ block, sent, cut }) =>

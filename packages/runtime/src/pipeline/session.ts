@@ -5,6 +5,7 @@ import { Receipts, verdictsOf } from '../conversation/receipt.js';
 import { lookupKeyOf, type OpenProvider, type ProviderSource } from '../isolation/contract.js';
 import { type Agent, Agents } from '../memory/agents.js';
 import { History } from '../memory/history.js';
+import type { Marks } from '../memory/marks.js';
 import { Notices } from '../memory/notices.js';
 import { Pauses } from '../memory/pauses.js';
 import { State } from '../memory/state.js';
@@ -29,6 +30,8 @@ export interface SessionSetup {
   providers: ProviderSource;
   /** What the user calls the model. */
   agentName: string;
+  /** Default: no later process takes up its standing feedback. */
+  marks?: Marks;
 }
 
 const isPlainHook = ({ entry, faulted }: Run): boolean => entry.adopted && !faulted;
@@ -36,7 +39,7 @@ const isPlainHook = ({ entry, faulted }: Run): boolean => entry.adopted && !faul
 /** One host session: its state, and the path of each event from settings to both audiences. */
 export class Session {
   readonly #state = new State();
-  readonly agents = new Agents();
+  readonly agents: Agents;
   readonly history = new History();
   readonly notices = new Notices();
   readonly pauses = new Pauses();
@@ -45,18 +48,21 @@ export class Session {
   readonly #reported: KnownProblem[] = [];
   /** That of the latest event, for what comes between events. */
   redact: Redact = (text) => text;
-  readonly news: SessionNews = new SessionNews({
-    main: this.agents.main,
-    active: () => this.#enabled().filter((entry) => !this.pauses.pauseOf(entry)),
-    redact: (text) => this.redact(text),
-    report: (entry, problems) => {
-      this.notices.add(problems, this.redact);
-      this.history.noteProblems(entry, problems, this.redact);
-    },
-  });
+  readonly news: SessionNews;
   #latest: { settings: Settings; prepared: Promise<Prepared[]> } | undefined;
 
-  constructor(readonly setup: SessionSetup) {}
+  constructor(readonly setup: SessionSetup) {
+    this.agents = new Agents(setup.marks);
+    this.news = new SessionNews({
+      main: this.agents.main,
+      active: () => this.#enabled().filter((entry) => !this.pauses.pauseOf(entry)),
+      redact: (text) => this.redact(text),
+      report: (entry, problems) => {
+        this.notices.add(problems, this.redact);
+        this.history.noteProblems(entry, problems, this.redact);
+      },
+    });
+  }
 
   get state(): JsonObject {
     return this.#state.value;
@@ -72,6 +78,7 @@ export class Session {
     this.redact = redact;
     const budget = Math.min(this.setup.settings.read().budget, trigger.capacity ?? Number.POSITIVE_INFINITY);
     const prepared = entries ?? (await this.prepare(event.name));
+    if (trigger.held) agent.feedback.inherit(prepared, trigger.held);
 
     const runs = await this.#run(prepared, trigger, agent, budget);
     trigger.onResults?.(runs.map(({ result }) => result));

@@ -93,8 +93,10 @@ export interface Block extends StampedBlock {
   transient?: boolean;
   /** An adopted hook's text, which the model gets as it would from the plain hook. */
   verbatim?: boolean;
-  /** Called once it has reached its audience. */
-  delivered?(): void;
+  /** Feedback of an earlier process, read back from the conversation. */
+  inherited?: boolean;
+  /** Called once it has reached its audience, with the element that the model got. */
+  delivered?(element?: string): void;
 }
 
 export interface RunReport {

@@ -1,0 +1,59 @@
+import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { isPrivate, makePrivate } from '../isolation/private-folder.js';
+import type { Element } from '../pipeline/render-model.js';
+import { digest } from './ledger.js';
+
+/** As long as Claude Code keeps a conversation by default. */
+const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
+
+/**
+ * Says to a later process which of a conversation's blocks still stood as feedback: the conversation has their text, but
+ * not that they were fixed. Each mark is an empty file named by a hash. A disk that refuses costs only the marks.
+ */
+export class Marks {
+  #isSwept = false;
+
+  constructor(
+    private readonly projectDir: string,
+    private readonly folder = join(
+      process.env.PREBRIEF_RUNTIME_DIR || tmpdir(),
+      `prebrief-feedback-${process.getuid?.() ?? process.env.USERNAME}`,
+    ),
+  ) {}
+
+  /** Those that are marked for the entry, each once. */
+  among(entryKey: string, elements: readonly Element[]): Element[] {
+    const names = new Set(elements.length > 0 && isPrivate(this.folder) ? quietly(() => readdirSync(this.folder)) : []);
+    return elements.filter(({ text }) => names.size > 0 && names.delete(this.#nameOf(entryKey, text)));
+  }
+
+  add(entryKey: string, text: string): void {
+    if (!makePrivate(this.folder)) return;
+    quietly(() => writeFileSync(join(this.folder, this.#nameOf(entryKey, text)), ''));
+    if (!this.#isSwept) quietly(() => this.#sweep());
+  }
+
+  remove(entryKey: string, text: string): void {
+    if (isPrivate(this.folder)) quietly(() => rmSync(join(this.folder, this.#nameOf(entryKey, text))));
+  }
+
+  #nameOf(entryKey: string, text: string): string {
+    return digest([this.projectDir, entryKey, text]);
+  }
+
+  #sweep(): void {
+    this.#isSwept = true;
+    for (const file of readdirSync(this.folder).map((name) => join(this.folder, name)))
+      if (Date.now() - statSync(file).mtimeMs > KEPT_MS) rmSync(file);
+  }
+}
+
+function quietly<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
