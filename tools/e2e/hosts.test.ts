@@ -49,10 +49,10 @@ describe('the commands', () => {
         }),
       );
     for (const [name, file] of Object.entries(FILES)) {
-      const stored = (owner) => readFileSync(join(fixtures, `host-wiring/${name}.${owner}.json`), 'utf8');
+      const stored = (folder, path) => readFileSync(join(fixtures, 'wired-by-1.1.0', folder, path.slice(1)), 'utf8');
       expect([sandbox.read(file), readFileSync(join(sandbox.home.dir, USER_FILES[name]), 'utf8')]).toEqual([
-        stored('project'),
-        stored('user'),
+        stored('.', file),
+        stored('home', USER_FILES[name]),
       ]);
     }
     expect(await starts()).toEqual(Array(3).fill(expect.stringContaining('feature/login')));

@@ -1,33 +1,39 @@
-import { cpSync, readdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, existsSync, readdirSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { AGENTS, runAgent } from '../rig/agents/index.js';
 import { createSandbox, occurrences, runHost, TRANSPORTS, use } from '../rig/index.js';
 
-// Each fixture is the .claude folder as that release wrote it. Add one when the wiring changes; never edit one.
+// Each fixture is what that release wrote, as tools/rig/store-wiring.ts stored it. Never edit one.
 const fixtures = join(import.meta.dirname, 'fixtures');
+const releases = readdirSync(fixtures).filter((name) => name.startsWith('wired-by-'));
+const PARTS = ['type="git_branch"', '\nA note on prompts\n', 'Refused'];
 
-describe.each(readdirSync(fixtures).filter((name) => name.startsWith('wired-by-')))('a project %s', (name) => {
-  async function stored() {
-    const sandbox = await createSandbox();
-    cpSync(join(fixtures, name, 'claude'), join(sandbox.dir, '.claude'), { recursive: true });
-    return sandbox;
-  }
+function restore(from, to) {
+  for (const folder of readdirSync(from).filter((name) => name !== 'home'))
+    cpSync(join(from, folder), join(to, `.${folder}`), { recursive: true });
+}
 
+async function stored(name, files) {
+  const sandbox = await createSandbox({ files });
+  restore(join(fixtures, name), sandbox.dir);
+  return sandbox;
+}
+
+describe.each(releases)('a project %s', (name) => {
   test.each(TRANSPORTS)('works under the %s transport', async (transport) => {
-    const sandbox = await stored();
+    const sandbox = await stored(name);
     if (transport === 'command') rmSync(join(sandbox.dir, '.claude/skills'), { recursive: true });
     const host = await runHost(sandbox, 'Go', { script: [[use('Bash', { command: 'true' })]] });
-    const counts = ['type="git_branch"', '\nA note on prompts\n', 'Refused'].map((part) =>
-      occurrences(host.requests[1].text, part),
-    );
+    const counts = PARTS.map((part) => occurrences(host.requests[1].text, part));
     expect([counts, sandbox.read('runs')]).toEqual([[1, 1, 1], 'ran\n']);
     expect(host.events.some(({ subtype }) => subtype === 'ui_log')).toBe(transport === 'mod');
   });
 
   test('has wiring that doctor finds no fault with, and that init brings up to date', async () => {
-    const sandbox = await stored();
+    const sandbox = await stored(name);
     const { checks } = JSON.parse((await sandbox.prebrief(['doctor', '--json'])).stdout);
-    expect(checks.filter(({ code }) => /-(outdated|doubled)$|^hook-/.test(code))).toEqual([]);
+    expect(checks.filter(({ code }) => /-(outdated|doubled|stale)$|^hook-/.test(code))).toEqual([]);
 
     await sandbox.prebrief(['init', '--yes']);
     const commands = Object.values(JSON.parse(sandbox.read('.claude/settings.json')).hooks)
@@ -39,12 +45,30 @@ describe.each(readdirSync(fixtures).filter((name) => name.startsWith('wired-by-'
   });
 
   test('is unwired whole', async () => {
-    const sandbox = await stored();
+    const sandbox = await stored(name);
     await sandbox.prebrief(['uninstall']);
     expect(sandbox.read('.claude/settings.json')).not.toMatch(/prebrief|adopted/i);
-    expect([
-      sandbox.read('.claude/settings.json'),
-      sandbox.has('.claude/skills') || sandbox.has('.claude/prebrief'),
-    ]).toEqual([expect.stringContaining('"echo ran >> runs'), false]);
+    expect(sandbox.read('.claude/settings.json')).toContain('"echo ran >> runs');
+    expect(sandbox.repo.git('status', '--porcelain', '-uall')).toBe('?? .claude/settings.json');
+  });
+});
+
+describe.each(releases.filter((name) => existsSync(join(fixtures, name, 'home'))))('%s', (name) => {
+  test.each(AGENTS)('a project briefs and guards in $name', async (agent) => {
+    const sandbox = await stored(name, { 'vendor/a.js': 'kept\n' });
+    const edit = agent.edit([{ file: join(sandbox.dir, 'vendor/a.js'), from: 'kept', to: 'changed' }]);
+    const { requests } = await runAgent(agent, sandbox, { script: [[agent.shell('true')], edit] });
+    const { text } = requests.at(-1);
+    expect(PARTS.slice(0, 2).map((part) => occurrences(text, part))).toEqual([1, 1]);
+    expect(text).toMatch(/Refused[\s\S]*Not ours/);
+    expect([sandbox.read('runs'), sandbox.read('vendor/a.js')]).toEqual(['ran\n', 'kept\n']);
+  });
+
+  test.each(AGENTS)('a home briefs in $name', async (agent) => {
+    const sandbox = await createSandbox();
+    restore(join(fixtures, name, 'home'), sandbox.home.dir);
+    sandbox.env.PATH = `${dirname(sandbox.bin)}:${sandbox.env.PATH}`;
+    const { requests } = await runAgent(agent, sandbox);
+    expect(occurrences(requests[0].text, PARTS[0])).toBe(1);
   });
 });
