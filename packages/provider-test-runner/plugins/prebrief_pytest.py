@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib.util
 import json
 import os
+import re
 import sys
 from typing import Any, Iterator
 
@@ -17,6 +18,8 @@ ROOT: str = PLAN["root"]
 CHOSEN: set[str] | None = None if PLAN["selection"] is None else set(PLAN["selection"])
 FIXTURE_DIRS = tuple(os.path.dirname(path) + os.sep for path in CHOSEN or () if os.path.basename(path) == "conftest.py")
 LONGEST_TEXT = 20_000
+# A doctest's report begins with its source, which is the same however it fails.
+DOCTEST = re.compile(r"^\d+ +(>>> .*\n(?:\d+ +\.\.\..*\n)*)(?=Expected|Differences|UNEXPECTED)", re.M)
 
 
 def within(folder: str, path: str) -> bool:
@@ -155,6 +158,9 @@ class Reporter:
         trace = report.longreprtext[-LONGEST_TEXT:]
         crash = getattr(getattr(report.longrepr, "reprcrash", None), "message", None)
         said = "\n".join(line[4:] for line in trace.splitlines() if line.startswith("E "))
+        example = DOCTEST.search(trace)
+        if example:
+            said = trace[example.end() :] + "\n" + example[1]
         error = (crash if report.when != "collect" else None) or said or trace
         self.tests["failures"].append({**named, "error": error[:LONGEST_TEXT], "trace": trace})
 

@@ -19,6 +19,8 @@ export interface Judgement {
   isSeenOnce?: boolean;
 }
 
+const UNLIKE: Judgement = { age: 'unknown', why: 'it behaves differently in a copy of the tree' };
+
 type Judged = Map<Described, Judgement>;
 
 /** The least that makes a failing test run again: its file if the runner says that it ran, else what was run. */
@@ -72,10 +74,11 @@ export async function judge(
   const isPutOff = (isSame && ms > Math.max(QUICK_MS, setting.repeatWithinMs)) || !fits(setting, ms);
   if (isPutOff) for (const failure of fresh) judged.set(failure, { age: 'new', isSeenOnce: true });
   const unsteady = isPutOff ? [] : await passingAgain(setting, { ...now, ms }, narrow, fresh);
-  const flaky = isSame ? unsteady : await passingAgain(setting, now, selection, unsteady);
+  const unlike = isSame ? [] : wanted.filter((failure) => judged.get(failure) === UNLIKE);
+  const flaky = isSame ? unsteady : await passingAgain(setting, now, selection, [...unsteady, ...unlike]);
   for (const failure of flaky) judged.set(failure, { age: 'flaky' });
-  // These fail only after other tests, so they are compared in that company.
-  const dependent = unsteady.filter((failure) => !flaky.includes(failure));
+  // These pass, or fail in another way, without the other tests, so they are compared in that company.
+  const dependent = [...unsteady, ...unlike].filter((failure) => !flaky.includes(failure));
   if (dependent.length > 0) {
     const together = await runEarlier(setting, selection);
     for (const entry of await compare(setting, now, together, selection, dependent, wasRed)) judged.set(...entry);
@@ -146,10 +149,7 @@ async function compare(
   const control = await runSuite(setting, 'copied', selection);
   const likeness = control.kind === 'report' ? paired(now.failures, control.failures) : undefined;
   const gist = (failure?: Described): string | undefined => failure?.content.error.split('\n')[0]?.replace(/\d+/g, '0');
-  const unknown: Judgement =
-    control.kind === 'report'
-      ? { age: 'unknown', why: 'it behaves differently in a copy of the tree' }
-      : unknownAfter(control);
+  const unknown = control.kind === 'report' ? UNLIKE : unknownAfter(control);
   for (const failure of doubtful) if (gist(likeness?.get(failure)) !== gist(failure)) judged.set(failure, unknown);
   return judged;
 }

@@ -41,6 +41,8 @@ export const looksLikeTest = (path: string): boolean =>
   /(?:^|[._-])(?:tests?|spec)\.\w+$|^test[_-]|^conftest\.py$/.test(basename(path)) ||
   /(?:^|\/)_*(?:tests?|specs?|e2e)_*(?:\/|$)/.test(slashed(dirname(path)));
 
+export const isTestFile = (path: string): boolean => Boolean(languageOf(path)) && looksLikeTest(basename(path));
+
 /** A document, an image, or another tool's settings. It matters only to code that names it, unless it is test data. */
 export const isIncidental = (path: string): boolean =>
   !isSettings(path) &&

@@ -5,7 +5,7 @@ import { isInside, relativePath } from '@prebrief/kit/paths';
 import { readText } from '@prebrief/kit/text';
 import picomatch from 'picomatch';
 import { findSuites } from './detection.js';
-import { isIncidental, isOutOfBounds, isSettings, type Language, languageOf, looksLikeTest } from './kinds.js';
+import { isIncidental, isOutOfBounds, isSettings, isTestFile, type Language, languageOf } from './kinds.js';
 import type { Options } from './options.js';
 import { commandSuite } from './runners/command.js';
 import type { Suite } from './runners/runner.js';
@@ -44,8 +44,6 @@ export interface Plan {
 export const keyOf = ({ language, runner, dir }: Suite): string => `${language ?? runner}\0${dir}`;
 
 const EMBEDS = /include_dir|rust_embed|CARGO_PKG_README/;
-
-const isTestFile = (path: string): boolean => Boolean(languageOf(path)) && looksLikeTest(basename(path));
 
 export const noRunner = (what: string): Finding => ({
   code: 'tests-no-runner',

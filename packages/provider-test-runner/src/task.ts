@@ -5,6 +5,7 @@ import { type Judgement, joined, judge, passingIn } from './age.js';
 import { count, listOf, newsOf, timeoutBlock } from './blocks.js';
 import { missingBuild } from './builds.js';
 import { clip, type Described, describeFailure } from './failure.js';
+import { isTestFile } from './kinds.js';
 import { countLost, mayLoseTests } from './lost-tests.js';
 import type { Mentions } from './mentions.js';
 import { shownPath } from './paths.js';
@@ -173,6 +174,9 @@ async function runUntouched(work: Work, judged: ReadonlyMap<Described, Judgement
   return run;
 }
 
+const hasDeletedTests = ({ tree, suite }: Work): boolean =>
+  tree.edits.some(({ file }) => isInside(suite.dir, file) && isTestFile(file) && !stampOf(file));
+
 async function runAndRecord(work: Work, wanted: Selection, files: readonly string[], made?: Run): Promise<Recorded> {
   const { suite, board, news, tree, confirm } = work;
   const selection = suite.isUntouched ? 'all' : wanted;
@@ -186,6 +190,10 @@ async function runAndRecord(work: Work, wanted: Selection, files: readonly strin
   if (why || run.kind === 'unable') return 'unable';
 
   const unjudged = run.failures.filter((failure) => !board.known(failure, run.failures));
+  // A test that only came along may need what a deleted one set up, and in the whole suite get it from another.
+  const cameAlong = ({ listed: { file } }: Described): boolean =>
+    Boolean(suite.byFile && file && selection !== 'all' && !selection.includes(file));
+  if (unjudged.some(cameAlong) && hasDeletedTests(work)) return runAndRecord(work, 'all', files);
   const wasRed = ({ identity, fingerprint }: Described): boolean =>
     board.memory.red.get(identity)?.fingerprint === fingerprint;
   const judged = unjudged.length > 0 ? await judge(work, run, selection, unjudged, wasRed) : new Map();

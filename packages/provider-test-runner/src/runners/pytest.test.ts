@@ -122,4 +122,25 @@ sys.meta_path.append(Finder)
     await shop.edit({ 'src/shop/maths.py': maths('-') });
     expect(await shop.receipt()).toMatch(/^Not checked: the tests import an installed copy/);
   });
+
+  it('a doctest that needs any other test before it is judged in that company', async () => {
+    const shop = workshop({
+      'pytest.ini': '[pytest]\ntestpaths = tests docs\naddopts = --doctest-glob=*.rst\n',
+      'maths.py': maths('+'),
+      'tests/conftest.py': `import pytest, maths
+@pytest.fixture(autouse=True)
+def names(doctest_namespace):
+    doctest_namespace['add'] = maths.add
+`,
+      'tests/test_one.py': 'def test_one():\n    pass\n',
+      'tests/test_two.py': 'def test_two():\n    pass\n',
+      'docs/use.rst': '>>> add(2, 3)\n5\n',
+    });
+    expect(failuresOf(await shop.edit({ 'maths.py': maths('-') }))).toMatchObject([{ file: 'docs/use.rst' }]);
+    await shop.edit({ 'maths.py': maths('+') });
+    await shop.receipt();
+    await shop.send(events.prompt('Next'));
+    expect(failuresOf(await shop.shell(() => shop.git('rm', 'tests/test_one.py')))).toEqual([]);
+    expect(await shop.receipt()).toBe('Checked 1 file: 2 tests pass (1 test deleted)');
+  });
 });
