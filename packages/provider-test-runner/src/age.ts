@@ -24,8 +24,11 @@ const UNLIKE: Judgement = { age: 'unknown', why: 'it behaves differently in a co
 type Judged = Map<Described, Judgement>;
 
 /** The least that makes a failing test run again: its file if the runner says that it ran, else what was run. */
-export const selectionFor = ({ path }: Described, { files }: Results, selection: Selection): Selection =>
-  path && files?.includes(path) ? [path] : selection;
+export const selectionFor = (
+  { path, runsWith = path }: Described,
+  { files }: Results,
+  selection: Selection,
+): Selection => (runsWith && files?.includes(runsWith) ? [runsWith] : selection);
 
 export const joined = (selections: readonly Selection[]): Selection =>
   selections.includes('all') ? 'all' : [...new Set(selections.flat())];

@@ -46,6 +46,8 @@ export interface Described {
   /** The same for one test that fails in one way, whatever its timings and line numbers. */
   fingerprint: string;
   path?: string;
+  /** The test file that makes it run again, if `path` need not. */
+  runsWith?: string;
   content: FailureContent;
 }
 
@@ -88,6 +90,7 @@ export function describeFailure(failure: Failure, dir: string, top: string, cwd:
     way,
     fingerprint,
     path,
+    runsWith: failure.runsWith,
     content,
     listed: { file, group: failure.group, test: failure.test, isPart: failure.isPart },
   };

@@ -20,6 +20,8 @@ const failure = test.extend({
   actual: z.string().optional(),
   /** Any text that holds `path:line` frames. */
   trace: z.string(),
+  /** The absolute path of a test file that makes it run again, where its own place may be any file, or none. */
+  runsWith: z.string().optional(),
 });
 
 export const report = z.object({

@@ -1,6 +1,8 @@
 import { spawnSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
-import { describe, expect, it } from 'vitest';
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { createFolder } from '@prebrief/testing';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { failuresOf, typesOf, workshop } from '../../fixtures/workshop.js';
 
 const maths = (body) => `package mathx\n\nimport "log"\n\nvar _ = log.Fatal\n\nfunc Add(a, b int) int { ${body} }\n`;
@@ -33,6 +35,22 @@ it('says so when Go is missing', async () => {
 });
 
 describe.skipIf(spawnSync('go', ['version']).status !== 0)('the real Go', { timeout: 600_000 }, () => {
+  it('repeats only the package of a failure that names no test file', async () => {
+    const counter = createFolder({ runs: '' });
+    onTestFinished(counter.remove);
+    const file = join(counter.dir, 'runs');
+    const test = (name, imports, body) =>
+      `package ${name}\nimport ("testing"; ${imports})\nfunc TestIt(t *testing.T) { ${body} }\n`;
+    const note = `dir, _ := os.Getwd(); os.WriteFile("${file}", []byte(dir), 0o600)`;
+    const shop = goShop({
+      ...PROJECT,
+      'mathx/add_test.go': test('mathx', '', 'if Add(2, 3) != 5 { t.Fail() }'),
+      'cart/cart_test.go': test('cart', '"os"; _ "example.com/shop/mathx"', note),
+    });
+    expect(failuresOf(await shop.edit({ 'mathx/add.go': maths('return a - b') }))).toMatchObject([{ test: 'TestIt' }]);
+    expect(readFileSync(file, 'utf8')).toBe(shop.path('cart'));
+  });
+
   it('tests the importing packages', async () => {
     const shop = goShop();
     const broken = await shop.edit({ 'mathx/add.go': maths('return a - b') });

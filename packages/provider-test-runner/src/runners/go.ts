@@ -64,8 +64,12 @@ export function goSuite(dir: string): Suite {
       const ran = lacksRace ? await test(flags.filter((flag) => flag !== '-race')) : first;
       const dirs = new Map(selected.map((each) => [each.path, each.dir]));
       const report = parseGo(ran.stdout, ran.stderr, (path) => dirs.get(path) ?? dir);
-      const files = selected.flatMap((each) => each.tests.map((name) => join(each.dir, name)));
-      return conclude(ran, { ...report, files });
+      const tests = new Map(selected.map((each) => [each.path, each.tests.map((name) => join(each.dir, name))]));
+      const failures = report.failures.map((each) => ({
+        ...each,
+        runsWith: each.test && tests.get(each.group ?? '')?.[0],
+      }));
+      return conclude(ran, { ...report, failures, files: [...tests.values()].flat() });
     },
   };
 }
