@@ -16,6 +16,8 @@ export class Briefing {
   #isRed = false;
   #wasLate = false;
   #checks = 0;
+  /** The findings of unknown age that the last check had to keep back, because it was a stop's. */
+  leftOver: ContextBlock[] = [];
 
   constructor(private readonly turn: number) {}
 
@@ -70,6 +72,7 @@ export class Briefing {
     });
     const standing = this.standing(options);
     // At a stop, whatever reaches the model makes the turn go on.
+    this.leftOver = stopping ? unknown.map((block) => ({ ...block, display: 'model' })) : [];
     const blocks = stopping ? (standing.blocks ?? []) : [...this.#fresh, ...unknown];
     return { ...standing, blocks: [...blocks, ...recovered], problems, notes };
   }

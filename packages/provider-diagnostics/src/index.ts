@@ -47,6 +47,8 @@ export default defineProvider({
     const [turn, shared] = [await trackEdits(context), await sharedOf(context)];
     shared.judge.hear(turn.id, event);
     const entry = await keep<{ turn?: EntryTurn }>(JSON.stringify([declaredOn, context.options]), () => ({}));
+    const last = event.name === 'UserPromptSubmit' ? entry.turn?.briefings.get(MAIN_AGENT) : undefined;
+    const leftOver = last?.leftOver.splice(0) ?? [];
     if (entry.turn?.id !== turn.id) entry.turn = { id: turn.id, review: new Review(shared), briefings: new Map() };
     const { review, briefings } = entry.turn;
     const agent = event.agent?.id ?? MAIN_AGENT;
@@ -55,7 +57,7 @@ export default defineProvider({
 
     const stopping = event.name === 'Stop' || event.name === 'SubagentStop';
     const isOwnEvent = event.name === declaredOn || (stopping && declaredOn === 'PostToolUse');
-    return turn.check({
+    const result = await turn.check({
       subject: 'the lint and type checks',
       waitMs: context.options.waitMs,
       // Under `prebrief check`, the stop follows at once.
@@ -73,5 +75,6 @@ export default defineProvider({
         return { ...briefing.answer(judgements, stopping, context), verdicts };
       },
     });
+    return leftOver.length > 0 && !result.blocks?.length ? { ...result, blocks: leftOver } : result;
   },
 });

@@ -81,6 +81,15 @@ describe('a test that failed before the edits', () => {
     const shop = workshop({ ...NODE_PROJECT, 'cart.test.js': nodeTest(body) });
     expect(typesOf(await shop.edit({ 'math.js': add('-') }))).toEqual(['test_failures_of_unknown_age']);
   });
+
+  it('that is found unknown at the end of a turn is told with the next prompt, once', async () => {
+    const body = "assert.match(process.cwd(), /^(?!.*prebrief-copy)/, 'elsewhere'); assert.equal(add(2, 3), 5);";
+    const shop = workshop({ ...NODE_PROJECT, 'cart.test.js': nodeTest(body) }, { on: ['Stop'] });
+    await shop.edit({ 'math.js': add('-') });
+    expect((await shop.send(events.stop())).model).toBe('');
+    expect((await shop.send(events.prompt('Next'))).model).toContain('test_failures_of_unknown_age');
+    expect((await shop.send(events.prompt('And next'))).model).toBe('');
+  });
 });
 
 describe("what is not the agent's doing", () => {

@@ -11,6 +11,8 @@ import { type Standing, verdictsOf } from './verdicts.js';
 
 type Context = ProviderContext<Options>;
 
+const LATER = /^(?:test_failures_of_unknown_age|flaky_tests)$/;
+
 /** Whether this entry tests now. On the other events it only follows the edits. */
 function isDue({ event, declaredOn }: Context): boolean {
   if (event.name === 'PostToolUse')
@@ -23,9 +25,12 @@ export async function giveFeedback(context: Context): Promise<ProviderResult> {
   const [session, turn] = [await openSession(context), await trackEdits(context)];
   const { event, options } = context;
   if (event.name === 'PostToolUse' && event.tools.some(({ kind }) => kind === 'command')) session.commands++;
-  if (event.name === 'PostToolUse' && isDue(context))
+  if (event.name === 'PostToolUse' && isDue(context)) {
+    // The turn goes on after all, and its next run says what is still so.
+    session.leftOver = [];
     await session.mentionsTo(event.agent?.id ?? MAIN_AGENT).recall(context);
-  return turn.check({
+  }
+  const result = await turn.check({
     subject: 'the tests',
     waitMs: options.waitMs,
     isDue: isDue(context),
@@ -33,6 +38,8 @@ export async function giveFeedback(context: Context): Promise<ProviderResult> {
     standing: () => resultOf(context, session, turn, { blocks: [], gaps: [], notes: [] }),
     run: (attempt) => test(context, session, attempt),
   });
+  const leftOver = event.name === 'UserPromptSubmit' ? session.leftOver.splice(0) : [];
+  return leftOver.length > 0 && !result.blocks?.length ? { ...result, blocks: leftOver } : result;
 }
 
 async function test(context: Context, session: Session, attempt: Attempt): Promise<ProviderResult> {
@@ -43,6 +50,10 @@ async function test(context: Context, session: Session, attempt: Attempt): Promi
     standings.push(...(await session.inTurn(() => testTree(tree, context, attempt, session, news))));
   await attempt.confirm();
   attempt.markChecked();
+  if (context.event.name === 'Stop')
+    session.leftOver.push(
+      ...news.blocks.flatMap((block) => (LATER.test(block.type) ? { ...block, display: 'model' as const } : [])),
+    );
   const gaps = trees.flatMap((tree) => session.stateOf(tree, context.options).gaps);
   const edited = trees.flatMap(({ edits }) => edits.map(({ file }) => file));
   const hasVerdicts = context.event.name === 'Stop' || standings.length > 0;

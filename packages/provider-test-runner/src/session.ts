@@ -1,4 +1,4 @@
-import type { ProviderContext } from '@prebrief/core';
+import type { ContextBlock, ProviderContext } from '@prebrief/core';
 import type { EditedTree } from '@prebrief/kit/edits';
 import { Mentions } from './mentions.js';
 import type { Options } from './options.js';
@@ -21,6 +21,8 @@ export class Session {
   readonly pool = new WarmPool();
   /** Counts the agents' shell commands, any of which may install or start what the tests lacked. */
   commands = 0;
+  /** What the end of a turn found that was not worth holding it for. It comes with the next prompt. */
+  leftOver: ContextBlock[] = [];
   readonly #trees = new Map<string, TreeState>();
   readonly #memories = new Map<string, Memory>();
   readonly #mentions = new Map<string, Mentions>();

@@ -177,6 +177,13 @@ test('what a mended syntax error had hidden is not blamed on the edit', async ()
   expect(await p.turn({ 'a.js': 'debugger;\nf();\n' })).toContain('unknown a.js:1 no-debugger');
 });
 
+test('a finding of unknown age that a stop made is told with the next prompt, once', async () => {
+  const p = project({ '.oxlintrc.json': {}, 'a.js': 'debugger;\nf(;\n' }, { on: ['Stop'] });
+  await p.turn({ 'a.js': 'debugger;\nf();\n' });
+  expect(found(await p.prompt())).toEqual(['a.js:1']);
+  expect(found(await p.prompt())).toEqual([]);
+});
+
 test('a rule can be ignored by its whole name, its last part or a pattern', async () => {
   for (const rule of ['eslint(no-debugger)', 'no-debugger', '*debug*']) {
     const p = project({ '.oxlintrc.json': {} }, { options: { ignoreRules: [rule] } });
