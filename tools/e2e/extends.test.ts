@@ -76,3 +76,24 @@ test('add and remove change an entry of prebrief:recommended through its id', as
   await run(sandbox, 'add testRunner');
   expect(await entries()).toMatchObject([{ status: 'on' }]);
 });
+
+test('a shared guardrail watches for a script beside it, also where another file gives it the command', async () => {
+  const rule = { provider: 'guardrail', deny: 'No' };
+  const files = {
+    'base.json': {
+      onPreToolUse: [
+        { ...rule, id: 'g', command: 'ls' },
+        { ...rule, command: './deploy.sh prod' },
+      ],
+    },
+    'more.json': { onPreToolUse: [{ id: 'g', command: 'python manage.py flush' }] },
+    'manage.py': '',
+    'deploy.sh': '',
+  };
+  const context = { extends: ['./base.json', './more.json'] };
+  const sandbox = await createIsolatedSandbox({ transport: 'command', context, files, prefix: "it's (a) " });
+  const decision = async (line) =>
+    (await sandbox.hook('PreToolUse', bash(line))).output.hookSpecificOutput?.permissionDecision;
+  const lines = ['python manage.py flush', './deploy.sh prod', 'python manage.py check'];
+  expect(await Promise.all(lines.map(decision))).toEqual(['deny', 'deny', undefined]);
+});

@@ -97,6 +97,12 @@ test.each([
   [{ command: 'sudo' }, 'ls && sudo ls', 'man sudo'],
   [{ command: 'prisma migrate reset' }, 'pnpm -F db exec prisma migrate reset', 'pnpm add prisma migrate reset'],
   [{ command: './deploy.sh' }, 'scripts/deploy.sh', 'cat deploy.sh'],
+  [{ command: 'npm publish' }, 'npm -s publish', 'npm -s run publish'],
+  [{ command: 'kubectl delete', flags: ['-n=prod'] }, 'kubectl delete pod a -nprod', 'kubectl -ndev delete pod prod'],
+  [{ command: 'git commit', flags: ['-n'] }, 'git commit -u -n', 'git commit -uno -Snick'],
+  [{ command: 'node bin/ship.js' }, 'node ./bin/ship.js', 'node ship.js'],
+  [{ command: `node '${import.meta.filename}'` }, 'node ../src/command-rule.test.ts', 'node lib/command-rule.test.ts'],
+  [{ command: 'rm -r /tmp' }, 'rm -r /tmp/', 'rm -r ./tmp'],
   [{ command: 'git push', pattern: ' main$' }, 'git push origin "main"', 'git push; git checkout main'],
 ])('%j stops %j and not %j', async (rule, stopped, allowed) => {
   expect([await isDenied(stopped, rule), await isDenied(allowed, rule)]).toEqual([true, false]);

@@ -38,7 +38,10 @@ const pattern = z
 const commandName = z
   .string('Give a command as a string, such as "git push".')
   .regex(/^\s*[^\s-]/, 'Start with the name of a program, as in "git push".')
-  .regex(/^[^|&;<>()$`'"*\\]*$/, 'Give plain words, such as "git push". For anything else, use "pattern".');
+  .regex(
+    /^(?:[^|&;<>()$`'"*\\]|'(?:[a-z]:)?\/(?:[^']|'\\'')*')*$/i,
+    'Give plain words, such as "git push". For anything else, use "pattern".',
+  );
 
 const flags = z
   .array(

@@ -106,8 +106,26 @@ test.each([
   ["cd vendor && apply_patch '*** Begin Patch\n*** Update File: ../a\n*** Move to: a\n*** End Patch'", true],
   ["apply_patch <<'E'\n*** Begin Patch\n*** Add File: a\n+*** Add File: vendor/a.js\n*** End Patch\nE", false],
   ['echo "a > vendor/a"', false],
+  ['cp src/a.js vendor', true],
+  ['cp -t vendor src/a.js', true],
+  ['cp -r vendor/lib/a.js vendor src', false],
+  ['ln -s vendor/lib/a.js', false],
+  ['mv vendor/lib/a.js src/', true],
+  ['mv src/a.js b.js', false],
+  ['rm -rf vendor', true],
+  ['git rm vendor/lib/a.js', true],
+  ['git rm -r --cached vendor', false],
+  ['touch -r vendor/lib/a.js a.js', false],
+  ["perl -pi -e 's/a/b/' vendor/lib/a.js", true],
+  ["perl -Ilib -Mstrict -ne 'print' vendor/lib/a.js", false],
+  ['curl -sSLo vendor/b.js "$url"', true],
 ])('the command %j', async (line, denied) => {
   expect(await isDenied(VENDOR, tools.bash(line))).toBe(denied);
+});
+
+test('a copy keeps its name only in a folder', async () => {
+  const copy = (line) => isDenied({ paths: ['.env'] }, tools.bash(line));
+  expect([await copy('cp ~/.env src'), await copy('cp .env backup')]).toEqual([true, false]);
 });
 
 test('a pattern narrows the paths, and case can be ignored', async () => {

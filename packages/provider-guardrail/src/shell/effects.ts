@@ -1,13 +1,14 @@
+import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { type Command, forEachChild, parse, type SyntaxNode } from 'unbash';
-import { programOf, readArguments } from './arguments.js';
 import { innerOf } from './wrappers.js';
+import { filesWrittenBy } from './writes.js';
 
 /** What a command line can do, as far as its text shows. */
 export interface Effects {
   /** Each command as its unquoted words. A wrapper and what it wraps are both there. */
   commands: (readonly string[])[];
-  /** The absolute paths that redirections, `tee`, `sed -i` and `apply_patch` write to, with `..` still in them. */
+  /** The absolute paths that redirections and programs such as `tee` and `rm` change, with `..` still in them. */
   written: string[];
 }
 
@@ -38,21 +39,6 @@ function outputOf(node: SyntaxNode | undefined): string[] {
   return name === 'cat' ? hereTextOf(node) : [];
 }
 
-const PATCHED_FILE = /^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*\S)/gm;
-
-function filesWrittenBy([name, ...words]: readonly string[], input: readonly string[]): string[] {
-  const program = programOf(name);
-  if (program === 'apply_patch' || program === 'applypatch')
-    return [...[...words, ...input].join('\n').matchAll(PATCHED_FILE)].map(([, file = '']) => file);
-  if (program !== 'tee' && program !== 'sed') return [];
-  const scripts = ['-e', '--expression', '-f', '--file'];
-  const read = readArguments(words, scripts);
-  const files = read.flatMap((each) => ('operand' in each && each.operand) || []);
-  const has = (options: string[]): boolean => read.some((each) => 'option' in each && options.includes(each.option));
-  if (program === 'tee') return files;
-  return has(['-i', '--in-place']) ? files.slice(has(scripts) ? 0 : 1) : [];
-}
-
 export function effectsOf(line: string, cwd: string, home: string): Effects {
   const effects: Effects = { commands: [], written: [] };
 
@@ -70,7 +56,8 @@ export function effectsOf(line: string, cwd: string, home: string): Effects {
   function run(words: readonly string[], input: readonly string[], shell: Shell): void {
     if (shell.depth > MAX_DEPTH) throw new Error(TOO_DEEP);
     effects.commands.push(words);
-    for (const file of filesWrittenBy(words, input)) write(file, shell);
+    const isFolder = (word: string): boolean => existsSync(`${locate(word, shell)}/.`);
+    for (const file of filesWrittenBy(words, input, isFolder)) write(file, shell);
     if (words[0] === 'cd' || words[0] === 'pushd') shell.dir = locate(words.slice(1).at(-1) ?? '~', shell);
     if (words[0] === 'popd') shell.dir = undefined;
     for (const inner of innerOf(words)) {

@@ -84,7 +84,7 @@ test.each([
   [{ provider: 'file', text: './rules.md' }],
   [{ provider: 'x', dir: ['../docs', 'docs', '~/docs'] }, { dir: ['./docs', 'docs', '~/docs'] }],
   [{ provider: 'x', dir: 'notes' }, { dir: './team/notes' }],
-  [{ provider: 'guardrail', paths: ['./g.sh', 'vendor/**'], command: './g.sh' }],
+  [{ provider: 'guardrail', paths: ['./g.sh', 'vendor/**'] }],
   [
     { provider: 'script', command: 'sh g.sh --rules=./rules.md|"./g.sh"' },
     { command: "sh '@g.sh' --rules='@rules.md'|'@g.sh'" },

@@ -3,7 +3,6 @@ import { resolve } from 'node:path';
 import type { Json, JsonObject } from '@prebrief/core';
 import { isInside, relativePath, slashed } from '@prebrief/kit/paths';
 import { shellWord } from '@prebrief/kit/process';
-import { packagesFor } from '../discovery/names.js';
 import { isFileAt, type Probe } from '../discovery/shared-file.js';
 import { isJsonList } from '../json.js';
 
@@ -43,12 +42,10 @@ const shellLine = (line: string, base: Base): string =>
   });
 
 export function rebased(fields: JsonObject, base: Base): JsonObject {
-  // Its `command` is one to watch for, and is never run.
-  const runsCommand = packagesFor(String(fields.provider))[0] !== '@prebrief/provider-guardrail';
   const textOf = (key: string, text: string): string => {
     if (key === 'provider') return DOTTED.test(text.trim()) ? fromProject(text.trim(), base) : text;
     if (key === 'args' || (key === 'command' && fields.args)) return fileNamed(text, base) ?? text;
-    if (key === 'command' && runsCommand) return shellLine(text, base);
+    if (key === 'command') return shellLine(text, base);
     return PATH_OPTION.test(key) ? pathOption(text, base) : text;
   };
   const one = (key: string, value: Json): Json => (typeof value === 'string' ? textOf(key, value) : value);
