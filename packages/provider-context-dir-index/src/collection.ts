@@ -80,6 +80,8 @@ export class Collection {
     const known = this.#labels
       .get(compound)
       ?.find((each) => each.label.kind === kind && each.label.compound === compound);
+    // A folder at the top keeps its standing, wherever else its name occurs.
+    if (known && kind === 'folder' && !label.isCommon) known.label = label;
     if (known) return known;
     const borne = { label, places: new Set<number>() };
     for (const key of new Set([compound, words[0] ?? compound])) {

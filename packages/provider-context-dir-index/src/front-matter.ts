@@ -10,15 +10,18 @@ export interface FrontMatter {
 }
 
 const FIELD = /^(\s*)["']?([\w-]+)["']?\s*(?::(?:\s+|$|(?=[[*]))|：)(.*)$/s;
+/** Hugo and Zola put TOML between plus signs. */
+const CLOSING_FENCES = new Map(Object.entries({ '---': /^(---|\.\.\.)\s*$/, '+++': /^\+{3}\s*$/ }));
 const QUOTES = new Map(Object.entries({ '"': '"', "'": "'", '`': '`', '“': '”', '「': '」' }));
 
 /** Reads by line and not as YAML, because Cursor's own `globs: *.ts` is a YAML error. */
 export function readFrontMatter(lines: readonly string[]): FrontMatter {
   const start = lines.findIndex((line) => line.trim() !== '');
-  const opens = lines[start]?.trim() === '---';
-  const end = opens ? lines.findIndex((line, at) => at > start && /^(---|\.\.\.)\s*$/.test(line)) : -1;
+  const fence = lines[start]?.trim() ?? '';
+  const closing = CLOSING_FENCES.get(fence);
+  const end = closing ? lines.findIndex((line, at) => at > start && closing.test(line)) : -1;
   const inside = end < 0 ? [] : lines.slice(start + 1, end);
-  const fields = fieldsOf(inside);
+  const fields = fieldsOf(fence === '+++' ? inside.map((line) => line.replace(/^([\w-]+)\s*=/, '$1: ')) : inside);
   const isTextBetweenRules = fields.size === 0 && inside.some((line) => /^\s*[^\s#]/.test(line));
   const list = (key: string): string[] => listOf(fields.get(key) ?? []);
   const text = (key: string): string | undefined => textOf(fields.get(key) ?? []) || undefined;

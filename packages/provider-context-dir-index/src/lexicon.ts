@@ -72,8 +72,8 @@ export const LAYOUT: readonly string[] = list(`
 
 /** Names that files and folders have in any project. */
 export const CODE_LAYOUT: readonly string[] = list(`
-  __init__ __tests__ app apps base bin build cmd common config constants context core dist doc docs example examples helper
-  helpers index internal java lib libs main mod node_modules package packages patterns pkg readme shared skill source spec
+  __init__ __tests__ app apps base bin build cmd common config constants context core dist doc docs env example examples
+  helper helpers index internal java lib libs main mod node_modules package packages patterns pkg readme shared skill source spec
   src test tests tsconfig types util utils
 `);
 

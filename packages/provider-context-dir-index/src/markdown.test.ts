@@ -16,6 +16,8 @@ test.each([
   '---\nkeywords：api；rate limit\n---\n# T',
   '# T\nKeywords:\n- api\n- rate limit\n\n- something else',
   'T\n===\nKeywords: api, rate limit\n---',
+  '# T\nKey\u00a0words:\u00a0api,\u00a0rate\u00a0limit',
+  '+++\ntitle = "T"\ntags = ["api", "rate limit"]\nweight = 3\n+++\nText',
   '---\ntags: [api, "rate limit"]\n---\n# T',
   '---\r\nkeywords:\r\n  - api\r\n  - rate limit\r\n---\r\n# T\r\n',
   '---\ntitle: T\nkeywords: api, rate limit\n---\nKeywords: api',
@@ -78,4 +80,8 @@ test('reStructuredText has its headings, code and declarations', () => {
     ['Retry', 2],
     ['go', 0],
   ]);
+});
+
+test('no-break spaces, as in text from a web page, count as spaces', () => {
+  expect(readHead('a.md', 'Read when: a job is stuck'.replaceAll(' ', '\u00a0')).readWhen).toBe('a job is stuck');
 });

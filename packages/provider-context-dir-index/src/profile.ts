@@ -24,7 +24,7 @@ export interface Label {
   text: string;
   words: string[];
   compound: string;
-  /** A keyword that prompts on any subject use. */
+  /** A keyword, or a subfolder's name, that prompts on any subject use. */
   isCommon: boolean;
 }
 
@@ -69,16 +69,16 @@ export async function profileOf(document: Document, text: string): Promise<Profi
   const fileName = folders.pop() ?? '';
   const isSubject = (term: string): boolean => /\p{L}/u.test(term) && !layout.has(term);
   const subjects = folders.filter((folder) => termsIn(folder).some(isSubject));
-  const label = (kind: Label['kind'], text: string): Label => ({
+  const label = (kind: Label['kind'], text: string, mayBeCommon = kind === 'keyword'): Label => ({
     kind,
     text,
     words: phraseOf(text),
     compound: compoundOf(text),
-    isCommon: kind === 'keyword' && isEveryday(text, language),
+    isCommon: mayBeCommon && isEveryday(text, language),
   });
   const labels = [
     ...head.keywords.map((keyword) => label('keyword', keyword)),
-    ...subjects.map((folder) => label('folder', folder.replace(/^\d+[-_. ]+/, ''))),
+    ...subjects.map((folder) => label('folder', folder.replace(/^\d+[-_. ]+/, ''), folder !== folders[0])),
   ];
   // Where every folder has a context.md, that name says nothing.
   const ownName = folders.length > 0 && /^(context|index|readme|skill)$/i.test(fileName) ? '' : fileName;

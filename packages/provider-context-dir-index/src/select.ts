@@ -59,8 +59,9 @@ export async function findCandidates(
 function askedFor({ label, places }: Borne, collection: Collection, scores: Float64Array): number[] {
   // Where a document says when it is wanted, its many keywords were chosen to be weighed, and each says less.
   const isPlain = (at: number): boolean => !collection.profiles[at]?.isDescribed;
+  if (label.isCommon) return [];
   if (label.kind === 'keyword') {
-    if (places.size > MOST_SHARERS || label.isCommon) return [];
+    if (places.size > MOST_SHARERS) return [];
     const isOwnName = isCode(label.text) && collection.spread(label.compound).found === 1;
     return [...places].filter((at) => isOwnName || isPlain(at));
   }

@@ -103,11 +103,16 @@ Keywords: Stripe, invoice, payment, subscription, proration, VAT, currency, roun
   test.each([
     ['a common word', { 'a.md': 'Keywords: list, state, invoice' }, 'what state is Boston in, and its population?'],
     [
+      'a common word for a subfolder',
+      { 'how-to/run/scripts.md': '# Scripts\nUse inline metadata.' },
+      'run the linter on my branch',
+    ],
+    [
       'shared',
       many(6, (at) => [`${at}.md`, `Keywords: acme, part${at}`]),
       'draft a birthday greeting for my Acme colleague',
     ],
-  ])('a keyword that is %s forces nothing', async (_, documents, prompt) => {
+  ])('a name that is %s forces nothing', async (_, documents, prompt) => {
     expect(await open({ ...described, ...documents }).named(prompt)).toEqual([]);
   });
 });
@@ -150,6 +155,12 @@ describe('a file that the agent touches', () => {
     for (const path of ['package.json', 'src/shared/log.ts', 'src/parts/part3.ts', 'src/tax/vat.ts', 'docs/map.md']) {
       expect(await reading(path)).toEqual([]);
     }
+  });
+
+  test('neither a folder that is named after the project nor a folder of release notes brings a document', async () => {
+    const guides = many(9, (at) => [`guide-${at}.md`, 'Kiln does it.']);
+    const { reading } = open({ ...guides, 'config/kiln.md': '# Kiln', 'history/glaze.md': 'Fix src/glaze/mix.py' });
+    expect([await reading('src/kiln/files.py'), await reading('src/glaze/mix.py')]).toEqual([[], []]);
   });
 
   test('it settles a later ranking, until the conversation is cleared', async () => {

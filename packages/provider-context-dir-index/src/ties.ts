@@ -21,6 +21,9 @@ const MOST_SHARERS = 3;
 const MOST_PATHS = 25;
 const IN_PASSING = 2;
 const HISTORY = /(?:^|\/)(?:change-?log|changes|history|releases?|release-notes)\b[^/]*$/i;
+const IN_HISTORY = /(?:^|\/)(?:change-?logs?|history|releases|release-notes)\//i;
+/** A folder whose name this share of the documents use is named after the project, like a Python package. */
+const EVERYWHERE = { share: 0.75, least: 8 };
 
 const layout = new Set(CODE_LAYOUT);
 const stemOf = (name: string): string => name.replace(/(?<=.)\..*/, '');
@@ -34,6 +37,7 @@ const isTelling = (name: string): boolean => {
 export function tiesOf(documents: readonly Indexed[], path: string, projectDir: string): Tie[] {
   const ties = new Map<Indexed, Tie>();
   const tie = (document: Indexed, strength: number, reason: string): void => {
+    if (IN_HISTORY.test(document.file.name)) return;
     if (strength > (ties.get(document)?.strength ?? 0)) ties.set(document, { document, strength, reason });
   };
   const byMention = (name: string, strength: number, counts: [at: number, count: number][]): void => {
@@ -69,8 +73,10 @@ export function tiesOf(documents: readonly Indexed[], path: string, projectDir: 
   for (const name of parts.filter((part) => !isLayout(part))) {
     const terms = termsIn(stemOf(name));
     const named = [...(collection.named.get(terms[0] ?? '') ?? [])].flatMap((at) => documents[at] ?? []);
-    const namesakes = named.filter(({ file }) => subjectOf(file.name) === lettersOf(name));
     const isFile = name === parts.at(-1);
+    const { found } = collection.spread(compoundOf(name));
+    if (!isFile && found >= Math.max(EVERYWHERE.least, documents.length * EVERYWHERE.share)) continue;
+    const namesakes = named.filter(({ file }) => subjectOf(file.name) === lettersOf(name));
     if (namesakes.length <= MOST_SHARERS) {
       const strength = STRONG + Number(isFile && isTelling(name));
       for (const document of namesakes) tie(document, strength, `it is named after ${name}`);

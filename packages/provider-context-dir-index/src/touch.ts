@@ -41,10 +41,12 @@ export function touchOf(
   const path = paths.at(-1);
   // Documents link to each other all the time.
   const ties = path === undefined || documents.some(isTouched) ? [] : tiesOf(indexed, path, projectDir);
+  // The closest of those indexed so far may be far off.
+  const isComplete = documents.every(({ profile, fault }) => profile || fault);
   return {
     rules,
     related: ties
-      .filter(({ strength }) => strength >= Math.max(STRONG, (ties[0]?.strength ?? 0) - CLOSE))
+      .filter(({ strength }) => isComplete && strength >= Math.max(STRONG, (ties[0]?.strength ?? 0) - CLOSE))
       .slice(0, MOST_RELATED)
       .filter(({ document }) => !rules.some((rule) => rule.document === document)),
     near: [...rules.filter(({ narrowness }) => narrowness >= NARROW), ...ties].map(({ document }) => document.path),
