@@ -22,7 +22,7 @@ const SCRIPT_RUNNERS = ['npm', 'pnpm', 'yarn'];
 
 /** A path is in quotes where the shell needs that. */
 const wordsOf = (rule: string): string[] =>
-  (rule.match(/(?:'[^']*'|\S)+/g) ?? []).map((word) => word.replace(/'([^']*)'|\\(')/g, '$1$2'));
+  (rule.match(/(?:\\'|'[^']*'|\S)+/g) ?? []).map((word) => word.replace(/'([^']*)'|\\(')/g, '$1$2'));
 
 /**
  * A file that a rule names in full, as those of shared settings do, is also meant by the end of its path: the agent
