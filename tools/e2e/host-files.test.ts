@@ -49,3 +49,23 @@ test.each([
   await init();
   expect(JSON.parse(sandbox.read(file))).toEqual(wired);
 });
+
+const BOM = [(text) => `\ufeff${text}`, 'a byte order mark'];
+const COMMENT = [(text) => `// Ours\n${text}`, 'line 1, column 1: a comment'];
+const COMMA = [(text) => text.replace('{', '{ // Ours\n"a": [1,],'), 'line 2, column 8: a trailing comma'];
+const UTF_16 = [(text) => Buffer.from(`\ufeff${text}`, 'utf16le'), 'not UTF-8'];
+
+test.each([
+  ['copilot', [BOM, COMMENT, UTF_16]],
+  ['gemini', [BOM, COMMA]],
+])('doctor and init name what keeps %s from reading its hooks', async (host, mistakes) => {
+  const sandbox = await createIsolatedSandbox({ context, transport: 'command' });
+  await sandbox.prebrief(['init', '--yes', '--host', host]);
+  const wired = sandbox.read(FILES[host]);
+  for (const [change, cause] of mistakes) {
+    sandbox.write({ [FILES[host]]: change(wired) });
+    const [doctor, init] = [await sandbox.prebrief(['doctor']), await sandbox.prebrief(['init', '--yes'])];
+    expect([doctor.code, doctor.stdout]).toEqual([1, expect.stringContaining(cause)]);
+    expect([init.code, init.stderr]).toEqual([1, expect.stringContaining(cause)]);
+  }
+});

@@ -10,13 +10,11 @@ export const configOf = (env: Environment): string => textAt(join(homeOf(env), '
 /** A field of the table with this key, which Codex writes as `[table."key"]` and people also inline. */
 export function fieldOf(config: string, key: string, field: string): string | undefined {
   const spellings = [JSON.stringify(key), `'${key}'`];
+  const isNamedIn = (line: string): boolean =>
+    spellings.some((each) => line.replace(/^[\s\w.[]*/, '').startsWith(each));
   const sections = config.replace(/^\s*#.*/gm, '').split(/^(?=[ \t]*\[)/m);
+  const lines = sections.flatMap((section) => section.split('\n'));
   const table =
-    sections.find((section) =>
-      spellings.some((each) => section.trimStart().split('\n', 1)[0]?.includes(`.${each}]`)),
-    ) ??
-    sections
-      .flatMap((section) => section.split('\n'))
-      .find((line) => spellings.some((each) => line.trimStart().startsWith(each)));
-  return new RegExp(`(?:^|[{,.])\\s*${field}\\s*=\\s*["']?([\\w:]+)`, 'm').exec(table ?? '')?.[1];
+    sections.find((section) => /^\s*\[/.test(section) && isNamedIn(section)) ?? lines.filter(isNamedIn).join('\n');
+  return new RegExp(`(?:^|[{,.])\\s*["']?${field}["']?\\s*=\\s*["']?([\\w:]+)`, 'm').exec(table)?.[1];
 }

@@ -23,6 +23,9 @@ const TRUSTED = `[projects."${dir}"]\ntrust_level = "trusted"\n`;
 test.each([
   ['a table', TRUSTED, true],
   ['an inline table', `[projects]\n'${dir}' = { trust_level = 'trusted' }\n`, true],
+  ['a table with spaces', `\ufeff[ projects . "${dir}" ] # Mine\r\n"trust_level"='trusted'\r\n`, true],
+  ['a dotted key', `model = "x"\nprojects."${dir}".trust_level = "trusted"\n`, true],
+  ['a value', `note = "${dir}"\ntrust_level = "trusted"\n`, false],
   ['a refusal', TRUSTED.replace('"trusted', '"untrusted'), false],
   ['a comment', TRUSTED.replace('trust_', '# trust_'), false],
   ["the next folder's level", `[projects."${dir}"]\n${TRUSTED.replace(dir, `${dir}-2`)}`, false],

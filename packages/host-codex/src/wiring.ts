@@ -8,7 +8,6 @@ import { EVENTS, host } from './host.js';
 import { locating, mainCheckoutOf } from './locator.js';
 
 const APPROVE = 'Start Codex, and trust the hooks when it asks you to review them, or later with /hooks.';
-const MEND = 'Remove any byte order mark, any comment, and any key at the top but "hooks" and "description".';
 
 /** Codex records an approval under the hook's place in its file, with a hash of the hook as it was. */
 function unapprovedIn({ path: file, hooks, owner }: WiredFile, dir: string, config: string): string[] {
@@ -25,23 +24,11 @@ function unapprovedIn({ path: file, hooks, owner }: WiredFile, dir: string, conf
   });
 }
 
-/** Codex takes no byte order mark, no comment and no key that it doesn't know. */
-function isReadable({ text }: WiredFile): boolean {
-  try {
-    return Object.keys(JSON.parse(text)).every((key) => ['description', 'hooks'].includes(key));
-  } catch {
-    return false;
-  }
-}
-
 function check({ dir }: ProjectDraft, files: readonly WiredFile[]): Diagnosis[] {
   const config = configOf(process.env);
   if (files.length === 0) return [];
   if (/^\s*(features\.)?hooks\s*=\s*false/m.test(config))
     return [finding('hooks-disabled', { file: join(homeOf(process.env), 'config.toml'), key: 'hooks = false' })];
-  const unreadable = files.filter((file) => !isReadable(file));
-  if (unreadable.length > 0)
-    return unreadable.map(({ label }) => finding('hooks-unreadable', { host: host.title, file: label, how: MEND }));
   // One approved hook for an event is enough.
   const [first = [], second = first] = files.map((file) => unapprovedIn(file, dir, config));
   const events = first.filter((event) => second.includes(event)).join(', ');
@@ -55,6 +42,7 @@ export const wiring: HostWiring = translatedWiring({
   locating,
   markers: ['.codex', 'AGENTS.md'],
   userFile: (env) => join(homeOf(env), 'hooks.json'),
+  keys: ['description', 'hooks'],
   hooks: (owner) =>
     Object.fromEntries(
       EVENTS.map((event) => {

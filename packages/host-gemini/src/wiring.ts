@@ -26,6 +26,7 @@ export const wiring: HostWiring = translatedWiring({
   locating,
   markers: ['.gemini', 'GEMINI.md'],
   userFile,
+  allowsComments: true,
   hooks: (owner) =>
     Object.fromEntries(
       Object.keys(EVENTS).map((event) => {

@@ -50,7 +50,7 @@ export type { KnownProblem } from './problems/problem.js';
 export { about, ProblemError, problemJson, problemOf } from './problems/problem.js';
 export { type Declaration, readDeclarations, type SettingsFile } from './settings/declarations.js';
 export { SharedFiles } from './settings/extends.js';
-export { parseSettings } from './settings/file.js';
+export { jsonMistake, parseSettings } from './settings/file.js';
 export type { JsonPath } from './settings/json-edit.js';
 export { appendAt, removeAt, setAt } from './settings/json-edit.js';
 export { matcherNames, matcherPattern, matches } from './settings/matcher.js';

@@ -12,6 +12,7 @@ import {
   type Host,
   type HostWiring,
   isDisabled,
+  jsonMistake,
   type KnownProblem,
   note,
   type Owner,
@@ -43,6 +44,10 @@ export interface Wiring {
   userFile(env: Environment): string;
   /** The text of a new file. Default: an empty object. */
   blank?: string;
+  /** The host reads the file with comments in it. Default: `false`. */
+  allowsComments?: boolean;
+  /** The only keys that the host takes at the top of the file. Default: any. */
+  keys?: readonly string[];
   /** For each of the host's events, the item for its list of hooks. */
   hooks(owner: Owner): Record<string, JsonObject>;
   /** What the user must do, besides trusting the folder. Default: nothing. */
@@ -56,7 +61,19 @@ const WAS_THERE = '{\n\n';
 
 /** One fixed set of hooks, so that editing entries never changes what a team committed or a user approved. */
 export function translatedWiring(wiring: Wiring): HostWiring {
-  const { host, locating, markers, blank = '{}\n' } = wiring;
+  const { host, locating, markers, blank = '{}\n', allowsComments = false, keys } = wiring;
+
+  /** Why the host runs none of the file's hooks. Some say nothing of it. */
+  function mistakeIn(text: string): string | undefined {
+    const unknown = keys && Object.keys(valueIn(text) ?? {}).find((key) => !keys.includes(key));
+    return jsonMistake(text, allowsComments) ?? (unknown && `the unknown key "${unknown}"`);
+  }
+
+  /** Also in a file that can't be read, such as one in UTF-16. */
+  const hasOurs = (text: string): boolean =>
+    valueIn(text) === undefined
+      ? text.replaceAll('\0', '').includes(`PREBRIEF_HOST=${host.name}`)
+      : hooksIn(text, host.name).length > 0;
 
   function fileOf({ dir }: ProjectDraft, owner: Owner): DraftFile {
     if (owner === 'project') return { path: join(dir, locating.file), label: locating.file };
@@ -70,8 +87,7 @@ export function translatedWiring(wiring: Wiring): HostWiring {
       const file = fileOf(project, owner);
       const isDrafted = project.draft.changes.some(({ path }) => path === file.path);
       const text = isDrafted ? (project.draft.read(file) ?? '') : textAt(file.path);
-      const hooks = hooksIn(text, host.name);
-      return hooks.length > 0 ? { ...file, owner, text, hooks } : [];
+      return hasOurs(text) ? { ...file, owner, text, hooks: hooksIn(text, host.name) } : [];
     });
   }
 
@@ -80,7 +96,9 @@ export function translatedWiring(wiring: Wiring): HostWiring {
     const found = project.draft.read(file);
     const before = found?.trim() ? found : blank;
     try {
-      if (valueIn(before) === undefined) throw new Error('It is not valid JSON. Fix it and try again.');
+      const isUnwiring = Object.keys(wanted).length === 0;
+      const mistake = isUnwiring && valueIn(before) !== undefined ? undefined : mistakeIn(before);
+      if (mistake) throw new Error(`It is not valid JSON for ${host.title} (${mistake}). Fix it and try again.`);
       const after = withHooks(before, host.name, wanted);
       if (after === before) return;
       if (found !== undefined && before === blank) project.draft.write(file, after.replace('{\n', WAS_THERE));
@@ -108,6 +126,13 @@ export function translatedWiring(wiring: Wiring): HostWiring {
   ): Diagnosis[] {
     const init = (owner: Owner): string =>
       `${project.cli} init --yes --host ${host.name}${owner === 'user' ? ' --user' : ''}`;
+    const unreadable = files.flatMap(({ label, text }) => {
+      const mistake = mistakeIn(text);
+      return mistake
+        ? finding('hooks-unreadable', { host: host.title, file: label, how: `Correct this: ${mistake}.` })
+        : [];
+    });
+    if (unreadable.length > 0) return unreadable;
     const own = wiring.check(project, files);
     if (files.length === 0)
       return own.length > 0 ? own : [finding('wiring-absent', { host: host.title, init: init('project') })];
@@ -160,7 +185,7 @@ export function translatedWiring(wiring: Wiring): HostWiring {
     wire: async (project, owner) => edit(project, owner, wiring.hooks(owner)),
     rewire: async () => {},
     unwire(project, owner) {
-      if (hooksIn(textAt(fileOf(project, owner).path), host.name).length > 0) edit(project, owner, {});
+      if (hasOurs(textAt(fileOf(project, owner).path))) edit(project, owner, {});
     },
     examine: async (project, { files, prepared }) => ({
       host: checkEntries(prepared),

@@ -1,6 +1,7 @@
 import type { JsonObject } from '@prebrief/core';
-import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import { type ParseError, parse, printParseErrorCode, stripComments } from 'jsonc-parser';
 import { isJsonObject } from '../json.js';
+import { messageOf } from '../problems/fault.js';
 
 /** Parses settings as strictly as the host does. A mistake is thrown with its line and column. */
 export function parseSettings(text: string): JsonObject {
@@ -14,6 +15,18 @@ export function parseSettings(text: string): JsonObject {
   }
   if (!isJsonObject(value)) throw new Error('line 1, column 1: settings must be one JSON object, in braces');
   return value;
+}
+
+/** Why a host would refuse its own file, which is read more strictly than settings are. */
+export function jsonMistake(text: string, allowsComments: boolean): string | undefined {
+  if (text.includes('\0')) return 'it is not UTF-8';
+  if (text.startsWith('\ufeff')) return 'line 1, column 1: a byte order mark';
+  try {
+    parseSettings(allowsComments ? stripComments(text, ' ') : text);
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
 }
 
 function describeMistake(source: string): string {
