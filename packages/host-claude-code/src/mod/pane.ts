@@ -92,9 +92,11 @@ export const urgentOf = ({ entries }: Overview): string[] =>
 export function paneOf(overview: Overview, cli: string, first: readonly string[], open?: string): PaneRow[] {
   const entries = overview.entries.toSorted((a, b) => Number(first.includes(b.id)) - Number(first.includes(a.id)));
   const pausable = entries.filter(({ pause }) => pause !== 'guard');
+  // The plugin's path would not fit, and in the session's own shell it is on PATH.
+  const command = /[\\/]/.test(cli) ? '!prebrief' : cli;
   const hint =
     entries.length > 0
-      ? `↑↓ scroll · Tab to a button · Esc close · in full: ${cli} log`
+      ? `↑↓ scroll · Tab to a button · Esc close · in full: ${command} log`
       : 'No provider is set up. Run: /context providers';
   return [
     { spans: [dim(hint)], wrap: 'truncate', isHint: entries.length > 0 },
