@@ -40,6 +40,11 @@ test('the exit code follows the verdicts, and each failure is named', async () =
   expect(await check(sandbox)).toEqual(like(0, /^Nothing differs from/));
   for (const [text, code, pattern] of [
     ['older one\nflaky two', 0, /Flaky:\n {2}flaky two\n\nAlready failing before:\n {2}older one\n\nChecked 1 file/],
+    [
+      Array.from({ length: 14 }, (_, index) => `older ${index}`).join('\n'),
+      0,
+      /older 9\n {2}and 4 more; --json has all/,
+    ],
     ['unknown one', 2, /not known since when.*\n {2}unknown one/],
     ['absent', 2, /Not checked: no tool\n {2}Install it\./],
     ['crash', 2, /Not checked: .*exit code 3/],

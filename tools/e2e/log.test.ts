@@ -22,7 +22,9 @@ test.each(TRANSPORTS)(
       /SessionStart at [\d:]+, through the[\s\S]*type="git_branch"[\s\S]*BIG\.md \(file\): shortened/,
     );
     expect(stdout).toMatch(/gitBranch +ok +\d+ ms +\d+ chars[\s\S]*absent +not-installed/);
-    expect(stdout).toMatch(/UserPromptSubmit at[\s\S]*Git branch \(gitBranch\): unchanged/);
+    expect(stdout).toMatch(
+      /UserPromptSubmit at .*: nothing to tell \(gitBranch \d+ ms\); Git branch \(gitBranch\): unchanged\n/,
+    );
     expect(stdout).toContain('Token [redacted]');
 
     const [first] = (await sandbox.prebrief(['log', '--json'])).stdout

@@ -11,6 +11,9 @@ import { withProgress } from '../terminal/progress.js';
 
 const EXIT_CODES = { passed: 0, failed: 1, 'not-checked': 2 };
 
+/** More would push the new failures off the screen. */
+const MOST_OLDER = 10;
+
 const HEADINGS: Record<Failure['age'], string> = {
   new: 'Broken by these changes',
   unknown: 'Failing, but it is not known since when. Run these on the base to find out',
@@ -19,8 +22,12 @@ const HEADINGS: Record<Failure['age'], string> = {
 };
 
 function describe({ base, files, verdicts, skipped }: Checked): string[] {
-  const section = (title: string, items: readonly string[]): string[] =>
-    items.length > 0 ? [bold(`${title}:`), indent(plain([...new Set(items)].join('\n'))), ''] : [];
+  const section = (title: string, items: readonly string[], most: number): string[] => {
+    const all = [...new Set(items)];
+    const lines =
+      all.length > most + 1 ? [...all.slice(0, most), `and ${all.length - most} more; --json has all`] : all;
+    return all.length > 0 ? [bold(`${title}:`), indent(plain(lines.join('\n'))), ''] : [];
+  };
   const failures = verdicts.flatMap((each) => each.failures ?? []);
   const failuresOf = (wanted: string): string[] =>
     failures
@@ -33,7 +40,9 @@ function describe({ base, files, verdicts, skipped }: Checked): string[] {
   const idle =
     files.length === 0 ? `Nothing differs from ${base?.slice(0, 12)}.` : 'No check covers the changed files.';
   return [
-    ...Object.entries(HEADINGS).flatMap(([age, title]) => section(title, failuresOf(age))),
+    ...Object.entries(HEADINGS).flatMap(([age, title]) =>
+      section(title, failuresOf(age), age === 'older' ? MOST_OLDER : Infinity),
+    ),
     ...skipped.map((line) => dim(`Not run: ${plain(line)}.`)),
     ...(checked.length > 0 ? [receiptOf(checked)] : []),
     ...unchecked.map(({ summary, fix }) => plain(`Not checked: ${summary}${fix ? `\n${indent(fix)}` : ''}`)),

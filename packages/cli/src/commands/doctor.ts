@@ -42,7 +42,10 @@ function doctor({ json, host, trialSeconds }: HostOption & { json?: boolean; tri
         '',
       );
     }
-    say(problems === 0 ? 'No problems found.' : `${problems} ${problems === 1 ? 'problem' : 'problems'} found.`);
+    const untried = checks.some(({ code }) => code === 'trial-skipped') ? ', but not every check was tried' : '';
+    say(
+      problems === 0 ? `No problems found${untried}.` : `${problems} ${problems === 1 ? 'problem' : 'problems'} found.`,
+    );
   });
 }
 

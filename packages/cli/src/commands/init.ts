@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { eventKey, faultProblem, manifestOf, mergeSettings, type Owner, plain } from '@prebrief/runtime';
+import { join, resolve } from 'node:path';
+import { ancestors, isInside } from '@prebrief/kit/paths';
+import { eventKey, faultProblem, manifestOf, mergeSettings, type Owner, objectOr, plain } from '@prebrief/runtime';
 import type { Command } from 'commander';
 import { givesFeedback } from '../check/run.js';
 import { type Project, withProject } from '../settings/project.js';
@@ -63,6 +64,7 @@ function init(options: ProposeOptions & HostOption & { user?: boolean }): Promis
       owner === 'user' || shared.length === 0
         ? 'There is nothing to commit.'
         : `Commit ${new Intl.ListFormat('en-GB').format(shared)} to share this with your team.`,
+      ...(owner === 'user' ? [] : unshareable(project)),
       `Next: start ${titles}${owner === 'user' ? '' : ` in ${project.dir}`}, or see the briefing now with: ${project.cli} preview SessionStart`,
       ...(project.entries(scopes).some(givesFeedback) ? [`To try the checks first: ${project.cli} doctor`] : []),
     );
@@ -76,6 +78,20 @@ function declared(project: Project, scopes?: readonly Owner[]): string[] {
     return `  ${eventKey(event)}: ${plain(names.join(', '))}`;
   });
   return lines.length > 0 ? ['', 'Providers:', ...lines] : [];
+}
+
+/** A package manager writes a tarball's or a clone's path into package.json, where it fails a teammate's whole install. */
+function unshareable({ dir }: Project): string[] {
+  const { dependencies, devDependencies } = manifestOf(dir) ?? {};
+  const specs = { ...objectOr(dependencies), ...objectOr(devDependencies) };
+  const [, path] =
+    /^(?:git\+file:\/\/|file:|(?=[./]))([^#]+)/.exec(String(specs.prebrief ?? specs['prebrief-workspace'])) ?? [];
+  const top = ancestors(dir).find((each) => existsSync(join(each, '.git')));
+  if (!path || !top || isInside(top, resolve(dir, path))) return [];
+  return [
+    `${yellow('Note:')} package.json takes Prebrief from ${plain(path)}, outside this repository, so a teammate's install would fail.`,
+    '  To share it, commit the tarballs too and add them from there, or use a git URL that all can reach.',
+  ];
 }
 
 const unreachableAdvice = (owner: Owner, isUsualHost: boolean): string =>

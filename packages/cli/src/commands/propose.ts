@@ -9,6 +9,7 @@ import {
   type Owner,
   objectOr,
   oneLine,
+  plain,
   SETTINGS_KEY,
 } from '@prebrief/runtime';
 import { install, installLine } from '../providers/install.js';
@@ -75,7 +76,7 @@ async function vet(
   if (!proposal.isSignedIn) return leftOut(['It needs a token.', ...credentials]);
   if (!listingOf(name, project.installation)?.isInstalled) return { proposal, works: false, advice: [] };
   const lacks = isDefault ? [] : await lacksOf(project, proposal);
-  const lines = [...new Set(lacks.map(({ message, fix }) => oneLine(`${message} ${fix}`, 400)))].slice(0, 3);
+  const lines = [...new Set(lacks.map(({ message, fix }) => `${oneLine(message, 400)}\n  ${plain(fix)}`))].slice(0, 3);
   if (lacks.some(({ works }) => !works)) return leftOut(lines);
   return { proposal, works: true, advice: lines.map((line) => `${name}: ${line}`) };
 }

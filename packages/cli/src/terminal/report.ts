@@ -49,6 +49,16 @@ export function recordHeading({ time, event, tools, agent, between }: EventRecor
 /** One event of a live session. One that came to nothing takes one line. */
 export function describeRecord(record: EventRecord): string {
   const heading = `${recordHeading(record)}, through the ${record.door === 'mod' ? 'mod' : 'command hook'}`;
-  const isIdle = record.runs.length === 0 && !record.model && !record.user;
-  return isIdle ? dim(`${heading}: no entry listens`) : `${bold(heading)}\n${indent(describeReport(record))}`;
+  if (!isQuiet(record)) return `${bold(heading)}\n${indent(describeReport(record))}`;
+  const runs = record.runs.map(({ provider, ms }) => `${provider} ${Math.round(ms)} ms`);
+  const unchanged = record.omissions.map(({ label, source }) => `; ${label} (${source}): unchanged`);
+  const outcome = runs.length > 0 ? `nothing to tell (${runs.join(', ')})${unchanged.join('')}` : 'no entry listens';
+  return dim(`${heading}: ${plain(outcome)}`);
 }
+
+const isQuiet = ({ user, model, decision, runs, omissions }: Report): boolean =>
+  !user &&
+  !model &&
+  decision === 'continue' &&
+  runs.every(({ outcome, pushed, notes }) => ['ok', 'empty'].includes(outcome) && !pushed && !notes?.length) &&
+  omissions.every(({ why }) => why === 'unchanged');
