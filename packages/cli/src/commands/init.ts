@@ -57,7 +57,7 @@ function init(options: ProposeOptions & HostOption & { user?: boolean }): Promis
     const paths = new Set([project.place('project').label, ...wirings.flatMap(({ sharedPaths }) => sharedPaths)]);
     const shared = [...paths].filter((path) => existsSync(join(project.dir, path)));
     if (manifestOf(project.dir) !== manifest) shared.push('package.json with its lockfile');
-    const titles = new Intl.ListFormat('en', { type: 'disjunction' }).format(wirings.map(({ host }) => host.title));
+    const titles = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(wirings.map(({ host }) => host.title));
     say(
       '',
       ...wirings.flatMap((wiring) => wiring.nextSteps?.(project, owner) ?? []),
