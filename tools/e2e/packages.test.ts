@@ -210,6 +210,31 @@ describe('the guide to writing a provider', () => {
     expect(host.requests[0].text).toMatch(/"commits":\["[\da-f]+ Initial commit"\]/);
   });
 
+  test('its check of edits blames them only for a build that they broke', { timeout: 300_000 }, async () => {
+    const sandbox = await createSandbox({
+      context: { onPostToolUse: ['./tools/builds.mjs'] },
+      files: { ...pick('tools/builds.mjs'), 'package.json': { scripts: { build: '! grep bad a.txt' } }, 'a.txt': '' },
+    });
+    const checked = async (text) => {
+      sandbox.write({ 'a.txt': text });
+      const { code, stdout } = await sandbox.prebrief(['check']);
+      return `${code} ${stdout}`;
+    };
+    expect(await checked('good')).toMatch(/^0 .*it builds/s);
+    expect(await checked('bad')).toMatch(/^1 .*the build fails/s);
+    sandbox.repo.commit('Break it');
+    expect(await checked('still bad')).toContain('or failed before too');
+  });
+
+  test('a test can wait for a push from a timer that is unreferenced, as it advises', async () => {
+    const source = `import { events, startSession } from '@prebrief/testing';
+      const provide = ({ push }) => void setTimeout(push, 100, { userMessage: 'Later' }).unref();
+      const session = startSession({ name: 'p', description: 'd', provide });
+      await session.send(events.sessionStart());
+      console.log((await session.nextPush()).news.userMessage);`;
+    expect(await sh(await createSandbox({ files: { 'wait.js': source } }), 'node wait.js')).toBe('Later\n');
+  });
+
   test('it names every field of the contract', () => {
     const source = ['block', 'event', 'provider', 'result'].map((name) => read(root, `packages/core/src/${name}.ts`));
     const fields = [...source.join('').matchAll(/^ {2}(\w+)\??[:(<]/gm)].map(([, field]) => field);

@@ -25,6 +25,7 @@ export interface TestSession {
 /** These two are also told as `PostToolUse` and `PreToolUse`, where the provider would then run twice. */
 const EVERYWHERE = EVENT_NAMES.filter((name) => name !== 'PostToolBatch' && name !== 'PreSkillShellCommand');
 const CHECK_MS = 20_000;
+const KEEP_ALIVE_MS = 60_000;
 
 const asTold = ({ line, ...problem }: KnownProblem): Problem => ({ ...problem, message: line });
 
@@ -54,7 +55,18 @@ export function startSession(provider: Provider<unknown, AnyEvent>, setup: TestS
     const push: TestPush = { news, problems: run.problems.map(asTold), wakes, statuses: session.news.statuses };
     emitter.emit('push', push);
   });
-  const nextPush = async (): Promise<TestPush> => (await pushes.next()).value[0];
+  // A provider unrefs its timers, and node:test gives up on a test that only those keep going.
+  let waiting: NodeJS.Timeout | undefined;
+  async function nextPush(): Promise<TestPush> {
+    clearTimeout(waiting);
+    const timer = setTimeout(() => {}, KEEP_ALIVE_MS);
+    waiting = timer;
+    return (await pushes.next().finally(() => clearTimeout(timer))).value[0];
+  }
+  function close(): Promise<void> {
+    clearTimeout(waiting);
+    return session.close();
+  }
 
   async function send(event: AnyEvent, { signal, ...options }: SendOptions = {}): Promise<TestResult> {
     const seen: Pick<TestResult, 'images' | 'question' | 'returned'> = {
@@ -99,7 +111,7 @@ export function startSession(provider: Provider<unknown, AnyEvent>, setup: TestS
     const options = first?.entry.options ?? {};
     return loaded.check({ options, cwd, projectDir: cwd, scope, env, userEnv, deadline: Date.now() + CHECK_MS });
   }
-  return { send, nextPush, check, close: () => session.close() };
+  return { send, nextPush, check, close };
 }
 
 /** One event in a session of its own. */

@@ -7,19 +7,24 @@ import type { Place } from './place.js';
 type ReadingCommand =
   | [
       (
+        | 'blame'
+        | 'cat-file'
         | 'diff-index'
         | 'diff-tree'
         | 'for-each-ref'
         | 'log'
         | 'ls-files'
         | 'ls-tree'
+        | 'merge-base'
         | 'rev-list'
         | 'rev-parse'
+        | 'show'
         | 'status'
       ),
       ...string[],
     ]
-  | ['symbolic-ref', 'HEAD']
+  | ['symbolic-ref', string]
+  | ['config', '--get', string]
   | ['hash-object', '-t', 'tree', string]
   | ['remote', '--verbose'];
 
@@ -34,7 +39,7 @@ interface Location {
 
 /** Bound to one run's environment and signal, so open it again for each event: that starts no process. */
 export interface Repository extends Location {
-  /** Runs git in `root` and returns its untrimmed output. */
+  /** Runs git in `root` and returns its untrimmed output. Any exit code but 0 throws. */
   read(...command: ReadingCommand): Promise<string>;
   /** The bytes of `path` in a commit (default `HEAD`) as a checkout would write them, or nothing if it has no such file. */
   fileAt(path: string, commit?: string): Promise<Buffer | undefined>;

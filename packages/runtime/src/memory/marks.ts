@@ -5,7 +5,7 @@ import { isPrivate, makePrivate } from '../isolation/private-folder.js';
 import type { Element } from '../pipeline/render-model.js';
 import { digest } from './ledger.js';
 
-/** As long as Claude Code keeps a conversation by default. */
+/** About as long as a host keeps a conversation. */
 const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
 
 /**
