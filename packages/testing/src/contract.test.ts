@@ -11,9 +11,18 @@ test.each([
   [{ events: ['onStop'] }, [/"onStop" is not an event/]],
   [{ provide: () => [{ label: 'l', content: 'x' }] }, [/blocks\[0\]\.type must be a string/]],
   [{ provide: ({ event }) => event.prompt.length && [] }, [/failed: Cannot read/]],
+  [{ events: ['PreCompact'], provide: () => [{ label: 'l', content: 'x' }] }, [/type must be a string/]],
+  [{ events: ['PermissionRequest'], provide: ({ event }) => ({ notes: [event.tool.name] }) }, []],
 ])('the contract check of case %# finds %s', async (change, expected) => {
   const violations = await checkContract({ ...good, ...change });
   expect(violations).toEqual(expected.map((pattern) => expect.stringMatching(pattern)));
+});
+
+test("any of the host's other events can be sent", async () => {
+  const provide = ({ event }) => ({ decision: 'deny', reason: `Not on ${event.details.trigger}` });
+  const session = startSession({ ...good, provide }, { on: ['PreCompact'], options: { matcher: 'auto' } });
+  expect((await session.send(events.other('PreCompact', { trigger: 'manual' }))).outcome).toBe('skipped');
+  expect((await session.send(events.other('PreCompact', { trigger: 'auto' }))).reason).toBe('Not on auto');
 });
 
 test('a kept value is made once and released at the end', async () => {

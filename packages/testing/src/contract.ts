@@ -28,7 +28,10 @@ export async function checkContract(provider: Provider<unknown, AnyEvent>, setup
   const cwd = setup.cwd ?? empty.dir;
   const session = startSession(provider, { ...setup, cwd });
   try {
-    for (const event of Object.values(sampleEvents(join(cwd, 'README.md')))) {
+    for (const event of sampleEvents(
+      join(cwd, 'README.md'),
+      EVENT_NAMES.filter((name) => named.includes(name)),
+    )) {
       const raw = { session_id: event.sessionId, cwd, hook_event_name: event.name };
       const { outcome, problems } = await session.send({ ...event, raw });
       if (!['ok', 'empty', 'skipped'].includes(outcome)) violations.push(...problems.map(({ message }) => message));

@@ -1,8 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import type { EventName, JsonObject, ProviderEvent, ToolCall } from '@prebrief/core';
+import type { AnyEvent, EventName, HookEventName, JsonObject, ProviderEvent, ToolCall } from '@prebrief/core';
 
 const common = { sessionId: 'test-session', attended: true };
 const call = (rest: Omit<ToolCall, 'id'>): ToolCall => ({ id: randomUUID(), ...rest });
+
+/** A batch is made of `afterTools`. */
+type OtherName = Exclude<HookEventName, EventName | 'PostToolBatch'>;
 
 /** Made-up tool calls. Paths are absolute; nothing is read, written or run. */
 export const tools = {
@@ -50,9 +53,22 @@ export const events = {
   }),
   stop: (continued = false): ProviderEvent<'Stop'> => ({ ...common, name: 'Stop', continued }),
   sessionEnd: (reason = 'other'): ProviderEvent<'SessionEnd'> => ({ ...common, name: 'SessionEnd', reason }),
+  /** Such as `other('PreCompact', { trigger: 'auto' })`. `tool` is for the events that have one. */
+  other: (name: OtherName, details: JsonObject = {}, tool: ToolCall = tools.bash('ls')): AnyEvent =>
+    name === 'PermissionDenied' || name === 'PermissionRequest' || name === 'PreSkillShellCommand'
+      ? { ...common, name, details, tool }
+      : { ...common, name, details },
 };
 
-export const sampleEvents = (file: string): Record<EventName, ProviderEvent> => ({
+/** One event of each kind that has fields of its own, and of each other kind that is `named`. */
+export function sampleEvents(file: string, named: readonly HookEventName[]): AnyEvent[] {
+  const { SessionEnd, ...usual } = usualEvents(file);
+  const isOther = (name: HookEventName): name is OtherName =>
+    !(name in usual) && name !== 'SessionEnd' && name !== 'PostToolBatch';
+  return [...Object.values(usual), ...named.filter(isOther).map((name) => events.other(name)), SessionEnd];
+}
+
+const usualEvents = (file: string): Record<EventName, ProviderEvent> => ({
   SessionStart: events.sessionStart(),
   UserPromptSubmit: events.prompt('Hello'),
   PreToolUse: events.beforeTool(tools.edit(file)),

@@ -99,7 +99,8 @@ export function startSession(provider: Provider<unknown, AnyEvent>, setup: TestS
       ...briefing,
       ...seen,
       outcome: outcome === 'paused' ? 'skipped' : outcome,
-      problems: problems.map(asTold),
+      // On some events the host shows no message, and a problem would wait for the next.
+      problems: [...problems, ...session.notices.takeForUser()].map(asTold),
       notes: runs.flatMap((run) => run.notes),
       ...after,
     };
