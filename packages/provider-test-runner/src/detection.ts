@@ -18,11 +18,23 @@ import { stepsOf } from './script/package-script.js';
 
 type Detector = (dir: string, top: string) => Suite | undefined;
 
+/** The package manager would fail on its `package.json` in the same way, before any test has run. */
+function unreadableSuite(dir: string): Suite {
+  const suite = packageSuite(dir, { test: `node -p "require('./package.json')"` }, 'test');
+  return {
+    ...suite,
+    async run(job) {
+      const outcome = await suite.run(job);
+      if (outcome.kind !== 'report' || outcome.report.failures.length === 0) return outcome;
+      return { ...outcome, report: { ...outcome.report, exitCodeOnly: false } };
+    },
+  };
+}
+
 function javascriptSuite(dir: string, top: string): Suite | undefined {
   if (!has(dir, 'package.json')) return undefined;
   const manifest = parseManifest(readText(join(dir, 'package.json')));
-  // The package manager would fail on it in the same way.
-  if (!manifest) return packageSuite(dir, { test: `node -p "require('./package.json')"` }, 'test');
+  if (!manifest) return unreadableSuite(dir);
   const { scripts, dependencies, devDependencies, jest } = manifest;
   const name = ['test', 'test:unit'].find(
     (each) => scripts[each] && !/^(?:echo\b[^&;|]*(?:&& *exit \d)?|exit 0|true)$/.test(scripts[each]),

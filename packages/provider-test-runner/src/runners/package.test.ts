@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import { events } from '@prebrief/testing';
 import { expect, it } from 'vitest';
 import { pinned } from '../../../../tools/rig/pinned.js';
 import { add, failuresOf, NODE_PROJECT, nodeTest, typesOf, workshop } from '../../fixtures/workshop.js';
@@ -59,5 +60,13 @@ it.skipIf(!node22)('runs a test under app/[id] on Node 22, with the flags of the
   const shop = workshop(files, { env: { PATH: `${dirname(node22)}:${process.env.PATH}` } });
   expect(failuresOf(await shop.edit({ 'app/[id]/math.js': add('-') }))).toMatchObject([
     { file: 'app/[id]/a.test.js', expected: '5' },
+  ]);
+});
+
+it('a package.json that was no JSON before the edits either is no pass', async () => {
+  const shop = workshop({ 'package.json': '{ "scripts": { "test": "node --test" }, }', 'math.js': '' });
+  await shop.edit({ 'math.js': '// Changed.' });
+  expect((await shop.send(events.stop())).verdicts).toMatchObject([
+    { outcome: 'not-checked', fix: expect.stringContaining('package.json') },
   ]);
 });
