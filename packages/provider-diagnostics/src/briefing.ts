@@ -67,7 +67,7 @@ export class Briefing {
       const result = gap && findings.length === 0 ? gap.reason : `${findings.length} found, ${fresh} of them new`;
       return [
         ...ran.map(({ command, cwd }) => `Ran in ${placeOf(cwd, realPath(context.cwd))}: ${clip(command, 1000)}`),
-        `${job.tool}: ${result}.`,
+        result.startsWith(`${job.tool} `) ? `${result}.` : `${job.tool}: ${result}.`,
       ];
     });
     const standing = this.standing(options);
