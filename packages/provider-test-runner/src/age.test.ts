@@ -76,6 +76,13 @@ describe('a test that failed before the edits', () => {
     expect(result.blocks).toMatchObject([{ content: { why: 'math.js was generated anew' } }]);
   });
 
+  it('is older where the way of failing has changed, and names an address that differs in each run', async () => {
+    const body = "throw new Error([add(2, 3), '0x' + randomBytes(12).toString('hex')].join(' '));";
+    const test = nodeTest(body, "import { add } from './math.js'; import { randomBytes } from 'node:crypto';");
+    const shop = workshop({ ...NODE_PROJECT, 'cart.test.js': test });
+    expect(typesOf(await shop.edit({ 'math.js': add('-') }))).toEqual(['older_test_failures']);
+  });
+
   it('is not claimed where a test fails in any copy of the tree', async () => {
     const body = "assert.match(process.cwd(), /^(?!.*prebrief-copy)/, 'elsewhere'); assert.equal(add(2, 3), 5);";
     const shop = workshop({ ...NODE_PROJECT, 'cart.test.js': nodeTest(body) });

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import type { Failure } from '@prebrief/core';
 import { stampOf } from '@prebrief/kit/paths';
-import { type Described, keyOfTest, scopeOf } from './failure.js';
+import { type Described, headlineOf, keyOfTest, scopeOf } from './failure.js';
 import { isLockfile } from './kinds.js';
 import { type Results, type Run, runSuite, runsInCopy, type Setting } from './run.js';
 import type { Selection } from './runners/runner.js';
@@ -151,9 +151,9 @@ async function compare(
 
   const control = await runSuite(setting, 'copied', selection);
   const likeness = control.kind === 'report' ? paired(now.failures, control.failures) : undefined;
-  const gist = (failure?: Described): string | undefined => failure?.content.error.split('\n')[0]?.replace(/\d+/g, '0');
   const unknown = control.kind === 'report' ? UNLIKE : unknownAfter(control);
-  for (const failure of doubtful) if (gist(likeness?.get(failure)) !== gist(failure)) judged.set(failure, unknown);
+  for (const failure of doubtful)
+    if (headlineOf(likeness?.get(failure)) !== headlineOf(failure)) judged.set(failure, unknown);
   return judged;
 }
 

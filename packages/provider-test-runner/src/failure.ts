@@ -96,6 +96,10 @@ export function describeFailure(failure: Failure, dir: string, top: string, cwd:
   };
 }
 
+/** The first line of its error, without numbers, addresses and whatever else differs from run to run. */
+export const headlineOf = (failure?: Described): string | undefined =>
+  failure?.content.error.split('\n')[0]?.replace(INCIDENTAL, '0').replace(/\d+/g, '0');
+
 const digest = (parts: unknown): string =>
   createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16);
 
