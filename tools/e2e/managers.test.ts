@@ -1,9 +1,11 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { shellWord } from '@prebrief/kit/process';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { root } from '../build/workspace.js';
 import { addPnpm, addYarn, advisedCommand, copyOfRepository, downloadEnv, sh } from '../rig/consumer.js';
-import { createSandbox, occurrences, runHost, use } from '../rig/index.js';
+import { createSandbox, occurrences, runHost, startHost, use } from '../rig/index.js';
 import { tarballs } from '../rig/packs.js';
 import { startRegistry } from '../rig/registry.js';
 
@@ -87,6 +89,52 @@ test.each(cases)(
     const host = await runHost(sandbox, 'Hello', { cwd });
     expect([BRANCH, NOTE.text].map((part) => occurrences(host.requests[0].text, part))).toEqual([1, 1]);
     expect(host.events.some(({ subtype }) => subtype === 'ui_log')).toBe(true);
+  },
+);
+
+/** Packs the files as `<folder>.tgz` in the sandbox's home. With `from`, they replace those of that tarball. */
+async function packed(sandbox, folder, files, from) {
+  const dir = shellWord(join(sandbox.home.dir, folder));
+  await sh(sandbox, `mkdir ${dir} ${from ? `&& tar -xzf ${shellWord(from)} -C ${dir}` : ''}`);
+  for (const [name, body] of Object.entries(files)) sandbox.home.write({ [`${folder}/package/${name}`]: body });
+  await sh(sandbox, `tar -czf ${dir}.tgz -C ${dir} package`);
+  return `${dir}.tgz`;
+}
+
+test.each(Object.keys(MANAGERS))(
+  'with %s, a running session follows shared settings and an upgrade',
+  async (manager) => {
+    const sandbox = await workspace(manager);
+    const { add, atRoot = '' } = MANAGERS[manager];
+    const shared = (version) =>
+      packed(sandbox, `config-${version}`, {
+        'package.json': { name: '@acme/config', version },
+        'prebrief.json': { extends: './notes.json' },
+        'notes.json': { onUserPromptSubmit: [{ provider: 'file', path: './note.md' }] },
+        'note.md': `Shared note ${version}`,
+      });
+    const [cli, file] = [/^prebrief-\d/, /provider-file/].flatMap((name) => tarballs(name));
+    await sh(sandbox, `${add} ${atRoot} ${shellWord(cli)} ${shellWord(file)} ${await shared('1.0.0')}`);
+    sandbox.write({ '.claude/settings.json': { additionalContext: { extends: '@acme/config' } } });
+    await init(sandbox, manager, sandbox.dir);
+    const host = await startHost(sandbox);
+    const told = async () => {
+      await host.prompt('Hello');
+      return host.requests.at(-1).latest;
+    };
+    expect(await told()).toContain('Shared note 1.0.0');
+
+    // In a workspace, Yarn 1 replaces a tarball only at the next install.
+    const update = (tarball) => sh(sandbox, `${add} ${atRoot} ${tarball} && ${add.split(' ')[0]} install`);
+    await update(await shared('2.0.0'));
+    expect(await told()).toContain('Shared note 2.0.0');
+
+    const manifest = JSON.parse(readFileSync(join(root, 'packages/cli/package.json'), 'utf8'));
+    const newer = await packed(sandbox, 'newer', { 'package.json': { ...manifest, version: '1.99.0' } }, cli);
+    await update(newer);
+    await told();
+    expect(host.user()).toContain('Another version of Prebrief was installed');
+    expect(await sh(sandbox, `${MANAGERS[manager].run} prebrief doctor`)).not.toContain('session-other-version');
   },
 );
 

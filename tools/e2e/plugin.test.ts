@@ -76,7 +76,7 @@ test("it has all our providers, their skills and their clients, and finds a thir
   const host = await runHost(sandbox, 'Fix ENG-123');
   for (const part of ['Login fails on Safari', 'From local', 'From added', 'prebrief:describe-documents'])
     expect(host.requests[0].text).toContain(part);
-  expect(advisedCommand(host.user())).toMatch(/^npm install \S+absent --prefix \S+\/\.prebrief$/);
+  expect(advisedCommand(host.user())).toMatch(/^npm install \S+absent@\S+ --prefix \S+\/\.prebrief$/);
 
   const { stdout } = await sandbox.run(command, ['list', '--json']);
   const installed = JSON.parse(stdout).providers.flatMap((each) => (each.installed ? each.package : []));
@@ -121,13 +121,18 @@ test("a user's guard holds on a tool that the project's wiring leaves out", asyn
   expect([sandbox.has('ran'), host.requests[1].latest]).toEqual([false, expect.stringContaining('No touching')]);
 });
 
-test('a hook that 1.0.0 adopted runs once where only the plugin is installed', async () => {
+test.each([
+  ['1.0.0', 'host'],
+  ['1.0.0', 'oldest-host'],
+  ['1.1.0', 'host'],
+  ['1.1.0', 'oldest-host'],
+])('a hook that %s adopted runs once in %s, where only the plugin is installed', async (release, version) => {
   const sandbox = await createSandbox({ install: false });
-  cpSync(join(import.meta.dirname, 'fixtures/wired-by-1.0.0/claude'), join(sandbox.dir, '.claude'), {
+  cpSync(join(import.meta.dirname, `fixtures/wired-by-${release}/claude`), join(sandbox.dir, '.claude'), {
     recursive: true,
   });
-  await installPlugin(sandbox);
-  const host = await runHost(sandbox, 'Go', { script: touch });
+  await installPlugin(sandbox, version);
+  const host = await runHost(sandbox, 'Go', { version, script: touch });
   expect([sandbox.read('runs'), sandbox.has('ran'), occurrences(host.requests[1].text, BRANCH)]).toEqual([
     'ran\n',
     false,

@@ -64,7 +64,7 @@ describe('after nx release', () => {
       addPnpm(sandbox);
       await sh(sandbox, `${install} prebrief @prebrief/provider-git-branch`);
       const advice = advisedCommand(await sh(sandbox, 'npx prebrief init --yes'));
-      expect(advice).toBe(`${install} @prebrief/provider-git-uncommitted-changes`);
+      expect(advice).toBe(`${install} @prebrief/provider-git-uncommitted-changes@${VERSION}`);
       expect(occurrences((await runHost(sandbox, 'Hello')).requests[0].text, 'type="git_branch"')).toBe(1);
 
       // Bundled libraries have no folder, so this looks for their code and their licence notices.

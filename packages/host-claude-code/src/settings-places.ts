@@ -1,8 +1,8 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, join, resolve } from 'node:path';
-import { ancestors, realPath } from '@prebrief/kit/paths';
-import { type Environment, folderNames, type Scope, type SettingsPlace } from '@prebrief/runtime';
+import { join, resolve } from 'node:path';
+import { realPath } from '@prebrief/kit/paths';
+import { type Environment, folderNames, mainCheckout, type Scope, type SettingsPlace } from '@prebrief/runtime';
 import { hostFlag, hostLoads } from './setting-sources.js';
 
 export function settingsPlace(scope: Scope, projectDir: string, env: Environment): SettingsPlace {
@@ -12,19 +12,6 @@ export function settingsPlace(scope: Scope, projectDir: string, env: Environment
   }
   const label = scope === 'project' ? '.claude/settings.json' : '.claude/settings.local.json';
   return { scope, path: join(projectDir, label), projectDir, label };
-}
-
-/** The root of the repository's main checkout, also from one of its worktrees. */
-function mainCheckout(dir: string): string | undefined {
-  const root = ancestors(dir).find((each) => existsSync(join(each, '.git')));
-  if (!root) return undefined;
-  try {
-    const gitDir = resolve(root, readFileSync(join(root, '.git'), 'utf8').replace('gitdir:', '').trim());
-    const common = resolve(gitDir, readFileSync(join(gitDir, 'commondir'), 'utf8').trim());
-    return realPath(basename(common) === '.git' ? dirname(common) : common);
-  } catch {
-    return root;
-  }
 }
 
 /** In a worktree or a subfolder, the host also reads the local file of the main checkout's root. */

@@ -7,11 +7,19 @@ export { disruptionProblem } from './conversation/disruption.js';
 export { listChoices } from './conversation/questions.js';
 export { receiptOf } from './conversation/receipt.js';
 export { within } from './deadline.js';
-export { cliCommand, installCommand, isFromTarball, localCopyOf } from './discovery/install-command.js';
+export { mainCheckout } from './discovery/checkout.js';
+export {
+  cliCommand,
+  installCommand,
+  isFromTarball,
+  localCopyOf,
+  specOf,
+  uninstallCommand,
+} from './discovery/install-command.js';
 export { manifestOf } from './discovery/manifest.js';
 export { isPath, packagesFor, providerNameOf } from './discovery/names.js';
 export { folderNames, type Installation, installedProviders, packageFolders } from './discovery/places.js';
-export { projectCli } from './discovery/project-cli.js';
+export { linkedFolder, projectCli } from './discovery/project-cli.js';
 export type {
   Capabilities,
   Decoded,

@@ -4,6 +4,7 @@ import { pathToFileURL } from 'node:url';
 import type { JsonObject } from '@prebrief/core';
 import {
   keepHeapLean,
+  linkedFolder,
   manifestOf,
   messageOf,
   problemOf,
@@ -36,8 +37,6 @@ export interface SessionStatus {
 /** How long events under way may go on in a process that is being replaced. */
 const DRAIN_MS = 10_000;
 
-const installedVersion = (): string | undefined => manifestOf(cliDir)?.version?.toString();
-
 /** A bundle of its own: it is as large as all the rest, and most sessions never open it. */
 const loadMenu = (): Promise<typeof import('../menu.entry.js')> =>
   import(pathToFileURL(join(dist, 'menu.entry.js')).href);
@@ -50,6 +49,8 @@ export function serve({ socket, ...setup }: Opening & { socket: string }): void 
   const transports = host.transports(conversation);
   const exchanges = new Exchanges();
   const underWay = new Set<Promise<void>>();
+  const packageDir = linkedFolder({ projectDir: setup.projectDir, cliDir });
+  const installedVersion = (): string | undefined => manifestOf(packageDir)?.version?.toString();
   const version = installedVersion() ?? '';
   let lifetime: Lifetime;
   const drain = (): void => void lifetime.end(within(DRAIN_MS, Promise.all(underWay), () => {}));

@@ -5,8 +5,10 @@ import { buffer } from 'node:stream/consumers';
 import { objectOr, projectCli, SettingsStore } from '@prebrief/runtime';
 import { findProject } from '../locator.js';
 import { settingsPlaces } from '../settings-places.js';
+import { isAdopted, originalCommand } from '../wiring/adopt.js';
 import { hookCommand, probeOf } from '../wiring/command.js';
 import { settingsHooksFor } from '../wiring/coverage.js';
+import { declaredHooks } from '../wiring/hooks.js';
 import { hasSkillHookBeside, SKILL_HOOK } from '../wiring/skill-hook.js';
 
 const root = __dirname;
@@ -21,8 +23,13 @@ function handOver(file: string, args: readonly string[], env: NodeJS.ProcessEnv,
   child.on('exit', (code) => process.exit(code ?? 1));
 }
 
-/** Decided here, since a project's own Prebrief may be too old to know of the plugin. */
-function isLeftToSettings(input: Buffer): boolean {
+const succeeds = (command: string): boolean => spawnSync('/bin/sh', ['-c', command]).status === 0;
+
+/**
+ * The variables with which to hand an event on, or nothing if a hook of the settings brings it. Decided here, since a
+ * project's own Prebrief may be too old to know of the plugin.
+ */
+function variablesFor(input: Buffer): NodeJS.ProcessEnv | undefined {
   try {
     const store = new SettingsStore(settingsPlaces(process.env.CLAUDE_PROJECT_DIR ?? process.cwd(), process.env));
     store.read();
@@ -33,10 +40,17 @@ function isLeftToSettings(input: Buffer): boolean {
         : [],
     );
     const commands = [...settingsHooksFor(store.files, payload).map(({ command }) => command), ...inFolders];
-    return commands.some((command) => spawnSync('/bin/sh', ['-c', probeOf(command)]).status === 0);
+    if (commands.map(probeOf).some(succeeds)) return undefined;
+    // Only the mod can put the plugin within their reach, so without it adopted hooks don't step aside.
+    const prefixes = store.files
+      .flatMap(({ value }) => declaredHooks(value))
+      .filter((hook) => hook.event === payload.hook_event_name && isAdopted(hook))
+      .map((hook) => hook.command.slice(0, -originalCommand(hook).length));
+    const runAlone = prefixes.length > 0 && !prefixes.some((prefix) => succeeds(`${prefix}exit 1`));
+    return { PREBRIEF_SKIP_ADOPTED: runAlone ? String(payload.session_id) : undefined };
   } catch {
     // The hook client says what is wrong with the payload.
-    return false;
+    return {};
   }
 }
 
@@ -44,7 +58,8 @@ async function hook(): Promise<void> {
   const input = await buffer(process.stdin);
   // Every way in must choose the same copy, or they would replace each other's session process.
   const PATH = `${process.env.PATH}${delimiter}${join(root, 'bin')}`;
-  if (!isLeftToSettings(input)) handOver('/bin/sh', ['-c', 'exec prebrief hook'], { PATH }, input);
+  const variables = variablesFor(input);
+  if (variables) handOver('/bin/sh', ['-c', 'exec prebrief hook'], { ...variables, PATH }, input);
 }
 
 const args = process.argv.slice(2);

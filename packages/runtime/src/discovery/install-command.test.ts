@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { createFolder } from '@prebrief/testing';
 import { expect, onTestFinished, test } from 'vitest';
-import { installCommand, knownPackage } from './install-command.js';
+import { installCommand, knownPackage, uninstallCommand } from './install-command.js';
 
 const BOTH = ['@prebrief/provider-on-call', 'prebrief-provider-on-call'];
 
@@ -31,4 +31,17 @@ test("a name means a third party's package where the project lists that one", ()
   const files = { 'app/package.json': { devDependencies: { 'prebrief-provider-on-call': '^1.0.0' } } };
   expect(knownPackage(BOTH, layout('app/node_modules/prebrief', files))).toBe('prebrief-provider-on-call');
   expect(knownPackage(BOTH, layout('app/node_modules/prebrief'))).toBeUndefined();
+});
+
+test("it takes our providers at Prebrief's own version, and a third party's at its newest", () => {
+  expect(installCommand(BOTH, layout('app/node_modules/prebrief')).slice(-2)).toEqual([`${BOTH[0]}@1.2.0`, BOTH[1]]);
+});
+
+test.each([
+  ['app', {}, 'npm uninstall --save-dev x'],
+  ['app', { 'app/pnpm-lock.yaml': '', 'app/pnpm-workspace.yaml': '' }, 'pnpm remove -w x'],
+  ['app', { 'app/yarn.lock': '' }, 'yarn remove x'],
+  ['.config/yarn/global', {}, 'yarn global remove x'],
+])('a Prebrief in %s with %j uninstalls by %s', (folder, files, command) => {
+  expect(uninstallCommand(['x'], layout(`${folder}/node_modules/prebrief`, files)).join(' ')).toBe(command);
 });

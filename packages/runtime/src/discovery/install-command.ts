@@ -1,31 +1,17 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Json } from '@prebrief/core';
+import { packageManagerOf } from '@prebrief/kit/packages';
 import { ancestors } from '@prebrief/kit/paths';
 import { shellWord } from '@prebrief/kit/process';
 import { isJsonObject } from '../json.js';
+import { installFolders } from './checkout.js';
 import { manifestOf } from './manifest.js';
 import { folderNames, type Installation, pluginAdditions, pluginOf, siblingsOf } from './places.js';
-
-const LOCKFILES = {
-  'pnpm-lock.yaml': 'pnpm',
-  'yarn.lock': 'yarn',
-  'bun.lock': 'bun',
-  'bun.lockb': 'bun',
-  'package-lock.json': 'npm',
-};
-
-function packageManagerOf(projectDir: string): string {
-  for (const dir of ancestors(projectDir)) {
-    const declared = /^(npm|pnpm|yarn|bun)@/.exec(String(manifestOf(dir)?.packageManager))?.[1];
-    const found = declared ?? Object.entries(LOCKFILES).find(([file]) => existsSync(join(dir, file)))?.[1];
-    if (found) return found;
-  }
-  return 'npm';
-}
+import { linkedFolder } from './project-cli.js';
 
 /** The version, path or URL that the project's package.json gives for a package. */
-function specOf(packageName: string, projectDir: string): Json | undefined {
+export function specOf(packageName: string, projectDir: string): Json | undefined {
   const { dependencies, devDependencies } = manifestOf(projectDir) ?? {};
   return [dependencies, devDependencies].filter(isJsonObject).find((each) => each[packageName])?.[packageName];
 }
@@ -55,11 +41,15 @@ export const knownPackage = (packageNames: readonly string[], installation: Inst
 /** `npx prebrief` without an install runs a copy that no hook finds, and nothing can be installed beside it. */
 const isTemporary = ({ cliDir }: Installation): boolean => /[\\/](_npx|dlx)[\\/]/.test(cliDir);
 
-/** The folder whose `node_modules` holds this Prebrief, unless that is the project's. */
+/** The folder whose `node_modules` holds this Prebrief. */
+function ownerOf(installation: Installation): string | undefined {
+  const [owner, rest] = installation.cliDir.split(/[\\/](?:node_modules|\.pnpm|\.yarn(?=[\\/]unplugged))[\\/]/);
+  return rest === undefined || isTemporary(installation) ? undefined : owner;
+}
+
 function globalFolder(installation: Installation): string | undefined {
-  const { projectDir, cliDir } = installation;
-  const [owner = cliDir] = cliDir.split(/[\\/](?:node_modules|\.pnpm|\.yarn(?=[\\/]unplugged))[\\/]/);
-  return owner === cliDir || ancestors(projectDir).includes(owner) || isTemporary(installation) ? undefined : owner;
+  const owner = ownerOf(installation);
+  return owner && installFolders(installation.projectDir).includes(owner) ? undefined : owner;
 }
 
 /** What the user types to run this Prebrief. */
@@ -67,6 +57,10 @@ export function cliCommand(installation: Installation): string {
   const plugin = pluginOf(installation.cliDir);
   if (plugin) return shellWord(join(plugin, 'bin', 'prebrief'));
   if (globalFolder(installation)) return 'prebrief';
+  const owner = ownerOf(installation);
+  // In a worktree, npx wouldn't find the main checkout's, and would ask the registry.
+  if (owner && !ancestors(installation.projectDir).includes(owner))
+    return shellWord(join(linkedFolder(installation), 'dist', 'prebrief.cjs'));
   return /[\\/]\.yarn[\\/]unplugged[\\/]/.test(installation.cliDir) ? 'yarn prebrief' : 'npx prebrief';
 }
 
@@ -91,9 +85,27 @@ function rootFlags(manager: string, dir: string): string[] {
 
 /** The command, as words, that installs these packages where this Prebrief finds them. */
 export function installCommand(packageNames: readonly string[], installation: Installation): string[] {
-  const { projectDir } = installation;
   const names = [...(isTemporary(installation) ? ['prebrief'] : []), ...packageNames];
-  const specs = names.map((name) => tarballOf(name, installation) ?? name);
+  const version = manifestOf(installation.cliDir)?.version;
+  // The newest release of one of our providers may need a newer Prebrief.
+  const released = (name: string): string => (/^(@prebrief\/|prebrief$)/.test(name) ? `${name}@${version}` : name);
+  return addCommand(
+    names.map((name) => tarballOf(name, installation) ?? released(name)),
+    installation,
+  );
+}
+
+const OPPOSITES = new Map([
+  ['install', ['uninstall']],
+  ['add', ['remove']],
+  ['-D', []],
+]);
+
+export const uninstallCommand = (packageNames: readonly string[], installation: Installation): string[] =>
+  addCommand(packageNames, installation).flatMap((word) => OPPOSITES.get(word) ?? word);
+
+function addCommand(specs: readonly string[], installation: Installation): string[] {
+  const { projectDir } = installation;
   const isPlugin = pluginOf(installation.cliDir) !== undefined;
   if (isPlugin && !manifestOf(projectDir)) return ['npm', 'install', ...specs, '--prefix', pluginAdditions()];
   const folder = !isPlugin && globalFolder(installation);

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { ancestors } from '@prebrief/kit/paths';
 import type { Scope } from '../settings/schema.js';
+import { installFolders } from './checkout.js';
 import { manifestOf } from './manifest.js';
 import { providerNameOf } from './names.js';
 import { archivedPackages } from './plug-n-play.js';
@@ -17,7 +17,7 @@ export interface Installation {
 }
 
 const moduleFolders = (dir: string): string[] =>
-  ancestors(dir).flatMap((each) => (basename(each) === 'node_modules' ? [] : join(each, 'node_modules')));
+  installFolders(dir).flatMap((each) => (basename(each) === 'node_modules' ? [] : join(each, 'node_modules')));
 
 /** The folder of the host's plugin that this copy is a part of. */
 export const pluginOf = (cliDir: string): string | undefined =>

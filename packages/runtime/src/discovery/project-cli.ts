@@ -1,7 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { ancestors } from '@prebrief/kit/paths';
+import { realPath } from '@prebrief/kit/paths';
+import { installFolders } from './checkout.js';
+import type { Installation } from './places.js';
 
 /** From the registry or a tarball, and from a git URL. */
 const LAYOUTS = ['prebrief/dist/prebrief.cjs', 'prebrief-workspace/packages/cli/dist/prebrief.cjs'];
@@ -30,7 +32,7 @@ export function projectCli(
   projectDir: string,
   { NODE_OPTIONS = '' }: NodeJS.ProcessEnv = {},
 ): { file: string; env?: { NODE_OPTIONS: string } } | undefined {
-  for (const dir of ancestors(projectDir)) {
+  for (const dir of installFolders(projectDir)) {
     const plain = cliIn(dir);
     if (plain) return { file: plain };
     const file = unpluggedCli(dir);
@@ -38,4 +40,11 @@ export function projectCli(
     if (file) return { file, env: { NODE_OPTIONS: `${yarnOptions(dir)} ${NODE_OPTIONS}`.trim() } };
   }
   return undefined;
+}
+
+/** Where an upgrade of this Prebrief shows. pnpm keeps the old version's folder, and moves only the link to it. */
+export function linkedFolder({ projectDir, cliDir }: Installation): string {
+  const own = projectCli(projectDir)?.file;
+  const global = cliDir.replace(/[\\/]\.pnpm[\\/].*?(?=[\\/]node_modules[\\/])/, '');
+  return [...(own ? [join(own, '../..')] : []), global].find((link) => realPath(link) === cliDir) ?? cliDir;
 }

@@ -2,10 +2,11 @@ import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, posix, resolve } from 'node:path';
 import type { JsonObject } from '@prebrief/core';
-import { ancestors } from '@prebrief/kit/paths';
 import { exports as resolveExports } from 'resolve.exports';
+import { installFolders } from './checkout.js';
 import { manifestOf } from './manifest.js';
 import { isPath } from './names.js';
+import { archivedPackage } from './plug-n-play.js';
 
 /** Whether a path leads somewhere. Whoever passes it learns which paths the answer depends on. */
 export type Probe = (path: string) => boolean;
@@ -33,12 +34,22 @@ function candidatesIn(name: string, manifest: JsonObject, rest: string): string[
   return files.filter((file) => file.endsWith('.json'));
 }
 
+function packageFolder(name: string, from: string, probe: Probe): string | undefined {
+  const folders = installFolders(from);
+  const plain = folders.map((dir) => join(dir, 'node_modules', name)).find((dir) => probe(join(dir, 'package.json')));
+  if (plain) return plain;
+  // An install leaves the old archive as it is, and changes only Yarn's map.
+  if (process.versions.pnp) folders.some((dir) => probe(join(dir, '.pnp.cjs')));
+  return archivedPackage(name, from);
+}
+
 function findInPackage(specifier: string, from: string, probe: Probe): Lookup {
   const [, name = '', rest = ''] = /^((?:@[\w.-]+\/)?\w[\w.-]*)(?:\/(.+))?$/.exec(specifier) ?? [];
-  const folders = name ? ancestors(from).map((each) => join(each, 'node_modules', name)) : [];
-  const dir = folders.find((each) => probe(join(each, 'package.json')));
+  const dir = name && packageFolder(name, from, probe);
   if (!dir) {
     const mayBePath = !name || (specifier.endsWith('.json') && !name.startsWith('@'));
+    if (!mayBePath && !process.versions.pnp && installFolders(from).some((each) => probe(join(each, '.pnp.cjs'))))
+      return { why: "only a project's own Prebrief can read Yarn's archives", fix: 'Add prebrief to the project.' };
     return mayBePath
       ? { why: 'it is no installed package', fix: 'A path starts with "./", and separates folders with "/".' }
       : { why: `no node_modules in or above ${from} has ${name}`, fix: `Install ${name}, or correct the name.` };

@@ -52,14 +52,17 @@ export function subscriptionsOf(entry: Entry, traits?: Traits): Subscription[] {
   return [...asked, ...skills, ...(traits?.tracksEdits ? AROUND_EDITS.filter(({ event }) => !events.has(event)) : [])];
 }
 
-type Heard = Pick<Trigger, 'event' | 'batch' | 'native' | 'aliases' | 'disguised' | 'calls'>;
+type Heard = Pick<Trigger, 'event' | 'env' | 'batch' | 'native' | 'aliases' | 'disguised' | 'calls'>;
 
 /** The entries that hear this event, each with the event as it should see it. One hears each of its `calls` apart. */
 export function select(prepared: readonly Prepared[], trigger: Heard): Selected[] {
   const { calls, event } = trigger;
   const asBatch = event.name === 'PostToolUse' ? [{ ...trigger, batch: true }] : [];
   const parts = calls ? [...asBatch, ...calls.map((call) => ({ ...trigger, event: call, batch: false }))] : [trigger];
-  return prepared.flatMap((each) => parts.flatMap((part) => selectOne(each, part) ?? []));
+  // The hook that sets it has seen adopted hooks run by themselves. It names the session, since children inherit it.
+  const skipsAdopted = trigger.env.PREBRIEF_SKIP_ADOPTED === event.sessionId;
+  const hearers = prepared.filter(({ entry }) => !(skipsAdopted && entry.adopted));
+  return hearers.flatMap((each) => parts.flatMap((part) => selectOne(each, part) ?? []));
 }
 
 function selectOne(each: Prepared, trigger: Heard): Selected | undefined {
