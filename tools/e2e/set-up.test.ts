@@ -35,7 +35,13 @@ test('one install and init --yes take a workspace to a verdict, and declare noth
     onSessionStart: ['gitBranch', 'gitUncommittedChanges', { provider: 'contextDirIndex', dir: 'docs' }],
     onPostToolUse: ['testRunner'],
   });
-  expect(sandbox.read('package.json')).not.toContain('ci-status');
+  expect(sandbox.read('package.json')).not.toMatch(/ci-status|diagnostics/);
+  const manifest = sandbox.read('package.json');
+  expect(await run(sandbox, 'add guardrail --yes')).toMatchObject({ code: 1 });
+  expect([sandbox.read('package.json'), sandbox.has('node_modules/@prebrief/provider-guardrail')]).toEqual([
+    manifest,
+    false,
+  ]);
   sandbox.repo.commit('Set up');
   sandbox.write({ 'packages/sum/sum.js': 'export const sum = (a, b) => a - b;\n' });
   expect(await run(sandbox, 'check')).toMatchObject({ code: 1, stdout: expect.stringMatching(/^Broken.*\n.*adds/) });

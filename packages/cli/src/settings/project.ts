@@ -37,6 +37,8 @@ export class Project implements ProjectDraft {
   readonly providers: ProviderPool;
   /** How the user runs Prebrief here. */
   readonly cli: string;
+  /** Run when the command's work is over, however it ended. */
+  readonly afterwards: (() => Promise<void>)[] = [];
 
   constructor(readonly dir = projectHere()) {
     this.installation = { projectDir: dir, cliDir };
@@ -134,5 +136,6 @@ export async function withProject<T>(work: (project: Project) => Promise<T>, dir
     return await work(project);
   } finally {
     await project.providers.close();
+    for (const step of project.afterwards) await step();
   }
 }

@@ -10,6 +10,7 @@ import {
   removeAt,
   setAt,
 } from '@prebrief/runtime';
+import { mainCheckoutCli } from '../wiring/command.js';
 import { markOf, valueIn } from './locator.js';
 
 export interface Hook {
@@ -22,12 +23,12 @@ const ABSENT =
   'Prebrief is set up here but cannot run, so its guards are off: it needs node, and prebrief 1.1 or later. Install or update the dependencies of the project, or prebrief globally.';
 
 /**
- * A project's line runs the nearest install at or above `start`, or else the one on PATH. The user's line runs only
- * that on PATH, since nothing says yet that the project is trusted. `absent` makes the output for when there is none, or
- * only 1.0.0, which would take the host for Claude Code, and refuses `--any-host`.
+ * A project's line runs the nearest install at or above `start`, or else the one on PATH, or the main checkout's.
+ * The user's line runs only that on PATH, since nothing says yet that the project is trusted. `absent` makes the
+ * output for when there is none, or only 1.0.0, which would take the host for Claude Code, and refuses `--any-host`.
  */
 export function hookLine(name: string, owner: Owner, start: string, absent?: (message: string) => JsonObject): string {
-  const find = `pb=${start}; while [ "$pb" ] && [ ! -x "$pb/node_modules/.bin/prebrief" ]; do pb=\${pb%/*}; done; pb=\${pb:+$pb/node_modules/.bin/}prebrief; `;
+  const find = `pb=${start}; while [ "$pb" ] && [ ! -x "$pb/node_modules/.bin/prebrief" ]; do pb=\${pb%/*}; done; pb=\${pb:+$pb/node_modules/.bin/}prebrief; type "$pb" >/dev/null 2>&1 || pb=${mainCheckoutCli('.')}; `;
   const [lead, program] = owner === 'project' ? [find, '"$pb"'] : ['', 'prebrief'];
   const run = absent
     ? `${program} hook --any-host 2>/dev/null || echo '${JSON.stringify(absent(ABSENT))}'`

@@ -18,23 +18,24 @@ import {
   setAt,
 } from '@prebrief/runtime';
 import { mainLocalPlace, managedPlaces } from '../settings-places.js';
-import { ADOPTED_PREFIXES, isHookCommand } from './command.js';
+import { ADOPTED_PREFIXES, asFirstReleased, isHookCommand } from './command.js';
 import { type DeclaredHook, declaredHooks } from './hooks.js';
 
 const KEPT_FIELDS = ['type', 'command', 'timeout', 'onFailure'];
 
-const prefixOf = (command: string): string =>
-  Object.values(ADOPTED_PREFIXES).find((prefix) => command.startsWith(prefix)) ?? '';
+const PREFIXES = [...Object.values(ADOPTED_PREFIXES), asFirstReleased(ADOPTED_PREFIXES.local)];
+
+const prefixOf = (command: string): string => PREFIXES.find((prefix) => command.startsWith(prefix)) ?? '';
 
 export const isAdopted = ({ command }: DeclaredHook): boolean => prefixOf(command) !== '';
 export const originalCommand = ({ command }: DeclaredHook): string => command.slice(prefixOf(command).length);
 
-/** The project's settings with the present prefix before each adopted hook. */
-export const withShortPrefixes = (text: string): string =>
+/** The settings with that scope's present prefix before each adopted hook. */
+export const withPresentPrefixes = (text: string, scope: 'project' | 'local'): string =>
   declaredHooks(parseSettings(text))
-    .filter(({ command }) => command.startsWith(ADOPTED_PREFIXES.local))
+    .filter((hook) => isAdopted(hook) && !hook.command.startsWith(ADOPTED_PREFIXES[scope]))
     .reduce(
-      (edited, hook) => setAt(edited, [...hook.path, 'command'], ADOPTED_PREFIXES.project + originalCommand(hook)),
+      (edited, hook) => setAt(edited, [...hook.path, 'command'], ADOPTED_PREFIXES[scope] + originalCommand(hook)),
       text,
     );
 

@@ -4,10 +4,19 @@ import type { Owner, Scope } from '@prebrief/runtime';
 import { modCarries } from '../mod/events.js';
 import { IS_ENABLED, LAUNCHER, MOD_HAS_IT, USER_FOLDER } from './launcher.js';
 
+/** The command that a worktree takes if it has none. `dir` is a folder of the worktree, as a shell word. */
+export const mainCheckoutCli = (dir: string): string =>
+  `$(git -C ${dir} rev-parse --path-format=absolute --git-common-dir 2>/dev/null)/../node_modules/.bin/prebrief`;
+
+const OR_IN_MAIN = `command -v "$p" >/dev/null || p=${mainCheckoutCli('"$CLAUDE_PROJECT_DIR"')}; `;
+
 /** Sets `p` to the `prebrief` on PATH, which defers to a project's own, or else to that one; succeeds if it can run. */
 const FIND =
   'p=prebrief; d=$CLAUDE_PROJECT_DIR/; until command -v "$p" >/dev/null || [ "${d%/*}" = "$d" ]; do d=${d%/*}; p=$d/node_modules/.bin/prebrief; done; ' +
-  'command -v "$p" >/dev/null && command -v node >/dev/null';
+  `${OR_IN_MAIN}command -v "$p" >/dev/null && command -v node >/dev/null`;
+
+/** A local line as 1.0.0 wrote it, in every scope. */
+export const asFirstReleased = (line: string): string => line.replace(OR_IN_MAIN, '');
 
 const ABSENT = JSON.stringify({
   systemMessage:
@@ -24,8 +33,7 @@ export const HOOK_TIMEOUT_SECONDS = 600;
 
 /**
  * Where Prebrief is absent, the start says so and the other events are silent. An `output` above 1 makes a spare hook.
- * The local file also holds in worktrees and subfolders, which may have no launcher, so its line needs none. That is the
- * line that 1.0.0 wrote in every scope.
+ * The local file also holds in worktrees and subfolders, which may have no launcher, so its line needs none.
  */
 export function hookCommand(event: string, output = 1, scope: Scope = 'local'): string {
   // A shell that can't open its script may exit with 2, which would block every prompt and call.
@@ -56,10 +64,11 @@ export const isHookCommand = (command: string): boolean =>
 export function probeOf(command: string): string {
   const owner = launcherOf(command);
   if (owner) return `${LAUNCH[owner]} runs`;
-  return isSelfContained(command) ? FIND : 'true';
+  if (!isSelfContained(command)) return 'true';
+  return command.includes(FIND) ? FIND : asFirstReleased(FIND);
 }
 
-/** Put before an adopted hook's command, which then runs only where Prebrief doesn't. 1.0.0 wrote the local one in both. */
+/** Put before an adopted hook's command, which then runs only where Prebrief doesn't. */
 export const ADOPTED_PREFIXES = {
   project: `${LAUNCH.project} runs && exit 0; `,
   local: `(${IS_ENABLED} || exit 1; ${FIND}) && exit 0; `,

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
-import { ancestors } from '@prebrief/kit/paths';
 import {
+  installFolders,
   type Owner,
   type ProjectDraft,
   projectCli,
@@ -12,7 +12,7 @@ import {
 import { pluginHooks } from '../plugin/hooks.js';
 import { pluginRoot } from '../plugin/presence.js';
 import { managedPlaces } from '../settings-places.js';
-import { withRestored, withShortPrefixes } from './adopt.js';
+import { withPresentPrefixes, withRestored } from './adopt.js';
 import { isSame, launcherFiles, modFiles, skillFiles, skillHookFiles, skillHooks, writtenSkills } from './generated.js';
 import { wiredHooks } from './hooks.js';
 import { BASE_NEEDS, hookNeeds, spareNeeds, unmet } from './needs.js';
@@ -36,7 +36,9 @@ export async function wire(project: ProjectDraft, owner: Owner): Promise<void> {
   const all = [...BASE_NEEDS, ...hookNeeds(prepared), ...spareNeeds(prepared)];
   const isNamed = all.some((need) => need.event === SKILL_HOOK.event && !need.optional);
   const needs = isNamed ? all : all.filter((need) => !isForSkillHook(need));
-  project.edit(owner, (text) => withWiring(owner === 'project' ? withShortPrefixes(text) : text, needs, owner));
+  project.edit(owner, (text) =>
+    withWiring(owner === 'project' ? withPresentPrefixes(text, owner) : text, needs, owner),
+  );
   const files = [...launcherFiles(project, owner), ...modFiles(project, owner), ...skillFiles(project, owner)];
   if (needs.length < all.length) files.push(...skillHookFiles(project, owner));
   for (const file of [...writtenSkills(project, owner), ...skillHookFiles(project, owner)]) {
@@ -58,7 +60,7 @@ async function wireLocal(project: ProjectDraft): Promise<void> {
   );
   const hasOwn = prepared.some(({ entry }) => entry.scope !== 'project');
   const needs = unmet([...BASE_NEEDS, ...wanted, ...(hasOwn ? spareNeeds(prepared) : [])], wired);
-  project.edit('local', (text) => withWiring(text, needs, 'local'));
+  project.edit('local', (text) => withWiring(withPresentPrefixes(text, 'local'), needs, 'local'));
 }
 
 export async function rewire(project: ProjectDraft, added?: Scope): Promise<void> {
@@ -98,6 +100,6 @@ export const cliOnPath = (): string | undefined =>
 
 /** Whether the wiring will find a `prebrief`: the project's, the one on PATH, or the plugin's. */
 export function isReachable({ dir }: ProjectDraft, owner: Owner): boolean {
-  const isLinked = ancestors(dir).some((each) => existsSync(join(each, 'node_modules', '.bin', 'prebrief')));
+  const isLinked = installFolders(dir).some((each) => existsSync(join(each, 'node_modules', '.bin', 'prebrief')));
   return Boolean((owner === 'project' && (isLinked || projectCli(dir)?.env)) || cliOnPath() || pluginRoot());
 }

@@ -24,19 +24,28 @@ ${STEP_ASIDE}
 if ! ${IS_ENABLED}; then [ "$1" != runs ]; exit; fi
 
 # The one on PATH comes first: it defers to the project's own, if the host trusts the project.
-cli=prebrief dir=$CLAUDE_PROJECT_DIR/ manager=npm
+cli=prebrief manager=npm
 found() { command -v "$cli" >/dev/null; }
-until found || [ "\${dir%/*}" = "$dir" ]; do
-  dir=\${dir%/*}
-  [ -f "$dir/pnpm-lock.yaml" ] && manager=pnpm
-  [ -f "$dir/yarn.lock" ] && manager=yarn
-  [ -f "$dir/bun.lock" ] && manager=bun
-  for cli in "$dir/node_modules/.bin/prebrief" \\
-    "$dir"/.yarn/unplugged/prebrief-*/node_modules/prebrief/dist/prebrief.cjs \\
-    "$dir"/.yarn/unplugged/prebrief-*/node_modules/prebrief-workspace/packages/cli/dist/prebrief.cjs; do
-    found && break
+look() {
+  dir=$1/
+  until found || [ "\${dir%/*}" = "$dir" ]; do
+    dir=\${dir%/*}
+    [ -f "$dir/pnpm-lock.yaml" ] && manager=pnpm
+    [ -f "$dir/yarn.lock" ] && manager=yarn
+    [ -f "$dir/bun.lock" ] && manager=bun
+    for cli in "$dir/node_modules/.bin/prebrief" \\
+      "$dir"/.yarn/unplugged/prebrief-*/node_modules/prebrief/dist/prebrief.cjs \\
+      "$dir"/.yarn/unplugged/prebrief-*/node_modules/prebrief-workspace/packages/cli/dist/prebrief.cjs; do
+      found && break
+    done
   done
-done
+}
+look "$CLAUDE_PROJECT_DIR"
+# A git worktree without an install takes the main checkout's.
+ask() { git -C "$CLAUDE_PROJECT_DIR" rev-parse "$1" 2>/dev/null; }
+found || case $(ask --git-dir) in
+/*/.git/worktrees/*) main=$(ask --git-common-dir) && look "\${main%.git}$(ask --show-prefix)" ;;
+esac
 
 if found && command -v node >/dev/null; then
   case $1 in

@@ -1,5 +1,5 @@
 import { appendAt, parseSettings, removeAt, type Scope, setAt } from '@prebrief/runtime';
-import { HOOK_TIMEOUT_SECONDS, hookCommand } from './command.js';
+import { asFirstReleased, HOOK_TIMEOUT_SECONDS, hookCommand } from './command.js';
 import { type DeclaredHook, declaredHooks, wiredHooks } from './hooks.js';
 import { consolidate, type Need } from './needs.js';
 
@@ -16,7 +16,7 @@ const HARMLESS_KEYS = ['type', 'command', 'timeout', 'statusMessage'];
 
 /** It is what `init` writes into that scope, or what 1.0.0 wrote. */
 export const isGeneratedHook = ({ event, command, handler, output }: DeclaredHook, scope: Scope): boolean =>
-  [hookCommand(event, output, scope), hookCommand(event, output, 'local')].includes(command) &&
+  [hookCommand(event, output, scope), asFirstReleased(hookCommand(event, output, 'local'))].includes(command) &&
   handler.timeout === HOOK_TIMEOUT_SECONDS &&
   Object.keys(handler).every((key) => HARMLESS_KEYS.includes(key));
 
