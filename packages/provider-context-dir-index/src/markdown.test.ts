@@ -83,5 +83,5 @@ test('reStructuredText has its headings, code and declarations', () => {
 });
 
 test('no-break spaces, as in text from a web page, count as spaces', () => {
-  expect(readHead('a.md', 'Read when: a job is stuck'.replaceAll(' ', '\u00a0')).readWhen).toBe('a job is stuck');
+  expect(readHead('a.rst', '.. Read when: a job is stuck'.replaceAll(' ', '\u00a0')).readWhen).toBe('a job is stuck');
 });

@@ -25,7 +25,7 @@ export interface Line {
 const HEAD_LINES = 30;
 /** Also in bold, in a list or a quote, and in a comment of Markdown, MDX or reStructuredText. */
 const DECLARATION =
-  /^(?:<!--|\{\/\*|\.\. )?[\s>*_+:-]*(?:(read[\s_-]?when)|key\s?words?|tags|キーワード|关键词)[\s*_]*[:：](?:[*_]{1,2}(?=\s|$))?(.*)$/is;
+  /^(?:<!--|\{\/\*|\.\.\s)?[\s>*_+:-]*(?:(read[\s_-]?when)|key\s?words?|tags|キーワード|关键词)[\s*_]*[:：](?:[*_]{1,2}(?=\s|$))?(.*)$/is;
 const COMMENT_END = /\s*(?:-->|\*\/\})\s*$/;
 /** A line this long that ends in mid-sentence was wrapped by a formatter. */
 const WRAPPED = /^.{60,120}(?<![.。>}])$/;

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { CheckContext, ContextBlock, Finding, ProviderContext, ProviderResult, ToolCall } from '@prebrief/core';
@@ -22,6 +23,7 @@ const TOOL_WAIT_MS = 1500;
 /** The index's part of the budget. A subagent's leaves room for the documents that fit its task. */
 const INDEX_SHARE = { session: 0.6, subagent: 0.4 };
 const SKILL = 'describe-documents';
+const SKILL_FILE = `skills/${SKILL}/SKILL.md`;
 
 export async function respond(context: Context): Promise<ProviderResult> {
   const { event, projectDir } = context;
@@ -74,15 +76,19 @@ export async function check(context: CheckContext<Options>): Promise<Finding[]> 
       message: `The context directory ${shown || './'} has no .md, .mdc, .mdx or .rst files${context.options.ignore.length > 0 ? ' that "ignore" leaves in' : ''}.`,
       fix: 'Add documents to it, or set "dir" to the folder that has them.',
     })),
-    ...undescribed(documents),
+    ...undescribed(documents, context.projectDir),
   ];
 }
 
-function undescribed(documents: readonly Document[]): Finding[] {
+function undescribed(documents: readonly Document[], projectDir: string): Finding[] {
   const lacking = documents.filter((document) => !document.head().readWhen);
   if (lacking.length === 0) return [];
   const count = `${lacking.length} of ${documents.length} ${documents.length === 1 ? 'document' : 'documents'}`;
-  const file = fileURLToPath(new URL(`../skills/${SKILL}/SKILL.md`, import.meta.url));
+  // The real path, as in pnpm's store, can be several lines long.
+  const installed = `node_modules/@prebrief/provider-context-dir-index/${SKILL_FILE}`;
+  const file = existsSync(join(projectDir, installed))
+    ? installed
+    : fileURLToPath(new URL(`../${SKILL_FILE}`, import.meta.url));
   return [
     {
       code: 'context-undescribed',

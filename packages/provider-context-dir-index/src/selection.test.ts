@@ -97,6 +97,8 @@ Keywords: Stripe, invoice, payment, subscription, proration, VAT, currency, roun
     expect([finding.code, finding.works, others]).toEqual(['context-undescribed', 'fully', []]);
     expect(finding.message).toContain('2 of 4 documents lack a "Read when:" line, such as docs/ops-8.md.');
     expect(existsSync(/follow (.*describe-documents.SKILL\.md)/.exec(finding.fix)[1])).toBe(true);
+    const installed = 'node_modules/@prebrief/provider-context-dir-index/skills/describe-documents/SKILL.md';
+    expect((await open(described, { files: { [installed]: '' } }).check())[0].fix).toContain(`follow ${installed}.`);
     expect(await open(described, { options: { ignore: ['style.md', '*-8.md'] } }).check()).toEqual([]);
   });
 

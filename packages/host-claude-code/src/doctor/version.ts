@@ -51,7 +51,7 @@ function checkTransport(
     return note('mod-absent', { transport, lacks, init: initFor(project, 'project') });
   }
   if (latest) return note('mod-not-loaded', { transport, host });
-  return ok('Transport: no session is live here. One would use the mod where it loads, or else the command hook.');
+  return ok('No session is open here.');
 }
 
 export async function checkHost(project: ProjectDraft, { files, session }: Examination): Promise<Diagnosis[]> {
