@@ -69,3 +69,11 @@ test.each([
     expect([init.code, init.stderr]).toEqual([1, expect.stringContaining(cause)]);
   }
 });
+
+test('a rule on a command is added before tool calls only, and loses nothing in any host', async () => {
+  const sandbox = await createIsolatedSandbox();
+  await sandbox.prebrief(['add', 'guardrail', '--set', 'command=git push', 'deny=No']);
+  expect(JSON.parse(sandbox.read('.claude/settings.json')).additionalContext).toEqual(context);
+  await sandbox.prebrief(['init', '--yes', ...OTHERS]);
+  expect((await sandbox.prebrief(['doctor'])).stdout.match(/No entry loses anything/g)).toHaveLength(3);
+});

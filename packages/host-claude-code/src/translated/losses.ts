@@ -7,8 +7,10 @@ export function lossesOf({ entry, provider }: Prepared, can: Capabilities): stri
   const names = event.includes('Tool') ? matcherNames(matcher) : undefined;
   if (names?.every((name) => !name.startsWith('mcp__') && can.tools?.includes(name) === false))
     return [`never runs, because there is no ${names.join(' or ')} tool`];
-  // Only a guardrail's entry shows whether it ever asks.
-  const mayAsk = provider?.traits.name === 'guardrail' ? 'choices' in entry.options : canDeny(entry, provider?.traits);
+  // Only a guardrail's entry shows all that it can do.
+  const isRule = provider?.traits.name === 'guardrail';
+  if (isRule && 'deny' in entry.options) return [];
+  const mayAsk = isRule ? 'choices' in entry.options : canDeny(entry, provider?.traits);
   return [
     mayAsk && event === 'PreToolUse' && !can.ask && 'denies a call where it would ask about it',
     mayAsk &&
