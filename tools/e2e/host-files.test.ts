@@ -1,5 +1,7 @@
 // The hosts' own files, as people have them and change them.
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { root } from '../build/workspace.js';
 import { createIsolatedSandbox } from '../rig/isolated.js';
 
 const FILES = { codex: '.codex/hooks.json', copilot: '.github/hooks/prebrief.json', gemini: '.gemini/settings.json' };
@@ -76,4 +78,12 @@ test('a rule on a command is added before tool calls only, and loses nothing in 
   expect(JSON.parse(sandbox.read('.claude/settings.json')).additionalContext).toEqual(context);
   await sandbox.prebrief(['init', '--yes', ...OTHERS]);
   expect((await sandbox.prebrief(['doctor'])).stdout.match(/No entry loses anything/g)).toHaveLength(3);
+});
+
+test("the plugin's copy is within reach of Claude Code's hooks only", async () => {
+  const sandbox = await createIsolatedSandbox({ context, install: false });
+  const run = (...args) => sandbox.run(join(root, 'dist/plugin/plugin/bin/prebrief'), args);
+  await run('init', '--yes', '--host', 'claude-code', '--host', 'codex');
+  const { checks } = JSON.parse((await run('doctor', '--json')).stdout);
+  expect(checks.flatMap(({ code, host }) => (code === 'wiring-unreachable' ? host : []))).toEqual(['codex']);
 });

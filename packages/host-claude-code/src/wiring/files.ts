@@ -98,8 +98,8 @@ export const cliOnPath = (): string | undefined =>
     .map((folder) => join(folder, 'prebrief'))
     .find(existsSync);
 
-/** Whether the wiring will find a `prebrief`: the project's, the one on PATH, or the plugin's. */
+/** Whether the wiring will find a `prebrief`: the project's, or the one on PATH. */
 export function isReachable({ dir }: ProjectDraft, owner: Owner): boolean {
   const isLinked = installFolders(dir).some((each) => existsSync(join(each, 'node_modules', '.bin', 'prebrief')));
-  return Boolean((owner === 'project' && (isLinked || projectCli(dir)?.env)) || cliOnPath() || pluginRoot());
+  return Boolean((owner === 'project' && (isLinked || projectCli(dir)?.env)) || cliOnPath());
 }

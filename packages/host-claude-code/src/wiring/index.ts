@@ -5,7 +5,7 @@ import { checkWiring } from '../doctor/wiring.js';
 import { host } from '../host.js';
 import { findProject } from '../locator.js';
 import { MOD_FOLDER } from '../mod/files.js';
-import { isPluginOn } from '../plugin/presence.js';
+import { isPluginOn, pluginRoot } from '../plugin/presence.js';
 import { settingsPlace } from '../settings-places.js';
 import { adopt, restore } from './adopt.js';
 import { hasHooks, isReachable, rewire, unwire, wire } from './files.js';
@@ -25,7 +25,7 @@ export const wiring: HostWiring = {
   ],
   isWired: (_, files) => hasHooks(files) || isPluginOn(files),
   nextSteps,
-  isReachable,
+  isReachable: (project, owner) => isReachable(project, owner) || pluginRoot() !== undefined,
   wire,
   rewire,
   unwire,
