@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { startGitHub } from '../rig/github.js';
 import { startJira } from '../rig/jira.js';
 import { pinned } from '../rig/pinned.js';
+import { idleNodeMemory } from './floors.js';
 import { memoryOf } from './footprint.js';
 import { benchProject, GIT } from './project.js';
 import { megabytes, type Row } from './rows.js';
@@ -90,7 +91,8 @@ export async function allProviders(): Promise<Row[]> {
     }
     const unsaid = SAID.filter((words) => !said.includes(words));
     if (unsaid.length > 0) throw new Error(`Missing ${unsaid.join()}: ${said}`);
-    return [...atStart, ...(await rows(`after ${TURNS} turns that use them all`))];
+    const floor = { measure: 'Floor: one Node process that only waits', result: megabytes(await idleNodeMemory()) };
+    return [...atStart, ...(await rows(`after ${TURNS} turns that use them all`)), floor];
   } finally {
     await Promise.all([jira.close(), github.close()]);
   }

@@ -2,6 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Sandbox } from '../rig/sandbox.js';
+import { SOCKET_CLIENT, THREE_PROCESSES } from './floors.js';
 import { buildPeers } from './peers.js';
 import { benchProject, GIT, NODE, PROMPT, timeHook, WITH_INDEX } from './project.js';
 import { type Row, ratioRow } from './rows.js';
@@ -10,7 +11,9 @@ import { interleave } from './timing.js';
 const SILENT = /^$/;
 
 export async function warmHook(): Promise<Row[]> {
-  const idle = await benchProject({ context: { onSessionStart: GIT } });
+  const idle = await benchProject({ context: { onSessionStart: GIT }, files: SOCKET_CLIENT });
+  timeHook(idle, [idle.bin, 'hook'], PROMPT, SILENT);
+  const client = ['node', 'floor/client.cjs', ...idle.sockets()];
   const git = await benchProject({ context: { onUserPromptSubmit: GIT } });
   timeHook(git, [git.bin, 'hook'], PROMPT, /git_branch[\s\S]*git_uncommitted_changes/);
   const peers = [false, true].flatMap((withGit) =>
@@ -23,11 +26,13 @@ export async function warmHook(): Promise<Row[]> {
     node: async () => timeHook(git, NODE, PROMPT),
     bash: async () => timeHook(git, ['bash', '-c', 'git status --porcelain --branch'], PROMPT, /file7\.js/),
     idle: async () => timeHook(idle, [idle.bin, 'hook'], PROMPT, SILENT),
+    floor: async () => timeHook(idle, client, PROMPT),
     git: async () => timeHook(git, [git.bin, 'hook'], PROMPT, SILENT),
     ...Object.fromEntries(peers.map(({ name, measure }) => [name, measure])),
   });
   return [
     ratioRow('Command hook, warm, nothing to do ÷ `node -e 0`', time('idle'), time('node'), 1.35),
+    ratioRow('Floor: a hook that only has an empty answer from the socket', time('floor'), time('node')),
     ratioRow('Command hook, warm, both git providers ÷ `node -e 0`', time('git'), time('node'), 1.75),
     ...peers.map(({ name }) => ratioRow(`${name} ÷ \`node -e 0\``, time(name), time('node'))),
     ratioRow('bash, `git status` ÷ `node -e 0`', time('bash'), time('node')),
@@ -35,7 +40,7 @@ export async function warmHook(): Promise<Row[]> {
 }
 
 export async function firstEvent(): Promise<Row[]> {
-  const sandbox = await benchProject({ context: WITH_INDEX });
+  const sandbox = await benchProject({ context: WITH_INDEX, files: THREE_PROCESSES });
   const uncached = await benchProject({ context: WITH_INDEX });
   const start = { hook_event_name: 'SessionStart', source: 'startup' };
   const session = async (project: Sandbox, args: string[], input: object, stayMs = 0): Promise<number> => {
@@ -53,6 +58,7 @@ export async function firstEvent(): Promise<Row[]> {
     node: async () => timeHook(sandbox, NODE, PROMPT),
     hook: () => session(sandbox, ['hook'], start),
     mod: () => session(sandbox, ['relay', '0'], { session: 'bench', kind: 'SessionStart', event, base: {} }),
+    floor: async () => timeHook(sandbox, ['node', 'floor/hook.cjs'], start, /file7\.js/, /Initial commit/),
     uncached() {
       rmSync(cacheOf(uncached), { recursive: true, force: true });
       return session(uncached, ['hook'], start);
@@ -62,6 +68,7 @@ export async function firstEvent(): Promise<Row[]> {
     ratioRow("A session's first event, through the command hook ÷ `node -e 0`", time('hook'), time('node'), 5),
     ratioRow('The same, as the mod starts it ÷ `node -e 0`', time('mod'), time('node'), 4),
     ratioRow('The same through the command hook, with no code cache ÷ `node -e 0`', time('uncached'), time('node')),
+    ratioRow('Floor: three empty processes, `git status` and `git log`', time('floor'), time('node')),
   ];
 }
 

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { startHost } from '../rig/host.js';
 import { use } from '../rig/model.js';
 import type { SandboxSetup } from '../rig/sandbox.js';
+import { GIT_STATUS_MOD, IDLE_MOD } from './floors.js';
 import { buildPeers } from './peers.js';
 import { benchProject, GIT, WITH_INDEX } from './project.js';
 import { type Row, ratioRow } from './rows.js';
@@ -28,23 +29,23 @@ export async function promptThroughMod(): Promise<Row[]> {
   const measures: Record<string, () => Promise<number>> = {
     bare: await promptTime({}, /Start/),
     mod: await promptTime({ transport: 'mod', context: { onUserPromptSubmit: GIT } }, /git_uncommitted_changes/),
+    floor: await promptTime(GIT_STATUS_MOD, /## feature\/login/),
+    fallback: await promptTime({ ...GIT_STATUS_MOD, ...hooked('UserPromptSubmit', 'exit 0') }, /## feature\/login/),
   };
   for (const [name, file] of Object.entries(peers))
     measures[name] = await promptTime(hooked('UserPromptSubmit', `node ${file}`), /## feature\/login/);
   const time = await interleave(80, measures);
-  const fastest = Math.min(...Object.keys(peers).map(time));
+  const added = (name: string): number => time(name) - time('bare');
+  const fastest = Math.min(...Object.keys(peers).map(added));
   return [
-    ratioRow(
-      'Mod: time added to a prompt by both git providers ÷ the fastest npm peer',
-      time('mod') - time('bare'),
-      fastest - time('bare'),
-      0.35,
-    ),
+    ratioRow('Mod: time added to a prompt by both git providers ÷ the fastest npm peer', added('mod'), fastest, 0.35),
+    ratioRow('Floor: a mod that only runs `git status`', added('floor'), fastest),
+    ratioRow('Floor: the same, with a command hook that steps aside', added('fallback'), fastest),
   ];
 }
 
 /** From the request that asks for a tool to the one that carries its result. */
-async function toolTime(setup: SandboxSetup): Promise<() => Promise<number>> {
+async function toolTime(setup: SandboxSetup, expected = /Read on/): Promise<() => Promise<number>> {
   const sandbox = await benchProject(setup);
   const read = (index: number) => [
     use('Read', { file_path: join(sandbox.dir, `src/part${index % 40}/file${index}.js`) }),
@@ -54,6 +55,7 @@ async function toolTime(setup: SandboxSetup): Promise<() => Promise<number>> {
     await host.prompt('Read on');
     const [asked, answered] = host.requests.slice(-2);
     if (!asked || !answered?.latest.includes('export const')) throw new Error('The tool did not run.');
+    if (!expected.test(asked.text)) throw new Error(`The conversation lacks ${expected}.`);
     return answered.at - asked.at;
   };
 }
@@ -61,16 +63,19 @@ async function toolTime(setup: SandboxSetup): Promise<() => Promise<number>> {
 export async function toolCallThroughMod(): Promise<Row[]> {
   const time = await interleave(150, {
     bare: await toolTime({}),
-    mod: await toolTime({ transport: 'mod', context: { onSessionStart: GIT, onUserPromptSubmit: GIT } }),
+    mod: await toolTime({ transport: 'mod', context: { onSessionStart: GIT, onUserPromptSubmit: GIT } }, /git_branch/),
+    floor: await toolTime(IDLE_MOD, /The mod is loaded/),
     node: await toolTime(hooked('PreToolUse', 'node -e 0')),
   });
+  const added = (name: 'mod' | 'floor' | 'node'): number => time(name) - time('bare');
   return [
     ratioRow(
       'Mod: time added to a tool call that nobody listens to ÷ a `node -e 0` hook',
-      time('mod') - time('bare'),
-      time('node') - time('bare'),
+      added('mod'),
+      added('node'),
       0.15,
     ),
+    ratioRow("Floor: a mod that only hears the call's events", added('floor'), added('node')),
   ];
 }
 
