@@ -108,6 +108,9 @@ test("doctor's trial tells tests that fail already from a command that doesn't e
   expect((await trialOf(sandbox))[1]).toMatchObject({ level: 'note', message: expect.stringMatching(/already.*adds/) });
   await sandbox.prebrief(['add', 'testRunner', '--set', 'command=node -e "setInterval(() => {}, 1000)"']);
   expect((await trialOf(sandbox, ' --trial-seconds 2'))[1]).toMatchObject({ level: 'note', code: 'trial-skipped' });
+  await sandbox.prebrief(['init', '--yes']);
+  const { stdout } = await sandbox.prebrief(['doctor', '--trial-seconds', '2']);
+  expect(stdout).toContain('No problems found, but not every check was tried.');
 });
 
 test('every command works from a subfolder of a git worktree, on that worktree', async () => {
