@@ -7,7 +7,7 @@ export { disruptionProblem } from './conversation/disruption.js';
 export { listChoices } from './conversation/questions.js';
 export { receiptOf } from './conversation/receipt.js';
 export { within } from './deadline.js';
-export { installFolders, mainCheckout } from './discovery/checkout.js';
+export { checkoutOf, installFolders, mainCheckout } from './discovery/checkout.js';
 export {
   cliCommand,
   installCommand,

@@ -1,7 +1,16 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { ancestors, isInside } from '@prebrief/kit/paths';
-import { eventKey, faultProblem, manifestOf, mergeSettings, type Owner, objectOr, plain } from '@prebrief/runtime';
+import { isInside } from '@prebrief/kit/paths';
+import {
+  checkoutOf,
+  eventKey,
+  faultProblem,
+  manifestOf,
+  mergeSettings,
+  type Owner,
+  objectOr,
+  plain,
+} from '@prebrief/runtime';
 import type { Command } from 'commander';
 import { givesFeedback } from '../check/run.js';
 import { type Project, withProject } from '../settings/project.js';
@@ -86,7 +95,7 @@ function unshareable({ dir }: Project): string[] {
   const specs = { ...objectOr(dependencies), ...objectOr(devDependencies) };
   const [, path] =
     /^(?:git\+file:\/\/|file:|(?=[./]))([^#]+)/.exec(String(specs.prebrief ?? specs['prebrief-workspace'])) ?? [];
-  const top = ancestors(dir).find((each) => existsSync(join(each, '.git')));
+  const top = checkoutOf(dir);
   if (!path || !top || isInside(top, resolve(dir, path))) return [];
   return [
     `${yellow('Note:')} package.json takes Prebrief from ${plain(path)}, outside this repository, so a teammate's install would fail.`,

@@ -2,11 +2,12 @@ import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { ancestors, realPath } from '@prebrief/kit/paths';
 
-const rootOf = (dir: string): string | undefined => ancestors(dir).find((each) => existsSync(join(each, '.git')));
+export const checkoutOf = (dir: string): string | undefined =>
+  ancestors(dir).find((each) => existsSync(join(each, '.git')));
 
 /** The root of the repository's main checkout, also from one of its worktrees. */
 export function mainCheckout(dir: string): string | undefined {
-  const root = rootOf(dir);
+  const root = checkoutOf(dir);
   if (!root) return undefined;
   try {
     const gitDir = resolve(root, readFileSync(join(root, '.git'), 'utf8').replace('gitdir:', '').trim());
@@ -27,6 +28,6 @@ export function installFolders(dir: string): string[] {
 }
 
 function inMainCheckout(dir: string): string[] {
-  const [root, main] = [rootOf(dir), mainCheckout(dir)];
+  const [root, main] = [checkoutOf(dir), mainCheckout(dir)];
   return root && main ? ancestors(join(main, relative(root, dir)), main) : [];
 }

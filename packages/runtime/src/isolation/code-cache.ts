@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { tmpdir } from 'node:os';
 import { dirname, join, sep } from 'node:path';
 import { Script } from 'node:vm';
 import { LEAN_AFTER_MS } from '../lean-heap.js';
+import { keptFolder } from './kept-folder.js';
 import { isPrivate, makePrivate } from './private-folder.js';
 
 const MOST_COPIES = 40;
@@ -15,13 +15,10 @@ export const isBundle = (file: string): boolean => file.endsWith('.bundle.cjs');
 /** A copy keeps its script's name, so that starts at the package. A slice of the path would bring all of it along. */
 export const nameInStacks = (file: string): string => file.split(sep).slice(-3).join(sep);
 
-const cacheFolder = (): string =>
-  join(process.env.PREBRIEF_RUNTIME_DIR || tmpdir(), `prebrief-code-${process.getuid?.() ?? process.env.USERNAME}`);
-
 /** Runs a CommonJS bundle and gives its exports. What V8 compiled of it is kept on disk for the next process. */
 export function requireBundle<Exports>(file: string): Exports {
   const source = readFileSync(file);
-  const copy = join(cacheFolder(), `${ENGINE}-${source.length}`);
+  const copy = join(keptFolder('code'), `${ENGINE}-${source.length}`);
   const script = new Script(`(function(module,exports,require,__filename,__dirname){${source}\n})`, {
     filename: nameInStacks(file),
     cachedData: compiledForm(copy, source),

@@ -1,6 +1,6 @@
 import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { keptFolder } from '../isolation/kept-folder.js';
 import { isPrivate, makePrivate } from '../isolation/private-folder.js';
 import type { Element } from '../pipeline/render-model.js';
 import { digest } from './ledger.js';
@@ -17,10 +17,7 @@ export class Marks {
 
   constructor(
     private readonly projectDir: string,
-    private readonly folder = join(
-      process.env.PREBRIEF_RUNTIME_DIR || tmpdir(),
-      `prebrief-feedback-${process.getuid?.() ?? process.env.USERNAME}`,
-    ),
+    private readonly folder = keptFolder('feedback'),
   ) {}
 
   /** Those that are marked for the entry, each once. */
