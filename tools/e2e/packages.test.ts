@@ -37,7 +37,7 @@ const EXPORTS = {
     types:
       'AnyEvent Attachment CheckContext Choice ContextBlock Decision Display EventName Failure Finding Fitted ' +
       'HookEvent HookEventName Json JsonObject ' +
-      'News OptionsSchema Priority Problem Provider ProviderContext ProviderEvent ProviderResult SessionState StampedBlock Status ' +
+      'News OptionsSchema Permit Priority Problem Provider ProviderContext ProviderEvent ProviderResult SessionState StampedBlock Status ' +
       'ToolCall UserInteraction Verdict',
   },
   '@prebrief/testing': {

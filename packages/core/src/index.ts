@@ -4,7 +4,15 @@ export type { AnyEvent, EventName, ProviderEvent, ToolCall } from './event.js';
 export { HOOK_EVENTS, type HookEvent, type HookEventName } from './hook-events.js';
 export type { Json, JsonObject } from './json.js';
 export { mergeBlocks } from './merge.js';
-export type { CheckContext, Finding, OptionsSchema, Provider, ProviderContext, SessionState } from './provider.js';
+export type {
+  CheckContext,
+  Finding,
+  OptionsSchema,
+  Permit,
+  Provider,
+  ProviderContext,
+  SessionState,
+} from './provider.js';
 export { defineProvider } from './provider.js';
 export type {
   Attachment,

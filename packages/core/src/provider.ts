@@ -27,6 +27,17 @@ export interface SessionState {
   increment(key: string, by?: number): Promise<number>;
 }
 
+/** Whether the agent could run a command, and under which limits. Since 1.2. */
+export type Permit =
+  | {
+      /** `message` is a clause for a receipt, such as `your settings deny "npm test"`. */
+      refusal: { message: string; fix: string };
+    }
+  | {
+      /** The words to put before the program and its arguments. Empty without a sandbox. */
+      wrapper: readonly string[];
+    };
+
 /** What `check` and `provide` both get. */
 export interface CheckContext<Options = unknown> {
   options: Options;
@@ -63,6 +74,11 @@ export interface ProviderContext<Options = unknown, Event extends AnyEvent = Pro
    * before and the model has not got yet, so `push({})` withdraws that. Never rejects. Since 1.1.
    */
   push(news: News): Promise<void>;
+  /**
+   * Asks whether the agent could run this shell command in that folder. Callable at any time in the session, like
+   * `push`. Never rejects. Since 1.2.
+   */
+  permit(command: string, cwd: string): Promise<Permit>;
   /**
    * Makes a value once per `key` and keeps it for all entries of this provider until the session ends or the provider
    * is removed or long idle, when `release` is called. A provider whose process was restarted makes it again.

@@ -1,6 +1,6 @@
 // All that Prebrief knows of a coding agent. It comes in three parts, because each is loaded by another process.
 
-import type { AnyEvent, ContextBlock, HookEventName, JsonObject, ProviderEvent } from '@prebrief/core';
+import type { AnyEvent, ContextBlock, HookEventName, JsonObject, Permit, ProviderEvent } from '@prebrief/core';
 import type { Arrival, Conversation } from './conversation/conversation.js';
 import type { ShowDialog } from './conversation/dialog.js';
 import type { Installation } from './discovery/places.js';
@@ -114,6 +114,18 @@ export interface Sample {
   tool?: string;
 }
 
+/** A shell command that a provider would like to run in the agent's place. */
+export interface PermitRequest {
+  command: string;
+  cwd: string;
+  projectDir: string;
+  /** The environment and the payload of the event that the provider last heard. */
+  env: Environment;
+  payload: JsonObject;
+  /** The settings files that the host's entries are read from. */
+  files: readonly SettingsFile[];
+}
+
 export interface TransportRequest extends Pick<Arrival, 'env' | 'disruption' | 'signal' | 'isAlone'> {
   /** The transport's dialogs, and the menu of providers, which answers with a text for the user. */
   ui?: { show: ShowDialog; manage(attended: boolean): Promise<string> };
@@ -151,6 +163,8 @@ export interface Host {
   encode(payload: JsonObject, briefing: Briefing, env: Environment): JsonObject;
   /** The payloads that it would send for a made-up event. */
   sample(event: HookEventName, sample: Sample): JsonObject[];
+  /** What the host's own rules and sandbox say of a command. Default: it has neither. */
+  permit?(request: PermitRequest): Promise<Permit>;
   /** Slips in entries that would leave them silently off in this host. */
   lint(entries: readonly Entry[]): KnownProblem[];
   /** What the entries need of the command hook's wiring and don't have. */

@@ -30,6 +30,7 @@ export type {
   HostWiring,
   Origin,
   Owner,
+  PermitRequest,
   ProjectDraft,
   Sample,
   SampleEdit,

@@ -79,6 +79,7 @@ export function startSession(provider: Provider<unknown, AnyEvent>, setup: TestS
       env,
       signal,
       cwd: options.cwd ?? cwd,
+      permit: async (command, dir) => setup.permit?.(command, dir) ?? { wrapper: [] },
       onResults: (results) => seen.returned.push(...results),
       placeImage: (image) => ({ text: `[Image ${seen.images.push(image)}]` }),
       async ask(question) {

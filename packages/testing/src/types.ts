@@ -4,6 +4,7 @@ import type {
   HookEventName,
   JsonObject,
   News,
+  Permit,
   Problem,
   ProviderResult,
   StampedBlock,
@@ -27,6 +28,8 @@ export interface TestSetup {
   scope?: 'user' | 'project' | 'local';
   /** Default: 10,000. */
   budget?: number;
+  /** Answers the context's `permit`. Default: everything is permitted, with no wrapper. Since 1.2. */
+  permit?(command: string, cwd: string): Permit;
 }
 
 export interface TestResult {

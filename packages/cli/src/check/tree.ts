@@ -25,6 +25,7 @@ async function withTree<T>(
     state: { read: async () => ({}), increment: async () => 0 },
     holds: async () => false,
     push: async () => {},
+    permit: async () => ({ wrapper: [] }),
     redact: redactor(env),
     async keep(_key, create, release) {
       const value = await create();

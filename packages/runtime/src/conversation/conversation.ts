@@ -16,6 +16,7 @@ import { afterDisruption, type Disruption, disruptionProblem } from './disruptio
 import { HeldPrompts } from './held-prompt.js';
 import { Images } from './images.js';
 import { type Overview, overviewOf, setPaused } from './overview.js';
+import { permit } from './permit.js';
 import { PrivateFiles } from './private-files.js';
 
 /** How a payload arrived. */
@@ -101,6 +102,7 @@ export class Conversation {
         sizeOf: can.sizeOf,
         batch: each.name === 'PostToolUse' && can.batches ? decoded.isBatch === true : undefined,
         placeImage: images.place,
+        permit: (command, cwd, asker) => permit(this, { command, cwd, asker, env, payload }),
         ...extra,
       };
       const briefing = await this.session.handle(trigger, afterDisruption(prepared, disruption, each.name));

@@ -9,7 +9,7 @@ export type Traits = Omit<Provider<unknown, AnyEvent>, 'options' | 'provide' | '
 export type CheckCall = Omit<CheckContext<JsonObject>, 'signal'>;
 export type ProvideCall = Omit<
   ProviderContext<JsonObject, AnyEvent>,
-  'signal' | 'state' | 'holds' | 'keep' | 'redact' | 'push'
+  'signal' | 'state' | 'holds' | 'keep' | 'redact' | 'push' | 'permit'
 >;
 
 /** The parts that stay with the session. */
@@ -17,6 +17,8 @@ export interface Services {
   readState(): Promise<JsonObject>;
   increment(key: string, by: number): Promise<number>;
   holds(id: string): Promise<boolean>;
+  /** Like the outlet, it still works after the run. */
+  permit: ProviderContext['permit'];
   outlet: Outlet;
 }
 

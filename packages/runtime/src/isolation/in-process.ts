@@ -57,13 +57,15 @@ export function inThisProcess(provider: Provider<unknown, AnyEvent>): LocalProvi
       if (!schema || !(await schema['~standard'].validate(options)).issues) return [];
       return (await import('./options.js')).describeMistakes(schema, options);
     },
-    async provide(call, { readState, increment, holds, outlet }, signal) {
+    async provide(call, { readState, increment, holds, permit, outlet }, signal) {
       const push = (news: News): Promise<void> => outlet.push(serializeNews(news));
       const state = { read: readState, increment: (key: string, by = 1) => increment(key, by) };
       try {
         const options = await parse(call.options);
         const redact = redactor(call.env);
-        return serialize(await provider.provide({ ...call, options, signal, state, holds, keep, redact, push }));
+        return serialize(
+          await provider.provide({ ...call, options, signal, state, holds, keep, redact, push, permit }),
+        );
       } catch (error) {
         throw asFault(error);
       }

@@ -3,7 +3,7 @@ import { endTree } from '@prebrief/kit/process';
 import { within } from '../deadline.js';
 import { Crash, faultOf } from '../problems/fault.js';
 import { Channel, type Message } from './channel.js';
-import type { Outlet, ProvideCall, Services } from './contract.js';
+import type { ProvideCall, Services } from './contract.js';
 import { sendingTextsOnce } from './large-texts.js';
 import type { SessionMethods, WorkerMethods } from './worker.js';
 
@@ -14,7 +14,8 @@ const RELEASE_MS = 1000;
 export class ProviderProcess {
   readonly channel: Channel<WorkerMethods>;
   readonly #runs = new Map<number, Services>();
-  readonly #outlets = new Map<string, Outlet>();
+  /** The latest run of each entry and agent, by its outlet's key, for what a provider calls after the run. */
+  readonly #latest = new Map<string, Services>();
   #nextRun = 0;
   #stderr = '';
   #probe: Promise<void> | undefined;
@@ -24,8 +25,8 @@ export class ProviderProcess {
     private readonly child: ChildProcess,
     stray: SessionMethods['stray'],
   ) {
-    const services = (run: number): Services => {
-      const found = this.#runs.get(run);
+    const services = (run: number | string): Services => {
+      const found = typeof run === 'number' ? this.#runs.get(run) : this.#latest.get(run);
       if (found) return found;
       throw faultOf('state-after-run', {});
     };
@@ -33,7 +34,8 @@ export class ProviderProcess {
       readState: (run) => services(run).readState(),
       increment: (run, key, by) => services(run).increment(key, by),
       holds: (run, id) => services(run).holds(id),
-      push: async (outlet, json) => this.#outlets.get(outlet)?.push(json),
+      push: (key, json) => services(key).outlet.push(json),
+      permit: (key, command, cwd) => services(key).permit(command, cwd),
       stray,
     };
     this.channel = new Channel(
@@ -57,7 +59,7 @@ export class ProviderProcess {
       void this.probe();
     };
     this.#runs.set(run, services);
-    this.#outlets.set(services.outlet.key, services.outlet);
+    this.#latest.set(services.outlet.key, services);
     signal.addEventListener('abort', abort);
     try {
       return await this.channel.call('provide', file, run, services.outlet.key, call);
@@ -91,7 +93,7 @@ export class ProviderProcess {
     if (!this.alive) return;
     this.alive = false;
     this.channel.close(new Crash(why));
-    for (const outlet of this.#outlets.values()) outlet.close?.();
+    for (const { outlet } of this.#latest.values()) outlet.close?.();
     // The id of a process that has exited may be another's by now. Its tether ends what it left when the pipes close.
     const { pid, exitCode, signalCode } = this.child;
     if (pid && exitCode === null && signalCode === null) endTree(pid);

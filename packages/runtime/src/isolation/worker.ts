@@ -1,4 +1,4 @@
-import type { JsonObject } from '@prebrief/core';
+import type { JsonObject, Permit } from '@prebrief/core';
 import { keepHeapLean } from '../lean-heap.js';
 import { messageOf } from '../problems/fault.js';
 import { Channel } from './channel.js';
@@ -12,6 +12,7 @@ export type SessionMethods = {
   increment(run: number, key: string, by: number): Promise<number>;
   holds(run: number, id: string): Promise<boolean>;
   push(outlet: string, json: string): Promise<void>;
+  permit(outlet: string, command: string, cwd: string): Promise<Permit>;
   stray(message: string, stack: string): void;
 };
 
@@ -66,6 +67,7 @@ export function serveProviders(): void {
       readState: () => channel.call('readState', run),
       increment: (key, by) => channel.call('increment', run, key, by),
       holds: (id) => channel.call('holds', run, id),
+      permit: (command, cwd) => channel.call('permit', key, command, cwd),
       outlet: { key, push: (json) => channel.call('push', key, json) },
     })),
   );

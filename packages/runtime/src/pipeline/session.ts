@@ -176,6 +176,7 @@ export class Session {
             readState: async () => structuredClone(this.#state.value),
             increment: async (key, by) => this.#state.increment(key, by),
             holds: async (id) => agent.ledger.has(selected.entry.provider, id),
+            permit: async (command, dir) => trigger.permit?.(command, dir, selected.entry) ?? { wrapper: [] },
             outlet: this.news.outletFor(selected, agent),
           },
         });

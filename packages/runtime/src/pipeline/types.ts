@@ -6,6 +6,7 @@ import type {
   Decision,
   HookEventName,
   JsonObject,
+  Permit,
   ProviderResult,
   StampedBlock,
   UserInteraction,
@@ -55,6 +56,8 @@ export interface Trigger {
   ask?(question: UserInteraction, asker: string): Promise<Answer>;
   /** The transport can't rewrite the prompt, so text chosen to go before it is sent as a block. Default: `false`. */
   prependAsBlock?: boolean;
+  /** Answers the `permit` of the entry `asker`. Default: everything is permitted. */
+  permit?(command: string, cwd: string, asker: Entry): Promise<Permit>;
   /** Hears what each entry returned, unredacted, and also when the event is given up. */
   onResults?(results: ProviderResult[]): void;
   /** Delivers an image, and returns the text that stands in its place and blocks for what it displaced. */
