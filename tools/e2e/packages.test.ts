@@ -50,7 +50,7 @@ const EXPORTS = {
 const DEPENDENCIES = { 'provider-ci-status': ['@octokit/rest'], 'provider-ticket-info': ['@octokit/rest', 'jira.js'] };
 
 const libraries = publishedPackages().flatMap(({ name, exports }) =>
-  Object.keys(exports).flatMap((path) => (path === './package.json' ? [] : { name: join(name, path) })),
+  Object.keys(exports).flatMap((path) => (path.endsWith('.json') ? [] : { name: join(name, path) })),
 );
 const read = (...path) => readFileSync(join(...path), 'utf8');
 const packs = (pattern) => tarballs(pattern).map(shellWord).join(' ');

@@ -10,9 +10,10 @@ export default defineProvider({
   guards: true,
   provide(context) {
     if (!matches(context)) return;
-    const { prompt, choices, remember, deny, warn } = context.options;
+    const { prompt, choices, remember, ask, deny, warn } = context.options;
     if (prompt && choices) return { userInteraction: { prompt, choices, remember } };
     if (warn) return [{ label: 'Warning', type: 'guardrail', priority: 'high', display: 'both', content: warn }];
+    if (ask) return { decision: 'ask', reason: ask };
     return { decision: 'deny', reason: deny };
   },
 });

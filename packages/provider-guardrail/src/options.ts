@@ -63,7 +63,7 @@ const paths = z
   )
   .refine((all) => all.some((glob) => !glob.startsWith('!')), 'Give at least one glob to guard, such as "vendor/**".');
 
-const REACTIONS = ['prompt', 'choices', 'deny', 'warn'];
+const REACTIONS = ['prompt', 'choices', 'ask', 'deny', 'warn'];
 
 export const options = z
   .strictObject({
@@ -77,10 +77,11 @@ export const options = z
     prompt: words.optional().describe('The question to ask on a match. It needs `choices`.'),
     choices: choices.optional().describe('The answers to `prompt`.'),
     remember: z.boolean().default(false).describe('Reuse the answer to `prompt` for the rest of the session.'),
+    ask: words.optional().describe('Have the host ask the user, with this reason. Where it cannot, refuse the call.'),
     deny: words.optional().describe('Refuse the prompt or tool call with this reason.'),
     warn: words.optional().describe('Go ahead, and give this warning to the model and the user.'),
   })
-  .superRefine(({ command, flags, paths, pattern, prompt, choices, remember, deny, warn }, context) => {
+  .superRefine(({ command, flags, paths, pattern, prompt, choices, remember, ask, deny, warn }, context) => {
     const complain = (message: string, ...path: string[]): void => context.addIssue({ code: 'custom', message, path });
     const choose = (message: string, keys: string[]): void =>
       context.addIssue({ code: 'custom', message, params: { keys } });
@@ -90,10 +91,10 @@ export const options = z
     else if (command && paths)
       choose('Give only one of "command" and "paths". For both, write two entries.', ['command', 'paths']);
     const asks = prompt !== undefined || choices !== undefined;
-    const reactions = [asks, deny !== undefined, warn !== undefined].filter(Boolean).length;
+    const reactions = [asks, ask !== undefined, deny !== undefined, warn !== undefined].filter(Boolean).length;
     if (reactions === 0)
-      choose('Say what a match does: give "prompt" with "choices", or "deny", or "warn".', REACTIONS);
-    else if (reactions > 1) choose('Give only one of "prompt" with "choices", "deny" and "warn".', REACTIONS);
+      choose('Say what a match does: give "prompt" with "choices", or "ask", or "deny", or "warn".', REACTIONS);
+    else if (reactions > 1) choose('Give only one of "prompt" with "choices", "ask", "deny" and "warn".', REACTIONS);
     else if (asks && !choices) complain('"prompt" needs "choices", the answers to offer.', 'choices');
     else if (asks && !prompt) complain('"choices" needs "prompt", the question to ask.', 'prompt');
     else if (remember && !asks) complain('"remember" keeps the answer to a "prompt". Remove it here.', 'remember');
