@@ -12,7 +12,10 @@ import { startStandIn } from '../rig/stand-in.js';
 
 const PROVIDER = { values: 'default', types: '' };
 const EXPORTS = {
-  '@prebrief/kit/edits': { values: 'MAIN_AGENT trackEdits', types: 'Attempt Check Copy Edit EditedTree Turn' },
+  '@prebrief/kit/edits': {
+    values: 'MAIN_AGENT TreeStates makeScratch removeFolder trackEdits',
+    types: 'Attempt Change Check Copy Edit EditedTree Turn Version WorkingTree',
+  },
   '@prebrief/kit/git': {
     values: 'GIT_EVENTS checkRepository emptyTree openRepository readHead readRemotes readStatus worktreesBelow',
     types: 'FileStatus GitStatus Head Place Remote Repository Upstream',

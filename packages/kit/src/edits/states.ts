@@ -1,0 +1,244 @@
+import { createHash } from 'node:crypto';
+import { cpSync, existsSync, lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import type { Repository } from '../git/repository.js';
+import { isInside, realPath, stampOf } from '../paths/index.js';
+import { type Command, runCommand } from '../process/run.js';
+import { readText } from '../text/read.js';
+
+const GIT_MS = 60_000;
+/** Of a larger file, a state holds only a stamp, which shows that it was written. */
+const LARGEST_FILE = 32 * 1024 * 1024;
+const MOST_NEW_FILES = 50_000;
+const MOST_NEW_BYTES = 1024 * 1024 * 1024;
+/** Git's mode for a submodule. Its id needs no object behind it, so it can carry a stamp. */
+const STAMP_MODE = '160000';
+/** Installed packages and caches, which no edit is about, also where no `.gitignore` names them. */
+const NEVER_EDITED = ['node_modules', '__pycache__/', '.venv/', 'site-packages/', '.*_cache/'];
+
+/** One version of a file, as git lists it. */
+export interface Version {
+  mode: string;
+  id: string;
+}
+
+/** A file that differs between two states. A side is absent where it has no such file. */
+export interface Change {
+  /** Relative to the tree's root, with `/`. */
+  path: string;
+  before?: Version;
+  after?: Version;
+}
+
+/** What `TreeStates` needs to know of a working tree. */
+export interface WorkingTree {
+  root: string;
+  /** Absent for a folder that is in no repository. */
+  repository?: Pick<Repository, 'gitDir' | 'commonDir'>;
+  env: Command['env'];
+}
+
+/**
+ * Records what a working tree holds. A state is a git tree id of every file that is not ignored, submodules included.
+ * The states live in a git folder of their own, which borrows the repository's objects. So the user's index, refs and
+ * objects are never written, and none of their filters runs. Calls must not overlap.
+ */
+export class TreeStates {
+  #latest?: string;
+  /** The stamps of the files that were too large to keep, by path. */
+  readonly #large = new Map<string, string>();
+
+  /** `store` is a private folder, which the caller removes. One that an earlier process left is taken up. */
+  constructor(
+    readonly tree: WorkingTree,
+    private readonly store: string,
+  ) {}
+
+  /**
+   * The state as it is now. While nothing changes, this costs one git process. The `ignored` paths join this state and
+   * all later ones, although git would ignore them. Rejects, with the reason, for a tree that is too large to follow.
+   */
+  async take(ignored: readonly string[] = []): Promise<string> {
+    if (!this.#latest) await this.#prepare();
+    const listed = await this.#list('ls-files', '-z', '--modified', '--others', '--exclude-standard');
+    const kept: string[] = [];
+    const stamped: [string, Version][] = [];
+    let bytes = 0;
+    for (const path of new Set([...listed, ...ignored])) {
+      // A name that ends in a slash is another repository or a worktree, which has states of its own.
+      if (path.endsWith('/')) continue;
+      const file = join(this.tree.root, path);
+      const size = stampOf(file) ? lstatSync(file).size : 0;
+      if (size <= LARGEST_FILE) {
+        bytes += size;
+        kept.push(path);
+        this.#large.delete(path);
+      } else if (this.#large.get(path) !== stampOf(file)) {
+        this.#large.set(path, stampOf(file));
+        stamped.push([path, { mode: STAMP_MODE, id: this.#idOf(stampOf(file)) }]);
+      }
+    }
+    if (kept.length > MOST_NEW_FILES || bytes > MOST_NEW_BYTES) {
+      throw new Error(`${this.tree.root} has over 50,000 files or 1 GiB that git neither tracks nor ignores`);
+    }
+    if (this.#latest && kept.length + stamped.length === 0) return this.#latest;
+    if (stamped.length > 0) await this.#setEntries(stamped);
+    if (kept.length > 0) await this.#add(kept);
+    this.#latest = await this.#writeTree();
+    return this.#latest;
+  }
+
+  /** Either side may also be a commit of the repository, given by its id. */
+  async changes(from: string, to: string): Promise<Change[]> {
+    if (from === to) return [];
+    const fields = await this.#list('diff-tree', '-r', '-z', '--no-renames', from, to);
+    const versionOf = (mode = '', id = ''): Version | undefined => (Number(mode) ? { mode, id } : undefined);
+    const changes: Change[] = [];
+    for (let index = 0; index < fields.length; index += 2) {
+      const [modeBefore, modeAfter, idBefore, idAfter] = (fields[index] ?? '').slice(1).split(' ');
+      const path = fields[index + 1] ?? '';
+      changes.push({ path, before: versionOf(modeBefore, idBefore), after: versionOf(modeAfter, idAfter) });
+    }
+    return changes;
+  }
+
+  /** The paths of a state's files. */
+  paths(state: string): Promise<string[]> {
+    return this.#list('ls-tree', '-r', '-z', '--name-only', state);
+  }
+
+  /** The ignored files that match one of these patterns, such as `*.js`. */
+  ignored(patterns: readonly string[]): Promise<string[]> {
+    return this.#list('ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--', ...patterns);
+  }
+
+  /** The bytes that a version had on disk; for a link, its target. Rejects for a file that was too large to keep. */
+  async read(path: string, { mode, id }: Version): Promise<Buffer> {
+    if (mode === STAMP_MODE) throw new Error(`the earlier content of ${path} is not known`);
+    const { repository } = this.tree;
+    const isOurs = existsSync(join(this.store, 'objects', id.slice(0, 2), id.slice(2)));
+    if (isOurs || !repository || mode === '120000') return this.#git(['cat-file', 'blob', id]);
+    // The repository keeps text as its filters cleaned it, so it is asked what a checkout would write.
+    return this.#git(['cat-file', '--filters', `--path=${path}`, id], '', { GIT_DIR: repository.gitDir });
+  }
+
+  /** The state that has these files replaced, or removed where there is no version. */
+  async replace(state: string, files: Iterable<[string, Version | undefined]>): Promise<string> {
+    const env = { GIT_INDEX_FILE: join(this.store, 'other-index') };
+    await this.#git(['read-tree', state], '', env);
+    await this.#setEntries(files, env);
+    return this.#writeTree(env);
+  }
+
+  /** `own` with the change from `before` to `after` made in it too. Where the two clash, `own` wins. */
+  async merge(own: Version | undefined, { path, before, after }: Change): Promise<Version | undefined> {
+    if (own?.id === before?.id) return after;
+    if (!own || !before || !after) return own;
+    try {
+      const files: string[] = [];
+      for (const version of [own, before, after]) {
+        const file = join(this.store, `merge-${files.length}`);
+        writeFileSync(file, await this.read(path, version));
+        files.push(file);
+      }
+      await this.#git(['merge-file', '--ours', ...files]);
+      const id = await this.#git(['hash-object', '-w', '--no-filters', join(this.store, 'merge-0')]);
+      return { mode: own.mode, id: id.toString().trim() };
+    } catch {
+      // Git merges only text.
+      return own;
+    }
+  }
+
+  async #prepare(): Promise<void> {
+    const { root, repository } = this.tree;
+    if (!repository && isInside(root, realPath(this.tree.env.HOME ?? homedir()))) {
+      throw new Error(`${root} holds your home folder, and is no project`);
+    }
+    const write = (name: string, text: string): void => writeFileSync(join(this.store, name), text);
+    for (const dir of ['objects/info', 'refs', 'info']) mkdirSync(join(this.store, dir), { recursive: true });
+    const shared = (name: string): string => (repository ? readText(join(repository.commonDir, name)) : '');
+    // Settings such as `filemode` and `ignorecase` describe the disk, and so hold for this folder too.
+    const aboutDisk = shared('config').match(/^\s*(?:filemode|ignorecase|symlinks|precomposeunicode) *=.*/gim) ?? [];
+    const config = [
+      ...['[core]', 'repositoryformatversion = 1', 'autocrlf = false', 'compression = 1', 'fsync = none'],
+      ...['fsmonitor = false', 'splitIndex = false', 'hooksPath = /dev/null', ...aboutDisk],
+      ...['[extensions]', `objectformat = ${this.#hashName()}`],
+    ];
+    write('config', `${config.join('\n')}\n`);
+    write('HEAD', 'ref: refs/heads/none\n');
+    write('info/exclude', [...NEVER_EDITED, shared('info/exclude')].join('\n'));
+    write('info/attributes', '* -text -filter -ident -working-tree-encoding\n');
+    for (const name of ['index', 'index.lock', 'other-index.lock']) rmSync(join(this.store, name), { force: true });
+    if (!repository) return;
+
+    write('objects/info/alternates', `${join(repository.commonDir, 'objects')}\n`);
+    // With the repository's index as a start, only the files that differ from it need to be read.
+    const index = join(repository.gitDir, 'index');
+    if (existsSync(index)) cpSync(index, join(this.store, 'index'), { preserveTimestamps: true });
+    const entries = await this.#list('ls-files', '-z', '--stage', '-v').catch(() => {
+      // A split index can't be read without its other half.
+      rmSync(join(this.store, 'index'));
+      return [];
+    });
+    const pathsOf = (pattern: RegExp): string[] =>
+      entries.flatMap((entry) => (pattern.test(entry) ? entry.slice(entry.indexOf('\t') + 1) : []));
+    // Git looks into a submodule, as into any folder, once the index has a file in it. This one is dropped as deleted.
+    const submodules = pathsOf(/^. 160000 /).filter((path) => existsSync(join(root, path, '.git')));
+    const placeholder = { mode: '100644', id: this.#idOf('') };
+    if (submodules.length > 0) await this.#setEntries(submodules.map((path) => [`${path}/.none`, placeholder]));
+    const assumed = pathsOf(/^h /);
+    if (assumed.length > 0) await this.#git(['update-index', '--no-assume-unchanged', '-z', '--stdin'], ended(assumed));
+    await this.#git(['update-index', '-q', '--unmerged', '--refresh']);
+  }
+
+  async #add(paths: readonly string[]): Promise<void> {
+    const add = (some: readonly string[]): Promise<Buffer> =>
+      this.#git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], ended(some));
+    try {
+      await add(paths);
+    } catch (error) {
+      // One file that can't be read, or that vanishes meanwhile, must not cost the state of the others.
+      const unreadable = /Unable to process path (.*)/.exec(String(error))?.[1];
+      if (!unreadable || !paths.includes(unreadable)) throw error;
+      await this.#setEntries([[unreadable, undefined]]);
+      await this.#add(paths.filter((path) => path !== unreadable));
+    }
+  }
+
+  async #setEntries(files: Iterable<[string, Version | undefined]>, env = {}): Promise<void> {
+    const removed = { mode: '0', id: this.#idOf('') };
+    const lines = [...files].map(([path, version = removed]) => `${version.mode} ${version.id}\t${path}`);
+    await this.#git(['update-index', '--replace', '-z', '--index-info'], ended(lines), env);
+  }
+
+  async #writeTree(env = {}): Promise<string> {
+    return (await this.#git(['write-tree', '--missing-ok'], '', env)).toString().trim();
+  }
+
+  #hashName(): string {
+    const config = this.tree.repository && readText(join(this.tree.repository.commonDir, 'config'));
+    return /^\s*objectformat *= *sha256/im.test(config ?? '') ? 'sha256' : 'sha1';
+  }
+
+  #idOf(text: string): string {
+    return createHash(this.#hashName()).update(text).digest('hex');
+  }
+
+  async #list(...args: string[]): Promise<string[]> {
+    return (await this.#git(args)).toString().split('\0').slice(0, -1);
+  }
+
+  async #git(args: string[], input = '', more: Command['env'] = {}): Promise<Buffer> {
+    const { root } = this.tree;
+    const own = Object.entries(this.tree.env).filter(([name]) => !/^GIT_(?!CONFIG_(?:GLOBAL|.*SYSTEM))/.test(name));
+    const env = { ...Object.fromEntries(own), LC_ALL: 'C', GIT_DIR: this.store, GIT_WORK_TREE: root, ...more };
+    const limits = { deadline: Date.now() + GIT_MS, maxBytes: 8 * LARGEST_FILE };
+    const { end, exitCode, stdout, stderr } = await runCommand({ file: 'git', args, cwd: root, env, input, ...limits });
+    if (exitCode === 0) return stdout;
+    throw new Error(end === 'not-started' ? 'git was not found' : `git failed: ${stderr.toString().trim() || end}`);
+  }
+}
+
+const ended = (lines: readonly string[]): string => lines.map((line) => `${line}\0`).join('');
