@@ -1,6 +1,7 @@
 import type { Host } from '@prebrief/runtime';
 import { decode } from './decode.js';
 import { hookOutputOf } from './encode.js';
+import { permit } from './permit.js';
 import { samplePayloads } from './sample.js';
 import { settingsPlaces } from './settings-places.js';
 import { TOOL_ALIASES } from './tools.js';
@@ -28,6 +29,7 @@ export const host: Host = {
   decode,
   encode: (payload, briefing, env) => hookOutputOf(String(payload.hook_event_name), briefing, takesContextAtStop(env)),
   sample: samplePayloads,
+  permit,
   lint: lintEntries,
   missingWiring,
   transports: (conversation) => new Transports(conversation),

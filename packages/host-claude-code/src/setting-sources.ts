@@ -12,6 +12,17 @@ export function hostFlag(env: Environment, flag: string): string | undefined {
   return flags[index] === flag ? (flags[index + 1] ?? '') : flags[index]?.slice(flag.length + 1);
 }
 
+/** All the values of a flag that takes several, such as `--deny a "b(c d)",e`. */
+export function flagValues(args: readonly string[], ...flags: string[]): string[] {
+  let isOpen = false;
+  return args.flatMap((arg) => {
+    const [name = ''] = arg.split('=');
+    if (arg.startsWith('-')) isOpen = flags.includes(name);
+    const value = arg.startsWith('-') ? arg.slice(name.length + 1) : arg;
+    return isOpen ? (value.match(/[^\s,(]+(?:\([^)]*\))?/g) ?? []) : [];
+  });
+}
+
 export function argumentsOf(pid: number): string[] {
   try {
     if (process.platform === 'linux') return readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0');

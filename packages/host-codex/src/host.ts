@@ -2,6 +2,7 @@ import type { JsonObject } from '@prebrief/core';
 import { type Answer, patchCalls, type Reading, renamedCall, textOf, translatedHost } from '@prebrief/host-claude-code';
 import { defined, type Host, objectOr } from '@prebrief/runtime';
 import { locating } from './locator.js';
+import { permit } from './permit.js';
 
 export const EVENTS = [
   'SessionStart',
@@ -64,6 +65,7 @@ export const host: Host = translatedHost({
   },
   // The server that sessions share has no terminal, and people use it.
   isHeadless: (args) => args.some((arg) => ['exec', 'e', 'review', 'mcp-server'].includes(arg)),
+  permit,
   read,
   write,
 });

@@ -2,6 +2,7 @@ import type { JsonObject } from '@prebrief/core';
 import { type Answer, patchCalls, type Reading, renamedCall, textOf, translatedHost } from '@prebrief/host-claude-code';
 import { defined, type Host, objectOr } from '@prebrief/runtime';
 import { locating } from './locator.js';
+import { permit } from './permit.js';
 
 export const EVENTS = [
   'SessionStart',
@@ -103,6 +104,7 @@ export const host: Host = translatedHost({
   },
   compactsSilently: true,
   isHeadless: (args, hasTerminal) => !hasTerminal || args.some((arg) => /^(-p|--prompt)(=|$)/.test(arg)),
+  permit,
   read,
   write,
 });

@@ -4,6 +4,7 @@ import type { HookEventName, Json, JsonObject } from '@prebrief/core';
 import { type Answer, type Reading, renamedCall, textOf, translatedHost } from '@prebrief/host-claude-code';
 import { defined, type Host, objectOr } from '@prebrief/runtime';
 import { locating } from './locator.js';
+import { permit } from './permit.js';
 
 export const EVENTS: Readonly<Record<string, HookEventName>> = {
   SessionStart: 'SessionStart',
@@ -116,6 +117,7 @@ export const host: Host = translatedHost({
   // The reply that it makes up to a summary. In anyone's own text, the quotes would be escaped.
   compactionMark: '"text":"Got it. Thanks for the additional context!"',
   isHeadless: (args, hasTerminal) => !hasTerminal || args.some((arg) => /^(-p|--prompt)(=|$)/.test(arg)),
+  permit,
   read,
   write,
 });

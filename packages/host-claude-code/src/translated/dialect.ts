@@ -1,6 +1,7 @@
 // What sets a host apart from Claude Code, whose payloads entries and scripts get in every host.
-import type { HookEventName, Json, JsonObject } from '@prebrief/core';
-import type { Capabilities } from '@prebrief/runtime';
+import type { HookEventName, Json, JsonObject, Permit } from '@prebrief/core';
+import type { Capabilities, PermitRequest } from '@prebrief/runtime';
+import type { HostProcess } from './host-process.js';
 import type { Locating } from './locator.js';
 
 /** A tool call, by Claude Code's names. */
@@ -51,6 +52,8 @@ export interface Dialect {
   compactionMark?: string;
   /** Whether a host with this command line has no person to answer it. */
   isHeadless(args: readonly string[], hasTerminal: boolean): boolean;
+  /** What its own rules and sandbox say of a command. `host` is absent where its process was not found. */
+  permit(request: PermitRequest, host: HostProcess | undefined): Promise<Permit>;
   /** Nothing for a payload that entries don't hear. `names` are those in matchers, for a host that blurs an MCP tool's. */
   read(payload: JsonObject, names: readonly string[]): Reading | undefined;
   /** `event` is Claude Code's name, and `payload` the host's own. */

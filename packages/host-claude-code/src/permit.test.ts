@@ -1,0 +1,30 @@
+import { expect, test } from 'vitest';
+import { permit } from './permit.js';
+import { flagValues } from './setting-sources.js';
+
+const answer = (command, ...values) =>
+  permit({ command, env: {}, files: values.map((value) => ({ file: 'f', value })) });
+
+test.each([
+  ['Bash', 'make', true],
+  ['Bash(npm test)', 'npm test', true],
+  ['Bash(npm test)', 'npm test -- a', false],
+  ['Bash(npm * --ci)', 'npm run test --ci', true],
+  ['Bash(npm test *)', 'npm tests', false],
+  ['Bash(./gradlew:*)', 'a/gradlew test', false],
+  ['Read(npm test)', 'npm test', false],
+])('the ask rule %s, on "%s", refuses: %s', async (rule, command, isRefused) => {
+  expect('refusal' in (await answer(command, { permissions: { ask: [rule] } }))).toBe(isRefused);
+});
+
+test('the sandbox refuses, unless it excludes all of the command or a later file turns it off', async () => {
+  const sandbox = { enabled: true, excludedCommands: ['npm test *'] };
+  expect(await answer('npm test', { sandbox })).toEqual({ wrapper: [] });
+  expect((await answer('npm test && make', { sandbox })).refusal.fix).toMatch(/"make \*" to sandbox.excludedCommands/);
+  expect(await answer('make', { sandbox }, { sandbox: { enabled: false } })).toEqual({ wrapper: [] });
+});
+
+test('a flag has all its values, however they are given', () => {
+  const args = ['host', '--deny', 'A(b c),D', 'E', '--allow', 'F', '--deny=G(h=i)'];
+  expect(flagValues(args, '--deny')).toEqual(['A(b c)', 'D', 'E', 'G(h=i)']);
+});

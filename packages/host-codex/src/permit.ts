@@ -1,0 +1,84 @@
+// Codex answers for itself: `execpolicy check` judges the command, and `sandbox` applies the limits of the current turn.
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { JsonObject, Permit } from '@prebrief/core';
+import { commandsIn, type HostProcess, refusedByRule, textOf } from '@prebrief/host-claude-code';
+import { ancestors, realPath } from '@prebrief/kit/paths';
+import { runCommand, shellWord } from '@prebrief/kit/process';
+import { folderNames, objectOr, oneLine, type PermitRequest } from '@prebrief/runtime';
+import { homeOf } from './config.js';
+
+const ANSWER_MS = 20_000;
+
+/** With these, Codex passes on every variable, and so also those that the caller adds. */
+const ALL_VARIABLES = ['inherit="all"', 'exclude=[]', 'include_only=[]', 'ignore_default_excludes=true'].flatMap(
+  (setting) => ['-c', `shell_environment_policy.${setting}`],
+);
+
+export async function permit(request: PermitRequest, host: HostProcess | undefined): Promise<Permit> {
+  const turn = await latestTurn(request);
+  // There is no Codex behind a made-up event, such as that of `prebrief preview`.
+  if (!host && !turn) return { wrapper: [] };
+  if (!host) throw new Error('the process of Codex was not found');
+  if (!turn?.permission_profile) throw new Error('Codex keeps no transcript that names its sandbox');
+  const running = `/proc/${host.pid}/exe`;
+  const codex = existsSync(running) ? realPath(running) : (host.args[0] ?? '');
+  return (await refusalByRules(codex, request)) ?? enterSandbox(codex, turn, request);
+}
+
+/** The transcript has each turn's limits, as they came out of all settings, flags and the user's choices. */
+async function latestTurn({ payload }: PermitRequest): Promise<JsonObject | undefined> {
+  const path = textOf(payload.transcript_path);
+  const rows = path && existsSync(path) ? (await readFile(path, 'utf8')).split('\n') : [];
+  const row = rows.findLast((each) => /^\{[^{]*"type":"turn_context"/.test(each));
+  return row ? objectOr(JSON.parse(row).payload) : undefined;
+}
+
+async function outputOf(file: string, args: readonly string[], { projectDir, env }: PermitRequest): Promise<string> {
+  const ran = await runCommand({ file, args, cwd: projectDir, env, deadline: Date.now() + ANSWER_MS });
+  if (ran.exitCode === 0) return ran.stdout.toString();
+  throw new Error(`codex ${args[0]} failed: ${oneLine(ran.stderr.toString(), 200) || ran.end}`);
+}
+
+async function refusalByRules(codex: string, request: PermitRequest): Promise<Permit | undefined> {
+  const { command, projectDir, env } = request;
+  const layers = new Set(['/etc/codex', homeOf(env), ...ancestors(projectDir).map((dir) => join(dir, '.codex'))]);
+  const files = [...layers]
+    .flatMap((layer) => folderNames(join(layer, 'rules')).map((name) => join(layer, 'rules', name)))
+    .filter((file) => file.endsWith('.rules'));
+  if (files.length === 0) return undefined;
+  const check = ['execpolicy', 'check', '--resolve-host-executables', ...files.flatMap((file) => ['--rules', file])];
+  for (const part of commandsIn(command)) {
+    const { decision } = JSON.parse(await outputOf(codex, [...check, '--', ...part.split(' ')], request));
+    const where = `the rule for "${part}" from ${files.join(' or ')}`;
+    if (decision === 'forbidden') return refusedByRule(command, 'deny', where);
+    if (decision === 'prompt') return refusedByRule(command, 'ask', where);
+  }
+  return undefined;
+}
+
+async function enterSandbox(codex: string, turn: JsonObject, request: PermitRequest): Promise<Permit> {
+  const permissionProfile = objectOr(turn.permission_profile);
+  // An external sandbox is around Codex itself, and so around Prebrief too.
+  if (permissionProfile.type === 'disabled' || permissionProfile.type === 'external') return { wrapper: [] };
+  const state = JSON.stringify({ permissionProfile, sandboxCwd: pathToFileURL(String(turn.cwd)).href });
+  const sandbox = ['sandbox', '--sandbox-state-json', state];
+
+  // A trial shows that the sandbox starts, whether it has room for reports, and which variables it hides.
+  const trial = 'test -w "${TMPDIR:-/tmp}" && env; true';
+  const seen = await outputOf(codex, [...sandbox, '--', '/bin/sh', '-c', trial], request);
+  if (seen === '') {
+    const fix = 'Run Codex with --sandbox workspace-write, and leave TMPDIR writable.';
+    return { refusal: { message: "Codex's sandbox lets no command write a temporary file", fix } };
+  }
+  const hidden = Object.keys(request.env).filter(
+    (name) => /^[A-Z_]\w*$/i.test(name) && !`\n${seen}`.includes(`\n${name}=`),
+  );
+
+  // Codex starts the command in the turn's folder, so a shell inside goes back to the caller's.
+  const inside = ['/bin/sh', '-c', `unset _ ${hidden.join(' ')}; cd "$0" && exec "$@"`];
+  const words = [codex, ...sandbox, ...ALL_VARIABLES, '--', ...inside].map(shellWord);
+  return { wrapper: ['/bin/sh', '-c', `exec ${words.join(' ')} "$PWD" "$@"`, 'sh'] };
+}

@@ -1,0 +1,35 @@
+// Copilot CLI takes its deny rules from flags. See `copilot help permissions` and `copilot help sandbox`.
+import { join } from 'node:path';
+import type { Permit } from '@prebrief/core';
+import {
+  flagValues,
+  type HostProcess,
+  refusedByRule,
+  refusedBySandbox,
+  ruleCovers,
+  textAt,
+  valueIn,
+} from '@prebrief/host-claude-code';
+import type { PermitRequest } from '@prebrief/runtime';
+import { homeOf } from './locator.js';
+
+export async function permit({ command, projectDir, env }: PermitRequest, host?: HostProcess): Promise<Permit> {
+  const args = host?.args ?? [];
+  // A rule names a command, whatever its arguments are.
+  const covers = (rule: string): boolean => ruleCovers(rule.replace(':*)', ')'), 'shell', command, ' *');
+  const rule = flagValues(args, '--deny-tool').find(covers);
+  if (rule) return refusedByRule(command, 'deny', `${rule} from --deny-tool`);
+  if (flagValues(args, '--excluded-tools').includes('bash'))
+    return refusedByRule(command, 'deny', 'bash from --excluded-tools');
+
+  const files = [
+    join(homeOf(env), 'settings.json'),
+    ...['settings.json', 'settings.local.json'].map((name) => join(projectDir, '.github/copilot', name)),
+  ];
+  const isSaved = files.some((file) => valueIn(textAt(file), 'sandbox', 'enabled') === true);
+  if (!isSaved && !args.includes('--sandbox')) return { wrapper: [] };
+  return refusedBySandbox(
+    'Copilot CLI',
+    'Have the agent run the command, or turn the sandbox off with /sandbox disable.',
+  );
+}
