@@ -206,7 +206,7 @@ describe.each(AGENTS)('in $name', (agent) => {
 
     test('is held at the end of the turn, once for each fault', () => {
       expect(after.stop).toMatch(/Still unresolved[\s\S]*adds two numbers/);
-      expect(occurrences(all, 'label="Still unresolved"')).toBeLessThanOrEqual(2);
+      expect(occurrences(all, '• Still unresolved')).toBeLessThanOrEqual(2);
     });
 
     test("gives a script Claude Code's JSON, once for each call and file, and the settings' variables", async () => {

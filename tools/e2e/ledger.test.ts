@@ -30,7 +30,7 @@ async function project(transport) {
 const factsIn = ({ text }) =>
   [
     ...Array(occurrences(text, 'type="git_branch"')).fill('branch'),
-    ...[...text.matchAll(/\nfact-(\w+)/g)].map(([, id]) => id),
+    ...[...text.matchAll(/\n *fact-(\w+)/g)].map(([, id]) => id),
   ]
     .sort()
     .join(' ');
@@ -159,3 +159,22 @@ test.each(TRANSPORTS)(
     expect(text).not.toContain('mended is one');
   },
 );
+
+/** It holds the first stop, and then gives the same fact at every event. */
+const HOLDER = `export default { name: 'holder', provide: ({ event }) => event.prompt === 'Go' ? [] :
+  [{ id: 'a', type: 't', label: 'Failure', content: { test: 'sum-fails' } }] }`;
+
+test.each(TRANSPORTS)('through the %s, a held turn shows plain text, which the model has once', async (transport) => {
+  const context = { onUserPromptSubmit: ['./holder.mjs'], onStop: ['./holder.mjs'] };
+  const sandbox = await createSandbox({ transport, context, files: { 'holder.mjs': HOLDER } });
+  const terminal = await openHost(sandbox, { script: (_, index) => [say(`Reply ${index}.`)] });
+  await terminal.submit('Go');
+  const screen = await terminal.until(/Reply 1/);
+  expect(screen).toMatch(/• Failure \[from .*\n +test: sum-fails/);
+  expect(screen).not.toMatch(/context-block|[{}]/);
+  await terminal.submit('/exit');
+  await terminal.exited;
+  // A new process knows only what it finds in the conversation.
+  const { requests } = await runHost(sandbox, 'More', { args: ['--continue'] });
+  expect(occurrences(requests[0].text, 'sum-fails')).toBe(1);
+});

@@ -143,7 +143,7 @@ describe.each(TRANSPORTS)('under the %s transport', (transport) => {
     expect(runs).toEqual(['x']);
     expect(host.requests[2].text).not.toContain('test_failure');
     expect(host.requests[3].latest).toMatch(/test_failure[\s\S]*too much/);
-    expect(host.requests.at(-1).latest).toMatch(/still unresolved.*\n- sum\.test\.js > adds up/);
+    expect(host.requests.at(-1).latest).toMatch(/still unresolved.*\n {2}- sum\.test\.js > adds up/);
     expect(host.requests.length).toBeLessThanOrEqual(5);
   });
 });

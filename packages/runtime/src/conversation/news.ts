@@ -144,9 +144,11 @@ export class SessionNews {
     return [];
   }
 
-  #unheard(run: Run, { ledger }: Agent): Block[] {
+  #unheard(run: Run, { ledger, feedback }: Agent): Block[] {
     const blocks = blocksOf(run, () => undefined, this.around.redact);
-    return blocks.filter((block) => block.display !== 'user' && !ledger.holds(block));
+    const entryKeys = this.around.active().map(({ key }) => key);
+    const isKnown = (block: Block): boolean => ledger.holds(block) || feedback.isEcho(block, entryKeys);
+    return blocks.filter((block) => block.display !== 'user' && !isKnown(block));
   }
 
   #isActive({ key }: Entry): boolean {

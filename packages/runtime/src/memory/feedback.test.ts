@@ -19,7 +19,7 @@ test('a held turn gets a reminder of what the model holds, and the rest whole, e
   failing.push('c');
   const held = await session.send(events.stop());
   expect(traces(held)).toEqual(['Trace c']);
-  expect(held.model).toMatch(/:\n- a fails\n- b fails\n</);
+  expect(held.model).toMatch(/:\n {2}- a fails\n {2}- b fails\n•/);
   expect(held.user).toBe('Briefing Claude: still unresolved: a fails, b fails, c fails.');
 });
 

@@ -12,6 +12,8 @@ interface Standing {
   block: Block;
   /** Its `id`, or else its content. */
   identity: string;
+  /** Lower for feedback that began to stand earlier. */
+  since: number;
   /** The turn was already held for it. */
   held: boolean;
   /** The element that the model last got of it, which is marked. */
@@ -26,6 +28,7 @@ export class Feedback {
   /** Entries and blocks that have prolonged this turn. */
   readonly #spent = new Set<string>();
   #holds = 0;
+  #count = 0;
   #hasInherited = false;
 
   constructor(
@@ -45,7 +48,7 @@ export class Feedback {
       const isPinned = provider?.traits.tracksEdits;
       const found = this.marks.among(entry.key, elements).map((element) => {
         const block = { ...blockOf(element), owner: entry.provider, entryKey: entry.key };
-        return { block, identity: element.text, held: true, told: element.text, isPinned };
+        return { block, identity: element.text, since: 0, held: true, told: element.text, isPinned };
       });
       this.#set(entry.key, found);
     }
@@ -56,9 +59,9 @@ export class Feedback {
     const before = new Map(this.#standing.get(entryKey)?.map((each) => [each.identity, each]));
     const now = blocks.map((block) => {
       const identity = block.id ?? fingerprint(block);
-      const { held = false, told } = before.get(identity) ?? {};
+      const { held = false, told, since = ++this.#count } = before.get(identity) ?? {};
       // Feedback without an id is new each time that it is given.
-      return { block, identity, held: block.id !== undefined && held, told };
+      return { block, identity, since, held: block.id !== undefined && held, told };
     });
     // What an earlier process told may have been fixed since, so that this is a relapse.
     for (const { identity, block } of now) {
@@ -71,9 +74,17 @@ export class Feedback {
     this.#set(entryKey, [...now, ...[...before.values()].filter(({ isPinned }) => isPinned)]);
   }
 
+  /** Whether another of these entries stood for the same `shared:` id first, and so tells of it alone. */
+  isEcho({ id, entryKey }: Block, entryKeys: readonly string[]): boolean {
+    if (!id?.startsWith('shared:')) return false;
+    const same = entryKeys.flatMap((key) => this.#standing.get(key) ?? []).filter(({ identity }) => identity === id);
+    const [first] = same.sort((a, b) => a.since - b.since);
+    return first !== undefined && first.block.entryKey !== entryKey;
+  }
+
   /** All that stands, for a conversation that may have lost it. */
   again(entryKeys: readonly string[]): Block[] {
-    const all = entryKeys.flatMap((key) => this.#standing.get(key) ?? []);
+    const all = entryKeys.flatMap((key) => this.#toTell(key, entryKeys));
     for (const each of all) {
       this.ledger.forget(each.block);
       each.isPinned = false;
@@ -83,7 +94,7 @@ export class Feedback {
 
   /** What stands and is no longer in the conversation. */
   lost(entryKeys: readonly string[]): Block[] {
-    const blocks = entryKeys.flatMap((key) => this.#standing.get(key) ?? []).map(({ block }) => block);
+    const blocks = entryKeys.flatMap((key) => this.#toTell(key, entryKeys)).map(({ block }) => block);
     return blocks.filter((block) => this.ledger.misses(block));
   }
 
@@ -94,7 +105,7 @@ export class Feedback {
       this.#holds = 0;
     }
     const due = entryKeys.flatMap((key) =>
-      (this.#standing.get(key) ?? [])
+      this.#toTell(key, entryKeys)
         // Without ids, one failure can't be told from the next, so such an entry gets one hold in a turn.
         .filter(({ held, block }) => !held && (block.id !== undefined || !this.#spent.has(key)))
         .map((standing) => ({ key, standing })),
@@ -113,6 +124,10 @@ export class Feedback {
     const known = blocks.filter((block) => held.has(fingerprint(block)));
     const unknown = blocks.filter((block) => !known.includes(block)).map((block) => ({ ...block, repeat: true }));
     return [...(known.length > 0 ? [reminderOf(known)] : []), ...unknown, ...fresh];
+  }
+
+  #toTell(entryKey: string, entryKeys: readonly string[]): Standing[] {
+    return (this.#standing.get(entryKey) ?? []).filter(({ block }) => !this.isEcho(block, entryKeys));
   }
 
   #set(entryKey: string, all: Standing[]): void {

@@ -20,7 +20,7 @@ export function collectBlocks(
   const { event } = trigger;
   const isStop = 'continued' in event;
   const trackers = new Set(prepared.flatMap(({ entry, provider }) => (provider?.traits.tracksEdits ? entry : [])));
-  const blocks = runs.flatMap((run) => {
+  const given = runs.flatMap((run) => {
     const all = blocksOf(run, (image) => trigger.placeImage?.(image, hostOutputOf(runs)), redact);
     const stands = (block: Block): boolean =>
       run.result.decision === 'continue_with_feedback' && block.display !== 'user' && !block.transient;
@@ -32,6 +32,7 @@ export function collectBlocks(
     return isStop ? all.filter((block) => !stands(block)) : all;
   });
   const entryKeys = prepared.map(({ entry }) => entry.key);
+  const blocks = given.filter((block) => !feedback.isEcho(block, entryKeys));
   if (isStop) return feedback.atStop(event.continued, entryKeys, blocks);
   const { held } = trigger;
   if (held) {

@@ -23,9 +23,15 @@ const omission = ({ label, source, reference }: Block, why: Omission['why']): Om
 });
 
 /** Skips what the agent holds, fits the rest into the budget, and records in the ledger what was sent. */
-export function deliver(blocks: readonly Block[], budget: number, ledger: Ledger, sizeOf = lengthOf): Delivery {
+export function deliver(
+  blocks: readonly Block[],
+  budget: number,
+  ledger: Ledger,
+  sizeOf = lengthOf,
+  render = renderBlock,
+): Delivery {
   const merged: Block[] = blocks.map((block) => ({ ...block, ref: ledger.refOf(block) }));
-  const measure = (block: Block, cut: boolean): number => sizeOf(renderBlock(block, cut)) + 1;
+  const measure = (block: Block, cut: boolean): number => sizeOf(render(block, cut)) + 1;
   const unchanged = new Set(merged.filter((block) => ledger.holds(block)));
   const forModel = merged.filter((block) => !unchanged.has(block) && block.display !== 'user');
   let fitted = fitBudget(forModel, budget + 1, measure);
@@ -47,13 +53,13 @@ export function deliver(blocks: readonly Block[], budget: number, ledger: Ledger
   for (const { block, sent, cut } of fitted) {
     if (!sent) continue;
     ledger.record(block, cut ? measure(sent, true) : undefined);
-    block.delivered?.(renderBlock(sent, cut));
+    block.delivered?.(render(sent, cut));
   }
 
   const cuts = fitted.flatMap(({ block, sent, cut }) =>
     cut ? omission(block, sent ? 'shortened' : 'over budget') : [],
   );
-  const elements = fitted.flatMap(({ sent, cut }) => (sent ? renderBlock(sent, cut) : []));
+  const elements = fitted.flatMap(({ sent, cut }) => (sent ? render(sent, cut) : []));
   const modelNotice = cuts.length > 0 ? describeCuts(cuts, budget, noticeRoom, sizeOf) : '';
   return {
     model: [...elements, ...(modelNotice ? [modelNotice] : [])].join('\n'),

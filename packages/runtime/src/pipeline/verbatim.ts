@@ -1,6 +1,7 @@
 import type { Ledger } from '../memory/ledger.js';
 import { joinLines, lengthOf } from '../text.js';
 import { type Delivery, deliver } from './deliver.js';
+import { renderBlock, renderPlain } from './render-model.js';
 import type { Block, Trigger } from './types.js';
 
 /**
@@ -11,7 +12,7 @@ export function deliverAll(
   merged: readonly Block[],
   budget: number,
   ledger: Ledger,
-  { outputs = 1, capacity = Number.POSITIVE_INFINITY, sizeOf = lengthOf }: Trigger,
+  { event, outputs = 1, capacity = Number.POSITIVE_INFINITY, sizeOf = lengthOf }: Trigger,
 ): Delivery & { parts: string[] } {
   const textOf = ({ content }: Block): string => String(content);
   const verbatim = merged.filter((block) => block.verbatim);
@@ -21,7 +22,7 @@ export function deliverAll(
   const shared = used <= capacity || isAlone ? rest : [];
   const blocks = merged.filter((block) => !apart.includes(block) && !shared.includes(block));
   const room = shared.length > 0 ? Math.max(0, Math.min(budget, capacity - used)) : budget;
-  const delivery = deliver(blocks, room, ledger, sizeOf);
+  const delivery = deliver(blocks, room, ledger, sizeOf, 'continued' in event ? renderPlain : renderBlock);
   for (const block of [...apart, ...shared]) block.delivered?.();
   const parts = [...apart.map(textOf), joinLines(...shared.map(textOf), delivery.model)].filter((part) => part !== '');
   return { ...delivery, model: parts.join('\n'), parts };

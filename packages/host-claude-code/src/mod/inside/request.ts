@@ -26,7 +26,9 @@ async function heldBlocks($: Host): Promise<string[] | undefined> {
     // An older host answers in another form, which leaves hook context out.
     if (!messages.every(({ content }) => content)) return undefined;
     const texts = messages.filter(({ role }) => role !== 'assistant').flatMap(textsOf);
-    return texts.flatMap((text) => text.match(/<context-block .*?<\/context-block>/gs) ?? []);
+    return texts.flatMap(
+      (text) => text.match(/<context-block [\s\S]*?<\/context-block>|• .{0,400} \[from .{0,900}\]:(\n {2}.*)+/g) ?? [],
+    );
   } catch {
     return undefined;
   }
