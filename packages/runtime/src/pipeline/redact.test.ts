@@ -1,5 +1,7 @@
-import { expect, test } from 'vitest';
+import { createFolder } from '@prebrief/testing';
+import { expect, onTestFinished, test } from 'vitest';
 import { drawer, FORMATS } from '../../../../tools/secrets/samples.js';
+import { envFilesIn } from '../secrets/env-files.js';
 import { redactHostOutput, redactJson, redactor } from './redact.js';
 
 const draw = drawer(7);
@@ -8,6 +10,8 @@ const { hidden: shapeless } = FORMATS.get('*_TOKEN')(draw);
 const { hidden: unknown } = FORMATS.get('*_TOKEN')(draw);
 const key = FORMATS.get('PRIVATE KEY')(draw).text;
 const [begin, ...keyLines] = key.split('\n');
+
+const slashed = ['', 'Kq7Zr2Xw9Lm4Tb8V', 'Y3hNc6Pd1Rf5Gj0Ws8Ex2A'].join('/');
 
 const redact = redactor({
   MY_API_TOKEN: 'hunter2-hunter2',
@@ -20,6 +24,7 @@ const redact = redactor({
   SESSION_SECRET: 'local-development-secret',
   DATABASE_URL: `postgres://app:${shapeless}@localhost/app`,
   SMTP_PASS: 'p@ss/word 1',
+  AWS_SECRET_ACCESS_KEY: slashed,
   MAX_THINKING_TOKENS: '12345678',
 });
 
@@ -45,6 +50,7 @@ test.each([
   [`${shapeless.slice(-5)} was refused`, '[redacted] was refused'],
   [`a ${shapeless.slice(6, 16)} b`, 'a [redacted] b'],
   ['it is hunter2-h… and …-hunter2', 'it is [redacted]… and …[redacted]'],
+  [`refused ${slashed}`, 'refused [redacted]'],
   ['?key=p%40ss%2Fword%201&a', '?key=[redacted]&a'],
   [`+STRIPE_SECRET_KEY="${unknown}"`, '+STRIPE_SECRET_KEY="[redacted]"'],
   [`set('Authorization', 'Basic ${unknown}')`, "set('Authorization', 'Basic [redacted]')"],
@@ -73,6 +79,7 @@ test.each([
   'const token = refreshOAuth2AccessToken;',
   'task-3f786850e387550fdab836ed7e6dc881de23001b, highs_and_lows, xoxb-your-bot-token, ghp_... and npm_config',
   'sk-SK',
+  'const all = { ...secret }, [first, ...secret] = list;',
   '//# sourceMappingURL=data:application/json;base64,eyJ2ZXJzaW9uIjozLCJmaWxlIjoiYS5qcyJ9 \nnext',
 ])('leaves %j', (text) => {
   expect(redact(text)).toBe(text);
@@ -100,6 +107,19 @@ test("a host's own fields are redacted, but for those that a program acts on", (
     continue: false,
     hookSpecificOutput: { sessionTitle: '[redacted]', ...acted },
   });
+});
+
+test("the values in a project's .env files are masked, but not those of its templates", () => {
+  const folder = createFolder({
+    '.env': `export API_TOKEN="${unknown}" # The note\nPORT=30003000`,
+    'apps/web/.env.local': `DATABASE_URL=postgres://app:${body}@localhost/app`,
+    '.env.example': 'API_TOKEN=change-me-123',
+  });
+  onTestFinished(folder.remove);
+  const mask = (text) => redactor(...envFilesIn(folder.dir))(text);
+  expect(mask(`${unknown} ${body} 30003000 change-me-123`)).toBe('[redacted] [redacted] 30003000 change-me-123');
+  folder.write({ '.env.test': `OTHER_KEY=${shapeless}` });
+  expect(mask(`is ${shapeless}`)).toBe('is [redacted]');
 });
 
 test('what is redacted stays as it is when redacted again', () => {

@@ -1,5 +1,5 @@
 import { type Cut, cutAt, type Span } from './span.js';
-import { isExample, isPlaceholder, isPlainWord, isWording } from './words.js';
+import { isExample, isPlaceholder, isPlainWord, isRealPath, isWording } from './words.js';
 
 const USER_INFO = /:(?:\\?\/){2}([^\s/:@"'`?#[\\]{0,200}):([^\s/"'`\\]{1,500})/g;
 /** What lies between a name and its value in a header, JSON, YAML, a shell or a call. */
@@ -57,6 +57,6 @@ export function findByKey(key: string, value: string): Span[] {
   const start = /^(?:bearer|basic|token) +/i.exec(value)?.[0].length ?? 0;
   const rest = value.slice(start);
   const isHeader = HEADER_KEY.test(key) && (start > 0 || /=/.test(rest) || !isWording(rest));
-  const isNamed = SECRET_KEY.test(key) && /^\S{8,}$/.test(rest) && !/^[~.]*\//.test(rest) && !isPlainWord(rest);
+  const isNamed = SECRET_KEY.test(key) && /^\S{8,}$/.test(rest) && !isRealPath(rest) && !isPlainWord(rest);
   return rest && (isHeader || isNamed) && !isPlaceholder(rest) ? [[start, value.length]] : [];
 }

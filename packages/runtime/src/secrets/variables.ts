@@ -1,7 +1,7 @@
 import type { Environment } from '../settings/store.js';
 import { findUrlPasswords } from './credentials.js';
 import { cutAt, ELLIPSIS, type Finder, type Span } from './span.js';
-import { isPlainWord, isWording } from './words.js';
+import { isPlainWord, isRealPath, isWording } from './words.js';
 
 const SECRET_NAME =
   /TOKEN(?!IZ)|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|APIKEY|(^|_)(KEY|PASS|PAT|AUTH|DSN)$|_PWD$|_(API|ACCESS|PRIVATE)_KEY/i;
@@ -26,7 +26,9 @@ function valuesOf(envs: readonly Environment[]): string[] {
   const values = envs
     .flatMap((env) => Object.entries(env))
     .flatMap(([name, value = '']) => [
-      ...(SECRET_NAME.test(name) && !ABOUT_A_SECRET.test(name) && !PATH.test(value) ? [value.trim()] : []),
+      ...(SECRET_NAME.test(name) && !ABOUT_A_SECRET.test(name) && !(PATH.test(value) && isRealPath(value))
+        ? [value.trim()]
+        : []),
       ...findUrlPasswords(value).map((span) => value.slice(...span)),
     ]);
   const spellings = values
@@ -49,7 +51,10 @@ function isRemnant(text: string, [start, end]: Span, { value, random }: Secret, 
   if (randomness >= SHORTEST) return true;
   const [isHead, isTail] = [offset === 0, offset + length === value.length];
   const cut = isHead ? cutAt(text, end) : undefined;
-  if (cut === 'marked' || (isTail && AFTER_ELLIPSIS.test(text.slice(Math.max(0, start - 5), start)))) return true;
+  // JavaScript spreads a variable as `...secret`, and a value may well end in such a word.
+  const isSpread = randomness === 0 && text.endsWith('...', start) && isPlainWord(text.slice(start, end));
+  if (cut === 'marked' || (isTail && !isSpread && AFTER_ELLIPSIS.test(text.slice(Math.max(0, start - 5), start))))
+    return true;
   // A text may well start or end with a word that a value does too.
   const isWords = randomness === 0 && length < 12 && /^[A-Z]?[a-z\d_:/.-]*$/.test(text.slice(start, end));
   return (cut !== undefined || (isTail && start === 0)) && !isWords;

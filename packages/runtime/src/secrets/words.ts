@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+
 const PLACEHOLDER =
   /^(?:[$%<{[(]|\*+$|\.+$|…|0{12}|YOUR[A-Z_]*$)|^(?:(?:my|your|the|some|a|url|user|db|proxy)[-_]?)?(?:pass(?:w(?:or)?d)?|pwd?|token|port|x+|xyz|foo|bar|baz)$/i;
 
@@ -13,6 +15,13 @@ function isName(run: string): boolean {
 
 /** Words and short numbers, as in `YOUR_API_KEY`, `refreshOAuth2Token` or `api03`. */
 export const isWording = (text: string): boolean => text.length <= 100 && text.split(/[^A-Za-z\d]+/).every(isName);
+
+/** A key in base64 may start with a slash too. A path starts in a folder that is there, or is made of words. */
+export function isRealPath(text: string): boolean {
+  const [topFolder] = /^\/[^/]+\//.exec(text) ?? [];
+  if (/^[~.]+\//.test(text) || (topFolder && existsSync(topFolder))) return true;
+  return text.startsWith('/') && isWording(text);
+}
 
 /** It stands where a password would, as `$PASSWORD`, `<token>` and `pass` do in documentation. */
 export const isPlaceholder = (text: string): boolean =>
