@@ -24,6 +24,9 @@ export const NAMES_PROVIDERS = [
   'packages/runtime/src/settings/rebase.ts',
 ];
 
+/** A provider's presets are data. This file gives them their names, and so may import them. */
+export const IMPORTS_PRESETS = 'packages/runtime/src/settings/recommended.ts';
+
 /** Outside the hosts' own packages, only this file may import one. */
 export const HOST_LIST = 'packages/cli/src/hosts.ts';
 

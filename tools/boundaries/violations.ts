@@ -2,7 +2,16 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import ts from 'typescript';
 import { root, type WorkspacePackage, workspacePackages } from '../build/workspace.js';
-import { allowedFor, CLI_LAYERS, HOST_LIST, KNOW_NO_HOST, kindOf, NAMES_PROVIDERS, PURE } from './rules.js';
+import {
+  allowedFor,
+  CLI_LAYERS,
+  HOST_LIST,
+  IMPORTS_PRESETS,
+  KNOW_NO_HOST,
+  kindOf,
+  NAMES_PROVIDERS,
+  PURE,
+} from './rules.js';
 
 interface Source {
   /** From the root, with forward slashes. */
@@ -59,6 +68,7 @@ function badImports({ path, text, isTest, owner }: Source, packages: readonly Wo
     if (specifier.startsWith('.')) {
       const base = resolve(owner.dir, '../..');
       const target = portable(relative(base, resolve(base, dirname(path), specifier)));
+      if (path === IMPORTS_PRESETS && /\/presets\/[^/]+\.json$/.test(target)) return [];
       const isFine = target.startsWith(`packages/${owner.folder}/`) || (isTest && target.startsWith('tools/'));
       if (!isTest && layerOf(target) > layerOf(path) && layerOf(path) >= 0)
         return `${specifier} is in a folder above it`;

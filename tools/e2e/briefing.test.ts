@@ -131,7 +131,7 @@ describe.each(TRANSPORTS)('under the %s transport', (transport) => {
 test('an entry added mid-session works through the mod at once, and the command hook names the command to run', async () => {
   const warn = 'Added by hand';
   for (const transport of TRANSPORTS) {
-    const sandbox = await project({ transport });
+    const sandbox = await project({ transport, context: { onSessionStart: ['gitBranch'] } });
     const host = await startHost(sandbox, {
       script: (_, index) => {
         if (index > 0) return undefined;

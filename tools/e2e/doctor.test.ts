@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { prepareHost } from '../rig/host.js';
 import { startHost, TRANSPORTS } from '../rig/index.js';
 import { createIsolatedSandbox } from '../rig/isolated.js';
+import { NO_PRESET } from '../rig/sandbox.js';
 
 const SETTINGS = '.claude/settings.json';
 const TROUBLESHOOTING = readFileSync(new URL('../../docs/troubleshooting.md', import.meta.url), 'utf8');
@@ -33,6 +34,7 @@ test('finds missing, doubled and outdated wiring, and the fix that it names work
   const sandbox = await createIsolatedSandbox({ context });
   expect((await examine(sandbox)).problems).toEqual(like(/not wired.*npx prebrief init --yes$/));
   await sandbox.prebrief(['init', '--yes']);
+  sandbox.home.write({ '.claude/settings.json': { additionalContext: NO_PRESET } });
   await sandbox.prebrief(['init', '--yes', '--user']);
   expect((await examine(sandbox)).problems).toEqual([]);
 

@@ -72,12 +72,16 @@ test.each([
   }
 });
 
-test('a rule on a command is added before tool calls only, and loses nothing in any host', async () => {
+test('a rule on a command is added before tool calls only, and loses nothing, unlike the rules that ask', async () => {
   const sandbox = await createIsolatedSandbox();
   await sandbox.prebrief(['add', 'guardrail', '--set', 'command=git push', 'deny=No']);
   expect(JSON.parse(sandbox.read('.claude/settings.json')).additionalContext).toEqual(context);
   await sandbox.prebrief(['init', '--yes', ...OTHERS]);
-  expect((await sandbox.prebrief(['doctor'])).stdout.match(/No entry loses anything/g)).toHaveLength(3);
+  expect((await sandbox.prebrief(['doctor'])).stdout.match(/No entry loses anything|denies a call where/g)).toEqual([
+    'denies a call where',
+    'No entry loses anything',
+    'denies a call where',
+  ]);
 });
 
 test("the plugin's copy is within reach of Claude Code's hooks only", async () => {

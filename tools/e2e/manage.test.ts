@@ -5,6 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { KEYS, openHost, runHost } from '../rig/index.js';
 import { createIsolatedSandbox } from '../rig/isolated.js';
 import { npm, tarballs } from '../rig/packs.js';
+import { NO_PRESET } from '../rig/sandbox.js';
 
 const settingsOf = (sandbox, name = 'settings.json') => JSON.parse(sandbox.read(`.claude/${name}`));
 const run = (sandbox, line, options = {}) => sandbox.prebrief(line.split(' '), options);
@@ -35,6 +36,7 @@ describe('add', () => {
     await run(sandbox, 'add gitBranch --set priority=');
     for (const text of ['1', 'two', '1']) await run(sandbox, `add file --set text=${text}`);
     expect(settingsOf(sandbox).additionalContext).toEqual({
+      ...NO_PRESET,
       onSessionStart: [
         { provider: 'gitBranch', commits: 2 },
         { provider: 'file', text: '1' },
@@ -282,7 +284,7 @@ describe('/context providers', () => {
     await answer(/Save\?/, '1');
     await answer(/No provider yet[\s\S]*What would you like/, KEYS.escape);
     await terminal.until(/prebrief: Providers\n +Saved/);
-    expect(settingsOf(sandbox).additionalContext).toBeUndefined();
+    expect(settingsOf(sandbox).additionalContext).toEqual(NO_PRESET);
 
     await terminal.submit('/context');
     await terminal.until(/Context Usage/i);

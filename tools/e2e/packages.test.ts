@@ -88,7 +88,7 @@ test.each(publishedPackages())('the tarball of $name is ready for npm', async ({
   expect(manifest).toMatchObject({
     description: expect.any(String),
     license: 'MIT',
-    engines: { node: '>=20' },
+    engines: { node: expect.stringMatching(/^>=20(\.12)?$/) },
     keywords: expect.arrayContaining([folder.startsWith('provider-') ? 'prebrief-provider' : 'prebrief']),
     publishConfig: { access: 'public' },
   });

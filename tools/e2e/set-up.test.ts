@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createIsolatedSandbox } from '../rig/isolated.js';
 import { npm, tarballs } from '../rig/packs.js';
+import { NO_PRESET } from '../rig/sandbox.js';
 
 const WORKSPACE = {
   'package.json': { private: true, workspaces: ['packages/*'] },
@@ -32,13 +33,14 @@ test('one install and init --yes take a workspace to a verdict, and declare noth
   expect(stdout).toMatch(/testRunner +node --test \(packages\/sum\/package.json\)/);
   expect(stdout).toMatch(/diagnostics is left out.*\n.*eslint[\s\S]*ciStatus is left out.*\n.*needs a token/i);
   expect(declared(sandbox)).toMatchObject({
+    extends: ['prebrief:safe'],
     onSessionStart: ['gitBranch', 'gitUncommittedChanges', { provider: 'contextDirIndex', dir: 'docs' }],
     onPostToolUse: ['testRunner'],
   });
   expect(sandbox.read('package.json')).not.toMatch(/ci-status|diagnostics/);
   const manifest = sandbox.read('package.json');
-  expect(await run(sandbox, 'add guardrail --yes')).toMatchObject({ code: 1 });
-  expect([sandbox.read('package.json'), sandbox.has('node_modules/@prebrief/provider-guardrail')]).toEqual([
+  expect(await run(sandbox, 'add script --yes')).toMatchObject({ code: 1 });
+  expect([sandbox.read('package.json'), sandbox.has('node_modules/@prebrief/provider-script')]).toEqual([
     manifest,
     false,
   ]);
@@ -68,7 +70,7 @@ test('init asks no registry for the providers of a Prebrief whose tarballs are g
 });
 
 test('where entries are declared, init only names what else suits, and add takes them all', async () => {
-  const context = { onSessionStart: ['gitBranch'] };
+  const context = { onSessionStart: ['gitBranch'], ...NO_PRESET };
   const sandbox = await createIsolatedSandbox({ context, files: { ...WORKSPACE, 'docs/api.md': '# The API' } });
   const [, advised] = /npx prebrief (add .*)/.exec((await run(sandbox, 'init --yes')).stdout);
   expect([advised, declared(sandbox)]).toEqual(['add testRunner contextDirIndex --yes', context]);

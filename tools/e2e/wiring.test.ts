@@ -3,6 +3,7 @@ import { chmodSync, lstatSync, mkdirSync, statSync, symlinkSync, watch } from 'n
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { createSandbox, openHost, runHost } from '../rig/index.js';
+import { NO_PRESET } from '../rig/sandbox.js';
 
 const SETTINGS = '.claude/settings.json';
 const settingsOf = (sandbox, name = SETTINGS) => JSON.parse(sandbox.read(name));
@@ -15,7 +16,7 @@ describe('init', () => {
     const both = ['gitBranch', 'gitUncommittedChanges'];
     expect([code, settingsOf(sandbox).additionalContext]).toEqual([
       0,
-      { onSessionStart: both, onUserPromptSubmit: both },
+      { onSessionStart: both, onUserPromptSubmit: both, extends: ['prebrief:safe'], ...NO_PRESET },
     ]);
     expect(stdout).toMatch(
       /new +\.claude\/settings\.json[\s\S]*Commit \.claude\/settings\.json[\s\S]*Next: .*npx prebrief preview/,
@@ -34,7 +35,7 @@ describe('init', () => {
   });
 
   test('keeps every other byte, changes nothing the second time, and is undone by uninstall', async () => {
-    const original = `\ufeff{\r\n\t"permissions": {"allow": ["Bash(ls)", "caf\\u00e9"]},\r\n\t"hooks": {\r\n\t\t"SessionStart": [{"hooks": [{"type": "command", "command": "echo hi"}]}]\r\n\t},\r\n\t"additionalContext": {"onPostToolUse": ["testRunner"]}\r\n}`;
+    const original = `\ufeff{\r\n\t"permissions": {"allow": ["Bash(ls)", "caf\\u00e9"]},\r\n\t"hooks": {\r\n\t\t"SessionStart": [{"hooks": [{"type": "command", "command": "echo hi"}]}]\r\n\t},\r\n\t"additionalContext": {"onPostToolUse": ["testRunner"], "$offered": "prebrief:safe"}\r\n}`;
     const sandbox = await createSandbox({ files: { [SETTINGS]: original }, transport: 'mod' });
     const wired = JSON.parse(sandbox.read(SETTINGS).slice(1));
     expect(Object.keys(wired.hooks).sort()).toEqual([
@@ -130,7 +131,11 @@ describe('init', () => {
 
   test("keeps the wiring of a person's own entries out of the shared file", async () => {
     const local = { additionalContext: { onPreToolUse: [{ provider: 'gitBranch', matcher: 'Bash' }] } };
-    const sandbox = await createSandbox({ files: { '.claude/settings.local.json': local }, transport: 'mod' });
+    const sandbox = await createSandbox({
+      context: {},
+      files: { '.claude/settings.local.json': local },
+      transport: 'mod',
+    });
     expect(settingsOf(sandbox).hooks.PreToolUse).toBeUndefined();
     expect(settingsOf(sandbox, '.claude/settings.local.json').hooks).toEqual({
       PreToolUse: [expect.objectContaining({ matcher: 'Bash' })],

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { KEYS, openTerminal } from '../rig/index.js';
 import { createIsolatedSandbox } from '../rig/isolated.js';
 import { npm, tarballs } from '../rig/packs.js';
+import { NO_PRESET } from '../rig/sandbox.js';
 
 const declared = (sandbox, name = 'settings.json') => JSON.parse(sandbox.read(`.claude/${name}`)).additionalContext;
 
@@ -119,7 +120,10 @@ test('changes options; Escape goes back and Ctrl-C leaves, and neither writes', 
     await wizard.press(key);
   }
   await wizard.exited;
-  expect(declared(sandbox)).toEqual({ onSessionStart: [{ provider: 'gitUncommittedChanges', diff: true }] });
+  expect(declared(sandbox)).toEqual({
+    ...NO_PRESET,
+    onSessionStart: [{ provider: 'gitUncommittedChanges', diff: true }],
+  });
 });
 
 test.each([[[]], [['doctor']]])('prebrief %j has colour in a terminal, unless NO_COLOR is set', async (args) => {

@@ -40,6 +40,9 @@ export interface RunOptions {
 
 export const API_KEY = 'scripted-model-placeholder-key';
 
+/** It keeps `init` from adding the preset of guards. Every `context` has it, so a test gets only its own entries. */
+export const NO_PRESET = { $offered: 'prebrief:safe' };
+
 const open = new Set<Sandbox>();
 
 /** A scratch project with a scratch home, and an environment built from nothing. */
@@ -159,7 +162,7 @@ export class Sandbox {
 
 export async function createSandbox(setup: SandboxSetup = {}): Promise<Sandbox> {
   const sandbox = new Sandbox(setup);
-  const settings = { ...setup.settings, additionalContext: setup.context };
+  const settings = { ...setup.settings, additionalContext: setup.context && { ...setup.context, ...NO_PRESET } };
   sandbox.write({
     '.gitignore': 'node_modules\n',
     ...(setup.install !== false && { 'package.json': { private: true, type: 'module' } }),

@@ -124,6 +124,11 @@ export interface Provider<Options = unknown, Event extends AnyEvent = ProviderEv
   sideEffects?: boolean;
   /** It may deny, so it is never paused or held up by other entries. Default: only before a tool's use. Since 1.1. */
   guards?: boolean;
+  /**
+   * Makes its entries fail closed. When one gave no verdict, this says whether it could have objected to the event, and
+   * if so the user is asked. The options are as they were written, and may be wrong. Default: they fail open. Since 1.2.
+   */
+  concerns?(context: ProviderContext<JsonObject, Event>): Awaitable<boolean>;
   provide(context: ProviderContext<Options, Event>): Awaitable<Provided>;
   /** Lists unmet prerequisites for `prebrief doctor`. Default: none. */
   check?(context: CheckContext<Options>): Awaitable<readonly Finding[]>;

@@ -1,4 +1,5 @@
 import { defineProvider } from '@prebrief/core';
+import { concerns } from './concerns.js';
 import { matches } from './match.js';
 import { options } from './options.js';
 
@@ -8,6 +9,7 @@ export default defineProvider({
   events: ['UserPromptSubmit', 'PreToolUse'],
   options,
   guards: true,
+  concerns,
   provide(context) {
     if (!matches(context)) return;
     const { prompt, choices, remember, ask, deny, warn } = context.options;

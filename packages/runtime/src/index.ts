@@ -57,6 +57,7 @@ export { asFinding, finding, note, ok, orElse } from './problems/diagnosis.js';
 export { codeOf, Fault, faultProblem, messageOf } from './problems/fault.js';
 export type { KnownProblem } from './problems/problem.js';
 export { about, ProblemError, problemJson, problemOf } from './problems/problem.js';
+export { envFilesIn } from './secrets/env-files.js';
 export { type Declaration, readDeclarations, type SettingsFile } from './settings/declarations.js';
 export { SharedFiles } from './settings/extends.js';
 export { jsonMistake, parseSettings } from './settings/file.js';
@@ -64,7 +65,7 @@ export type { JsonPath } from './settings/json-edit.js';
 export { appendAt, removeAt, setAt } from './settings/json-edit.js';
 export { matcherNames, matcherPattern, matches } from './settings/matcher.js';
 export { mergeSettings } from './settings/merge.js';
-export { BUILT_IN } from './settings/recommended.js';
+export { BUILT_IN, SAFE } from './settings/recommended.js';
 export {
   budgetSchema,
   ENTRY_KEYS,

@@ -49,7 +49,10 @@ export async function replay(entries: readonly Prepared[], setup: Replay): Promi
     agentName: host.agentName,
     projectDir: cwd,
     providers: project.providers,
-    settings: { read: () => ({ entries: [], problems: [], budget: BUDGET }), userEnv: (env) => settings.userEnv(env) },
+    settings: {
+      read: () => ({ entries: [], problems: [], sharedFiles: [], budget: BUDGET }),
+      userEnv: (env) => settings.userEnv(env),
+    },
   });
   const env = project.hookEnv(settings, cwd);
   const replayed = entries.map((each): Replayed => ({ prepared: forCheck(each), briefings: [] }));

@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { isInside } from '@prebrief/kit/paths';
 import {
   checkoutOf,
+  type Entry,
   eventKey,
   faultProblem,
   manifestOf,
@@ -10,6 +11,7 @@ import {
   type Owner,
   objectOr,
   plain,
+  SAFE,
 } from '@prebrief/runtime';
 import type { Command } from 'commander';
 import { givesFeedback } from '../check/run.js';
@@ -80,11 +82,13 @@ function init(options: ProposeOptions & HostOption & { user?: boolean }): Promis
   });
 }
 
+const nameOf = ({ provider, file }: Entry): string => (file === SAFE ? SAFE : provider);
+
 function declared(project: Project, scopes?: readonly Owner[]): string[] {
   const entries = project.entries(scopes).filter(({ enabled }) => enabled !== false);
   const lines = [...new Set(entries.map(({ event }) => event))].map((event) => {
-    const names = entries.flatMap((entry) => (entry.event === event ? entry.provider : []));
-    return `  ${eventKey(event)}: ${plain(names.join(', '))}`;
+    const names = entries.flatMap((entry) => (entry.event === event ? nameOf(entry) : []));
+    return `  ${eventKey(event)}: ${plain([...new Set(names)].join(', '))}`;
   });
   return lines.length > 0 ? ['', 'Providers:', ...lines] : [];
 }

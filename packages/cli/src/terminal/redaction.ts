@@ -1,19 +1,20 @@
-import { type Environment, type Redact, redactor } from '@prebrief/runtime';
+import { type Environment, envFilesIn, type Redact, redactor } from '@prebrief/runtime';
 import { Project } from '../settings/project.js';
 
 let redact: Redact | undefined;
 
-function declaredEnv(): Environment {
+function declaredEnv(): Environment[] {
   try {
-    return new Project().onDisk().env;
+    const project = new Project();
+    return [project.onDisk().env, ...envFilesIn(project.dir)];
   } catch {
     // The error that is about to be printed may be this very one.
-    return {};
+    return [];
   }
 }
 
-/** All that a command prints passes through here. The settings' own variables count too. */
+/** All that a command prints passes through here. The settings' own variables and the project's `.env` files count too. */
 export function redacted(text: string): string {
-  redact ??= redactor(process.env, declaredEnv());
+  redact ??= redactor(process.env, ...declaredEnv());
   return redact(text);
 }

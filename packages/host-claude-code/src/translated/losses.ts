@@ -1,5 +1,7 @@
 import { type Capabilities, canDeny, matcherNames, type Prepared } from '@prebrief/runtime';
 
+const DENIES = 'denies a call where it would ask about it';
+
 /** What an entry does differently in a host with these capabilities, as the end of a sentence about it. */
 export function lossesOf({ entry, provider }: Prepared, can: Capabilities): string[] {
   const { event, matcher = '' } = entry;
@@ -10,9 +12,10 @@ export function lossesOf({ entry, provider }: Prepared, can: Capabilities): stri
   // Only a guardrail's entry shows all that it can do.
   const isRule = provider?.traits.name === 'guardrail';
   if (isRule && 'deny' in entry.options) return [];
+  if (isRule && 'ask' in entry.options && event === 'PreToolUse') return can.ask ? [] : [DENIES];
   const mayAsk = isRule ? 'choices' in entry.options : canDeny(entry, provider?.traits);
   return [
-    mayAsk && event === 'PreToolUse' && !can.ask && 'denies a call where it would ask about it',
+    mayAsk && event === 'PreToolUse' && !can.ask && DENIES,
     mayAsk &&
       event === 'UserPromptSubmit' &&
       !can.dialogs &&

@@ -9,6 +9,7 @@ import { redactor } from '../pipeline/redact.js';
 import { problemLine } from '../pipeline/render-user.js';
 import { Session } from '../pipeline/session.js';
 import type { Briefing, Decided, Trigger } from '../pipeline/types.js';
+import { envFilesIn } from '../secrets/env-files.js';
 import { type Environment, SettingsStore } from '../settings/store.js';
 import { joinLines } from '../text.js';
 import { announce } from './announce.js';
@@ -133,7 +134,7 @@ export class Conversation {
 
   overview(env: Environment): Promise<Overview> {
     this.settings.read();
-    return overviewOf(this.session, redactor(env, this.settings.env));
+    return overviewOf(this.session, redactor(env, this.settings.env, ...envFilesIn(this.setup.projectDir)));
   }
 
   setPaused(id: string, isPaused: boolean): Promise<void> {

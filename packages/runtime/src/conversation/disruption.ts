@@ -1,4 +1,4 @@
-import { canDeny, failsClosed, isRefusable } from '../pipeline/guards.js';
+import { asksOnFailure, canDeny, failsClosed, isRefusable } from '../pipeline/guards.js';
 import type { Prepared } from '../pipeline/prepare.js';
 import { subscriptionsOf } from '../pipeline/select.js';
 import { faultOf } from '../problems/fault.js';
@@ -40,7 +40,7 @@ export function afterDisruption(
   return prepared.flatMap((each) => {
     const { entry, provider } = each;
     const runsAgain = disruption === 'interrupted' && !provider?.traits.sideEffects;
-    const isGate = provider && isRefusable(entry.event) && canDeny(entry, provider.traits);
+    const isGate = provider ? isRefusable(entry.event) && canDeny(entry, provider.traits) : asksOnFailure(entry);
     const blocks = failsClosed(entry) || (!runsAgain && isGate);
     const isDue = subscriptionsOf(entry, provider?.traits).some(
       (own) => own.event === event && (own.as ?? event) === entry.event,

@@ -42,7 +42,8 @@ async function askHost({ setup, settings }: Conversation, asked: Asked): Promise
 
 /** Nobody is there to answer a question, so one counts as a deny. */
 function objects(run: Run): boolean {
-  return ['deny', 'ask'].includes(rulingOf(run).decision) || run.result.userInteraction !== undefined;
+  const asks = run.unjudged === true || run.result.userInteraction !== undefined;
+  return asks || ['deny', 'ask'].includes(rulingOf(run).decision);
 }
 
 /** Shows the guards a made-up call of the command. The session keeps no trace of these runs. */

@@ -1,5 +1,6 @@
 import type { Choice, UserInteraction } from '@prebrief/core';
 import type { Ruling } from '../pipeline/decide.js';
+import { isAskable } from '../pipeline/guards.js';
 import type { Redact } from '../pipeline/redact.js';
 import type { Answer, Block, Briefing, Run, Trigger } from '../pipeline/types.js';
 import { plain } from '../text.js';
@@ -10,6 +11,8 @@ export interface Answers extends Pick<Briefing, 'prepend' | 'deferred'> {
 }
 
 export const NO_ANSWERS: Answers = { rulings: [], blocks: [] };
+
+const MOST_CAUSES = 3;
 
 export const listChoices = ({ choices }: UserInteraction): string =>
   choices.map(({ label }, index) => `${index + 1}. ${label}`).join('\n');
@@ -22,10 +25,9 @@ export class Questions {
     const { event } = trigger;
     const answers: Answers = { rulings: [], blocks: [] };
     const onPrompt = event.name === 'UserPromptSubmit';
-    if (onPrompt ? event.automated : event.name !== 'PreToolUse' && event.name !== 'PreSkillShellCommand')
-      return answers;
+    if (!isAskable(event) || (onPrompt && event.automated)) return answers;
 
-    for (const { entry, result } of runs) {
+    for (const { entry, result } of [...aboutUnjudged(runs, onPrompt ? 'prompt' : 'call'), ...runs]) {
       if (!result.userInteraction) continue;
       const question = presentable(result.userInteraction, redact);
       const tell = (type: string, label: string, content: string): void => {
@@ -72,6 +74,23 @@ export class Questions {
     if (question.remember && typeof answer === 'object') this.#remembered.set(key, answer.label);
     return { answer, how: 'chosen by the user' };
   }
+}
+
+/** One question in place of all the guards that gave no verdict. Where nobody can be asked, the answer is no. */
+function aboutUnjudged(runs: readonly Run[], subject: string): Pick<Run, 'entry' | 'result'>[] {
+  const unjudged = runs.filter((run) => run.unjudged);
+  const causes = new Set(unjudged.flatMap(({ problems }) => problems[0]?.line ?? []));
+  const userInteraction: UserInteraction = {
+    prompt: [`A guard could not judge this ${subject}.`, ...[...causes].slice(0, MOST_CAUSES)].join('\n'),
+    choices: [
+      { label: 'Refuse it', action: 'ABORT', default: true },
+      { label: 'Go ahead unchecked', action: 'CONTINUE' },
+    ],
+  };
+  // The question is not the entry's own, so it has a key of its own.
+  return unjudged
+    .slice(0, 1)
+    .map(({ entry }) => ({ entry: { ...entry, key: 'unjudged' }, result: { userInteraction } }));
 }
 
 function presentable(question: UserInteraction, redact: Redact): UserInteraction {

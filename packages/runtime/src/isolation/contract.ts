@@ -3,14 +3,19 @@ import type { Fault } from '../problems/fault.js';
 import type { Entry, Mistake } from '../settings/schema.js';
 
 /** What a provider says about itself. */
-export type Traits = Omit<Provider<unknown, AnyEvent>, 'options' | 'provide' | 'check'>;
+export type Traits = Omit<Provider<unknown, AnyEvent>, 'options' | 'provide' | 'check' | 'concerns'> & {
+  hasConcerns?: boolean;
+};
 
 /** The parts of a context that are data, and can cross to another process. */
 export type CheckCall = Omit<CheckContext<JsonObject>, 'signal'>;
 export type ProvideCall = Omit<
   ProviderContext<JsonObject, AnyEvent>,
   'signal' | 'state' | 'holds' | 'keep' | 'redact' | 'push' | 'permit'
->;
+> & {
+  /** Asks the provider's `concerns` in place of `provide`. Default: `false`. */
+  onlyConcerns?: boolean;
+};
 
 /** The parts that stay with the session. */
 export interface Services {

@@ -1,6 +1,7 @@
 import type { AnyEvent, JsonObject, News, Provider, ProviderContext } from '@prebrief/core';
-import { redactor } from '../pipeline/redact.js';
+import { type Redact, redactor } from '../pipeline/redact.js';
 import { asFault, faultOf, messageOf } from '../problems/fault.js';
+import { envFilesIn } from '../secrets/env-files.js';
 import type { OpenProvider } from './contract.js';
 
 const MAX_RESULT_CHARACTERS = 32 * 1024 * 1024;
@@ -52,6 +53,7 @@ export function inThisProcess(provider: Provider<unknown, AnyEvent>): LocalProvi
       rawPayload,
       sideEffects,
       guards: provider.guards,
+      hasConcerns: provider.concerns !== undefined,
     },
     async validate(options) {
       if (!schema || !(await schema['~standard'].validate(options)).issues) return [];
@@ -60,12 +62,15 @@ export function inThisProcess(provider: Provider<unknown, AnyEvent>): LocalProvi
     async provide(call, { readState, increment, holds, permit, outlet }, signal) {
       const push = (news: News): Promise<void> => outlet.push(serializeNews(news));
       const state = { read: readState, increment: (key: string, by = 1) => increment(key, by) };
+      let masker: Redact | undefined;
       try {
-        const options = await parse(call.options);
-        const redact = redactor(call.env);
-        return serialize(
-          await provider.provide({ ...call, options, signal, state, holds, keep, redact, push, permit }),
-        );
+        const redact: Redact = (text) => {
+          masker ??= redactor(call.env, ...envFilesIn(call.projectDir, call.cwd));
+          return masker(text);
+        };
+        const context = { ...call, signal, state, holds, keep, redact, push, permit };
+        if (call.onlyConcerns) return serialize(await provider.concerns?.(context));
+        return serialize(await provider.provide({ ...context, options: await parse(call.options) }));
       } catch (error) {
         throw asFault(error);
       }

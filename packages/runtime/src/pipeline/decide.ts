@@ -1,6 +1,6 @@
 import { type AnyEvent, HOOK_EVENTS, type Json, type JsonObject } from '@prebrief/core';
 import { canonical, isJsonList, isJsonObject } from '../json.js';
-import { failsClosed } from './guards.js';
+import { failsClosed, isAskable } from './guards.js';
 import { succeeded } from './run.js';
 import type { Decided, Run } from './types.js';
 
@@ -25,7 +25,9 @@ export function rulingOf(run: Run): Ruling {
     const isTold = event.name === 'PreToolUse' && !entry.adopted;
     return { decision, reason, userLine: userMessage ?? (isTold ? reason : undefined) };
   }
-  const blocks = entry.onFailure === 'block' ? !succeeded(run) : run.lost || (failsClosed(entry) && run.faulted);
+  // Where a question can be put to the user, that settles what a guard left unjudged.
+  const isMissed = run.unjudged ? !isAskable(event) : run.lost;
+  const blocks = entry.onFailure === 'block' ? !succeeded(run) : isMissed || (failsClosed(entry) && run.faulted);
   if (blocks && event.name === entry.event && canBlock(event)) {
     const cause = run.problems.find((problem) => problem.outcome) ?? run.problems[0];
     const unrun = `${entry.adopted ? 'an adopted hook' : 'a guard'} could not be run`;

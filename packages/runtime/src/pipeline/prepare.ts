@@ -26,8 +26,9 @@ function optionMistakes(provider: OpenProvider, { options }: Entry): Promise<Mis
 export async function prepare(entry: Entry, open: () => ReturnType<ProviderSource['open']>): Promise<Prepared> {
   let provider: OpenProvider | undefined;
   try {
-    if (entry.provider === '') throw misconfigured(entry, [{ path: '', message: 'needs a "provider".' }]);
-    provider = await open();
+    if (entry.provider !== '') provider = await open();
+    if (entry.brokenFile) throw faultOf('guard-file-broken', { mistake: entry.brokenFile });
+    if (!provider) throw misconfigured(entry, [{ path: '', message: 'needs a "provider".' }]);
     const mistakes = [...entry.mistakes, ...(await optionMistakes(provider, entry)), ...misplaced(entry, provider)];
     return mistakes.length > 0 ? { entry, provider, fault: misconfigured(entry, mistakes) } : { entry, provider };
   } catch (error) {

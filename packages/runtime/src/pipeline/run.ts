@@ -1,11 +1,11 @@
-import type { ProviderResult } from '@prebrief/core';
+import type { JsonObject, ProviderResult } from '@prebrief/core';
 import { within } from '../deadline.js';
 import type { ProvideCall, Services } from '../isolation/contract.js';
 import type { Pause, Pauses } from '../memory/pauses.js';
 import { asFault, Crash, type Fault, faultOf, faultProblem } from '../problems/fault.js';
 import { reported } from '../problems/problem.js';
 import { DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS } from '../settings/schema.js';
-import { canDeny } from './guards.js';
+import { asksOnFailure, canDeny } from './guards.js';
 import { liftHostOutput } from './host-output.js';
 import { parseNews, parseResult } from './result.js';
 import type { Selected } from './select.js';
@@ -16,6 +16,8 @@ export interface RunSetting {
   services: Services;
   pauses: Pauses;
   signal?: AbortSignal;
+  /** Fills in the names that stand for something in an entry's options. Default: they stay as written. */
+  expand?(options: JsonObject): JsonObject;
 }
 
 const PAUSED: Record<Pause, string> = {
@@ -23,8 +25,35 @@ const PAUSED: Record<Pause, string> = {
   'after faults': 'It was late or crashed twice in a row, and is tried again in a while.',
 };
 
-/** Runs one entry under its deadline. Never rejects. */
-export async function runEntry(selected: Selected, { shared, services, pauses, signal }: RunSetting): Promise<Run> {
+/** How long a guard that has failed may take to say whether the event concerns it. */
+const CONCERNS_MS = 2000;
+
+/** Runs one entry. Never rejects. */
+export async function runEntry(selected: Selected, setting: RunSetting): Promise<Run> {
+  const run = await runUnderDeadline(selected, setting);
+  if (succeeded(run) || !asksOnFailure(selected.entry, selected.provider?.traits)) return run;
+  // After a disruption the event may be incomplete, so nothing can be ruled out by it.
+  return { ...run, unjudged: run.lost || (await couldConcern(selected, setting)) };
+}
+
+/** Only the provider's own "no" lets the event pass. */
+async function couldConcern(selected: Selected, setting: RunSetting): Promise<boolean> {
+  const { entry, provider } = selected;
+  if (!provider) return true;
+  const call = { ...callOf(selected, setting, CONCERNS_MS), onlyConcerns: true };
+  const answer = provider
+    .provide(call, setting.services, AbortSignal.timeout(CONCERNS_MS), entry.key)
+    .catch(() => 'true');
+  return (await within(CONCERNS_MS, answer, () => 'true')) !== 'false';
+}
+
+function callOf({ entry, event }: Selected, { shared, expand }: RunSetting, timeoutMs: number): ProvideCall {
+  const options = expand?.(entry.options) ?? entry.options;
+  return { ...shared, event, options, scope: entry.scope, declaredOn: entry.event, deadline: Date.now() + timeoutMs };
+}
+
+async function runUnderDeadline(selected: Selected, setting: RunSetting): Promise<Run> {
+  const { services, pauses, signal } = setting;
   const { entry, provider, event } = selected;
   const guards = canDeny(entry, provider?.traits);
   if (guards || entry.adopted) pauses.exempt(entry);
@@ -47,8 +76,7 @@ export async function runEntry(selected: Selected, { shared, services, pauses, s
 
   const { traits, provide } = selected.provider;
   const timeoutMs = Math.min(entry.timeoutMs ?? traits.timeoutMs ?? DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS);
-  const { options, scope, event: declaredOn } = entry;
-  const call = { ...shared, event, options, scope, declaredOn, deadline: Date.now() + timeoutMs };
+  const call = callOf(selected, setting, timeoutMs);
   const controller = new AbortController();
   const abort = (): void => controller.abort();
   signal?.addEventListener('abort', abort);

@@ -11,6 +11,8 @@ import { Pauses } from '../memory/pauses.js';
 import { State } from '../memory/state.js';
 import { asFault, faultProblem } from '../problems/fault.js';
 import type { KnownProblem } from '../problems/problem.js';
+import { envFilesIn } from '../secrets/env-files.js';
+import { withLoadedFiles } from '../settings/loaded-files.js';
 import type { Settings } from '../settings/merge.js';
 import type { Entry } from '../settings/schema.js';
 import type { SettingsSource } from '../settings/store.js';
@@ -74,7 +76,7 @@ export class Session {
     const agent = this.agents.audienceOf(trigger);
     this.#receipts.hear(event);
     this.news.hear(trigger);
-    const redact = redactor(trigger.env, trigger.declaredEnv ?? {});
+    const redact = redactor(trigger.env, trigger.declaredEnv ?? {}, ...envFilesIn(this.setup.projectDir, trigger.cwd));
     this.redact = redact;
     const budget = Math.min(this.setup.settings.read().budget, trigger.capacity ?? Number.POSITIVE_INFINITY);
     const prepared = entries ?? (await this.prepare(event.name));
@@ -172,6 +174,7 @@ export class Session {
           shared,
           signal,
           pauses: this.pauses,
+          expand: (options) => withLoadedFiles(options, this.setup.settings.read(), this.setup.projectDir),
           services: {
             readState: async () => structuredClone(this.#state.value),
             increment: async (key, by) => this.#state.increment(key, by),

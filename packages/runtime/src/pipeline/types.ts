@@ -76,6 +76,8 @@ export interface Run {
   faulted?: boolean;
   /** Its verdict went missing through no fault of its own. */
   lost?: boolean;
+  /** It is a guard that gave no verdict on an event that it could concern, so the user has to give one. */
+  unjudged?: boolean;
   /** It is news that the entry pushed after that event. */
   pushed?: boolean;
   ms: number;

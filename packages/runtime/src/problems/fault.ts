@@ -18,6 +18,7 @@ const OUTCOMES: Partial<Record<ProblemCode, FaultOutcome>> = {
   'provider-incompatible': 'misconfigured',
   'provider-misconfigured': 'misconfigured',
   'provider-wrong-options': 'misconfigured',
+  'guard-file-broken': 'misconfigured',
   'provider-load-late': 'late',
   'provider-late': 'late',
 };

@@ -113,11 +113,10 @@ export class SharedFiles {
     const sibling = from.isPackaged && name.startsWith('.');
     const packaged = sibling ? posix.join(from.label, '..', relativePath(from.dir ?? '', path)) : found.inPackage;
     const label = packaged ?? (projectDir && isInside(projectDir, path) ? relativePath(projectDir, path) : path);
-    const { value, problem } = readSettings(label, () => readRegular(path), last !== undefined, 'extends-unreadable');
+    const { value, good, problem } = readSettings(label, () => readRegular(path), last?.value, 'extends-unreadable');
     if (problem) problems.push(problem);
-    if (!value) return last;
     const link = { path, label, value, dir: dirname(path), isPackaged: packaged !== undefined };
-    this.#lastGood.set(key, link);
+    if (good) this.#lastGood.set(key, { ...link, value: good });
     return link;
   }
 
@@ -127,7 +126,7 @@ export class SharedFiles {
     // Only the user's scope is trusted not to come with a cloned repository, nor to be chosen by one.
     const scope = root.scope === 'user' && !own && named.includes(true) ? 'project' : root.scope;
     const base = dir && { dir, projectDir: root.scope === 'user' ? undefined : projectDir, probe: this.#probe };
-    const shared = { via: chain.map((each) => each.label), dir };
+    const shared = { via: chain.map((each) => each.label), dir, path: dir && path };
     return { scope, file: label, value, shared, rebase: base ? (fields) => rebased(fields, base) : undefined };
   }
 }

@@ -4,6 +4,8 @@ import { decodeText, encodingMistake } from '@prebrief/kit/text';
 import { messageOf } from '../problems/fault.js';
 import { type KnownProblem, problemOf } from '../problems/problem.js';
 import { parseSettings } from './file.js';
+import { withSalvagedGuards } from './salvage.js';
+import { SETTINGS_KEY } from './schema.js';
 
 /** Reading a pipe or a device may never end, and no guard would run meanwhile. */
 export function readRegular(path: string): Buffer {
@@ -14,25 +16,39 @@ export function readRegular(path: string): Buffer {
 export const meanwhile = (hadEntries: boolean): string =>
   hadEntries ? 'its last good entries stay in use' : 'its entries are not used';
 
-/** A settings file's content, unless it can't be read, and what is wrong with it. */
+export interface Reading {
+  /** What counts: the file's content or else its last good one, and the guards that a mistake would have turned off. */
+  value: JsonObject;
+  /** The content, unless the file can't be read. */
+  good?: JsonObject;
+  problem?: KnownProblem;
+}
+
 export function readSettings(
   file: string,
   load: () => Buffer,
-  hadEntries: boolean,
+  lastGood: JsonObject | undefined,
   code: 'settings-unreadable' | 'extends-unreadable',
-): { value?: JsonObject; problem?: KnownProblem } {
+): Reading {
+  const isShared = code === 'extends-unreadable';
+  const hadEntries = lastGood !== undefined && (isShared || SETTINGS_KEY in lastGood);
+  let text = '';
   let mistake: string | undefined;
   try {
     const bytes = load();
-    const text = decodeText(bytes);
+    text = decodeText(bytes);
     mistake = encodingMistake(bytes);
     // An editor empties a file for a moment while it saves. Only a settings file may have nothing to say.
-    if ((hadEntries || code === 'extends-unreadable') && text.trim() === '') throw new Error('it is empty');
-    // The host reads such a file too, so its guards must hold.
-    const problem = mistake ? problemOf('settings-misread', { file, mistake }, { detail: { file } }) : undefined;
-    return { value: parseSettings(text), problem };
+    if ((hadEntries || isShared) && text.trim() === '') throw new Error('it is empty');
+    const good = parseSettings(text);
+    if (!mistake) return { value: good, good };
+    // The host reads such a file too, so its entries are used.
+    const problem = problemOf('settings-misread', { file, mistake }, { detail: { file } });
+    return { value: withSalvagedGuards(good, { text, mistake: problem.line, isShared }), good, problem };
   } catch (error) {
     const cause = mistake ? `it ${mistake}; save it as UTF-8` : messageOf(error);
-    return { problem: problemOf(code, { file, cause, meanwhile: meanwhile(hadEntries) }, { detail: { file } }) };
+    const problem = problemOf(code, { file, cause, meanwhile: meanwhile(hadEntries) }, { detail: { file } });
+    const broken = { text, mistake: `${file} can't be read (${cause}). Correct it.`, isShared };
+    return { value: withSalvagedGuards(lastGood ?? {}, broken), problem };
   }
 }

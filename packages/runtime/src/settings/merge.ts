@@ -3,20 +3,26 @@ import { canonical, pathText } from '../json.js';
 import type { KnownProblem } from '../problems/problem.js';
 import { type Declaration, MAX_NESTING, readDeclarations, type SettingsFile, wrongValue } from './declarations.js';
 import { hostProblems, inHost, type Reader, withOwnSwitches } from './hosts.js';
-import { DEFAULT_BUDGET, ENTRY_KEYS, type Entry, entrySchema } from './schema.js';
+import { BROKEN_FILE } from './salvage.js';
+import { DEFAULT_BUDGET, ENTRY_KEYS, type Entry, entrySchema, statesObjection } from './schema.js';
 
 export interface Settings {
   /** In settings order, those that are turned off too. */
   entries: Entry[];
   budget: number;
   problems: KnownProblem[];
+  /** The paths of the files that `extends` has brought in. */
+  sharedFiles: string[];
 }
 
 const without = (fields: JsonObject, omit: (key: string) => boolean): JsonObject =>
   Object.fromEntries(Object.entries(fields).filter(([key]) => !omit(key)));
 
 const identity = ({ event, fields }: Pick<Declaration, 'event' | 'fields'>): string =>
-  canonical([event, without(fields, (key) => key === 'enabled' || (key.startsWith('$') && key !== '$hosts'))]);
+  canonical([
+    event,
+    without(fields, (key) => key === 'enabled' || (key.startsWith('$') && key !== '$hosts' && key !== BROKEN_FILE)),
+  ]);
 
 /** `{"provider": "x", "enabled": false}` and nothing more speaks for all of `x`'s entries on that event. */
 const isSwitch = ({ fields, written }: Declaration): boolean =>
@@ -47,14 +53,16 @@ export function mergeSettings(files: readonly SettingsFile[], reader?: Reader): 
   const merged = [...open.filter((each) => !taken.has(identity(each))), ...fixed];
   const entries = merged.flatMap((declaration) => {
     const entry = toEntry(declaration);
-    if (entry.provider === '' && entry.onFailure !== 'block') {
+    if (entry.provider === '' && entry.onFailure !== 'block' && !statesObjection(entry.options)) {
       const message = 'needs a "provider": a name such as "myProvider", or a path.';
       problems.push(wrongValue(entry.file, entry.location, message));
       return [];
     }
     return entry;
   });
-  return { entries, problems, budget: read.findLast((each) => each.budget !== undefined)?.budget ?? DEFAULT_BUDGET };
+  const budget = read.findLast((each) => each.budget !== undefined)?.budget ?? DEFAULT_BUDGET;
+  const sharedFiles = files.flatMap(({ extended = [] }) => extended.flatMap(({ shared }) => shared?.path ?? []));
+  return { entries, problems, budget, sharedFiles };
 }
 
 /** Folds each declaration into the earlier one with the same key, where `fold` gives a result. */
@@ -169,6 +177,7 @@ function toEntry(declaration: Declaration): Entry {
     key: identity(declaration),
     // Only a settings file has a hook for it to stand in for.
     adopted: fields.$adopted === true && !shared,
+    brokenFile: fields[BROKEN_FILE]?.toString(),
     mistakes: [
       ...declaration.tooDeep.map((key) => ({
         path: `.${key}`,

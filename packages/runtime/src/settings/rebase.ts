@@ -17,7 +17,9 @@ export interface Base {
 const PATH_OPTION = /^(path|dir|file)$|[a-z](Path|Dir|File)$/;
 const DOTTED = /^\.\.?([/\\]|$)/;
 const SCRIPT = /^[\w.@].*\.([cm]?[jt]s|(ba|z)?sh|py|rb|pl|php|ps1)$/;
-const SHELL_WORD = /(?:"[^"]*"|'[^']*'|\\.|[^\s"'\\;&|<>()])+/g;
+export const SHELL_WORD = /(?:"[^"]*"|'[^']*'|\\.|[^\s"'\\;&|<>()])+/g;
+
+export const unquoted = (word: string): string => word.replace(/"([^"]*)"|'([^']*)'|\\(.)/g, '$1$2$3');
 
 function fromProject(path: string, { dir, projectDir }: Base): string {
   const whole = resolve(dir, path);
@@ -37,7 +39,7 @@ function fileNamed(word: string, { dir, probe }: Base): string | undefined {
 const shellLine = (line: string, base: Base): string =>
   line.replace(SHELL_WORD, (word) => {
     const [, flag = '', text = ''] = /^([\w-]+=)?(.*)$/s.exec(word) ?? [];
-    const file = fileNamed(text.replace(/"([^"]*)"|'([^']*)'|\\(.)/g, '$1$2$3'), base);
+    const file = fileNamed(unquoted(text), base);
     return file ? flag + shellWord(file) : word;
   });
 

@@ -53,12 +53,18 @@ export const entrySchema = z.object({
     z.number(MILLISECONDS).check(z.gte(1, MILLISECONDS), z.lte(MAX_TIMEOUT_MS, MILLISECONDS)),
     `The deadline. Default: the provider's own, or ${DEFAULT_TIMEOUT_MS}.`,
   ),
-  onFailure: field(oneOf(['continue', 'block']), '"block" blocks the event when the entry fails. Default: "continue".'),
+  onFailure: field(
+    oneOf(['continue', 'block']),
+    'What becomes of the event when the entry fails. Default: a guard asks, and any other entry continues.',
+  ),
   $hosts: field(z.array(text, 'must be a list of hosts'), 'The names of the hosts that it runs in. Default: all.'),
   $wake: field(z.boolean('must be true or false'), "true lets its news start an idle agent's turn. Default: false."),
 });
 
 export const ENTRY_KEYS = Object.keys(entrySchema.shape);
+
+/** Whether an entry's own keys say that it denies or asks. They are all there is to go by without its provider. */
+export const statesObjection = (fields: JsonObject): boolean => ['deny', 'ask', 'choices'].some((key) => key in fields);
 
 /** Something wrong at a path within an entry. */
 export interface Mistake {
@@ -78,6 +84,8 @@ export interface Shared {
   via: readonly string[];
   /** The shared file's folder, unless it is built in. */
   dir?: string;
+  /** The shared file itself, unless it is built in. */
+  path?: string;
 }
 
 /** An entry after the scopes were merged. */
@@ -100,4 +108,6 @@ export interface Entry extends z.infer<typeof entrySchema> {
   /** It stands in for a plain hook. */
   adopted: boolean;
   mistakes: Mistake[];
+  /** What is wrong with the file that it was salvaged from. Default: nothing. */
+  brokenFile?: string;
 }

@@ -8,7 +8,7 @@ import { SharedFiles } from './extends.js';
 import type { Reader } from './hosts.js';
 import { readRegular, readSettings } from './json-file.js';
 import { mergeSettings, type Settings } from './merge.js';
-import { type Scope, SETTINGS_KEY } from './schema.js';
+import type { Scope } from './schema.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -37,6 +37,7 @@ export interface SettingsPlace {
 interface Watched extends SettingsPlace {
   stamp: string;
   value: JsonObject;
+  lastGood?: JsonObject;
   problem?: KnownProblem;
 }
 
@@ -111,8 +112,9 @@ export class SettingsStore implements SettingsSource {
     watched.stamp = stamp;
     const load = (): Buffer =>
       stamp && watched.text === undefined ? readRegular(watched.path) : Buffer.from(stamp || '{}');
-    const read = readSettings(watched.label, load, SETTINGS_KEY in watched.value, 'settings-unreadable');
-    watched.value = read.value ?? watched.value;
+    const read = readSettings(watched.label, load, watched.lastGood, 'settings-unreadable');
+    watched.value = read.value;
+    watched.lastGood = read.good ?? watched.lastGood;
     watched.problem = read.problem;
     if (watched.scope !== 'user') {
       for (const name of Object.keys(envOf(watched.value))) this.#setByProject.add(name.toUpperCase());

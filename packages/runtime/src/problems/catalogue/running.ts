@@ -10,6 +10,7 @@ export const RUNNING = {
   'provider-ended': ['{how}', 'It is started again for the next event. If this goes on, tell its author.', GENERAL],
   'provider-not-run': ['{why}', 'Try again.', GENERAL],
   'guard-lost': ['gave no verdict, because {why}.', 'Try again.'],
+  'guard-file-broken': ['is in a broken file: {mistake}', 'Correct the file.', GENERAL],
   'provider-reported': ['{message}', "Follow the message, or see the provider's own page.", GENERAL],
   'result-invalid': ['returned an invalid result: {mistakes}', TELL_AUTHOR, GENERAL],
   'result-not-json': ['returned something that is not plain JSON: {cause}.', TELL_AUTHOR, GENERAL],

@@ -1,0 +1,66 @@
+// A mistake in a file must not turn its guards off, so they are taken from as much of its text as can be understood.
+import type { Json, JsonObject } from '@prebrief/core';
+import { parse } from 'jsonc-parser';
+import { canonical, isJsonObject, objectOr } from '../json.js';
+import { SETTINGS_KEY, statesObjection } from './schema.js';
+
+/** The key under which a salvaged entry says what is wrong with its file. */
+export const BROKEN_FILE = '$brokenFile';
+
+const GUARDED_EVENTS = ['onUserPromptSubmit', 'onPreToolUse'];
+
+/** An objection in the text itself. A host's own `permissions` have lists under `ask` and `deny`. */
+const OBJECTION = /\b(?:(?:ask|deny)\W?\s*:\s*[^\s[]|choices\W?\s*:)/g;
+
+export interface BrokenFile {
+  text: string;
+  /** What is wrong with it, as a sentence. */
+  mistake: string;
+  /** It is a shared file, whose entries are not under Prebrief's key. */
+  isShared: boolean;
+}
+
+const listOf = (value: Json | undefined): Json[] => [value ?? []].flat();
+
+function parseLeniently(text: string): JsonObject {
+  try {
+    return objectOr(parse(text));
+  } catch {
+    // It nests too deep.
+    return {};
+  }
+}
+
+/**
+ * `trusted`, which is the file's last good content or its misread one, with the guards that only its text has.
+ * These count as misconfigured, so the user is asked about whatever they could concern.
+ */
+export function withSalvagedGuards(trusted: JsonObject, { text, mistake, isShared }: BrokenFile): JsonObject {
+  const sectionOf = (value: JsonObject): JsonObject => (isShared ? value : objectOr(value[SETTINGS_KEY]));
+  // UTF-16 without a byte order mark has a NUL beside each letter.
+  const source = text.replaceAll('\0', '');
+  const known = sectionOf(trusted);
+  const found = sectionOf(parseLeniently(source));
+  const added: Record<string, Json> = {};
+  if (known.extends === undefined && found.extends !== undefined) added.extends = found.extends;
+
+  const guardsIn = (section: JsonObject, key: string): JsonObject[] =>
+    listOf(section[key]).filter(isJsonObject).filter(statesObjection);
+  const countIn = (section: JsonObject): number => GUARDED_EVENTS.flatMap((key) => guardsIn(section, key)).length;
+  const someAreLost = (source.match(OBJECTION)?.length ?? 0) > Math.max(countIn(found), countIn(known));
+
+  for (const key of GUARDED_EVENTS) {
+    const rightlyRead = guardsIn(known, key)
+      .map(canonical)
+      .filter((each) => !each.includes('\ufffd'));
+    const guards = guardsIn(found, key).filter((each) => !rightlyRead.includes(canonical(each)));
+    // Nothing is known of a lost guard, so its stand-in concerns every call.
+    if (someAreLost && key === 'onPreToolUse' && source.includes(key)) guards.push({ deny: mistake });
+    // Without its id, a salvaged entry can't replace one that works.
+    const salvaged = guards.map(({ id: _, ...fields }) => ({ ...fields, [BROKEN_FILE]: mistake }));
+    if (salvaged.length > 0) added[key] = [...listOf(known[key]), ...salvaged];
+  }
+  if (Object.keys(added).length === 0) return trusted;
+  const section = { ...known, ...added };
+  return isShared ? section : { ...trusted, [SETTINGS_KEY]: section };
+}
