@@ -18,6 +18,8 @@ export interface ToolCall {
   newText?: string;
   /** What the tool returned, after the call. */
   response?: Json;
+  /** After a command: `true` if the host says for certain that it ran to its end and exited with 0. Since 1.2. */
+  succeeded?: boolean;
 }
 
 interface Common {

@@ -55,6 +55,11 @@ export interface CheckContext<Options = unknown> {
   signal: AbortSignal;
   /** When this run is given up, in milliseconds since the epoch. */
   deadline: number;
+  /**
+   * Only for `check`: the user is setting up and waits. With `run`, try the commands that you would run, in a copy. With
+   * `seed`, also show that a failure would be noticed. Default: run nothing slow. Since 1.2.
+   */
+  trial?: 'run' | 'seed';
 }
 
 export interface ProviderContext<Options = unknown, Event extends AnyEvent = ProviderEvent>

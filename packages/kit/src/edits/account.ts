@@ -1,192 +1,218 @@
-import { lstatSync } from 'node:fs';
-import { dirname } from 'node:path';
-import { applyPatch, structuredPatch } from 'diff';
-import type { Repository } from '../git/repository.js';
-import { ancestors } from '../paths/index.js';
-import { type Arrival, afterArrival, arrivalBetween } from './arrivals.js';
-import { type Contents, committedContents, contentsOf, isSame, linkStamp } from './contents.js';
-import { committedBetween, type Snapshot, type Source, sourceIn, takeSnapshot, writtenBetween } from './snapshot.js';
+import { appendFileSync, existsSync, lstatSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { ToolCall } from '@prebrief/core';
+import { openRepository, type Repository } from '../git/repository.js';
+import { ancestors, isInside, relativePath } from '../paths/index.js';
+import { arrivalsSince, type Position, positionOf } from './arrivals.js';
+import { namedBy } from './commands.js';
+import { readKept } from './kept.js';
+import { type Change, TreeStates, type Version, type WorkingTree } from './states.js';
 
-/** File times come from a coarser clock than Date.now(). */
-const CLOCK_SLACK_MS = 20;
-const MOST_CHANGED_LINES = 2000;
+/** File times come from a coarser clock than `Date.now()`. */
+export const CLOCK_SLACK_MS = 20;
+/** Stands for content that nobody looked at in time. Reading it fails, as it does for a file that is too large. */
+const UNSEEN = '160000';
 
-/** A file that an agent changed, and what it held before. */
-export interface Claim {
-  source: Source;
-  agents: Set<string>;
-  /** The file's, when it was last booked. */
-  stamp?: string;
-  /** A check ran beside every command that changed it, and may be what wrote it. Default: `false`. */
-  isDisputed?: boolean;
+/** An agent's tool calls that may have written since the last look. */
+export interface Writer {
+  agent: string;
+  cwd: string;
+  /** When the first call began, in milliseconds since the epoch. */
+  startedAt: number;
+  /** What its edit tools write. */
+  files: readonly string[];
+  /** Its calls that may write any file. */
+  commands: readonly ToolCall[];
 }
 
-/** What an agent's tool calls may have written. */
-export interface Work {
-  files: readonly string[];
-  /** A command can write any file. */
-  anything: boolean;
-  /** When the agent was last heard of before them, in milliseconds since the epoch. */
-  startedAt: number;
-  /** Whether a check that ran beside them may have written this file. Default: none did. */
-  isDisputed?(file: string): boolean;
-  /** Whether a disputed file is taken for the check's at first sight. Default: none is. */
-  isOutput?(file: string, isUntracked: boolean): boolean;
+/** A file that changed during an agent's calls. */
+export interface Claim {
+  before?: Version;
+  now?: Version;
+  agents: string[];
+  /** An edit tool wrote it, or a command that names it. Otherwise the user may have saved it meanwhile. */
+  isProven: boolean;
+}
+
+interface Saved {
+  state?: string;
+  claims: [string, Claim][];
 }
 
 /**
- * The edits of one turn in one working tree. A change is an agent's if it happened during one of its tool calls. All
- * other changes are the user's, and so belong to the earlier content as much as to the present one.
+ * The edits of one turn in one working tree. A change is an agent's if it happened during one of its tool calls. Any
+ * other change belongs to the earlier content as much as to the present one.
  */
 export class Account {
-  /** Counts the checkouts and pulls, after each of which the earlier content is another. */
-  arrivals = 0;
-  readonly openedAt: number = Date.now();
-  readonly #claims = new Map<string, Claim>();
-  /** The tree as it was before each agent's current tool calls. */
-  readonly #since = new Map<string, Snapshot>();
-  /** Read before a write tool ran. This covers what git doesn't see. */
-  readonly #beforeWrite = new Map<string, Contents>();
-  /** Disputed files that a check has since been seen to write. */
-  readonly #outputs = new Set<string>();
-  #latest?: Snapshot;
+  readonly states: TreeStates;
+  /** The tree's state at the last look. */
+  state?: string;
+  /** Why the last look failed, if it did. */
+  fault?: string;
+  /** Counts the changes to the earlier content of claimed files. */
+  revision = 0;
+  /** By path from the root. */
+  readonly claims: Map<string, Claim>;
+  #position?: Position;
 
+  /** The claims are saved in `store`, so that they outlast a killed process. */
   constructor(
-    readonly root: string,
-    /** Bound to a signal, so it is opened anew for each event. */
-    public repository?: Repository,
-  ) {}
-
-  /** Notes the tree as it is before an agent's next tool calls. */
-  async begin(agent: string): Promise<void> {
-    this.#since.set(agent, await this.#look());
+    readonly tree: WorkingTree & { repository?: Repository },
+    readonly projectDir: string,
+    readonly store: string,
+  ) {
+    mkdirSync(store, { recursive: true });
+    this.states = new TreeStates(tree, store);
+    const saved = readKept<Saved>(join(store, 'claims.json'));
+    this.state = saved?.state;
+    this.claims = new Map(saved?.claims);
   }
 
-  beforeWrite(file: string): void {
-    if (!this.#claims.has(file)) this.#beforeWrite.set(file, contentsOf(file));
+  /** The claimed files that still differ from what they held, sorted by path. */
+  get edits(): [string, Claim][] {
+    const differs = ({ before, now }: Claim): boolean => before?.id !== now?.id || before?.mode !== now?.mode;
+    return [...this.claims].filter(([, claim]) => differs(claim)).sort(([a], [b]) => (a < b ? -1 : 1));
   }
 
-  /** Books what an agent's finished calls have changed. */
-  async end(agent: string, work: Work): Promise<void> {
-    const known = this.#since.get(agent) ?? this.#latest;
-    if (known) this.#since.set(agent, known);
-    const now = await this.#look();
-    const since = this.#since.get(agent) ?? this.#guess(now, work);
-    const changed = new Set(await writtenBetween(this.repository, since, now));
-    const isDisputed = (file: string): boolean => !work.files.includes(file) && Boolean(work.isDisputed?.(file));
-    const isOutput = (file: string): boolean =>
-      this.#outputs.has(file) ||
-      Boolean(work.isOutput?.(file, Boolean((now.dirty.get(file) ?? since.dirty.get(file))?.isUntracked)));
-    const isOwn = (file: string): boolean => this.#claims.has(file) || !(isDisputed(file) && isOutput(file));
-    for (const file of new Set([...work.files, ...(work.anything ? [...changed].filter(isOwn) : [])])) {
-      const read = this.#beforeWrite.get(file);
-      this.#beforeWrite.delete(file);
-      let source = read && read !== 'unknown' ? { contents: read } : sourceIn(since, file);
-      const isUnseen = !read && !changed.has(file) && !now.dirty.has(file);
-      if (isUnseen && (await this.read(source, file)) === 'absent') source = { contents: 'unknown' };
-      const claim: Claim = this.#claims.get(file) ?? { source, agents: new Set(), isDisputed: true };
-      // A write that failed is no edit.
-      if (!changed.has(file) && 'commit' in source && !this.#claims.has(file)) continue;
-      this.#claims.set(file, claim);
-      // A command that ran beside another agent's edit tool did not make that edit.
-      const stamp = linkStamp(file);
-      if (work.files.includes(file) || claim.stamp !== stamp) claim.agents.add(agent);
-      claim.stamp = stamp;
-      claim.isDisputed &&= isDisputed(file);
-    }
-    this.#since.set(agent, now);
-  }
-
-  /** While no tool call can be writing: a disputed file that a check has written once more was the check's all along. */
-  settleDisputes(isFromCheck: (file: string) => boolean): void {
-    for (const [file, { isDisputed, stamp }] of this.#claims) {
-      if (!isDisputed || stamp === linkStamp(file) || !isFromCheck(file)) continue;
-      this.#claims.delete(file);
-      this.#outputs.add(file);
+  /**
+   * Books what has changed since the last look, and gives the changes that are no writer's. `aboutToWrite` are files
+   * that an edit tool will write next, which are followed from now on even if git ignores them.
+   */
+  async look(writers: readonly Writer[], aboutToWrite: readonly string[] = []): Promise<Change[]> {
+    try {
+      const foreign = await this.#book(writers, aboutToWrite);
+      this.fault = undefined;
+      this.save();
+      return foreign;
+    } catch (error) {
+      this.fault = error instanceof Error ? error.message : String(error);
+      return [];
     }
   }
 
-  /** Books everything that differs from a commit. */
+  /** Notes where HEAD stands before a command, to learn afterwards what a checkout or a pull has brought. */
+  async notePosition(): Promise<void> {
+    this.#position = this.tree.repository && (await positionOf(this.tree.repository));
+  }
+
+  /** Claims a file that the states have left out so far. Its earlier content is not known. */
+  async claimIfIgnored(file: string, agent: string): Promise<void> {
+    for (const { path, after } of await this.look([], [file])) {
+      const claim = { before: { mode: UNSEEN, id: after?.id ?? '' }, now: after, agents: [agent], isProven: true };
+      if (join(this.tree.root, path) === file) this.claims.set(path, claim);
+    }
+  }
+
+  /** Claims everything that differs from a commit. */
   async claimAllSince(commit: string, agent: string): Promise<void> {
-    this.#since.set(agent, { sha: commit, dirty: new Map(), merging: '' });
-    // Whatever moved HEAD since an earlier look is among the changes too.
-    this.#latest = undefined;
-    await this.end(agent, { files: [], anything: true, startedAt: 0 });
-  }
-
-  /** The claimed files that still differ from what they held. */
-  async edits(): Promise<Map<string, Claim>> {
-    const now = this.#latest;
-    const committed = new Map<string, Set<string>>();
-    const edits = new Map<string, Claim>();
-    for (const [file, claim] of [...this.#claims].sort(([a], [b]) => (a < b ? -1 : 1))) {
-      const { source } = claim;
-      if ('commit' in source && !committed.has(source.commit)) {
-        committed.set(source.commit, new Set(await committedBetween(this.repository, source.commit, now?.sha)));
+    const { repository } = this.tree;
+    await this.look([]);
+    if (!repository || !this.state) return;
+    // The repository's own diff knows its filters, and whether a submodule has changed.
+    const changed = await repository.read('diff-index', '-z', '--name-only', '--no-renames', commit, '--');
+    const untracked = await repository.read('ls-files', '-z', '--others', '--exclude-standard');
+    const differing = new Set(`${changed}${untracked}`.split('\0'));
+    const base = await this.#withSubmodules(repository, (await repository.read('rev-parse', commit)).trim());
+    for (const { path, before, after } of await this.states.changes(base, this.state)) {
+      if (ancestors(path).some((each) => differing.has(each))) {
+        this.claims.set(path, { before, now: after, agents: [agent], isProven: true });
       }
-      const differs =
-        'commit' in source
-          ? now?.dirty.has(file) || committed.get(source.commit)?.has(file)
-          : !isSame(source.contents, contentsOf(file));
-      if (differs && !isFolder(file)) edits.set(file, claim);
     }
-    return edits;
   }
 
-  async read(source: Source, file: string): Promise<Contents> {
-    if ('contents' in source) return source.contents;
-    return this.repository ? committedContents(this.repository, source.commit, file) : 'unknown';
+  save(): void {
+    const saved: Saved = { state: this.state, claims: [...this.claims] };
+    writeFileSync(join(this.store, 'claims.json'), JSON.stringify(saved));
   }
 
-  async #look(): Promise<Snapshot> {
-    const { repository } = this;
-    const last = this.#latest;
-    const now = await takeSnapshot(this.root, repository, last);
-    const arrival = repository && last && (await arrivalBetween(repository, last, now));
-    if (arrival) {
-      this.arrivals++;
-      for (const [agent, since] of this.#since) this.#since.set(agent, await afterArrival(repository, since, arrival));
-      await this.#carryClaims(arrival, last);
+  async #book(writers: readonly Writer[], aboutToWrite: readonly string[]): Promise<Change[]> {
+    const { root } = this.tree;
+    const pathsOf = (files: readonly string[]): string[] =>
+      files.flatMap((file) => (isInside(root, file) ? relativePath(root, file) : []));
+    const last = this.state;
+    const now = await this.states.take(pathsOf(aboutToWrite));
+    const changes = last ? await this.states.changes(last, now) : await this.#guess(now, writers);
+    this.state = now;
+    if (changes.length === 0) return [];
+
+    const commands = writers.flatMap(({ agent, cwd, commands }) =>
+      commands.map((call) => ({ agent, names: namedBy(call, cwd, root) })),
+    );
+    const arrival = commands.length > 0 ? await this.#arrival() : undefined;
+    const foreign: Change[] = [];
+    for (const change of changes) {
+      const file = join(root, change.path);
+      const editors = writers.filter(({ files }) => files.includes(file));
+      const proven = editors.length > 0 ? editors : commands.filter(({ names }) => names(file));
+      const suspects = proven.length > 0 || arrival?.isHalfway ? proven : commands;
+      const known = this.claims.get(change.path);
+      if (suspects.length === 0) {
+        foreign.push(change);
+        if (known) await this.#takeIn(Object.assign(known, { now: change.after }), change);
+        continue;
+      }
+      const claim = known ?? { before: change.before, agents: [], isProven: false };
+      claim.now = change.after;
+      claim.agents = [...new Set([...claim.agents, ...suspects.map(({ agent }) => agent)])];
+      claim.isProven ||= proven.length > 0;
+      this.claims.set(change.path, claim);
+      for (const brought of arrival?.changes.get(change.path) ?? []) await this.#takeIn(claim, brought);
     }
-    this.#latest = now;
-    return now;
+    return foreign;
   }
 
-  /** An edit that came along keeps its claim: the earlier content is then the arrived file with the edit undone. */
-  async #carryClaims({ files }: Arrival, last: Snapshot): Promise<void> {
-    for (const [file, claim] of this.#claims) {
-      if (!files.has(file)) continue;
-      const [earlier, edited] = [await this.read(claim.source, file), await this.read(sourceIn(last, file), file)];
-      const contents = undone(earlier, edited, contentsOf(file));
-      if (contents) claim.source = { contents };
-      else this.#claims.delete(file);
+  /** Makes someone else's change in the earlier content too. */
+  async #takeIn(claim: Claim, change: Change): Promise<void> {
+    claim.before = await this.states.merge(claim.before, change);
+    this.revision++;
+  }
+
+  /** What git itself has written since the position was noted. */
+  async #arrival(): Promise<{ changes: Map<string, Change[]>; isHalfway: boolean }> {
+    const { repository } = this.tree;
+    const last = this.#position;
+    const changes = new Map<string, Change[]>();
+    if (!repository || !last?.sha) return { changes, isHalfway: false };
+    const now = await positionOf(repository);
+    this.#position = now;
+    for (const { from, to } of now.sha === last.sha ? [] : await arrivalsSince(repository, last)) {
+      for (const change of await this.states.changes(from, to)) {
+        changes.set(change.path, [...(changes.get(change.path) ?? []), change]);
+      }
     }
+    // A merge that stops half-way, or is given up, writes files that match no commit.
+    const isHalfway = now.isMerging ? !last.isMerging || now.sha !== last.sha : last.isMerging && now.sha === last.sha;
+    return { changes, isHalfway };
   }
 
   /** For a tree that is first seen after the calls, such as a new worktree: their files are taken to have been clean. */
-  #guess(now: Snapshot, { files, anything, startedAt }: Work): Snapshot {
-    const dirty = new Map(now.dirty);
-    for (const file of now.dirty.keys()) {
-      if (!files.includes(file) && !(anything && changedAt(file) >= startedAt - CLOCK_SLACK_MS)) continue;
-      if (this.repository) dirty.delete(file);
-      else dirty.set(file, { stamp: '', source: { contents: 'unknown' } });
-    }
-    return { ...now, dirty };
+  async #guess(now: string, writers: readonly Writer[]): Promise<Change[]> {
+    const { root, repository } = this.tree;
+    const head = writers.length > 0 && repository && (await positionOf(repository)).sha;
+    const unseen = (file: string): Change => ({ path: relativePath(root, file), before: { mode: UNSEEN, id: now } });
+    if (!head) return writers.flatMap(({ files }) => files.filter((file) => isInside(root, file)).map(unseen));
+    return (await this.states.changes(head, now)).filter(({ path }) => {
+      const file = join(root, path);
+      // For a deleted file, the time is its folder's.
+      const changedAt = lstatSync(ancestors(file).find(existsSync) ?? root).ctimeMs + CLOCK_SLACK_MS;
+      return writers.some((each) => each.files.includes(file) || (each.commands[0] && changedAt >= each.startedAt));
+    });
   }
-}
 
-/** For a deleted file, the time is its folder's. */
-export const changedAt = (file: string): number =>
-  lstatSync([file, ...ancestors(dirname(file))].find((path) => linkStamp(path) !== 'absent') ?? file).ctimeMs;
-
-const isFolder = (path: string): boolean => linkStamp(path) !== 'absent' && lstatSync(path).isDirectory();
-
-/** `now` without the change from `earlier` to `edited`, or nothing if it doesn't have that change. */
-function undone(earlier: Contents, edited: Contents, now: Contents): Contents | undefined {
-  if (isSame(edited, now)) return earlier;
-  if (typeof earlier === 'string' || typeof edited === 'string' || typeof now === 'string') return undefined;
-  const [from, to] = [edited.bytes.toString('latin1'), earlier.bytes.toString('latin1')];
-  const patch = structuredPatch('', '', from, to, '', '', { context: 1, maxEditLength: MOST_CHANGED_LINES });
-  const text = patch && applyPatch(now.bytes.toString('latin1'), patch);
-  return typeof text === 'string' ? { bytes: Buffer.from(text, 'latin1'), mode: earlier.mode } : undefined;
+  /** A commit's content with the files of its submodules in their places, as a state has them. */
+  async #withSubmodules(repository: Repository, commit: string): Promise<string> {
+    if (!existsSync(join(this.tree.root, '.gitmodules'))) return commit;
+    const files: [string, Version | undefined][] = [];
+    const entries = await repository.read('ls-tree', '-r', '-z', commit);
+    for (const [, id = '', path = ''] of entries.matchAll(/(?:^|\0)160000 commit (\w+)\t([^\0]+)/g)) {
+      const submodule = await openRepository({ cwd: join(this.tree.root, path), env: this.tree.env });
+      if (!submodule || submodule.root === repository.root) continue;
+      appendFileSync(join(this.store, 'objects/info/alternates'), `${join(submodule.commonDir, 'objects')}\n`);
+      const inside = await submodule.read('ls-tree', '-r', '-z', id);
+      for (const [, mode = '', blob = '', name] of inside.matchAll(/(\d+) blob (\w+)\t([^\0]+)/g)) {
+        files.push([`${path}/${name}`, { mode, id: blob }]);
+      }
+    }
+    return this.states.replace(commit, files);
+  }
 }

@@ -1,88 +1,83 @@
+// When a check runs, who waits for it, and what becomes of a result that nobody waited for.
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { ContextBlock, ProviderContext, ProviderResult, Status, Verdict } from '@prebrief/core';
-import type { Activity } from './activity.js';
+import { relativePath } from '../paths/index.js';
 import type { Limits } from './copy.js';
-import type { EditedTree } from './view.js';
+import { lockCheckout } from './kept.js';
+import { MAIN_AGENT, type Tracker, type View } from './tracker.js';
+import type { EditedTree, TreeView } from './view.js';
 
 /** Kept from the deadline, for a check to end its processes and say that it was late. */
 const RESERVE_MS = 1500;
+/** If a timer comes this late, the machine has slept or the process was stopped. */
+const SUSPENDED_MS = 15_000;
+const POLL_MS = 20;
 
-/** The turn at one moment. */
-export interface Moment {
-  /** Differs from turn to turn. */
-  id: number;
-  /** The trees that this event's agent answers for. The main conversation answers for its subagents too. */
+/** One try at a check, on one content. Its `signal` aborts when a later edit or a command of the agent's outdates it. */
+export interface Attempt extends Limits {
   trees: readonly EditedTree[];
   /** Says that these edits were checked. Edits that were not, as after an interruption, go on into the next turn. */
   markChecked(): void;
-}
-
-/** One try at a check, on one content. Its `signal` aborts when a later edit outdates that content. */
-export interface Attempt extends Omit<Moment, 'id'>, Limits {
-  /** The `id` of the turn as it is by now, which may be a later one than the event's. */
-  turnId: number;
   /** Rejects if the content has changed since the attempt began. Call it before you remember what a run found. */
   confirm(): Promise<void>;
-  /** The time that the entry gives a run. A stop that had to wait has less of it left. */
-  limitMs: number;
-  /** At a stop: the blocks of the run that it had to wait for, which nobody was told. */
-  untold: readonly ContextBlock[];
+}
+
+/** An attempt as the engine gets it. */
+export interface OwnAttempt extends Attempt {
+  turnId: number;
+  trees: readonly TreeView[];
+  /** `confirm`, which also gives the turn as the run has left it. */
+  settle(): Promise<View>;
 }
 
 /** A check of the turn's edits that may take longer than an edit should wait. */
-export interface Check {
+export interface Check<Given extends Attempt = Attempt> {
   /** What runs, in the plural: `the tests`. */
   subject: string;
   /** How long an edit waits. A stop, and `prebrief check`, wait until the deadline. */
   waitMs: number;
   /** Whether this event asks for a run. */
   isDue: boolean;
+  /** The end of the turn doesn't wait, and the user is told the result when it comes. Default: `false`. Since 1.2. */
+  outlastsTurn?: boolean;
   /** The edited files that it doesn't depend on, and whose edits therefore outdate no run. Default: none. */
   unrelated?(tree: EditedTree): readonly string[] | Promise<readonly string[]>;
   /** The feedback that stands, for an event that has no newer answer. */
   standing(): ProviderResult;
   /** Its `verdicts` make the status, and at the end of the turn the receipt. */
-  run(attempt: Attempt): Promise<ProviderResult>;
-}
-
-export interface View extends Moment {
-  /** Also the trees that other agents answer for. */
-  all: readonly EditedTree[];
-  /** Differs whenever a tool call may have written. */
-  bookings: number;
+  run(attempt: Given): Promise<ProviderResult>;
 }
 
 /** An event, and the turn as it found it. */
-export interface Occasion {
+interface Request {
   context: ProviderContext;
-  agent: string;
-  heardAt: number;
   view: View;
-  /** The turn as it is by now, with what the calls under way have written. */
-  look(): Promise<View>;
+  heardAt: number;
 }
 
 interface Answer {
   result: ProviderResult;
-  /** The edits count as checked only once an event has carried the result. */
-  onCarried?(): void;
+  /** The turn as it was checked. Its edits count as checked only once an event has carried the result. */
+  checked?: View;
 }
 
-/** Attempts, one after another, until one ends on the content that it began on. */
-interface Run {
+/** One agent's attempts, one after another, until one ends on the content that it began on. */
+interface Job {
+  /** The content of the attempt under way. */
   stamp: string;
   startedAt: number;
   attempt: AbortController;
-  /** The attempt under way has ended. */
-  settled?: Promise<unknown>;
-  isEnded: boolean;
-  waiters: Set<(answer: Promise<Answer> | undefined) => void>;
+  isCancelled: boolean;
+  outlastsTurn: boolean;
+  waiters: Set<(answer?: Promise<Answer>) => void>;
 }
 
+/** The jobs of one entry in the settings. */
 interface Entry {
-  /** Differs whenever the edits that the check depends on, or the earlier content of any tree, do. */
+  /** Differs whenever the edits that the check depends on, or their earlier content, do. */
   stampOf(view: View): Promise<string>;
   /** By agent. */
-  runs: Map<string, Run>;
+  jobs: Map<string, Job>;
   /** By agent: the stamp of what was pushed, until an event carries a newer answer. */
   pushed: Map<string, string>;
   last?: { stamp: string; verdicts: readonly Verdict[] };
@@ -90,187 +85,271 @@ interface Entry {
 
 const isFailed = ({ outcome }: Verdict): boolean => outcome === 'failed';
 const isStop = ({ event }: ProviderContext): boolean => 'continued' in event;
-const waitsWhole = (context: ProviderContext): boolean => isStop(context) || context.event.base !== undefined;
+const agentOf = ({ event }: ProviderContext): string => event.agent?.id ?? MAIN_AGENT;
 
 /** The checks of one provider in one session. */
 export class Checks {
   readonly #entries = new Map<string, Entry>();
-  /** Attempts that were aborted. The next must not meet their processes or caches. */
-  #ending: Promise<unknown> = Promise.resolve();
+  /** The attempts that have not ended yet. */
+  readonly #attempts = new Map<AbortController, Promise<unknown>>();
+  #pauses = 0;
 
-  constructor(private readonly activity: Activity) {}
+  constructor(private readonly tracker: Tracker) {}
 
-  async answer(occasion: Occasion, check: Check): Promise<ProviderResult> {
-    const { context, agent, view } = occasion;
+  async answer(request: Request, check: Check<OwnAttempt>): Promise<ProviderResult> {
+    const { context, view } = request;
+    const agent = agentOf(context);
     const key = JSON.stringify([context.declaredOn, context.options]);
-    const entry: Entry = this.#entries.get(key) ?? { stampOf: stamper(check), runs: new Map(), pushed: new Map() };
+    const entry: Entry = this.#entries.get(key) ?? { stampOf: stamper(check), jobs: new Map(), pushed: new Map() };
     this.#entries.set(key, entry);
-    for (const { runs, stampOf } of this.#entries.values()) {
-      const now = runs.size > 0 && (await stampOf(view));
-      for (const run of runs.values()) if (run.stamp !== now) this.#abort(run);
+    for (const { jobs, stampOf } of this.#entries.values()) {
+      for (const job of jobs.values()) if (job.stamp !== (await stampOf(view))) job.attempt.abort();
     }
     // An earlier call of the same reply may have written what nobody has seen yet.
     if (context.event.name === 'PreToolUse') return {};
 
     const stamp = await entry.stampOf(view);
-    if (check.isDue && entry.runs.get(agent)?.stamp !== stamp) this.#end(entry, agent);
+    const job = entry.jobs.get(agent);
+    if (check.isDue && job && (job.stamp !== stamp || job.attempt.signal.aborted)) this.#cancel(entry, agent);
     const status = (): Status | null => statusOf(entry, stamp, check);
     const isPushOutdated = (entry.pushed.get(agent) ?? stamp) !== stamp;
     // A stop says for itself what is worth holding the turn for.
     if (isPushOutdated || (entry.pushed.has(agent) && isStop(context) && check.isDue)) await withdraw(context);
-    const isOpen = check.isDue || isPushOutdated || entry.runs.has(agent);
+    const isOpen = check.isDue || isPushOutdated || entry.jobs.has(agent);
     const standing = isOpen ? await alreadyHeld(check.standing(), context) : check.standing();
     if (!check.isDue) return { ...standing, status: status() };
 
-    const answer = await this.#finish(entry, stamp, occasion, check);
+    const atEnd = context.event.name === 'Stop';
+    const unchecked = (summary: string, fix?: string): Verdict => {
+      const files = view.trees.flatMap(({ edits }) => edits.map(({ file }) => file));
+      return { outcome: 'not-checked', summary, fix, files };
+    };
+    if (atEnd && check.outlastsTurn) {
+      this.#cancel(entry, agent);
+      this.#start(entry, stamp, request, check, true);
+      this.tracker.keepOpen();
+      const verdicts = [unchecked(`${check.subject} take long, so they go on now, and their result will follow`)];
+      return { ...standing, status: status(), verdicts };
+    }
+
+    const answer = await this.#waitForAnswer(entry, stamp, request, check);
     if (answer) {
       entry.pushed.delete(agent);
-      answer.onCarried?.();
+      if (answer.checked) this.tracker.markChecked(answer.checked);
       const { verdicts, ...result } = answer.result;
-      return { ...result, status: status(), ...(context.event.name === 'Stop' && { verdicts }) };
+      return { ...result, status: status(), ...(atEnd && { verdicts }) };
     }
-    if (!waitsWhole(context) && !context.signal.aborted) {
+    if (!waitsToDeadline(context) && !context.signal.aborted) {
       return { ...(standing.blocks?.length ? standing : { blocks: [runningBlock(check, view)] }), status: status() };
     }
-    this.#end(entry, agent);
-    // What an earlier run found on this content stands, though the stop's own run had no time to end.
+    this.#cancel(entry, agent);
+    // What an earlier job found on this content stands, though the stop's own had no time to end.
     const failed = entry.last?.stamp === stamp && isStop(context) ? entry.last.verdicts.filter(isFailed) : [];
-    const verdicts = context.event.name === 'Stop' ? [...failed, gaveUp(occasion, check)] : [];
-    return { ...(failed.length > 0 && check.standing()), status: status(), verdicts };
+    const seconds = Math.round((context.deadline - request.heardAt) / 1000);
+    const late = unchecked(`${check.subject} were still running after ${seconds} s`, `Raise the entry's "timeoutMs".`);
+    return { ...(failed.length > 0 && check.standing()), status: status(), verdicts: atEnd ? [...failed, late] : [] };
+  }
+
+  /** Ends the attempts under way, and starts none until `work` is done. Their jobs then try again. */
+  async pause<T>(work: () => Promise<T>): Promise<T> {
+    this.#pauses++;
+    try {
+      for (const attempt of this.#attempts.keys()) attempt.abort();
+      await Promise.all(this.#attempts.values());
+      return await work();
+    } finally {
+      this.#pauses--;
+    }
   }
 
   async close(): Promise<void> {
-    for (const entry of this.#entries.values()) for (const agent of entry.runs.keys()) this.#end(entry, agent);
-    await this.#ending;
+    for (const entry of this.#entries.values()) for (const agent of entry.jobs.keys()) this.#cancel(entry, agent);
+    await Promise.all(this.#attempts.values());
   }
 
   /** Nothing if the wait ends first. */
-  async #finish(entry: Entry, stamp: string, occasion: Occasion, check: Check): Promise<Answer | undefined> {
-    const { context, agent, view, heardAt } = occasion;
-    const reserve = Math.min(RESERVE_MS, (context.deadline - heardAt) / 4);
-    const wait = (run: Run): Promise<Answer | undefined> => {
-      const patience = waitsWhole(context) ? Number.POSITIVE_INFINITY : run.startedAt + check.waitMs;
-      return waitFor(run, Math.min(patience, context.deadline - reserve / 3), context.signal);
+  async #waitForAnswer(
+    entry: Entry,
+    stamp: string,
+    request: Request,
+    check: Check<OwnAttempt>,
+  ): Promise<Answer | undefined> {
+    const { context } = request;
+    const wait = (job: Job): Promise<Answer | undefined> => {
+      // A subagent's stop doesn't sit out another agent's command: the end of the turn checks its edits too.
+      const isPatient = waitsToDeadline(context) && !this.tracker.isBusy;
+      const patience = isPatient ? Number.POSITIVE_INFINITY : job.startedAt + check.waitMs;
+      return waitFor(job, Math.min(patience, context.deadline - reserveOf(request) / 3), context.signal);
     };
-    const running = entry.runs.get(agent);
+    const running = entry.jobs.get(agentOf(context));
     const earlier = running && (await wait(running));
+    // A stop asks for more than an edit does, so it needs a job of its own.
     if (running && !(earlier && isStop(context))) return earlier;
-
-    const run: Run = {
-      ...{ stamp, startedAt: heardAt, attempt: new AbortController() },
-      ...{ isEnded: false, waiters: new Set() },
-    };
-    entry.runs.set(agent, run);
-    const waiting = wait(run);
-    const isKnown = [entry.last?.stamp, entry.pushed.get(agent)].includes(stamp);
-    if (view.trees.some(({ edits }) => edits.length > 0) && (!isKnown || isStop(context)))
-      void withdraw(context, statusOf(entry, stamp, check));
-    const answer = this.#attempts(run, entry, occasion, check, context.deadline - reserve, earlier?.result.blocks);
-    void this.#deliver(answer, run, entry, occasion, check);
-    const own = await waiting;
+    const own = await wait(this.#start(entry, stamp, request, check, false));
     const notes = [earlier, own].flatMap((each) => each?.result.notes ?? []);
     return own && { ...own, result: { ...own.result, notes } };
   }
 
-  async #attempts(
-    run: Run,
-    entry: Entry,
-    { context, agent, heardAt, look }: Occasion,
-    check: Check,
-    limit: number,
-    untold: readonly ContextBlock[] = [],
-  ): Promise<Answer> {
-    let sawChange = false;
-    for (let isFirst = true; ; isFirst = false) {
-      await this.#ending;
-      const view = await look();
-      const stamp = await entry.stampOf(view);
-      if (run.isEnded) return { result: {} };
+  #start(entry: Entry, stamp: string, request: Request, check: Check<OwnAttempt>, outlastsTurn: boolean): Job {
+    const { context, view, heardAt } = request;
+    const attempt = new AbortController();
+    const job: Job = { stamp, startedAt: heardAt, attempt, isCancelled: false, outlastsTurn, waiters: new Set() };
+    entry.jobs.set(agentOf(context), job);
+    const isKnown = [entry.last?.stamp, entry.pushed.get(agentOf(context))].includes(stamp);
+    if (view.trees.some(({ edits }) => edits.length > 0) && (!isKnown || isStop(context))) {
+      void withdraw(context, statusOf(entry, stamp, check));
+    }
+    void this.#deliver(this.#work(job, entry, request, check), job, entry, context, check);
+    return job;
+  }
+
+  async #work(job: Job, entry: Entry, request: Request, check: Check<OwnAttempt>): Promise<Answer> {
+    const rewritten = new Set<string>();
+    while (!job.isCancelled) {
+      if (this.#pauses > 0 || this.tracker.isBusy) {
+        await sleep(POLL_MS, undefined, { ref: false });
+        continue;
+      }
       const attempt = new AbortController();
-      Object.assign(run, { attempt, stamp }, !isFirst && { startedAt: Date.now() });
-      let onCarried: Answer['onCarried'];
-      const given: Attempt = {
-        ...{ turnId: view.id, trees: view.trees, untold, env: context.env, signal: attempt.signal },
-        limitMs: limit - heardAt,
-        deadline: waitsWhole(context) ? limit : run.startedAt + limit - heardAt,
-        markChecked: () => {
-          onCarried = view.markChecked;
-        },
-        async confirm() {
-          const now = await look();
-          const latest = await entry.stampOf(now);
-          attempt.signal.throwIfAborted();
-          // A command that rewrites the files that it checks would otherwise be repeated for ever.
-          if (latest !== stamp && (!sawChange || now.bookings !== view.bookings)) {
-            sawChange = true;
-            attempt.abort();
-          }
-          attempt.signal.throwIfAborted();
-          run.stamp = latest;
-        },
+      job.attempt = attempt;
+      const answering = this.#attempt(job, entry, request, check, rewritten);
+      const ended = answering.catch(() => undefined);
+      this.#attempts.set(attempt, ended);
+      await ended;
+      this.#attempts.delete(attempt);
+      if (!attempt.signal.aborted) return answering;
+    }
+    return { result: {} };
+  }
+
+  /** `rewritten` gathers the files that were there before, and that changed while this job ran. */
+  async #attempt(
+    job: Job,
+    entry: Entry,
+    request: Request,
+    check: Check<OwnAttempt>,
+    rewritten: Set<string>,
+  ): Promise<Answer> {
+    const { context, heardAt } = request;
+    const { attempt } = job;
+    const root = request.view.trees[0]?.root ?? context.projectDir;
+    const unlock = await lockCheckout(root, attempt.signal);
+    let lastBeat = Date.now();
+    const heartbeat = setInterval(() => {
+      // The run's time limits have passed through no fault of its own, so its result would mean nothing.
+      if (Date.now() - lastBeat > SUSPENDED_MS) attempt.abort();
+      lastBeat = Date.now();
+    }, 1000);
+    const settle = async (): Promise<View> => {
+      const now = await this.tracker.look(true);
+      const changed = now.foreign.filter(({ file, isNew }) => !isNew && !rewritten.has(file));
+      const isOwnDoing = now.foreign.length > 0 && changed.length === 0;
+      const latest = await entry.stampOf(now);
+      for (const { file } of changed) rewritten.add(file);
+      // A command that rewrites the edited files in each run would otherwise be repeated for ever.
+      if (latest !== job.stamp && !isOwnDoing) attempt.abort();
+      attempt.signal.throwIfAborted();
+      job.stamp = latest;
+      return now;
+    };
+    try {
+      const view = await this.tracker.look();
+      job.stamp = await entry.stampOf(view);
+      attempt.signal.throwIfAborted();
+      const limit = context.deadline - reserveOf(request);
+      const deadline = waitsToDeadline(context) && !job.outlastsTurn ? limit : Date.now() + limit - heardAt;
+      let checked: View | undefined;
+      const markChecked = (): void => {
+        checked = view;
       };
-      const running = this.activity.during(() => check.run(given));
-      run.settled = running.catch(() => undefined);
-      await run.settled;
-      if (attempt.signal.aborted) continue;
-      const result = await running;
+      const result = await check.run({
+        turnId: view.id,
+        trees: view.trees,
+        env: context.env,
+        signal: attempt.signal,
+        deadline,
+        settle,
+        confirm: async () => void (await settle()),
+        markChecked,
+      });
       const { verdicts = [] } = result;
       // A subagent's verdict is about its own edits only.
-      if (verdicts.length > 0 && (agent === '' || verdicts.some(isFailed))) entry.last = { stamp: run.stamp, verdicts };
-      return { result, onCarried };
+      if (verdicts.length > 0 && (agentOf(context) === MAIN_AGENT || verdicts.some(isFailed))) {
+        entry.last = { stamp: job.stamp, verdicts };
+      }
+      if (rewritten.size === 0) return { result, checked };
+      const names = [...rewritten].slice(0, 5).map((file) => relativePath(root, file));
+      const notice = `While ${check.subject} ran, ${names.join(', ')} changed. Unless you saved that, they wrote it.`;
+      return { result: { ...result, userMessage: result.userMessage ?? notice }, checked };
+    } finally {
+      clearInterval(heartbeat);
+      // What an interrupted run has left must not count as the next command's doing.
+      if (attempt.signal.aborted) await this.tracker.look(true);
+      unlock();
     }
   }
 
   /** Gives the answer to the events that wait for it, and pushes it if there are none. */
-  async #deliver(answer: Promise<Answer>, run: Run, entry: Entry, occasion: Occasion, check: Check): Promise<void> {
-    const { blocks, problems, userMessage, decision } = await answer.then(({ result }) => result, brokeOff(check));
-    if (run.isEnded) return;
-    entry.runs.delete(occasion.agent);
-    if (run.waiters.size > 0) return void [...run.waiters].map((waiter) => waiter(answer));
-    entry.pushed.set(occasion.agent, run.stamp);
-    const status = statusOf(entry, run.stamp, check);
-    await occasion.context.push({
-      ...{ blocks, problems, userMessage, status },
-      ...(decision === 'continue_with_feedback' && { decision }),
-    });
+  async #deliver(
+    answering: Promise<Answer>,
+    job: Job,
+    entry: Entry,
+    context: ProviderContext,
+    check: Check<OwnAttempt>,
+  ): Promise<void> {
+    const { result, checked } = await answering.catch((error): Answer => ({ result: brokeOff(check, error) }));
+    if (job.isCancelled) return;
+    entry.jobs.delete(agentOf(context));
+    if (job.waiters.size > 0) {
+      for (const waiter of [...job.waiters]) waiter(answering);
+      return;
+    }
+    const { blocks, problems, decision, verdicts = [] } = result;
+    let { userMessage } = result;
+    if (job.outlastsTurn) {
+      if (checked) this.tracker.markChecked(checked);
+      const summaries = verdicts.map(
+        ({ outcome, summary }) => (outcome === 'not-checked' ? 'not checked: ' : '') + summary,
+      );
+      userMessage = [`After the last turn: ${summaries.join(', ')}.`, userMessage ?? []].flat().join(' ');
+    } else {
+      entry.pushed.set(agentOf(context), job.stamp);
+    }
+    const status = statusOf(entry, job.stamp, check);
+    const holds = decision === 'continue_with_feedback' ? decision : undefined;
+    await context.push({ blocks, problems, userMessage, status, decision: holds });
   }
 
-  #abort({ attempt, settled }: Run): void {
-    attempt.abort();
-    this.#ending = Promise.all([this.#ending, settled]).then(() => undefined);
-  }
-
-  #end({ runs }: Entry, agent: string): void {
-    const run = runs.get(agent);
-    if (!run) return;
-    runs.delete(agent);
-    run.isEnded = true;
-    this.#abort(run);
-    for (const waiter of [...run.waiters]) waiter(undefined);
+  #cancel({ jobs }: Entry, agent: string): void {
+    const job = jobs.get(agent);
+    if (!job) return;
+    jobs.delete(agent);
+    job.isCancelled = true;
+    job.attempt.abort();
+    for (const waiter of [...job.waiters]) waiter();
   }
 }
 
-function stamper({ unrelated }: Check): Entry['stampOf'] {
-  const stampOf = ({ earlierStamp, edits }: EditedTree, without: readonly string[] = []): string =>
-    edits.length > 0
-      ? earlierStamp + edits.flatMap(({ file, stamp }) => (without.includes(file) ? [] : `\n${file} ${stamp}`)).join('')
-      : '';
-  const related = async (tree: EditedTree): Promise<string> =>
-    stampOf(tree, tree.edits.length > 0 ? await unrelated?.(tree) : []);
-  let last: { whole: string; stamp: string } | undefined;
-  return async ({ all }) => {
-    const whole = all.map((tree) => stampOf(tree)).join('');
-    if (last?.whole === whole) return last.stamp;
-    const stamp = (await Promise.all(all.map(related))).join('');
-    last = { whole, stamp };
+const waitsToDeadline = (context: ProviderContext): boolean => isStop(context) || context.event.base !== undefined;
+
+const reserveOf = ({ context, heardAt }: Request): number => Math.min(RESERVE_MS, (context.deadline - heardAt) / 4);
+
+function stamper({ unrelated }: Check<OwnAttempt>): Entry['stampOf'] {
+  return async ({ trees }) => {
+    let stamp = '';
+    for (const tree of trees.filter(({ edits }) => edits.length > 0)) {
+      const left = new Set(await unrelated?.(tree));
+      const related = tree.edits.filter(({ file }) => !left.has(file));
+      stamp += tree.earlierStamp + related.map((edit) => `\n${edit.file} ${edit.stamp}`).join('');
+    }
     return stamp;
   };
 }
 
-function waitFor({ waiters }: Run, until: number, signal: AbortSignal): Promise<Answer | undefined> {
+function waitFor({ waiters }: Job, until: number, signal: AbortSignal): Promise<Answer | undefined> {
   return new Promise((resolve) => {
-    const leave = (): void => waiter(undefined);
-    const waiter = (answer: Promise<Answer> | undefined): void => {
+    const leave = (): void => waiter();
+    const waiter = (answer?: Promise<Answer>): void => {
       clearTimeout(timer);
       signal.removeEventListener('abort', leave);
       waiters.delete(waiter);
@@ -296,41 +375,29 @@ async function alreadyHeld(
   return isHeld.includes(true) ? { decision, blocks: blocks.filter((_, index) => isHeld[index]) } : {};
 }
 
-function statusOf({ runs, last }: Entry, stamp: string, { subject }: Check): Status | null {
-  if (runs.size > 0) return { state: 'running', summary: `${subject} are running` };
-  return last?.stamp === stamp ? summaryOf(last.verdicts) : null;
-}
-
 /** What was not checked in full neither passes nor fails. */
-function summaryOf(verdicts: readonly Verdict[]): Status | null {
-  const failed = verdicts.filter(isFailed);
-  const summary = (failed.length > 0 ? failed : verdicts).map((each) => each.summary).join(', ');
+function statusOf({ jobs, last }: Entry, stamp: string, { subject }: Check<OwnAttempt>): Status | null {
+  if (jobs.size > 0) return { state: 'running', summary: `${subject} are running` };
+  if (last?.stamp !== stamp) return null;
+  const failed = last.verdicts.filter(isFailed);
+  const summary = (failed.length > 0 ? failed : last.verdicts).map((each) => each.summary).join(', ');
   if (failed.length > 0) return { state: 'failing', summary };
-  return verdicts.every(({ outcome }) => outcome === 'passed') ? { state: 'passing', summary } : null;
+  return last.verdicts.every(({ outcome }) => outcome === 'passed') ? { state: 'passing', summary } : null;
 }
 
-const runningBlock = ({ subject }: Check, { id }: View): ContextBlock => ({
+const runningBlock = ({ subject }: Check<OwnAttempt>, { id }: View): ContextBlock => ({
   id: `running-${id}`,
   type: 'check_running',
   label: 'Still running',
   content: `For your edits, ${subject} go on in the background. You need not wait for them or run them yourself.`,
 });
 
-const gaveUp = ({ context, view, heardAt }: Occasion, { subject }: Check): Verdict => ({
-  outcome: 'not-checked',
-  summary: `${subject} were still running after ${Math.round((context.deadline - heardAt) / 1000)} s`,
-  fix: `Raise the entry's "timeoutMs".`,
-  files: view.trees.flatMap(({ edits }) => edits.map(({ file }) => file)),
+const brokeOff = ({ subject }: Check<OwnAttempt>, error: unknown): ProviderResult => ({
+  problems: [
+    {
+      code: 'check-broke-off',
+      message: `In the background, ${subject} broke off: ${error instanceof Error ? error.message : error}`,
+      fix: 'They are run again at the end of the turn.',
+    },
+  ],
 });
-
-const brokeOff =
-  ({ subject }: Check) =>
-  (error: unknown): ProviderResult => ({
-    problems: [
-      {
-        code: 'check-broke-off',
-        message: `In the background, ${subject} broke off: ${error instanceof Error ? error.message : error}`,
-        fix: 'They are run again at the end of the turn.',
-      },
-    ],
-  });

@@ -1,146 +1,158 @@
-import { constants, existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
-import { cp, rename, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+// A place where other content of a working tree can run without touching anything of the user's.
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  statfsSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import type { CheckContext } from '@prebrief/core';
-import type { Repository } from '../git/repository.js';
-import { ancestors } from '../paths/index.js';
+import { worktreesBelow } from '../git/worktrees.js';
+import { ancestors, isInside, realPath } from '../paths/index.js';
+import { confined } from '../process/confinement.js';
 import { runCommand } from '../process/run.js';
-import { isAlive } from '../process/tree.js';
-import { Mirror, type Plan } from './mirror.js';
+import { withScratch } from './scratch.js';
+import type { WorkingTree } from './states.js';
+import { confine } from './walls.js';
 
-export const PREFIX = 'prebrief-copy-';
+const MOST_BYTES = 2 * 1024 ** 3;
 
 export type Limits = Pick<CheckContext, 'env' | 'signal' | 'deadline'>;
 
-/** A working tree's likeness in a temporary folder. What is written in it is gone before its next use. */
+/** What to have in place of some files, by their paths from the root. A file without contents is not there. */
+export type Replacements = ReadonlyMap<string, { bytes: Buffer; mode: string } | undefined>;
+
+/** A working tree's likeness in a temporary folder. What `runCommand` starts there can write nothing of the user's. */
 export interface Copy {
   root: string;
-  /** The ignored files of the tree that were written during the turn. The copy has them as they are now. */
-  rewritten: readonly string[];
   /** Where a path of the tree is in the copy. */
   pathOf(path: string): string;
   /** A path of the copy, or a text with such paths in it, as it would read in the tree. */
   inTree(text: string): string;
-  /**
-   * A folder for a build cache that lasts as long as the copy. It starts with those files of `dir` that `keeps` admits,
-   * with their times, so that dependencies need not be built again.
-   */
-  cacheFrom(dir: string, keeps: (path: string) => boolean): Promise<string>;
 }
 
-interface Wanted {
-  root: string;
-  repository?: Repository;
-  content: string;
-  /** When the turn began, in milliseconds since the epoch. */
-  since: number;
-  undone: Plan['undone'];
-}
-
-interface Slot {
-  dir: string;
-  mirror: Mirror;
-  caches: Map<string, Promise<string>>;
-  /** The commit that its own repository was made at. */
-  sha?: string;
-  users: number;
-  ready?: Promise<void>;
-}
-
-/** The copies of one session. Each is kept, so that only the first use costs a whole copy and a cold cache. */
-export class Copies {
-  readonly #slots = new Map<string, Slot>();
-
-  /** Checks that run side by side share a copy, which is brought up to date when none is using it. */
-  async use<T>(wanted: Wanted, limits: Limits, use: (copy: Copy) => Promise<T>): Promise<T> {
-    const key = `${wanted.content} ${wanted.root}`;
-    const slot = this.#slots.get(key) ?? createSlot(wanted.root);
-    this.#slots.set(key, slot);
-    if (slot.users++ === 0) slot.ready = update(slot, wanted, limits);
-    try {
-      await slot.ready;
-      return await use(copyOf(slot, wanted));
-    } finally {
-      slot.users--;
+/** Writes the files that have contents below `target`, and removes the others. */
+export function writeReplacements(replacements: Replacements, source: string, target: string): void {
+  for (const path of replacements.keys()) {
+    const file = join(target, path);
+    // A link on the way could lead out of the copy.
+    if (!isInside(target, realPath(dirname(file)))) throw new Error(`${path} lies behind a link`);
+    rmSync(file, { recursive: true, force: true });
+    // A folder that held only new files was not there either.
+    for (const dir of ancestors(dirname(file), target).slice(0, -1)) {
+      if (existsSync(dir) && readdirSync(dir).length === 0) rmdirSync(dir);
     }
   }
-
-  remove(): void {
-    for (const { dir } of this.#slots.values()) rmSync(dir, { recursive: true, force: true, maxRetries: 3 });
+  for (const [path, contents] of replacements) {
+    if (!contents) continue;
+    const file = join(target, path);
+    mkdirSync(dirname(file), { recursive: true });
+    if (contents.mode === '120000') {
+      symlinkSync(contents.bytes, file);
+      continue;
+    }
+    writeFileSync(file, contents.bytes, { mode: Number.parseInt(contents.mode, 8) & 0o777 });
+    // Caches of compiled code compare times in whole seconds, and must not take this file for the present one.
+    const presentTime = existsSync(join(source, path)) ? lstatSync(join(source, path)).mtimeMs : 0;
+    const time = new Date(Math.max(Date.now(), presentTime + 1000));
+    utimesSync(file, time, time);
   }
 }
 
-function createSlot(source: string): Slot {
-  // What a killed process left.
-  for (const name of readdirSync(tmpdir())) {
-    const pid = name.startsWith(PREFIX) && Number.parseInt(name.slice(PREFIX.length), 10);
-    if (pid && !isAlive(pid)) void rm(join(tmpdir(), name), { recursive: true, force: true }).catch(() => undefined);
-  }
-  const dir = realpathSync.native(mkdtempSync(join(tmpdir(), `${PREFIX}${process.pid}-`)));
-  // Packages are also found in the folders above a tree, so the copy has as many as lead to those.
-  const withModules = ancestors(source)
-    .slice(1)
-    .filter((above) => existsSync(join(above, 'node_modules')));
+/** Gives `use` a whole copy of the tree, installed packages included. Rejects, with the reason, if it can't make one. */
+export function withCopy<T>(
+  tree: WorkingTree,
+  replacements: Replacements,
+  limits: Limits,
+  use: (copy: Copy, scratch: string) => Promise<T>,
+): Promise<T> {
+  return withScratch(async (scratch) => {
+    const root = placeFor(tree.root, scratch);
+    const pathOf = (path: string): string => (isInside(tree.root, path) ? join(root, relative(tree.root, path)) : path);
+    await fill(tree, root, pathOf, limits);
+    writeReplacements(replacements, tree.root, root);
+    // With the tree itself hidden, a run can't take the present content for the copy's, as an editable install would.
+    const readable = tree.repository ? [tree.repository.commonDir] : [];
+    const confinement = await confine({ writable: [], hidden: tree.root, readable }, scratch, limits);
+    if (confinement) confined.set(root, confinement);
+    try {
+      return await use({ root, pathOf, inTree: (text) => text.replaceAll(root, tree.root) }, scratch);
+    } finally {
+      confined.delete(root);
+    }
+  });
+}
+
+/** Node also finds packages in the folders above a tree, so the copy has as many as lead to those. */
+function placeFor(source: string, scratch: string): string {
+  const withModules = ancestors(dirname(source)).filter((above) => existsSync(join(above, 'node_modules')));
   const top = withModules.at(-1) ?? dirname(source);
-  const mirrored = (path: string): string => join(dir, 'tree', relative(top, path));
+  const mirrored = (path: string): string => join(scratch, 'tree', relative(top, path));
   mkdirSync(mirrored(source), { recursive: true });
-  for (const above of withModules)
-    symlinkSync(join(above, 'node_modules'), join(mirrored(above), 'node_modules'), 'junction');
-  return { dir, mirror: new Mirror(source, mirrored(source)), caches: new Map(), users: 0 };
+  for (const above of withModules) symlinkSync(join(above, 'node_modules'), join(mirrored(above), 'node_modules'));
+  return mirrored(source);
 }
 
-async function update(slot: Slot, { root, repository, undone }: Wanted, limits: Limits): Promise<void> {
-  const listing = await repository?.read(
-    'ls-files',
-    '-z',
-    '--others',
-    '--ignored',
-    '--exclude-standard',
-    '--directory',
-  );
-  const ignored = new Set(listing?.split('\0').flatMap((name) => (name ? resolve(root, name) : [])));
-  const checkTime = (): void => {
-    if (limits.signal.aborted || Date.now() > limits.deadline) throw new Error('copying the tree took too long');
-  };
-  if (repository) await giveRepository(slot, repository, limits);
-  slot.mirror.update({ undone, ignored, checkTime });
-}
-
-/** Tools read the version, the tags and what is ignored from git. This one borrows the objects and writes only its own. */
-async function giveRepository(slot: Slot, repository: Repository, limits: Limits): Promise<void> {
-  const sha = await repository.read('rev-parse', '--revs-only', 'HEAD');
-  if (slot.sha === sha) return;
+async function fill(tree: WorkingTree, root: string, pathOf: Copy['pathOf'], limits: Limits): Promise<void> {
   const env = Object.fromEntries(Object.entries(limits.env).filter(([name]) => !/^GIT_(?!CONFIG)/.test(name)));
-  const git = (cwd: string, ...args: string[]) => runCommand({ ...limits, env, cwd, file: 'git', args });
-  const [clone, dotGit] = [join(slot.dir, 'clone'), join(slot.mirror.root, '.git')];
-  for (const path of [clone, dotGit]) rmSync(path, { recursive: true, force: true });
-  const flags = ['--quiet', '--shared', '--no-checkout', '--template='];
-  if ((await git(slot.dir, 'clone', ...flags, '--', repository.root, clone)).exitCode !== 0) return;
-  await git(clone, 'read-tree', 'HEAD');
-  await rename(join(clone, '.git'), dotGit);
-  slot.sha = sha;
-}
+  const run = async (cwd: string, file: string, ...args: string[]): Promise<string> => {
+    const { end, stdout, stderr } = await runCommand({ ...limits, env, cwd, file, args });
+    if (end !== 'exited') throw new Error(`the tree could not be copied (${file}: ${end})`);
+    // Any other complaint is of a file that can't be read, which no check could read in the tree either.
+    if (stderr.includes('No space left')) throw new Error('the temporary folder has no room for a copy of the tree');
+    return stdout.toString();
+  };
+  const worktrees = worktreesBelow(tree.root);
+  const partsOf = (dir: string): string[] =>
+    readdirSync(dir)
+      .map((name) => join(dir, name))
+      .filter((path) => path !== join(tree.root, '.git') && !worktrees.includes(path))
+      .flatMap((path) => (worktrees.some((each) => isInside(path, each)) ? partsOf(path) : path));
+  const parts = partsOf(tree.root);
 
-function copyOf({ dir, mirror, caches }: Slot, { root: source, since }: Wanted): Copy {
-  const fill = async (from: string, keeps: (path: string) => boolean): Promise<string> => {
-    const cache = join(dir, `cache-${caches.size}`);
-    const options = { recursive: true, preserveTimestamps: true, mode: constants.COPYFILE_FICLONE };
-    // A cache that is missing or half copied costs only time.
-    await cp(from, cache, { ...options, filter: (path) => path === from || keeps(path) }).catch(() =>
-      rm(cache, { recursive: true, force: true }),
-    );
-    return cache;
-  };
-  return {
-    root: mirror.root,
-    rewritten: [...mirror.ignoredTimes].flatMap(([path, time]) => (time > since ? path : [])),
-    pathOf: (path) => mirror.pathOf(path),
-    inTree: (text) => text.replaceAll(mirror.root, source),
-    cacheFrom(from, keeps) {
-      const cache = caches.get(from) ?? fill(from, keeps);
-      caches.set(from, cache);
-      return cache;
-    },
-  };
+  const kilobytes = /(\d+)\s+\S+\s*$/.exec(await run(tree.root, 'du', '-skc', ...parts))?.[1];
+  const bytes = Number(kilobytes) * 1024;
+  const { bavail, bsize } = statfsSync(root);
+  if (bytes > MOST_BYTES) throw new Error('the working tree is over 2 GiB, too large to copy');
+  if (2 * bytes > bavail * bsize) throw new Error('the temporary folder has no room for a copy of the tree');
+
+  // Both forms clone where the disk can, which costs no room.
+  const flags = process.platform === 'darwin' ? ['-cRp'] : ['-a', '--reflink=auto'];
+  for (const dir of new Set(parts.map(dirname))) {
+    mkdirSync(pathOf(dir), { recursive: true });
+    await run(dir, 'cp', ...flags, ...parts.filter((part) => dirname(part) === dir), pathOf(dir));
+  }
+
+  // Links and generated files that name the tree, as editable installs and CMake's cache do, must name the copy.
+  const listed = (output: string): string[] => output.split('\0').slice(0, -1);
+  for (const link of listed(await run(root, 'find', root, '-type', 'l', '-print0'))) {
+    const target = pathOf(resolve(dirname(join(tree.root, relative(root, link))), readlinkSync(link)));
+    if (target === resolve(dirname(link), readlinkSync(link))) continue;
+    rmSync(link);
+    symlinkSync(target, link);
+  }
+  for (const file of listed(await run(root, 'grep', '-rlIF', '--null', '-D', 'skip', '-e', tree.root, root))) {
+    const { atime, mtime, mode } = lstatSync(file);
+    const text = readFileSync(file).toString().replaceAll(tree.root, root);
+    rmSync(file);
+    writeFileSync(file, text, { mode });
+    utimesSync(file, atime, mtime);
+  }
+
+  // Tools read the version, the tags and what is ignored from git. This clone borrows the objects.
+  if (!tree.repository) return;
+  const clone = `${root}.clone`;
+  await run(root, 'git', 'clone', '--quiet', '--shared', '--no-checkout', '--template=', '--', tree.root, clone);
+  if (!existsSync(clone)) return;
+  await run(clone, 'git', 'read-tree', 'HEAD');
+  renameSync(join(clone, '.git'), join(root, '.git'));
 }

@@ -3,7 +3,6 @@ import {
   existsSync,
   mkdirSync,
   readFileSync,
-  realpathSync,
   renameSync,
   rmSync,
   statSync,
@@ -197,7 +196,6 @@ describe('the earlier copy', () => {
     });
     await shop.inCopy((at) => {
       expect(readFileSync(at('node_modules/@shop/core/index.js'), 'utf8')).toBe('old');
-      expect(realpathSync(at('node_modules/dep'))).toBe(shop.path('node_modules/dep'));
       expect(statSync(at('run.sh')).mode & 0o100).toBe(0o100);
       expect(existsSync(at('fresh'))).toBe(false);
       for (const name of ['ignored/built.js', 'node_modules/.prisma/client/index.js', 'b.txt', 'litter.txt'])

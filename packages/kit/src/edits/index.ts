@@ -1,6 +1,24 @@
+export { checkEdits } from '../verdict/check-edits.js';
+export { findingsIn } from '../verdict/findings.js';
+export { linesOf, withoutFrames } from '../verdict/output.js';
+export type {
+  AfterWholeRun,
+  Checker,
+  Edits,
+  Failure,
+  Folder,
+  ProjectCommand,
+  Report,
+  Run,
+  Start,
+  Test,
+  Tool,
+} from '../verdict/tool.js';
+export { checkSetup } from '../verdict/trial.js';
 export type { Attempt, Check } from './checks.js';
 export type { Copy } from './copy.js';
 export { makeScratch, removeFolder } from './scratch.js';
 export { type Change, TreeStates, type Version, type WorkingTree } from './states.js';
-export { MAIN_AGENT, type Turn, trackEdits } from './turn.js';
+export { MAIN_AGENT } from './tracker.js';
+export { type Turn, trackEdits } from './turn.js';
 export type { Edit, EditedTree } from './view.js';

@@ -103,9 +103,9 @@ export class TreeStates {
     return changes;
   }
 
-  /** The paths of a state's files. */
-  paths(state: string): Promise<string[]> {
-    return this.#list('ls-tree', '-r', '-z', '--name-only', state);
+  /** The paths of a state's files, or of its folders. */
+  paths(state: string, of: 'files' | 'folders' = 'files'): Promise<string[]> {
+    return this.#list('ls-tree', of === 'files' ? '-r' : '-rd', '-z', '--name-only', state);
   }
 
   /** The ignored files that match one of these patterns, such as `*.js`. */
@@ -120,7 +120,8 @@ export class TreeStates {
     const isOurs = existsSync(join(this.store, 'objects', id.slice(0, 2), id.slice(2)));
     if (isOurs || !repository || mode === '120000') return this.#git(['cat-file', 'blob', id]);
     // The repository keeps text as its filters cleaned it, so it is asked what a checkout would write.
-    return this.#git(['cat-file', '--filters', `--path=${path}`, id], '', { GIT_DIR: repository.gitDir });
+    const env = { GIT_DIR: repository.gitDir, GIT_ALTERNATE_OBJECT_DIRECTORIES: join(this.store, 'objects') };
+    return this.#git(['cat-file', '--filters', `--path=${path}`, id], '', env);
   }
 
   /** The state that has these files replaced, or removed where there is no version. */

@@ -1,21 +1,17 @@
-import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { relativePath } from '../paths/index.js';
-import type { Account } from './account.js';
-import { type Contents, linkStamp } from './contents.js';
-import type { Copies, Copy, Limits } from './copy.js';
-import { plainFiles } from './snapshot.js';
-
-const READS_AT_ONCE = 4;
+import type { Account, Claim } from './account.js';
+import { type Copy, type Limits, type Replacements, withCopy } from './copy.js';
 
 /** A file that was written, created or deleted. A rename is two edits. */
 export interface Edit {
   /** Its real, absolute path. */
   file: string;
-  /** Differs whenever it is written again. */
+  /** Differs whenever its content does. */
   stamp: string;
   /** Who changed it: `MAIN_AGENT`, and the ids of subagents. */
   agents: ReadonlySet<string>;
+  /** An edit tool wrote it, or a command that names it. Otherwise the user may have saved it meanwhile. Since 1.2. */
+  isProven: boolean;
   /** What it held, the user's uncommitted work included; nothing for a new file. Rejects if that is not known. */
   before(): Promise<Buffer | undefined>;
 }
@@ -26,60 +22,59 @@ export interface EditedTree {
   root: string;
   /** The project's folder in it. For a repository inside the project, its root. */
   projectDir: string;
-  /** For a linked worktree, the root of the checkout that it was made from. */
-  mainRoot?: string;
   /** Sorted by path. An edit that was undone is none. */
   edits: readonly Edit[];
-  /** Differs whenever the earlier content is another: in a new turn, and after a checkout or pull. */
-  earlierStamp: string;
-  /** The absolute paths of its files that are not ignored. */
-  files(): Promise<string[]>;
   /** Gives `use` a copy outside the tree, with the edits undone or in place. Rejects, with the reason, if it can't. */
   withCopy<T>(content: 'earlier' | 'current', limits: Limits, use: (copy: Copy) => Promise<T>): Promise<T>;
 }
 
-/** Committed content is read once, however often it is asked for. */
-const reads = new WeakMap<object, Contents>();
+/** A tree at one moment, with all that the engine needs to know of it. */
+export interface TreeView extends EditedTree {
+  account: Account;
+  /** Absent if the tree can't be followed; the account then says why. */
+  state?: string;
+  /** Differs whenever the earlier content is another: in a new turn, and after a checkout or a pull. */
+  earlierStamp: string;
+  /** The state that has these edits undone. */
+  stateWithout(edits: readonly Edit[]): Promise<string>;
+  /** What to write to undo them. */
+  undo(edits: readonly Edit[]): Promise<Replacements>;
+}
 
-export async function viewOf(account: Account, projectDir: string, turn: number, copies: Copies): Promise<EditedTree> {
-  const { root, repository } = account;
-  const claims = [...(await account.edits())];
-  const earlier = async ([file, { source }]: (typeof claims)[number]): Promise<Exclude<Contents, 'unknown'>> => {
-    const contents = reads.get(source) ?? (await account.read(source, file));
-    if (contents === 'unknown') throw new Error(`the earlier content of ${relativePath(root, file)} is not known`);
-    reads.set(source, contents);
-    return contents;
+export function viewOf(account: Account, turnId: number): TreeView {
+  const { states, tree, projectDir } = account;
+  const state = account.fault ? undefined : account.state;
+  const claims = new Map<Edit, [string, Claim['before']]>();
+  for (const [path, { before, now, agents, isProven }] of account.edits) {
+    const edit: Edit = {
+      file: join(tree.root, path),
+      stamp: `${now?.mode} ${now?.id}`,
+      agents: new Set(agents),
+      isProven,
+      before: async () => before && states.read(path, before),
+    };
+    claims.set(edit, [path, before]);
+  }
+  const edits = [...claims.keys()];
+  const earlierOf = (some: readonly Edit[]) =>
+    [...claims].flatMap(([edit, claim]) => (some.includes(edit) ? [claim] : []));
+  const undo: TreeView['undo'] = async (some) => {
+    const replacements = new Map();
+    for (const [path, before] of earlierOf(some)) {
+      replacements.set(path, before && { mode: before.mode, bytes: await states.read(path, before) });
+    }
+    return replacements;
   };
-  const isLinked = repository && repository.gitDir !== repository.commonDir;
   return {
-    root,
+    root: tree.root,
     projectDir,
-    mainRoot: isLinked ? join(repository.commonDir, '..') : undefined,
-    earlierStamp: `${turn} ${account.arrivals}`,
-    edits: claims.map((claim) => ({
-      file: claim[0],
-      stamp: linkStamp(claim[0]),
-      agents: claim[1].agents,
-      before: () => earlier(claim).then((contents) => (contents === 'absent' ? undefined : contents.bytes)),
-    })),
-    async files() {
-      if (!account.repository) return plainFiles(root);
-      const listing = ['-z', '--cached', '--others', '--exclude-standard', '--exclude=node_modules/'];
-      const names = (await account.repository.read('ls-files', ...listing)).split('\0');
-      return [...new Set(names)]
-        .flatMap((name) => (name && !name.endsWith('/') ? join(root, name) : []))
-        .filter(existsSync);
-    },
-    async withCopy(content, limits, use) {
-      const undone = new Map<string, Exclude<Contents, 'unknown'>>();
-      const waiting = (content === 'earlier' ? claims : []).values();
-      const reader = async (): Promise<void> => {
-        for (const claim of waiting) undone.set(claim[0], await earlier(claim));
-      };
-      await Promise.all(Array.from({ length: READS_AT_ONCE }, reader));
-      const times = claims.map(([file]) => lstatSync(file, { throwIfNoEntry: false })?.mtimeMs ?? account.openedAt);
-      const since = times.reduce((first, time) => Math.min(first, time), account.openedAt);
-      return copies.use({ root, repository: account.repository, content, undone, since }, limits, use);
-    },
+    edits,
+    account,
+    state,
+    earlierStamp: `${turnId} ${account.revision}`,
+    stateWithout: (some) => states.replace(state ?? '', earlierOf(some)),
+    undo,
+    withCopy: async (content, limits, use) =>
+      withCopy(tree, await undo(content === 'earlier' ? edits : []), limits, (copy) => use(copy)),
   };
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { execa } from 'execa';
-import { endTree } from './tree.js';
+import { confinementAt } from './confinement.js';
+import { endTree, interruptTree } from './tree.js';
 
 export interface Command {
   file: string;
@@ -13,6 +14,10 @@ export interface Command {
   /** When to end it, in milliseconds since the epoch. */
   deadline: number;
   signal?: AbortSignal;
+  /** It is ended as by Ctrl-C, and has this long to clean up. Default: it is killed at once. Since 1.2. */
+  graceMs?: number;
+  /** Words to put before the program, such as the `wrapper` of a permit. Default: none. Since 1.2. */
+  wrapper?: readonly string[];
   /** Bytes per stream after which it is ended. Default: 32 MiB. */
   maxBytes?: number;
   /** Takes the output as it comes, in place of `stdout` and `stderr`. No `maxBytes` applies. Default: none. */
@@ -35,21 +40,32 @@ const DRAIN_MS = 200;
 
 /** Runs a command without a shell and never rejects. At the deadline its whole process tree is ended. */
 export async function runCommand(command: Command): Promise<Completed> {
-  const { file, args, cwd, input = '', deadline, signal, maxBytes = 32 * 1024 * 1024 } = command;
+  const { cwd, input = '', deadline, signal, graceMs, maxBytes = 32 * 1024 * 1024 } = command;
+  const confinement = confinementAt(cwd);
+  const [file = '', ...args] = [
+    ...(command.wrapper ?? []),
+    ...(confinement?.words ?? []),
+    command.file,
+    ...command.args,
+  ];
   if ([file, ...args].some((word) => word.includes('\0'))) {
     return { end: 'not-started', errorCode: 'EINVAL', stdout: Buffer.alloc(0), stderr: Buffer.alloc(0) };
   }
   const run = randomUUID();
-  const env = { ...command.env, PREBRIEF_RUN: run };
+  const env = { ...command.env, ...confinement?.env, PREBRIEF_RUN: run };
   const child = execa(file, args, { cwd, env, extendEnv: false, input, buffer: false, reject: false, cleanup: false });
 
   let end: Completed['end'] = 'exited';
+  let interruption: Promise<void> | undefined;
   const stop = (why: Completed['end']): void => {
     if (end !== 'exited') return;
     end = why;
     // The id of a process that has exited may be another's by now.
     const hasExited = child.exitCode !== null || child.signalCode !== null;
-    if (child.pid) endTree(hasExited ? undefined : child.pid, `PREBRIEF_RUN=${run}`);
+    const root = hasExited ? undefined : child.pid;
+    if (!child.pid) return;
+    if (graceMs) interruption = interruptTree(root, `PREBRIEF_RUN=${run}`, graceMs);
+    else endTree(root, `PREBRIEF_RUN=${run}`);
   };
   const collect = (stream: 'stdout' | 'stderr'): Buffer[] => {
     const chunks: Buffer[] = [];
@@ -75,6 +91,7 @@ export async function runCommand(command: Command): Promise<Completed> {
     });
   });
   const result = await Promise.race([child, drained]);
+  await interruption;
   clearTimeout(timer);
   signal?.removeEventListener('abort', giveUp);
 

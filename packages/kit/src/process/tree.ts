@@ -1,5 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
+import { constants } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const POLL_MS = 30;
 
 interface Row {
   pid: number;
@@ -29,9 +33,9 @@ function processTable(): Row[] {
   return [...table.matchAll(/(\d+)\s+(\d+)/g)].map((row) => ({ pid: Number(row[1]), parent: Number(row[2]) }));
 }
 
-function kill(pid: number): void {
+function kill(pid: number, signal: NodeJS.Signals = 'SIGKILL'): void {
   try {
-    process.kill(pid, 'SIGKILL');
+    process.kill(pid, signal);
   } catch {
     // It has already ended.
   }
@@ -62,10 +66,43 @@ export function endTree(root: number | undefined, marker?: string): void {
     }
     return;
   }
+  const members = membersOf(root === undefined ? [] : [root], marker);
+  for (const pid of [...(root === undefined ? [] : [-root]), ...members]) kill(pid);
+}
+
+function membersOf(roots: readonly number[], marker?: string): number[] {
   const table = processTable();
   const marked = marker ? table.filter(({ pid }) => readProc(pid, 'environ').includes(marker)) : [];
-  const roots = root === undefined ? [] : [root];
   const tree = new Set([...roots, ...marked.map(({ pid }) => pid)]);
   for (const member of tree) for (const { pid, parent } of table) if (parent === member) tree.add(pid);
-  for (const pid of [...roots.map((pid) => -pid), ...tree]) kill(pid);
+  return [...tree];
+}
+
+/**
+ * Node dies of Ctrl-C without running its `exit` or SIGTERM handlers. With this script preloaded, it runs them when
+ * `interruptTree` ends it. That announces itself by SIGURG, which other programs ignore, so that a Ctrl-C from anyone
+ * else has its usual effect.
+ */
+export const CLEAN_UP_ON_INTERRUPT = `process.on('SIGURG', () => {
+  if (process.listenerCount('SIGINT') > 0) return;
+  process.on('SIGINT', () => process.emit('SIGTERM', 'SIGTERM') || process.exit(130));
+});`;
+
+/** A shell script's `trap … TERM` would not run on Ctrl-C. */
+function trapsTermination(pid: number): boolean {
+  const [, caught] = /^Name:\s+\w*sh\n.*^SigCgt:\s+\w+(\w{4})$/ms.exec(readProc(pid, 'status')) ?? [];
+  return (Number.parseInt(caught ?? '0', 16) & (1 << (constants.signals.SIGTERM - 1))) !== 0;
+}
+
+/** Ends the same processes as `endTree`, but as Ctrl-C would. It kills only those that are left after `graceMs`. */
+export async function interruptTree(root: number | undefined, marker: string, graceMs: number): Promise<void> {
+  if (process.platform === 'win32') return endTree(root);
+  const roots = root === undefined ? [] : [root];
+  for (const pid of membersOf(roots, marker)) kill(pid, 'SIGURG');
+  await sleep(POLL_MS);
+  const members = membersOf(roots.filter(isAlive), marker);
+  for (const pid of members) kill(pid, trapsTermination(pid) ? 'SIGTERM' : 'SIGINT');
+  const until = Date.now() + graceMs;
+  while (members.some(isAlive) && Date.now() < until) await sleep(POLL_MS);
+  for (const pid of membersOf(members.filter(isAlive), marker)) kill(pid);
 }

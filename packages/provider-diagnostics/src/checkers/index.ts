@@ -1,11 +1,16 @@
-import type { Checker } from '../checker.js';
-import { biome } from './biome.js';
-import { cargoCheck, clippy } from './cargo.js';
-import { eslint } from './eslint.js';
-import { goVet } from './go-vet.js';
-import { mypy } from './mypy.js';
-import { oxlint } from './oxlint.js';
-import { pyright } from './pyright.js';
-import { ruff } from './ruff.js';
+import type { Tool } from '@prebrief/kit/edits';
+import { packageManagerOf, readManifest } from '@prebrief/kit/packages';
 
-export const CHECKERS: readonly Checker[] = [eslint, biome, oxlint, ruff, mypy, pyright, cargoCheck, clippy, goVet];
+const packageScripts: Tool = {
+  name: 'package scripts',
+  find({ dir, root }) {
+    const { scripts } = readManifest(dir);
+    const run = `${packageManagerOf(dir, root)} run`;
+    return [
+      ...(scripts.typecheck ? [{ line: `${run} typecheck`, kind: 'type' } as const] : []),
+      ...(scripts.lint ? [{ line: `${run} lint`, kind: 'lint', mayRewrite: true } as const] : []),
+    ];
+  },
+};
+
+export const CHECKERS: readonly Tool[] = [packageScripts];

@@ -1,6 +1,7 @@
+import { type Failure, linesOf, type Report, type Test, withoutFrames } from '@prebrief/kit/edits';
 import { Parser } from 'htmlparser2';
-import { comparisonIn, linesOf, withoutFrames } from './output.js';
-import { emptyReport, type Failure, type Report, type Test } from './report.js';
+import { comparisonIn } from './output.js';
+import { emptyReport } from './report.js';
 
 /** The parser slows down with depth, and only text that is no report gets this deep. */
 const DEEPEST = 200;

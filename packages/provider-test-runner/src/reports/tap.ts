@@ -1,6 +1,6 @@
+import { type Failure, linesOf, type Report, type Test, withoutFrames } from '@prebrief/kit/edits';
 import { parse } from 'yaml';
-import { comparisonIn, LONGEST_LINE, linesOf, withoutFrames } from './output.js';
-import type { Failure, Report, Test } from './report.js';
+import { comparisonIn, LONGEST_LINE } from './output.js';
 
 const LONGEST_FIELD = 20_000;
 
@@ -29,7 +29,7 @@ export function parseTap(text: string): Report | undefined {
     passed: points.filter(({ ok, isGroup, ignored }) => ok && !isGroup && !ignored).map(testOf),
     skipped: points.filter(({ ignored }) => ignored).map(testOf),
     failures,
-    cutShort: !bailOut && !lines.some((line) => /^\d+\.\.\d+/.test(line)),
+    cutShort: Boolean(bailOut) || !lines.some((line) => /^\d+\.\.\d+/.test(line)),
   };
 }
 

@@ -1,0 +1,59 @@
+// What the checks of one user keep beyond the life of a process.
+import { createHash } from 'node:crypto';
+import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isAlive } from '../process/tree.js';
+import { readText } from '../text/read.js';
+import { removeFolder } from './scratch.js';
+
+const KEPT_MS = 7 * 24 * 60 * 60 * 1000;
+const POLL_MS = 15;
+let hasSwept = false;
+
+export const digest = (parts: unknown): string =>
+  createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16);
+
+/** A path in a folder that only this user can enter. What lies there untouched for a week is removed. */
+export function keptPath(...key: unknown[]): string {
+  const user = process.getuid?.();
+  const folder = join(process.env.PREBRIEF_RUNTIME_DIR || tmpdir(), `prebrief-checks-${user}`);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const { uid, mode } = lstatSync(folder);
+  if (user !== undefined && (uid !== user || mode & 0o077)) {
+    throw new Error(`${folder} is open to other users. Remove it, or set TMPDIR to a folder of your own.`);
+  }
+  for (const path of hasSwept ? [] : readdirSync(folder).map((name) => join(folder, name))) {
+    const writtenAt = lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    if (Date.now() - writtenAt > KEPT_MS) void removeFolder(path);
+  }
+  hasSwept = true;
+  return join(folder, digest(key));
+}
+
+/** Nothing for a file that is missing or was cut off. */
+export function readKept<T>(file: string): T | undefined {
+  try {
+    return JSON.parse(readFileSync(file, 'utf8'));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Waits until no process of this user has a run in the checkout, and gives the function that lets the next one in. */
+export async function lockCheckout(root: string, signal: AbortSignal): Promise<() => void> {
+  const lock = keptPath('lock', root);
+  for (;;) {
+    signal.throwIfAborted();
+    try {
+      writeFileSync(lock, String(process.pid), { flag: 'wx' });
+      return () => rmSync(lock, { force: true });
+    } catch (error) {
+      if (!String(error).includes('EEXIST')) throw error;
+    }
+    const holder = Number(readText(lock));
+    if (holder && !isAlive(holder)) rmSync(lock, { force: true });
+    else await sleep(POLL_MS);
+  }
+}

@@ -1,0 +1,85 @@
+// Runs a command on other content of a working tree: under an overlay where Linux allows one, and else in a copy.
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { confinementAt } from '../process/confinement.js';
+import { type Command, runCommand } from '../process/run.js';
+import { type Copy, type Limits, type Replacements, withCopy, writeReplacements } from './copy.js';
+import { withScratch } from './scratch.js';
+import type { WorkingTree } from './states.js';
+import { confine } from './walls.js';
+
+/** Where a command runs. */
+export interface Site extends Omit<Copy, 'root'> {
+  /** A folder that the command can write to, and that we can read afterwards. */
+  scratch: string;
+  /** A folder that has the files which the command wrote in the tree, by their paths from the root. */
+  written: string;
+  /** The command as it must be started to run here. */
+  place(command: Command): Command;
+}
+
+/**
+ * Only this process and its children see the mount, so the tree keeps its own path, and nothing needs to be copied.
+ * The arguments are the scratch folder, the tree, the folder to work in, and the command.
+ */
+const MOUNT = `
+cd "$1" && mount -t overlay -o userxattr,lowerdir=lower,upperdir=upper,workdir=work overlay "$2" && cd "$2" || exit 125
+[ ! -s "$1/absent" ] || xargs -0 sh -c 'for file; do rm -rf "./$file"; rmdir -p "./\${file%/*}"; done 2>&-; :' sh < "$1/absent"
+cd "$3" && shift 3 && exec "$@"`;
+
+/** Rejects, with the reason, where the user's files can't be kept out of the command's reach. */
+export async function isolated<T>(
+  tree: WorkingTree,
+  replacements: Replacements,
+  limits: Limits,
+  use: (site: Site) => Promise<T>,
+): Promise<T> {
+  const overlaid = await withScratch(async (scratch) => {
+    const site = await overlay(tree.root, replacements, scratch, limits);
+    return site && { result: await use(site) };
+  });
+  if (overlaid) return overlaid.result;
+  limits.signal.throwIfAborted();
+  return withCopy(tree, replacements, limits, (copy, scratch) => {
+    if (!confinementAt(copy.root)) throw new Error('this system has no way to keep a run from writing to your files');
+    const place = (command: Command): Command => ({ ...command, cwd: copy.pathOf(command.cwd) });
+    return use({ ...copy, scratch, written: copy.root, place });
+  });
+}
+
+async function overlay(
+  root: string,
+  replacements: Replacements,
+  scratch: string,
+  limits: Limits,
+): Promise<Site | undefined> {
+  if (process.platform !== 'linux') return undefined;
+  const confinement = await confine({ writable: [root] }, scratch, limits);
+  if (!confinement) return undefined;
+  const upper = join(scratch, 'upper');
+  for (const dir of [upper, join(scratch, 'work')]) mkdirSync(dir);
+  // The mount's options have no way to quote a path, so they name the tree by a link.
+  symlinkSync(root, join(scratch, 'lower'));
+  writeReplacements(replacements, root, upper);
+  const absent = [...replacements].flatMap(([path, contents]) => (contents ? [] : `${path}\0`));
+  writeFileSync(join(scratch, 'absent'), absent.join(''));
+
+  // Mounting needs the rights of root in a namespace of our own. The command itself runs as the user again.
+  const user = process.getuid?.();
+  const asUser = user ? ['unshare', `--map-user=${user}`, `--map-group=${process.getgid?.()}`] : [];
+  const place = (command: Command): Command => ({
+    ...command,
+    cwd: scratch,
+    env: { ...command.env, ...confinement.env },
+    wrapper: [
+      ...['unshare', '-Urm', 'sh', '-c', MOUNT, 'sh', scratch, root, command.cwd, ...asUser],
+      ...(command.wrapper ?? []),
+      ...confinement.words,
+    ],
+  });
+  const { exitCode } = await runCommand(place({ ...limits, cwd: root, file: 'true', args: [] }));
+  // What the trial removed stays removed in the overlay.
+  writeFileSync(join(scratch, 'absent'), '');
+  if (exitCode !== 0) return undefined;
+  return { scratch, written: upper, place, pathOf: (path) => path, inTree: (text) => text };
+}

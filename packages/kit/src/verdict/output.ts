@@ -1,0 +1,33 @@
+import { stripVTControlCharacters } from 'node:util';
+
+/** Patterns with several repeats only see this much of a line, which keeps their time bounded. */
+export const LONGEST_LINE = 1000;
+
+export const linesOf = (text: string): string[] => stripVTControlCharacters(text).split(/\r\n|\n|\r/);
+
+/** A message without the stack frames that JavaScript and Java put in it. */
+export function withoutFrames(text: string): string {
+  const isFrame = (line: string): boolean => /^\s+at .*(?:\)|:\d+|<anonymous>)(?: \{)?$/.test(line);
+  return linesOf(text)
+    .filter((line) => !isFrame(line.slice(0, LONGEST_LINE)))
+    .join('\n')
+    .trim();
+}
+
+/** Keeps the start and the end. It cuts between words, so that a secret stays whole and can be redacted. */
+export function clip(text: string, room: number): string {
+  if (text.length <= room) return text;
+  const half = Math.max(0, Math.floor((room - 3) / 2));
+  const isWord = (at: number): boolean => /[^\s"',(){}[\]<>]/.test(text[at] ?? '');
+  let end = half;
+  let start = text.length - half;
+  while (end > 0 && isWord(end) && isWord(end - 1)) end--;
+  while (isWord(start) && isWord(start - 1)) start++;
+  return `${text.slice(0, end)} … ${text.slice(start)}`;
+}
+
+export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+
+export function listOf(names: readonly string[]): string {
+  return names.length > 3 ? `${names.slice(0, 3).join(', ')} and ${names.length - 3} more` : names.join(', ');
+}

@@ -1,0 +1,275 @@
+// The rules of a verdict, with a test command that is quick to run: a script that prints TAP.
+import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { checkContract, createFolder, events, tools } from '@prebrief/testing';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { workshop } from '../fixtures/workshop.js';
+import provider from './index.js';
+
+/** Each file in src/ is a test, which fails if the file says BAD. Each run is counted in an ignored file. */
+const RUN = `echo >> runs.log; [ ! -f hook.sh ] || . ./hook.sh
+echo 'TAP version 13'; status=0
+for file in src/*; do
+  if grep -q SKIP "$file"; then continue; fi
+  count=$((count + 1))
+  if grep -q BAD "$file"; then echo "not ok - $file"; echo "# $(cat "$file")"; status=1; else echo "ok - $file"; fi
+done
+echo "1..$count"
+exit $status`;
+const FILES = { '.gitignore': '*.log\n.env\n*.db\ngen\n', 'run.sh': RUN, 'src/a': 'fine', 'src/b': 'fine' };
+
+async function shop(files = {}, { options, ...setup } = {}) {
+  const project = await workshop(
+    provider,
+    { ...FILES, ...files },
+    { ...setup, options: { command: 'sh run.sh', ...options } },
+  );
+  const read = (name) => readFileSync(join(project.dir, name), 'utf8');
+  return { ...project, read, runs: () => (existsSync(join(project.dir, 'runs.log')) ? read('runs.log').length : 0) };
+}
+
+it('keeps the contract', async () => {
+  const folder = createFolder();
+  onTestFinished(folder.remove);
+  expect(await checkContract(provider, { cwd: folder.dir })).toEqual([]);
+});
+
+describe('what runs', () => {
+  it('is the whole command, once in a green turn, and the receipt names it', async () => {
+    const project = await shop();
+    expect(await project.turn({ 'README.md': 'Code may read any file.' })).toMatchObject({
+      model: '',
+      user: 'Checked 1 file: 2 tests pass (sh run.sh)',
+    });
+    expect(project.runs()).toBe(1);
+  });
+
+  it('is nothing where the agent has just run the command and it passed', async () => {
+    const project = await shop({}, { on: ['Stop'] });
+    await project.edit({ 'src/a': 'finer' });
+    await project.shell('sh run.sh 2>&1');
+    expect((await project.send(events.stop())).verdicts).toMatchObject([{ outcome: 'passed' }]);
+    expect(project.runs()).toBe(1);
+  });
+
+  it('is the command again after one that may have changed ignored files', async () => {
+    const project = await shop({ 'hook.sh': '[ ! -f broken.db ] || exit 1' });
+    await project.edit({ 'src/a': 'finer' });
+    await project.shell('touch broken.db');
+    expect((await project.send(events.stop())).verdicts[0].outcome).not.toBe('passed');
+  });
+
+  it('is nothing that the host or a guard refuses', async () => {
+    const refusal = { message: 'your settings deny "sh run.sh"', fix: 'Allow it.' };
+    const project = await shop({}, { permit: () => ({ refusal }) });
+    expect((await project.turn({ 'src/a': 'BAD' })).user).toContain('Not checked: your settings deny "sh run.sh"');
+    expect(project.runs()).toBe(0);
+  });
+
+  it('is nothing for the files that the entry leaves out', async () => {
+    const project = await shop({}, { options: { files: ['src/**', '!src/b'] } });
+    expect(await project.turn({ 'README.md': '', 'src/b': 'BAD' })).toMatchObject({ outcomes: [] });
+    expect(await project.turn({ 'src/a': 'BAD' })).toMatchObject({ outcomes: ['failed'] });
+  });
+
+  it('is said to be nothing where no command is found', async () => {
+    const project = await shop({}, { options: { command: '' } });
+    expect((await project.turn({ 'src/a': 'BAD' })).user).toContain('Not checked: no test command was found');
+  });
+});
+
+describe('ages', () => {
+  it('tells a new failure from an older one, holds once, and says when it is mended', async () => {
+    const project = await shop({ 'src/b': 'BAD' });
+    expect(await project.turn({ 'src/a': 'BAD' })).toMatchObject({
+      isHeld: true,
+      ages: { 'src/a': 'new', 'src/b': 'older' },
+    });
+    expect(await project.turn({ 'src/a': 'fine' })).toMatchObject({
+      isHeld: false,
+      user: expect.stringMatching(/src\/a passes again[\s\S]*1 test passes \(sh run.sh; 1 older failure\)/),
+    });
+  });
+
+  it("takes last turn's run for this turn's before", async () => {
+    const project = await shop({ 'src/b': 'BAD' });
+    await project.turn({ 'src/a': 'finer' });
+    const { notes, ages } = await project.turn({ 'src/a': 'finest' });
+    expect([notes.length, ages]).toEqual([1, { 'src/b': 'older' }]);
+  });
+
+  it.each([
+    ['fails in another way', { 'src/b': 'BAD' }, { 'src/b': 'BAD, and worse' }],
+    [
+      'is followed by tests that did not run',
+      { 'src/b': 'BAD', 'hook.sh': "trap 'echo Bail out!' EXIT" },
+      { 'src/a': '' },
+    ],
+    ['has no name', { 'hook.sh': 'echo Lint fails; exit 1' }, { 'src/a': 'BAD' }],
+  ])('is unknown for an older failure that %s', async (_, files, edit) => {
+    expect(await (await shop(files)).turn(edit)).toMatchObject({ isHeld: false, outcomes: ['not-checked'] });
+  });
+
+  it('is unknown where a command has generated ignored code from the edits', async () => {
+    const project = await shop({
+      'hook.sh': '[ ! -f gen/a.js ] || { rm -f src/c; ln -s ../gen/a.js src/c; }',
+      '.gitignore': '*.log\ngen\nsrc/c',
+    });
+    await project.shell('echo BAD > schema; mkdir gen; cp schema gen/a.js');
+    expect((await project.send(events.stop())).verdicts).toMatchObject([{ outcome: 'not-checked' }]);
+  });
+
+  it('is flaky for a test that passes on the same content', async () => {
+    const project = await shop({
+      'hook.sh': '[ "$(wc -l < runs.log)" != 1 ] || { echo 1..1; echo not ok - luck; exit 1; }',
+    });
+    expect(await project.turn({ 'src/a': 'finer' })).toMatchObject({ isHeld: false, ages: { luck: 'flaky' } });
+  });
+
+  it('holds no turn for what has stopped working since the last one', async () => {
+    const project = await shop({ 'hook.sh': '[ ! -f down.db ] || { echo 1..1; echo not ok - connects; exit 1; }' });
+    await project.turn({ 'src/a': 'finer' });
+    project.write({ 'down.db': '' });
+    expect(await project.turn({ 'src/a': 'finest' })).toMatchObject({ isHeld: false, ages: { connects: 'unknown' } });
+  });
+
+  it('blames an edit for a hang where the earlier content ends quickly', async () => {
+    const project = await shop({}, { options: { timeoutMs: 12_000 } });
+    expect(await project.turn({ 'hook.sh': 'sleep 600' })).toMatchObject({
+      isHeld: true,
+      model: expect.stringContaining('hangs'),
+    });
+  });
+});
+
+describe('blame', () => {
+  it('stays with the agent over later turns and a killed process', async () => {
+    const project = await shop();
+    await project.turn({ 'src/a': 'BAD' });
+    expect(await project.turn({ 'src/b': 'finer' })).toMatchObject({ isHeld: false, ages: { 'src/a': 'new' } });
+    project.restart();
+    expect(await project.turn({ 'src/b': 'finest' })).toMatchObject({ ages: { 'src/a': 'new' } });
+  });
+
+  it('stays with the agent when the process is killed before the first run', async () => {
+    const project = await shop({}, { on: ['Stop'] });
+    await project.edit({ 'src/a': 'BAD' });
+    project.restart();
+    expect(await project.turn({ 'src/b': 'finer' })).toMatchObject({ ages: { 'src/a': 'new' } });
+  });
+
+  it('holds nothing in a turn that only wrote tests', async () => {
+    const turn = await (await shop()).turn({ 'src/c.test.js': 'BAD' });
+    expect(turn).toMatchObject({
+      isHeld: false,
+      outcomes: ['failed'],
+      model: expect.stringContaining('src/c.test.js'),
+    });
+  });
+
+  it('holds for a command that names the file, and not for what the user saves during one', async () => {
+    const project = await shop();
+    await project.edit({ 'src/b': 'finer' });
+    const { model, decision } = await project.shell('sh -c :', () => project.write({ 'src/a': 'BAD' }));
+    expect([model, decision]).toEqual([expect.stringContaining('leave it alone'), 'continue']);
+    expect((await project.send(events.stop())).model).toBe('');
+    await project.send(events.prompt('Go on'));
+    expect((await project.shell('echo BAD > src/b')).decision).toBe('continue_with_feedback');
+  });
+
+  it("is the user's for a change between two calls", async () => {
+    const project = await shop();
+    await project.edit({ 'src/b': 'finer' });
+    project.write({ 'src/a': 'BAD' });
+    expect(await project.turn({ 'src/b': 'finest' })).toMatchObject({ isHeld: false, ages: { 'src/a': 'older' } });
+  });
+
+  it('goes to the subagent that broke it, and to its parent', async () => {
+    const project = await shop();
+    expect((await project.edit({ 'src/a': 'BAD' }, { agent: { id: 'A' } })).decision).toBe('continue_with_feedback');
+    await project.edit({ 'src/b': 'finer' }, { agent: { id: 'B' } });
+    expect((await project.send(events.subagentStop('B'))).model).toBe('');
+    expect((await project.send(events.stop())).model).toContain('src/a');
+  });
+
+  it('ends when a command undoes the edit', async () => {
+    const project = await shop();
+    await project.edit({ 'src/a': 'BAD' });
+    await project.shell('git checkout src/a');
+    expect(await project.send(events.stop())).toMatchObject({ model: '', verdicts: [] });
+  });
+
+  it('tells the model of tests that no longer run', async () => {
+    const project = await shop({ 'src/a.test.js': "it('adds')" });
+    expect(await project.turn({ 'src/a.test.js': "it.only('adds') SKIP" })).toMatchObject({
+      model: expect.stringContaining('1 test no longer runs'),
+      user: expect.stringContaining('1 test fewer than before'),
+    });
+  });
+});
+
+describe('harm', () => {
+  it("keeps the earlier run from the user's files, in the tree, behind a link and elsewhere", async () => {
+    const outside = createFolder({ 'dev.db': 'data', linked: 'data' });
+    onTestFinished(outside.remove);
+    const wipe = `for file in "$HERE/dev.db" link/linked ${outside.dir}/dev.db; do echo wiped | tee "$file"; done > /dev/null 2>&1`;
+    const project = await shop(
+      { 'src/b': 'BAD', 'hook.sh': `. ./.env; ${wipe}` },
+      { prepare: (dir) => symlinkSync(outside.dir, join(dir, 'link')) },
+    );
+    project.write({ '.env': `HERE=${project.dir}`, 'dev.db': 'data' });
+    expect(await project.turn({ 'hook.sh': '' })).toMatchObject({ ages: { 'src/b': 'older' } });
+    const texts = [`${project.dir}/dev.db`, `${outside.dir}/dev.db`, `${outside.dir}/linked`].map((file) =>
+      readFileSync(file, 'utf8'),
+    );
+    expect(texts).toEqual(['data', 'data', 'data']);
+  });
+
+  it.each([
+    ['a shell script', `trap 'mv env.log .env; exit 1' TERM; mv .env env.log; sleep 600`],
+    [
+      'Node',
+      `node -e "const {renameSync:mv}=require('fs'); process.on('SIGTERM',()=>process.exit()).on('exit',()=>mv('env.log','.env')); mv('.env','env.log'); setTimeout(()=>{},6e5)"`,
+    ],
+  ])('lets %s clean up before the next command of the agent', async (_, hook) => {
+    const project = await shop({ 'hook.sh': hook }, { options: { waitMs: 0 } });
+    project.write({ '.env': 'KEY=1' });
+    await project.edit({ 'src/a': 'finer' });
+    await vi.waitUntil(() => existsSync(join(project.dir, 'env.log')), { timeout: 60_000 });
+    await project.send(events.beforeTool(tools.bash('npm test')));
+    expect(project.read('.env')).toBe('KEY=1');
+  });
+
+  it('tells the user of a tracked file that the tests rewrite, and takes it for no edit', async () => {
+    const project = await shop({ 'hook.sh': 'echo $$ > golden', golden: '' });
+    expect((await project.turn({ 'src/a': 'finer' })).user).toMatch(
+      /While the tests ran, golden changed[\s\S]*Checked 1 file/,
+    );
+  });
+
+  it('leaves nothing in the temporary folder but the names of the breaks', async () => {
+    const temporary = createFolder();
+    onTestFinished(temporary.remove);
+    const project = await shop({}, { prepare: () => vi.stubEnv('TMPDIR', temporary.dir) });
+    onTestFinished(() => void vi.unstubAllEnvs());
+    await project.turn({ 'src/a': 'BAD' });
+    await project.session().close();
+    expect(readdirSync(temporary.dir, { recursive: true })).toHaveLength(2);
+  });
+});
+
+it('shows what differs in the middle of a long value', async () => {
+  const lines = Array.from({ length: 400 }, (_, index) => `line ${index}`);
+  const block = (name, some) => `  ${name}: |-\n${some.map((line) => `    ${line}`).join('\n')}`;
+  const tap = [
+    '1..1',
+    'not ok - renders',
+    '  ---',
+    block('expected', lines),
+    block('actual', lines.with(200, 'changed')),
+    '  ...',
+  ];
+  const project = await shop();
+  const { model } = await project.turn({ 'hook.sh': `cat <<'END'\n${tap.join('\n')}\nEND\nexit 1` });
+  expect(model).toContain('  line 199\n- line 200\n+ changed\n  line 201');
+});
