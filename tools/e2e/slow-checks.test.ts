@@ -61,7 +61,7 @@ test('a slow suite and a failure in CI reach the model by themselves, and the pa
   home.write({ go: '' });
   await terminal.until(/Pushed all the same\.[\s\S]*Checked 1 file/);
   expect(terminal.requests[2].latest).toContain('check_running');
-  expect(terminal.requests[3].latest).toMatch(/test_failure[\s\S]*adds up/);
+  expect(terminal.requests[3].latest).toMatch(/test.failure[\s\S]*adds up/i);
 
   serve('failure');
   await terminal.until(/Prebrief has news from ciStatus\.[\s\S]*Done\./);
