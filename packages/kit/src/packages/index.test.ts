@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { createFolder } from '@prebrief/testing';
 import { expect, it, onTestFinished } from 'vitest';
-import { installedAt, packageManagerOf, parseManifest, readManifest } from './index.js';
+import { installedAt, packageManagerOf, parseManifest, pythonEnvironment, readManifest } from './index.js';
 
 function folder(files) {
   const { dir, remove } = createFolder(files);
@@ -29,4 +29,15 @@ it.each([
 ])('takes the nearest sign of a package manager, and a declared one first: %s', (manager, files) => {
   const path = folder(files);
   expect(packageManagerOf(path('web'), path())).toBe(manager);
+});
+
+it("activates a project's Python environment, and else goes through its manager if that is installed", () => {
+  const path = folder({ 'uv.lock': '', 'bin/uv': '', 'api/.venv/pyvenv.cfg': '', 'api/uv.lock': '', 'web/env/a': '' });
+  const env = { PATH: path('bin') };
+  expect(pythonEnvironment(path('api/app'), path(), env)).toEqual({
+    prefix: '',
+    env: { VIRTUAL_ENV: path('api/.venv'), PATH: `${path('api/.venv/bin')}:${env.PATH}` },
+  });
+  expect(pythonEnvironment(path('web'), path(), env)).toEqual({ prefix: 'uv run ', env: {} });
+  expect(pythonEnvironment(path('web'), path(), {})).toEqual({ prefix: '', env: {} });
 });

@@ -4,6 +4,8 @@ import { ancestors, stampOf } from '../paths/index.js';
 import type { Command } from '../process/run.js';
 import { readText } from '../text/read.js';
 
+export { isOnPath, type PythonEnvironment, pythonEnvironment } from './python.js';
+
 type Texts = Readonly<Record<string, string>>;
 
 /** A package.json. A field that is missing or of the wrong type is empty. */
