@@ -223,10 +223,10 @@ describe('the guide to writing a provider', () => {
       const { code, stdout } = await sandbox.prebrief(['check']);
       return `${code} ${stdout}`;
     };
-    expect(await checked('good')).toMatch(/^0 .*it builds/s);
-    expect(await checked('bad')).toMatch(/^1 .*the build fails/s);
+    expect(await checked('good')).toMatch(/^0 .*no new build errors/s);
+    expect(await checked('bad')).toMatch(/^1 .*the command now fails/s);
     sandbox.repo.commit('Break it');
-    expect(await checked('still bad')).toContain('or failed before too');
+    expect(await checked('still bad')).toContain('may have failed before the edits too');
   });
 
   test('a test can wait for a push from a timer that is unreferenced, as it advises', async () => {

@@ -38,6 +38,8 @@ const stampOf = (trees: readonly TreeView[]): string =>
 export class Tracker {
   /** This turn's finished commands that may have written. */
   commandSpans: Span[] = [];
+  /** Whether a call of this turn may have written, in a tree that can be followed or not. */
+  hasWritten = false;
   readonly #accounts = new Map<string, Account>();
   /** By agent: the calls that have begun, and whose end was not yet seen. */
   readonly #running = new Map<string, Writer>();
@@ -146,6 +148,7 @@ export class Tracker {
       this.#id++;
       this.#background = [];
       this.commandSpans = [];
+      this.hasWritten = false;
       this.#finished.clear();
       for (const account of this.#accounts.values()) account.claims.clear();
     }
@@ -190,6 +193,7 @@ export class Tracker {
     }
     this.#running.delete(agent);
     if (hasWritten) this.#hasStopped = false;
+    this.hasWritten ||= hasWritten;
     if (writer.commands.length === 0) return;
     this.commandSpans.push({ from: writer.startedAt, to: Date.now() });
     const lasting = writer.commands.filter(({ input }) => input.run_in_background);

@@ -69,7 +69,9 @@ export async function checkEdits(context: ProviderContext, checker: Checker): Pr
     event.name === 'PostToolUse'
       ? declaredOn === 'PostToolUse' && !event.base
       : isStop && (declaredOn === 'PostToolUse' || declaredOn === event.name || Boolean(event.base));
-  const hasEdits = view.trees.some((tree) => editsOf(tree, task).length > 0 || tree.account.fault);
+  const hasEdits = view.trees.some(
+    (tree) => editsOf(tree, task).length > 0 || (tree.account.fault && (tracker.hasWritten || event.base)),
+  );
   // After a command, a failure may be cured though no file has changed.
   const hasNews = briefing.stamp !== stampOf(view, task);
   const isDue = isOwnEvent && (hasEdits ? isStop || hasNews : briefing.hasBreaks && hasNews);

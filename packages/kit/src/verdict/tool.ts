@@ -63,7 +63,7 @@ export interface ProjectCommand {
   /** Such as `npm test`. If it has `"$@"`, that is the edited files. */
   line: string;
   /** Default: `test`. It decides the words, and commands of different kinds never stand in for each other. */
-  kind?: 'test' | 'type' | 'lint';
+  kind?: 'test' | 'type' | 'lint' | 'build';
   /** What the person's shell would have, such as the `PATH` of a virtual environment. Default: nothing more. */
   env?: Variables;
   /** The files that it is about. Their edits don't run the commands of other languages. Default: no such files. */

@@ -7,7 +7,7 @@ import { clip, count } from './output.js';
 import { kindOf } from './select.js';
 import type { FoundCommand } from './tool.js';
 
-export const NOUNS = { test: 'test failure', type: 'type error', lint: 'lint finding' } as const;
+export const NOUNS = { test: 'test failure', type: 'type error', lint: 'lint finding', build: 'build error' } as const;
 const MOST_LISTED = 1000;
 
 /** Such as `cart.test.js > adds`, or `src/cart.ts:7 TS2322`. */
