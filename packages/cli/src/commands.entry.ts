@@ -11,6 +11,7 @@ import { logCommand } from './commands/log.js';
 import { newCommand } from './commands/new.js';
 import { previewCommand } from './commands/preview.js';
 import { removeCommand } from './commands/remove.js';
+import { restoreCommand } from './commands/restore.js';
 import { schemaCommand } from './commands/schema.js';
 import { uninstallCommand } from './commands/uninstall.js';
 import { versionAt } from './hook/send.js';
@@ -38,6 +39,7 @@ const COMMANDS = [
   listCommand,
   previewCommand,
   checkCommand,
+  restoreCommand,
   logCommand,
   doctorCommand,
   schemaCommand,

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { cpSync, existsSync, lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
@@ -113,6 +113,21 @@ export class TreeStates {
     return this.#list('ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--', ...patterns);
   }
 
+  /** What git ignores and no state holds. A folder that is ignored whole is not entered, and ends in a slash. */
+  ignoredEntries(): Promise<string[]> {
+    return this.#list('ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory');
+  }
+
+  /** Writes these versions below `folder`, which is made. It works even if the working tree is gone. */
+  async copyTo(folder: string, files: Iterable<[string, Version]>): Promise<void> {
+    const env = { GIT_INDEX_FILE: join(this.store, `index-${randomUUID()}`) };
+    const known = [...files].filter(([, { mode }]) => mode !== STAMP_MODE);
+    mkdirSync(folder, { recursive: true });
+    await this.#setEntries(known, env);
+    await this.#git(['checkout-index', '--all', `--prefix=${folder}/`], '', env);
+    rmSync(env.GIT_INDEX_FILE, { force: true });
+  }
+
   /** The bytes that a version had on disk; for a link, its target. Rejects for a file that was too large to keep. */
   async read(path: string, { mode, id }: Version): Promise<Buffer> {
     if (mode === STAMP_MODE) throw new Error(`the earlier content of ${path} is not known`);
@@ -189,6 +204,15 @@ export class TreeStates {
     const submodules = pathsOf(/^. 160000 /).filter((path) => existsSync(join(root, path, '.git')));
     const placeholder = { mode: '100644', id: this.#idOf('') };
     if (submodules.length > 0) await this.#setEntries(submodules.map((path) => [`${path}/.none`, placeholder]));
+    // The repository holds a staged file as its filters cleaned it, so the bytes on disk must be read anew.
+    const difference = ['diff-index', '--cached', '--name-only', '-z', 'HEAD'];
+    const staged = await this.#git(difference, '', { GIT_DIR: repository.gitDir }).then(
+      (listed) => listed.toString().split('\0'),
+      // Before the first commit, everything in the index is staged.
+      () => pathsOf(/^H /),
+    );
+    const unread = staged.filter((path) => stampOf(join(root, path)));
+    if (unread.length > 0) await this.#setEntries(unread.map((path) => [path, placeholder]));
     const assumed = pathsOf(/^h /);
     if (assumed.length > 0) await this.#git(['update-index', '--no-assume-unchanged', '-z', '--stdin'], ended(assumed));
     await this.#git(['update-index', '-q', '--unmerged', '--refresh']);
@@ -232,7 +256,8 @@ export class TreeStates {
   }
 
   async #git(args: string[], input = '', more: Command['env'] = {}): Promise<Buffer> {
-    const { root } = this.tree;
+    // The states can still be read after a command has deleted the tree.
+    const root = existsSync(this.tree.root) ? this.tree.root : this.store;
     const own = Object.entries(this.tree.env).filter(([name]) => !/^GIT_(?!CONFIG_(?:GLOBAL|.*SYSTEM))/.test(name));
     const env = { ...Object.fromEntries(own), LC_ALL: 'C', GIT_DIR: this.store, GIT_WORK_TREE: root, ...more };
     const limits = { deadline: Date.now() + GIT_MS, maxBytes: 8 * LARGEST_FILE };

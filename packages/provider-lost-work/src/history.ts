@@ -1,0 +1,45 @@
+// What git itself can give back, and a spare of its folder for the command that deletes it.
+import { copyFileSync, existsSync, linkSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { openRepository, type Place } from '@prebrief/kit/git';
+import { readText } from '@prebrief/kit/text';
+
+/** The ids of all that the index, the stashes and the latest commits of any ref or reflog hold, in submodules too. */
+export async function idsInGit(place: Place): Promise<Set<string>> {
+  const everything = ['--objects', '--no-object-names', '--all', '--reflog', '--indexed-objects', '--max-count=50'];
+  const submodules = readText(join(place.cwd, '.gitmodules')).match(/(?<=^\s*path = ).+/gm) ?? [];
+  const ids = new Set<string>();
+  for (const path of ['.', ...submodules]) {
+    const listed = await openRepository({ ...place, cwd: join(place.cwd, path) })
+      .then((repository) => repository?.read('rev-list', '--missing=allow-any', ...everything))
+      // What a broken repository can't list, it can't give back either.
+      .catch(() => '');
+    for (const id of listed?.split('\n') ?? []) ids.add(id);
+  }
+  return ids;
+}
+
+/** Brings `spare` up to date with a git folder. Objects never change, so they are hard links, which take no room. */
+export function updateSpare(folder: string, spare: string, isObjects = false): void {
+  mkdirSync(spare, { recursive: true });
+  const outdated = new Set(readdirSync(spare));
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    const { name } = entry;
+    const isThere = outdated.delete(name);
+    if (isObjects && isThere && entry.isFile()) continue;
+    const from = join(folder, name);
+    const to = join(spare, name);
+    // A branch's file becomes a folder, and back, as `a` gives way to `a/b`.
+    if (isThere && !(entry.isDirectory() && statSync(to).isDirectory())) rmSync(to, { recursive: true });
+    const holdsObjects = isObjects || (name === 'objects' && existsSync(join(folder, 'config')));
+    try {
+      if (entry.isDirectory()) updateSpare(from, to, holdsObjects || from.endsWith('/lfs/objects'));
+      else if (entry.isFile() && !name.endsWith('.lock')) (isObjects ? linkSync : copyFileSync)(from, to);
+    } catch (error) {
+      // Git may be tidying up in the background.
+      if (existsSync(from)) throw error;
+    }
+  }
+  // Earlier states may still need an object that git has pruned.
+  if (!isObjects) for (const name of outdated) rmSync(join(spare, name), { recursive: true });
+}

@@ -1,0 +1,106 @@
+import { chmodSync, existsSync, readdirSync, readFileSync, readlinkSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Change, Version } from '@prebrief/kit/edits';
+import { keepLoss, makeLossFolder, tidyLosses } from '@prebrief/kit/losses';
+import { idsInGit } from './history.js';
+import { isOverwritten } from './rewrite.js';
+import { emptyState, idOf, type Snapshot, statsOf, type Tree } from './tree.js';
+
+/** What the user and the model should hear of. */
+export interface Report {
+  lost: string[];
+  notKept: string[];
+}
+
+/** A command, with the tree as it found it. */
+export interface Call {
+  command: string;
+  snapshot: Snapshot;
+}
+
+function bytesAt(folder: string, path: string): Buffer {
+  const file = join(folder, path);
+  const stats = statsOf(file);
+  if (stats?.isSymbolicLink()) return readlinkSync(file, 'buffer');
+  return stats?.isFile() ? readFileSync(file) : Buffer.alloc(0);
+}
+
+const earlierVersions = (changes: readonly Change[]): [string, Version][] =>
+  changes.flatMap(({ path, before }) => (before ? [[path, before]] : []));
+
+/**
+ * Keeps the content that was in the tree before a call, and is now neither there nor in git. All of it is kept, so a
+ * wrong guess at what was intended can cost a message, but never the work.
+ */
+export async function keepVanished(
+  tree: Tree,
+  { command, snapshot }: Call,
+  hasLostHistory: boolean,
+  isIntended: (path: string) => boolean,
+): Promise<Report> {
+  const { states, place, spare } = tree;
+  const { cwd: root, env } = place;
+  const { uncommitted } = snapshot;
+  const report: Report = { lost: [], notKept: [] };
+  const nothing = emptyState(snapshot.state);
+  const state = existsSync(root) ? await tree.take() : nothing;
+  const changes = await states.changes(snapshot.state, state);
+  const arrived = new Set(changes.map(({ before, after }) => after?.id !== before?.id && after?.id));
+  const inTree = new Set((await states.changes(nothing, state)).map(({ after }) => after?.id));
+  const inGit = await idsInGit(place);
+  const hasSpare = hasLostHistory && spare;
+  const touched = changes.filter(({ path }) => hasSpare || uncommitted.has(path));
+
+  const folder = makeLossFolder(env);
+  const files = join(folder, 'files');
+  const committed = join(folder, 'committed');
+  await states.copyTo(files, earlierVersions(touched));
+  const rewritten = touched.flatMap(({ path, after }) => (after && uncommitted.get(path)) ?? []);
+  await states.copyTo(committed, earlierVersions(rewritten));
+
+  const paths: string[] = [];
+  let bytes = 0;
+  let hasVanished = false;
+  for (const { path, before, after } of touched) {
+    if (!before || before.id === after?.id) continue;
+    const stats = uncommitted.get(path)?.stats;
+    const copy = join(files, path);
+    if (!statsOf(copy)) {
+      const isMoved = changes.some((other) => !other.before && statsOf(join(root, other.path))?.ino === stats?.ino);
+      if (stats?.isFile() && !after && !isMoved && !isIntended(path)) report.notKept.push(path);
+      continue;
+    }
+    const content = bytesAt(files, path);
+    // Git may have stored the file with other line endings.
+    const cleaned = Buffer.from(content.toString('latin1').replaceAll('\r\n', '\n'), 'latin1');
+    const isSafe = arrived.has(before.id) || inGit.has(before.id) || inGit.has(idOf('blob', cleaned, state));
+    if (isSafe && (content.length > 0 || after)) {
+      rmSync(copy);
+      continue;
+    }
+    // Git records only whether a file is executable.
+    if (stats?.isFile()) chmodSync(copy, stats.mode);
+    paths.push(path);
+    bytes += content.length;
+    // An empty file or a duplicate is no loss in itself, but it comes back with the rest.
+    if (content.length === 0 || inTree.has(before.id)) continue;
+    hasVanished = true;
+    const isWiped =
+      !after || snapshot.inGit.has(after.id) || isOverwritten(content, bytesAt(root, path), bytesAt(committed, path));
+    if (isWiped && !isIntended(path)) report.lost.push(path);
+  }
+  rmSync(committed, { recursive: true });
+
+  if (hasSpare) {
+    renameSync(spare, join(files, '.git'));
+    paths.unshift('.git');
+    report.lost.unshift('.git');
+    const names = readdirSync(join(files, '.git'), { recursive: true, encoding: 'utf8' });
+    for (const name of names) bytes += statsOf(join(files, '.git', name))?.size ?? 0;
+  }
+  if (hasLostHistory && !spare && !existsSync(tree.repository?.commonDir ?? '')) report.notKept.unshift('.git');
+  if (hasVanished || hasSpare) keepLoss({ folder, root, command, paths, bytes, isQuiet: report.lost.length === 0 });
+  else rmSync(folder, { recursive: true });
+  tidyLosses(env);
+  return report;
+}

@@ -1,0 +1,122 @@
+import { createHash } from 'node:crypto';
+import { lstatSync, mkdirSync, rmSync, type Stats } from 'node:fs';
+import { join } from 'node:path';
+import { type Change, TreeStates } from '@prebrief/kit/edits';
+import { openRepository, type Place, type Repository } from '@prebrief/kit/git';
+import { makeLossFolder, tidyLosses } from '@prebrief/kit/losses';
+import { isInside, stampOf } from '@prebrief/kit/paths';
+import { idsInGit, updateSpare } from './history.js';
+import { ignoredWork } from './ignored.js';
+
+/** A working tree at one moment. */
+export interface Snapshot {
+  state: string;
+  /** The commit that was checked out. */
+  head?: string;
+  /** Differs after git has committed, staged or checked out anything. */
+  gitStamp: string;
+  inGit: ReadonlySet<string>;
+  /** The files that differ from `head`, which is the `before` of each. Only these can be lost while git is there. */
+  uncommitted: Map<string, Change & { stats?: Stats }>;
+}
+
+/** Nothing if there is no such file, also where a folder above it has become a file. */
+export function statsOf(file: string): Stats | undefined {
+  try {
+    return lstatSync(file);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The id that git gives an object, in the same format as the id `like`. */
+export const idOf = (type: string, bytes: Buffer, like: string): string =>
+  createHash(like.length > 40 ? 'sha256' : 'sha1')
+    .update(`${type} ${bytes.length}\0`)
+    .update(bytes)
+    .digest('hex');
+
+export const emptyState = (like: string): string => idOf('tree', Buffer.alloc(0), like);
+
+/** Takes snapshots of a working tree, into a private folder. */
+export class Tree {
+  readonly states: TreeStates;
+  readonly folder: string;
+  /** A copy of the git folder, if that lies in the tree and on the disk of the home folder. */
+  readonly spare?: string;
+  /** The ignored files that the states hold. */
+  readonly ignored = new Set<string>();
+  latest?: Snapshot;
+  /** From the latest snapshot's commit to its state. */
+  #changes: Change[] = [];
+
+  constructor(
+    readonly place: Place,
+    readonly repository?: Repository,
+  ) {
+    const { cwd: root, env } = place;
+    tidyLosses(env);
+    this.folder = makeLossFolder(env);
+    const store = join(this.folder, 'states');
+    mkdirSync(store);
+    try {
+      if (repository && isInside(root, repository.commonDir)) {
+        updateSpare(repository.commonDir, join(this.folder, 'git'));
+        this.spare = join(this.folder, 'git');
+      }
+    } catch {
+      // A hard link can't lead to another disk. Uncommitted work is kept all the same.
+    }
+    const borrowed = repository && { ...repository, commonDir: this.spare ?? repository.commonDir };
+    this.states = new TreeStates({ root, repository: borrowed, env }, store);
+  }
+
+  gitStamp(): string {
+    const { repository } = this;
+    if (!repository) return '';
+    return ['HEAD', 'logs/HEAD', 'index'].map((name) => stampOf(join(repository.gitDir, name))).join();
+  }
+
+  /** Whether the repository no longer has the commit of this snapshot. */
+  async hasLostHistory({ head, gitStamp }: Snapshot): Promise<boolean> {
+    if (!head || gitStamp === this.gitStamp()) return false;
+    const found = openRepository(this.place).then((repository) => repository?.read('cat-file', '-t', head));
+    return !(await found.catch(() => ''));
+  }
+
+  /** The present state, with any ignored file that may be work. */
+  async take(): Promise<string> {
+    // The first state prepares the store. Later the two listings, which take most of the time, run side by side.
+    if (!this.latest) await this.states.take();
+    const [state, entries] = await Promise.all([this.states.take(), this.states.ignoredEntries()]);
+    const added = ignoredWork(this.place.cwd, entries);
+    for (const path of added) this.ignored.add(path);
+    return added.length > 0 ? this.states.take(added) : state;
+  }
+
+  async snapshot(): Promise<Snapshot> {
+    const { latest, repository, place } = this;
+    const gitStamp = this.gitStamp();
+    let head = latest?.head;
+    let inGit = latest?.inGit ?? new Set<string>();
+    if (repository && gitStamp !== latest?.gitStamp) {
+      if (this.spare && latest) updateSpare(repository.commonDir, this.spare);
+      head = (await repository.read('rev-parse', '--verify', 'HEAD').catch(() => undefined))?.trim();
+      inGit = await idsInGit(place);
+    }
+    const state = await this.take();
+    if (latest?.state !== state || latest.head !== head) {
+      this.#changes = await this.states.changes(head ?? emptyState(state), state);
+    }
+    const uncommitted: Snapshot['uncommitted'] = new Map();
+    for (const change of this.#changes) {
+      if (change.after) uncommitted.set(change.path, { ...change, stats: statsOf(join(place.cwd, change.path)) });
+    }
+    this.latest = { state, head, gitStamp, inGit, uncommitted };
+    return this.latest;
+  }
+
+  remove(): void {
+    rmSync(this.folder, { recursive: true, force: true });
+  }
+}
