@@ -6,6 +6,7 @@ import { firstEvent, largeWrite, warmHook } from './command-hook.js';
 import { measureContextIndex } from './context-index.js';
 import { footprint } from './footprint.js';
 import { warmHosts } from './hosts.js';
+import { lostWorkCost } from './lost-work.js';
 import { benchProject, NODE, timeHook } from './project.js';
 import { promptThroughMod, quietPrompts, toolCallThroughMod } from './real-host.js';
 import { ms, type Row, ratioRow, TABLE_HEAD, tableLine } from './rows.js';
@@ -73,6 +74,7 @@ const PARTS: Record<string, () => Promise<Row[]>> = {
   footprint,
   all: allProviders,
   scaling,
+  lost: lostWorkCost,
   tests: testFeedback,
   documents,
   selection,
