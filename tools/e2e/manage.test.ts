@@ -156,6 +156,7 @@ test('list, and bare prebrief without a terminal, show what is declared, install
     'gitUncommittedChanges',
     'testRunner',
     'diagnostics',
+    'lostWork',
   ]);
   expect(providers).toContainEqual(
     expect.objectContaining({ name: '@acme/onCall', description: 'Who is on call.', installed: true }),

@@ -25,6 +25,7 @@ const EXPORTS = {
       'Connections HttpFailure Memo OWN_PLACES beforeDeadline checkNetwork failureIn firstSet parseAddress setByProject',
     types: 'Access Environments Reply RequestLimits Site SiteDescription',
   },
+  '@prebrief/kit/losses': { values: 'keepLoss makeLossFolder tidyLosses', types: 'Loss' },
   '@prebrief/kit/packages': {
     values: 'installedAt packageManagerOf parseManifest readManifest scriptEnv',
     types: 'Manifest',

@@ -16,7 +16,13 @@ describe('init', () => {
     const both = ['gitBranch', 'gitUncommittedChanges'];
     expect([code, settingsOf(sandbox).additionalContext]).toEqual([
       0,
-      { onSessionStart: both, onUserPromptSubmit: both, extends: ['prebrief:safe'], ...NO_PRESET },
+      {
+        onSessionStart: both,
+        onUserPromptSubmit: both,
+        onPreToolUse: ['lostWork'],
+        extends: ['prebrief:safe'],
+        ...NO_PRESET,
+      },
     ]);
     expect(stdout).toMatch(
       /new +\.claude\/settings\.json[\s\S]*Commit \.claude\/settings\.json[\s\S]*Next: .*npx prebrief preview/,
