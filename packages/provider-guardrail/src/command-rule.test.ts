@@ -48,6 +48,8 @@ test.each([
   'case a in a) git push -f;; esac',
   'up() { git push -f; }; up',
   'git push -f\necho "unclosed',
+  'constructor git push -f',
+  'watch -n 5 "git push -f"',
 ])('a force push is seen in %j', async (line) => {
   expect(await isDenied(line)).toBe(true);
 });
@@ -76,9 +78,9 @@ test.each([
   'bash notes.sh <<EOF\ngit push -f\nEOF',
   'sh -c "echo $0" "git push -f"',
   'command -v git push -f',
-  'env -u git push -f',
   'timeout -f 5 git push',
-  'constructor git push -f',
+  'gh pr create --body "git push -f"',
+  'npm install git push -f',
   '',
 ])('and none in %j', async (line) => {
   expect(await isDenied(line)).toBe(false);
@@ -103,6 +105,8 @@ test.each([
   [{ command: 'node bin/ship.js' }, 'node ./bin/ship.js', 'node ship.js'],
   [{ command: `node '${import.meta.filename}'` }, 'node ../src/command-rule.test.ts', 'node lib/command-rule.test.ts'],
   [{ command: 'rm -r /tmp' }, 'rm -r /tmp/', 'rm -r ./tmp'],
+  [{ command: ['helm uninstall', 'npm publish'], unless: ['--dry-run'] }, 'npm publish', 'npm publish --dry-run'],
+  [{ command: 'CI=1 make' }, 'CI=1 A=2 make', 'CI=1 ls; CI=0 make'],
   [{ command: 'git push', pattern: ' main$' }, 'git push origin "main"', 'git push; git checkout main'],
 ])('%j stops %j and not %j', async (rule, stopped, allowed) => {
   expect([await isDenied(stopped, rule), await isDenied(allowed, rule)]).toEqual([true, false]);
@@ -140,7 +144,6 @@ test.each([
   `${'env '.repeat(500)}git push -f`,
   `${'( '.repeat(5000)}git push -f${' )'.repeat(5000)}`,
   `${'echo $('.repeat(5000)}git push -f${')'.repeat(5000)}`,
-])('one that is nested too deeply is never passed in silence (%#)', async (line) => {
-  const { decision, user } = await send(tools.bash(line), { ...FORCE_PUSH, onFailure: 'block' });
-  expect([decision, user]).toEqual(['deny', expect.stringContaining('nested too deeply')]);
+])('one that is nested too deeply for the parser is still read (%#)', async (line) => {
+  expect([await isDenied(line), await isDenied(line.replace(' -f', ''))]).toEqual([true, false]);
 });

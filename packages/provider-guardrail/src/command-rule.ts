@@ -1,23 +1,10 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, posix } from 'node:path';
+import { once } from './once.js';
 import { type Argument, programOf, readArguments } from './shell/arguments.js';
+import type { Command } from './shell/command.js';
+import { gitArguments } from './shell/git.js';
 
-/** Options that take a value. Git's are listed, since so many rules are about it and its messages are free text. */
-const GIT_OPTIONS = ['-C', '-c', '--git-dir', '--work-tree', '--namespace', '--config-env', '--attr-source'];
-const MESSAGE = ['-m', '--message', '-F', '--file'];
-const GIT_SUBCOMMAND_OPTIONS = new Map([
-  ['checkout', ['-b', '-B']],
-  ['clean', ['-e', '--exclude']],
-  ['commit', [...MESSAGE, '-C', '-c', '-t', '--author', '--trailer']],
-  ['merge', [...MESSAGE, '-s', '-X']],
-  ['push', ['-o', '--push-option', '--repo']],
-  ['stash', ['-m', '--message']],
-  ['switch', ['-c', '-C']],
-  ['tag', [...MESSAGE, '-u']],
-]);
-
-/** These take a value only within their own word, as in `git commit -uno`. */
-const GIT_ATTACHED = /^-[uS](?=[^=])/;
 const SCRIPT_RUNNERS = ['npm', 'pnpm', 'yarn'];
 
 /** A path is in quotes where the shell needs that. */
@@ -36,33 +23,41 @@ function isSame(wanted: string | undefined, given: string | undefined): boolean 
   return Boolean(isEnd) && existsSync(wanted) && !existsSync(`${wanted}/.`);
 }
 
-/** Whether a command's `words` are the `rule`, such as `git push`, with all of its own flags and one of `flags`. */
-export function isCommand(words: readonly string[], rule: string, flags?: readonly string[]): boolean {
-  const [name, ...wanted] = wordsOf(rule);
-  const program = programOf(name);
-  if (programOf(words[0]) !== program) return false;
-  const operands = wanted.filter((word) => !word.startsWith('-'));
-  const valued = [...wanted, ...(flags ?? [])].flatMap((flag) => /^(-[^=]+)=/.exec(flag)?.[1] ?? []);
-  const read =
-    program === 'git' ? gitArguments(words.slice(1), operands.length > 0) : readArguments(words.slice(1), valued);
-  const has = (flag: string): boolean => hasFlag(read, flag);
-  return (
-    startsWith(read, operands, program) &&
-    wanted.filter((word) => word.startsWith('-')).every(has) &&
-    (flags?.some(has) ?? true)
-  );
+/** The parts of a rule such as `HUSKY=0 git commit -n`. */
+const partsOf = once((rule) => {
+  const words = wordsOf(rule);
+  const at = words.findIndex((word) => !/^\w+=/.test(word));
+  const wanted = words.slice(at + 1);
+  return {
+    variables: words.slice(0, at).map((word) => word.split('=')),
+    program: programOf(words[at]),
+    operands: wanted.filter((word) => !word.startsWith('-')),
+    ownFlags: wanted.filter((word) => word.startsWith('-')),
+  };
+});
+
+interface Flags {
+  flags?: readonly string[] | undefined;
+  unless?: readonly string[] | undefined;
 }
 
-/** The options before git's subcommand are git's own: `git -C x branch` is no `git branch -C`. */
-function gitArguments(words: readonly string[], isAboutSubcommand: boolean): Argument[] {
-  const all = readArguments(words, GIT_OPTIONS);
-  const subcommand = all.find((argument) => 'operand' in argument);
-  if (!subcommand) return all;
-  const own = isAboutSubcommand ? [] : all.filter(({ at }) => at < subcommand.at);
-  const rest = words
-    .slice(subcommand.at)
-    .map((word) => (subcommand.operand === 'commit' ? word.replace(GIT_ATTACHED, '$&=') : word));
-  return [...own, ...readArguments(rest, GIT_SUBCOMMAND_OPTIONS.get(subcommand.operand))];
+/** Whether a command is the `rule`, with all of the rule's own flags, one of `flags`, and none of `unless`. */
+export function isCommand(command: Command, rule: string, { flags, unless = [] }: Flags): boolean {
+  const { variables, program, operands, ownFlags } = partsOf(rule);
+  if (command.program !== program) return false;
+  const isSet = ([name = '', value]: string[]): boolean => {
+    const given = command.shell.assigned[name];
+    return value ? given === value : given !== undefined;
+  };
+  if (!variables.every(isSet)) return false;
+  const valued = [...ownFlags, ...(flags ?? [])].flatMap((flag) => /^(-[^=]+)=/.exec(flag)?.[1] ?? []);
+  const git = program === 'git' && gitArguments(command.words);
+  // A rule that names a subcommand is about that one's flags, and not about git's own.
+  const read = git
+    ? [...(operands.length > 0 ? [] : git.own), ...git.rest]
+    : readArguments(command.words.slice(1), valued);
+  const has = (flag: string): boolean => hasFlag(read, flag);
+  return startsWith(read, operands, program) && ownFlags.every(has) && (flags?.some(has) ?? true) && !unless.some(has);
 }
 
 /** Where a program's options are not known, a word after one may be its value, as in `kubectl -n prod delete`. */
@@ -86,9 +81,8 @@ function hasFlag(read: readonly Argument[], flag: string): boolean {
   const isThere = read.some((argument, index) => {
     if (!('option' in argument) || argument.option !== name) return false;
     const next = read[index + 1];
-    return (
-      value === undefined || isSame(value, argument.value ?? (next && 'operand' in next ? next.operand : undefined))
-    );
+    const given = argument.value ?? (next && 'operand' in next ? next.operand : undefined);
+    return value === undefined || isSame(value, given) || given?.startsWith(`${value}=`);
   });
   // A longer one is a word with one dash, such as find's `-delete`.
   const letters = /^-([a-z]{2,3})$/i.exec(flag)?.[1];

@@ -14,7 +14,7 @@ const CALLS = {
 test.each([
   [{ command: 'git push', denny: 'No.' }, ['push']],
   [{ command: 'git push', flags: '--force', deny: 'No.' }, ['push']],
-  [{ command: ['git push'], deny: 'No.' }, ['push', 'ls']],
+  [{ command: [7], deny: 'No.' }, ['push', 'ls']],
   [{ comand: 'git push', pattern: '^never', deny: 'No.' }, ['push', 'ls', 'write', 'read']],
   [{ paths: ['vendor/'], deny: '' }, ['write']],
   [{ paths: 'vendor/', deny: 'No.' }, ['push', 'ls', 'write']],

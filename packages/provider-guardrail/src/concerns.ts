@@ -1,6 +1,6 @@
 import type { JsonObject, ProviderContext } from '@prebrief/core';
 import { nearest } from '@prebrief/kit/text';
-import { matches } from './match.js';
+import { findMatch } from './match.js';
 import { options } from './options.js';
 
 const OBJECTIONS = ['prompt', 'choices', 'ask', 'deny'];
@@ -8,7 +8,7 @@ const NOT_CONDITIONS = [...OBJECTIONS, 'warn', 'remember', 'ignoreCase'];
 const CONDITIONS = Object.entries(options.shape).filter(([key]) => !NOT_CONDITIONS.includes(key));
 
 /** These only narrow the others, so an entry without them matches all that it would with them. */
-const REFINEMENTS = ['flags', 'pattern'];
+const REFINEMENTS = ['flags', 'unless', 'pattern'];
 
 /** It stands for a character of a file that was not saved as UTF-8. */
 const MISREAD = '\ufffd';
@@ -30,11 +30,11 @@ export async function concerns(context: ProviderContext<JsonObject>): Promise<bo
     else if (!REFINEMENTS.includes(key)) isComplete = false;
   }
   const widest = options.safeParse({ ...readable, ignoreCase: true, deny: 'It matches.' });
-  if (isComplete && widest.success) return Boolean(await matches({ ...context, options: widest.data }));
+  if (isComplete && widest.success) return (await findMatch({ ...context, options: widest.data })) !== undefined;
 
   // Only the kind of call is left to go by.
   if (!('tool' in event) || event.tool.command !== undefined) return true;
   if ('reads' in written) return event.tool.kind !== 'write' || 'paths' in written;
   if ('paths' in written) return event.tool.kind !== 'read';
-  return !('command' in written);
+  return !('command' in written || 'discards' in written);
 }

@@ -152,7 +152,7 @@ test("the README's entries fire", async () => {
   const [, json] = /```json\n(.*?)```/s.exec(readFileSync(new URL('../README.md', import.meta.url), 'utf8'));
   const { onUserPromptSubmit, onPreToolUse } = JSON.parse(json).additionalContext;
   expect((await run(legacy, onUserPromptSubmit[0], 'Migrate')).prepend).toContain('useAuth()');
-  expect((await run(events.beforeTool(tools.bash('git push origin --force')), onPreToolUse[0])).decision).toBe('deny');
+  expect((await run(events.beforeTool(tools.bash('npm publish')), onPreToolUse[0])).decision).toBe('deny');
   expect((await run(events.beforeTool(tools.edit(join(cwd, 'vendor/a.js'))), onPreToolUse[1])).user).toContain(
     'vendor',
   );

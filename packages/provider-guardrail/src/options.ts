@@ -43,6 +43,10 @@ const commandName = z
     'Give plain words, such as "git push". For anything else, use "pattern".',
   );
 
+const commands = z.union([commandName, z.array(commandName).min(1, 'Give at least one command.')], {
+  error: 'Give a command such as "git push", or a list of them.',
+});
+
 const flags = z
   .array(
     z
@@ -50,7 +54,7 @@ const flags = z
       .regex(/^--?[^\s-]\S*$/, 'Give one flag with its dashes, such as "--force", "-f" or "--tag=latest".'),
     'Give a list, such as ["--force", "-f"].',
   )
-  .min(1, 'Give at least one flag, or remove "flags" to match the command with any.');
+  .min(1, 'Give at least one flag, or remove the key.');
 
 const paths = z
   .array(
@@ -63,17 +67,24 @@ const paths = z
   )
   .refine((all) => all.some((glob) => !glob.startsWith('!')), 'Give at least one glob to guard, such as "vendor/**".');
 
+const SUBJECTS = ['command', 'paths', 'reads', 'discards'] as const;
 const REACTIONS = ['prompt', 'choices', 'ask', 'deny', 'warn'];
 
 export const options = z
   .strictObject({
-    command: commandName.optional().describe('A program and its subcommands, such as `git push`.'),
+    command: commands.optional().describe('A program and its subcommands, such as `git push`, or a list of them.'),
     flags: flags.optional().describe('With `command`: it matches only with one of these, such as `--force`.'),
+    unless: flags.optional().describe("With `command`: it doesn't match with one of these, such as `--dry-run`."),
     paths: paths.optional().describe("Globs of the files that a call writes, from the project's folder."),
+    reads: paths.optional().describe('Globs of the files that a call would show to the model.'),
+    discards: z
+      .enum(['files', 'commits', 'stashes'])
+      .optional()
+      .describe('Matches a command that would now destroy the only copy of some of these.'),
     pattern: pattern
       .optional()
       .describe("A regular expression, tried on the prompt, or on a tool call's command, path or new text."),
-    ignoreCase: z.boolean().default(false).describe('Match upper and lower case alike in `pattern` and `paths`.'),
+    ignoreCase: z.boolean().default(false).describe('Match upper and lower case alike in `pattern` and in globs.'),
     prompt: words.optional().describe('The question to ask on a match. It needs `choices`.'),
     choices: choices.optional().describe('The answers to `prompt`.'),
     remember: z.boolean().default(false).describe('Reuse the answer to `prompt` for the rest of the session.'),
@@ -81,15 +92,18 @@ export const options = z
     deny: words.optional().describe('Refuse the prompt or tool call with this reason.'),
     warn: words.optional().describe('Go ahead, and give this warning to the model and the user.'),
   })
-  .superRefine(({ command, flags, paths, pattern, prompt, choices, remember, ask, deny, warn }, context) => {
+  .superRefine((given, context) => {
+    const { command, flags, unless, pattern, prompt, choices, remember, ask, deny, warn } = given;
+    const subjects = SUBJECTS.filter((key) => given[key]);
     const complain = (message: string, ...path: string[]): void => context.addIssue({ code: 'custom', message, path });
     const choose = (message: string, keys: string[]): void =>
       context.addIssue({ code: 'custom', message, params: { keys } });
-    if (flags && !command) complain('"flags" needs "command", such as "git push".', 'command');
-    else if (!command && !paths && pattern === undefined)
-      choose('Say what to match: give "command", "paths" or "pattern".', ['command', 'paths', 'pattern']);
-    else if (command && paths)
-      choose('Give only one of "command" and "paths". For both, write two entries.', ['command', 'paths']);
+    if ((flags || unless) && !command)
+      complain(`"${flags ? 'flags' : 'unless'}" needs "command", such as "git push".`, 'command');
+    else if (subjects.length === 0 && pattern === undefined)
+      choose('Say what to match: give "command", "paths", "reads", "discards" or "pattern".', [...SUBJECTS, 'pattern']);
+    else if (subjects.length > 1)
+      choose(`Give only one of "${subjects.join('" and "')}". For both, write two entries.`, subjects);
     const asks = prompt !== undefined || choices !== undefined;
     const reactions = [asks, ask !== undefined, deny !== undefined, warn !== undefined].filter(Boolean).length;
     if (reactions === 0)

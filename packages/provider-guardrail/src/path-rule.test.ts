@@ -4,7 +4,13 @@ import { createFolder, createRepository, events, startSession, tools } from '@pr
 import { afterAll, describe, expect, test } from 'vitest';
 import guardrail from './index.js';
 
-const files = { 'vendor/lib/a.js': '', 'src/a.js': '', 'app/src/a.js': '', 'store/a.js': '' };
+const files = {
+  'vendor/lib/a.js': '',
+  'src/a.js': '',
+  'app/src/a.js': '',
+  'store/a.js': '',
+  'db/migrations/1.sql': '',
+};
 const project = createRepository({ files });
 const elsewhere = createFolder({ 'home/.ssh/config': '' });
 afterAll(() => {
@@ -21,7 +27,7 @@ for (const [name, target] of Object.entries(links)) symlinkSync(target, at(name)
 symlinkSync(at('vendor'), join(elsewhere.dir, 'way-in'));
 
 async function isDenied(rule, tool, { cwd, projectDir = project.dir } = {}) {
-  const env = { HOME: join(elsewhere.dir, 'home') };
+  const env = { PATH: process.env.PATH, HOME: join(elsewhere.dir, 'home') };
   const session = startSession(guardrail, { cwd: projectDir, env, options: { ...rule, deny: 'No.' } });
   const { decision, problems } = await session.send(events.beforeTool(tool), { cwd });
   await session.close();
@@ -121,6 +127,28 @@ test.each([
   ['curl -sSLo vendor/b.js "$url"', true],
 ])('the command %j', async (line, denied) => {
   expect(await isDenied(VENDOR, tools.bash(line))).toBe(denied);
+});
+
+test.each([
+  ...['rm -rf db', 'mv db old', 'rm -rf *', 'git -C . rm -r db', 'git restore db', 'find db -delete'].map((line) => [
+    line,
+    true,
+  ]),
+  ['find . -name "*.sql" | xargs sed -i s/a/b/', true],
+  ['for name in seeds migrations; do rm -r db/$name; done', true],
+  [`rm ${Array.from({ length: 3000 }, (_, index) => `src/${index}`).join(' ')} db/migrations/1.sql`, true],
+  ['rm db/*.sql', false],
+  ['find db -name "*.bak" -delete', false],
+  ['git restore -S db', false],
+  ['git checkout .', false],
+  ['cp src/a.js db', false],
+])('a folder above the guarded one, or a wildcard, case %#', async (line, denied) => {
+  expect(await isDenied({ paths: ['db/migrations/**'] }, tools.bash(line))).toBe(denied);
+});
+
+test('a folder is guarded by the files that are in it', async () => {
+  const remove = (folder) => isDenied({ paths: ['*.sql'] }, tools.bash(`rm -r ${folder}`));
+  expect([await remove('db'), await remove('src')]).toEqual([true, false]);
 });
 
 test('a copy keeps its name only in a folder', async () => {

@@ -1,7 +1,10 @@
-import { join, resolve } from 'node:path';
-import { isInside, relativePath } from '@prebrief/kit/paths';
-import picomatch from 'picomatch/posix.js';
-import { followLinks, namesOf } from './links.js';
+import { existsSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { slashed } from '@prebrief/kit/paths';
+import { filesIn, isFolder, isWithin } from './folders.js';
+import { type Matcher, matcherOf } from './globs.js';
+import { linkFollower, namesOf } from './links.js';
+import { once } from './once.js';
 import { projectFolderFor } from './worktrees.js';
 
 export interface PathSetting {
@@ -10,16 +13,33 @@ export interface PathSetting {
   ignoreCase: boolean;
 }
 
-/** Whether a write to `file` falls under the globs. As in .gitignore, the last that matches decides, and `!` takes out. */
-export function isGuarded(file: string, globs: readonly string[], setting: PathSetting): boolean {
-  return namesOf(file).some((name) => {
-    const folder = projectFolderFor(name, setting.projectDir);
-    const last = globs.findLast((glob) =>
-      covers(glob.replace(/^!/, '').replace(/(?<=.)\/$/, ''), name, folder, setting),
-    );
-    return last !== undefined && !last.startsWith('!');
-  });
+/** The files that an entry's globs cover. */
+export interface Guarded {
+  has(file: string): boolean;
+  /** Those that are in a folder now. */
+  within(folder: string): string[];
 }
+
+/** A glob, cut where its wildcards begin. */
+interface Parts {
+  fixed: string;
+  /** Whether a path below `fixed` is covered. Without wildcards, all are. */
+  covers: Matcher;
+}
+
+/** Compiling a glob takes longer than all the rest of an ordinary call, so each is compiled once. */
+const partsCache = (nocase: boolean) =>
+  once((glob): Parts => {
+    const steps = glob.split('/');
+    const wild = steps.findIndex((step) => /[*?[{\\]|[+@!]\(/.test(step));
+    if (wild < 0) return { fixed: glob, covers: () => true };
+    const rest = steps.slice(wild).join('/');
+    const matchers = (rest.endsWith('*') ? [rest] : [rest, `${rest}/**`]).map((each) =>
+      matcherOf(each, { dot: true, nocase }),
+    );
+    return { fixed: steps.slice(0, wild).join('/'), covers: (path) => matchers.some((isMatch) => isMatch(path)) };
+  });
+const PARTS = { exact: partsCache(false), anyCase: partsCache(true) };
 
 /** Each reading of a glob, as a folder and a glob within it. */
 function readingsOf(glob: string, folder: string, home: string): [string, string][] {
@@ -32,25 +52,43 @@ function readingsOf(glob: string, folder: string, home: string): [string, string
   ];
 }
 
-function covers(glob: string, file: string, folder: string, { home, ignoreCase }: PathSetting): boolean {
+/** As in .gitignore, the last glob that matches decides, and `!` takes out. */
+export function guardedBy(globs: readonly string[], { projectDir, home, ignoreCase }: PathSetting): Guarded {
   const nocase = ignoreCase || process.platform === 'darwin' || process.platform === 'win32';
-  return readingsOf(glob, folder, home).some(([from, pattern]) => {
-    const steps = pattern.split('/');
-    const wild = steps.findIndex((step) => /[*?[{\\]|[+@!]\(/.test(step));
-    const base = join(from, ...(wild < 0 ? steps : steps.slice(0, wild)));
-    // Parentheses without an extglob's sign before them are a folder's name, such as `app/(shop)`.
-    const rest =
-      wild < 0
-        ? '**'
-        : steps
-            .slice(wild)
-            .join('/')
-            .replace(/(?<![?*+@!\\])\(([^()|]*)\)/g, '\\($1\\)');
-    const isMatch = picomatch(rest.endsWith('*') ? rest : [rest, `${rest}/**`], { dot: true, nocase });
-    const fold = (path: string): string => (nocase ? path.toLowerCase() : path);
-    // The guarded folder may itself be a link.
-    return [base, followLinks(base)].some(
-      (dir) => isInside(fold(dir), fold(file)) && (wild < 0 || isMatch(relativePath(fold(dir), fold(file)))),
+  const partsOf = nocase ? PARTS.anyCase : PARTS.exact;
+  const prefixOf = (path: string): string => `${slashed(nocase ? path.toLowerCase() : path).replace(/\/$/, '')}/`;
+  const follow = linkFollower();
+
+  const rulesIn = once((folder) =>
+    globs.flatMap((glob) =>
+      readingsOf(glob.replace(/^!/, '').replace(/(?<=.)\/$/, ''), folder, home).flatMap(([from, pattern]) => {
+        const { fixed, covers } = partsOf(pattern);
+        // The guarded folder may itself be a link.
+        const bases = new Set([join(from, fixed), follow(join(from, fixed))]);
+        return [...bases].map((base) => ({ base, prefix: prefixOf(base), covers, guards: !glob.startsWith('!') }));
+      }),
+    ),
+  );
+  const rulesFor = once((dir) => rulesIn(projectFolderFor(dir, projectDir)));
+
+  function isCovered(file: string, dir: string): boolean {
+    const path = prefixOf(file);
+    const last = rulesFor(dir).findLast(
+      ({ prefix, covers }) => path.startsWith(prefix) && covers(path.slice(prefix.length, -1)),
     );
-  });
+    return last?.guards ?? false;
+  }
+
+  function within(folder: string): string[] {
+    if (!isFolder(folder)) return [];
+    const dir = follow(folder);
+    // The places that the globs name are looked into as well, since a long listing is cut short.
+    const named = rulesFor(dir).flatMap(({ base }) => (isWithin(dir, base) && existsSync(base) ? base : []));
+    const files = [...new Set([dir, ...named])].flatMap((each) =>
+      isFolder(each) ? filesIn(each).map((file) => join(each, file)) : each,
+    );
+    return [...new Set(files)].filter((file) => isCovered(file, dir));
+  }
+
+  return { has: (file) => namesOf(file, follow).some((name) => isCovered(name, dirname(name))), within };
 }

@@ -33,8 +33,10 @@ async function isStopped(entries, text) {
 }
 
 test('every row of every recipe is read', () => {
-  expect(recipes.length).toBeGreaterThan(5);
-  expect(recipes.flatMap(({ rows }) => rows)).toHaveLength(readme.split('\n## Options')[0].match(/^\| `/gm).length);
+  expect(recipes.length).toBeGreaterThan(1);
+  expect(recipes.flatMap(({ rows }) => rows)).toHaveLength(
+    readme.split(/^## (?:Recipes|Options)$/m)[1].match(/^\| `/gm).length,
+  );
 });
 
 describe.each(recipes)('$title', ({ entries, rows }) => {

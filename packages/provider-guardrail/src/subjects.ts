@@ -1,12 +1,15 @@
-import { isAbsolute } from 'node:path';
+import { dirname, isAbsolute } from 'node:path';
 import type { Json, ProviderEvent, ToolCall } from '@prebrief/core';
 import { relativePath, slashed } from '@prebrief/kit/paths';
 import { namesOf } from './links.js';
 import { projectFolderFor } from './worktrees.js';
 
 /** An MCP tool says nothing of what it does, but for its name and those of its arguments. */
-const WRITING_TOOL = /^(write|edit|create|update|replace|insert|append|patch|move|rename|delete|remove|save)$/i;
-const PATH_ARGUMENT = /^((file|notebook|relative|target)?_?paths?|file_?(name)?|source|destination)$/i;
+const VERBS = {
+  write: /^(write|edit|create|update|replace|insert|append|patch|move|rename|delete|remove|save)$/i,
+  read: /^(read|view|open|get|cat|grep|search)$/i,
+};
+const PATH_ARGUMENT = /^((file|notebook|relative|target)?_?paths?|file_?(name)?|source|destination|include)$/i;
 
 /** The texts of an event that a pattern is tried on, one by one. */
 export function subjectsOf(event: ProviderEvent, projectDir: string, cwd: string): string[] {
@@ -15,26 +18,26 @@ export function subjectsOf(event: ProviderEvent, projectDir: string, cwd: string
   const { kind, command, files, newText, input } = event.tool;
   // One pattern serves every checkout and platform: `^src/` as well as `/\.env$`.
   const paths = files
-    .flatMap(namesOf)
+    .flatMap((file) => namesOf(file))
     .flatMap((file) => [
       slashed(file),
-      ...[projectDir, projectFolderFor(file, projectDir), cwd].map((folder) => relativePath(folder, file)),
+      ...[projectDir, projectFolderFor(dirname(file), projectDir), cwd].map((folder) => relativePath(folder, file)),
     ]);
   const texts = [command, ...paths, newText];
   return [...new Set([...texts, ...(kind === 'other' ? stringsOf(input) : [])])].filter((text) => text !== undefined);
 }
 
-/** The absolute paths that a call names to write to, also as the agent spelt them. */
-export function filesWrittenBy({ kind, name, files, input }: ToolCall, cwd: string): string[] {
+/** The absolute paths that a call names to read or to write, also as the agent spelt them. */
+export function filesNamedBy({ kind, name, files, input }: ToolCall, use: 'read' | 'write', cwd: string): string[] {
   const words = (name.split('__').at(-1) ?? '').split(/[_-]|(?<=[a-z])(?=[A-Z])/);
-  if (kind !== 'write' && (kind !== 'other' || !words.some((word) => WRITING_TOOL.test(word)))) return [];
+  if (kind !== use && (kind !== 'other' || !words.some((word) => VERBS[use].test(word)))) return [];
   const named = Object.entries(input).flatMap(([key, value]) => (PATH_ARGUMENT.test(key) ? stringsOf(value) : []));
   const paths = named.filter((path) => path.length <= 4096 && !path.includes('\n'));
   return [...new Set([...files, ...paths.map((path) => (isAbsolute(path) ? path : `${cwd}/${path}`))])];
 }
 
 /** An MCP tool may hold its command, path or text under any name. */
-function stringsOf(value: Json | undefined): string[] {
+export function stringsOf(value: Json | undefined): string[] {
   if (typeof value === 'string') return [value];
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsOf) : [];
 }

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { dirname, join, relative, resolve } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { ancestors, realPath } from '@prebrief/kit/paths';
 
 function lineOf(file: string): string | undefined {
@@ -11,18 +11,21 @@ function lineOf(file: string): string | undefined {
 }
 
 /** The git folder that all worktrees of a checkout share. It is read from disk, so a guard never waits for git. */
-function repositoryOf(checkout: string): string {
+export function repositoryOf(checkout: string): string {
   const gitDir = resolve(checkout, lineOf(join(checkout, '.git'))?.replace(/^gitdir: /, '') ?? '.git');
   return realPath(resolve(gitDir, lineOf(join(gitDir, 'commondir')) ?? '.'));
 }
 
 const checkoutsAround = (dir: string): string[] => ancestors(dir).filter((each) => existsSync(join(each, '.git')));
 
-/** The project's folder in the worktree that holds `file`; `projectDir` if that is no worktree of its repository. */
-export function projectFolderFor(file: string, projectDir: string): string {
-  const [own] = checkoutsAround(projectDir);
+/** The nearest folder with a `.git`, from `dir` upwards. */
+export const checkoutOf = (dir: string): string | undefined => checkoutsAround(resolve(dir))[0];
+
+/** The project's folder in the worktree that holds `dir`; `projectDir` if that is no worktree of its repository. */
+export function projectFolderFor(dir: string, projectDir: string): string {
+  const own = checkoutOf(projectDir);
   if (!own) return projectDir;
   const repository = repositoryOf(own);
-  const worktree = checkoutsAround(dirname(file)).find((checkout) => repositoryOf(checkout) === repository);
+  const worktree = checkoutsAround(dir).find((checkout) => repositoryOf(checkout) === repository);
   return worktree ? join(worktree, relative(own, projectDir)) : projectDir;
 }

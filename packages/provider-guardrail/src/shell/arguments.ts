@@ -27,3 +27,22 @@ export function readArguments(words: readonly string[], valued: readonly string[
 
 /** `git` for `/usr/bin/git` and `git.exe`. */
 export const programOf = (word = ''): string => (word.split(/[\\/]/).at(-1) ?? '').replace(/\.(exe|cmd)$/i, '');
+
+/** A command's arguments, ready for questions. */
+export interface Call {
+  operands: string[];
+  has(...options: string[]): boolean;
+  count(...options: string[]): number;
+  values(...options: string[]): string[];
+}
+
+export function callOf(read: readonly Argument[]): Call {
+  const options = read.filter((each) => 'option' in each);
+  const given = (names: string[]) => options.filter(({ option }) => names.includes(option));
+  return {
+    operands: read.flatMap((each) => ('operand' in each && each.operand) || []),
+    has: (...names) => given(names).length > 0,
+    count: (...names) => given(names).length,
+    values: (...names) => given(names).flatMap(({ value }) => value || []),
+  };
+}

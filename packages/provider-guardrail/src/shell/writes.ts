@@ -1,17 +1,19 @@
-import { posix } from 'node:path';
-import { programOf, readArguments } from './arguments.js';
-
-interface Call {
-  operands: string[];
-  has(...options: string[]): boolean;
-  values(...options: string[]): string[];
-  isFolder(path: string): boolean;
-}
+import { join, posix } from 'node:path';
+import { isFolder } from '../folders.js';
+import type { Runner } from '../programs.js';
+import { statusOf } from '../status.js';
+import { checkoutOf } from '../worktrees.js';
+import { type Call, callOf, readArguments } from './arguments.js';
+import type { Command } from './command.js';
+import { cleanedBy, foundBy, pathsOf, searchOfFind } from './dry-run.js';
+import { locate } from './expansion.js';
+import { gitCallOf, restoresFiles } from './git.js';
 
 interface Writer {
   /** Its options that take a value. Default: none. */
   valued?: readonly string[];
-  files(call: Call): string[];
+  /** The words that name what it changes. A folder stands for all that is in it. */
+  files(call: Call, command: Command): string[];
 }
 
 const SED_SCRIPTS = ['-e', '--expression', '-f', '--file'];
@@ -19,65 +21,77 @@ const PERL_SCRIPTS = ['-e', '-E'];
 const INTO = ['-t', '--target-directory'];
 const PATCHED_FILE = /^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*\S)/gm;
 
-/** A glob such as `vendor/**` covers a folder only by what is in it. */
-const withContents = (paths: readonly string[], { isFolder }: Call): string[] =>
-  paths.flatMap((path) => (isFolder(path) ? [path, `${path}/*`] : path));
+/** The programs that delete their operands. */
+export const REMOVERS = ['rm', 'unlink', 'shred', 'rimraf', 'Remove-Item'];
 
 const inPlace = (scripts: readonly string[], others: readonly string[] = []): Writer => ({
   valued: [...scripts, ...others],
   files: ({ operands, has }) => (has('-i', '--in-place') ? operands.slice(has(...scripts) ? 0 : 1) : []),
 });
 
-function copied({ operands, values, isFolder }: Call): { from: string[]; to: string[] } {
+function copied({ operands, values }: Call, { shell }: Command): { from: string[]; to: string[] } {
   const [folder] = values(...INTO);
   const [from, target = '.'] =
     folder || operands.length < 2 ? [operands, folder] : [operands.slice(0, -1), operands.at(-1)];
-  const isInto = folder || target.endsWith('/') || isFolder(target);
-  return { from, to: isInto ? from.map((path) => `${target}/${posix.basename(path)}`) : [target] };
+  const isInto = folder || target.endsWith('/') || locate(target, shell)?.some(isFolder);
+  // What a wildcard matches arrives under its own name.
+  const names = from.flatMap((word) => locate(word, shell) ?? word).map((path) => posix.basename(path));
+  return { from, to: isInto ? names.map((name) => `${target}/${name}`) : [target] };
 }
 
-const COPY: Writer = { valued: INTO, files: (call) => withContents(copied(call).to, call) };
-const MOVE: Writer = { valued: INTO, files: (call) => withContents(Object.values(copied(call)).flat(), call) };
-const REMOVE: Writer = { files: (call) => (call.has('--cached') ? [] : withContents(call.operands, call)) };
+const OPERANDS: Writer = { files: ({ operands }) => operands };
+const COPY: Writer = { valued: INTO, files: (call, command) => copied(call, command).to };
+const MOVE: Writer = { valued: INTO, files: (call, command) => Object.values(copied(call, command)).flat() };
+const REMOVE: Writer = { files: ({ has, operands }) => (has('--cached') ? [] : operands) };
+const PATCH: Writer = {
+  files: (_, { words, input }) =>
+    [...[...words, ...input].join('\n').matchAll(PATCHED_FILE)].map(([, file = '']) => file),
+};
 const download = (...valued: string[]): Writer => ({ valued, files: ({ values }) => values(...valued) });
 
 const WRITERS = new Map<string, Writer>(
   Object.entries({
+    ...Object.fromEntries(REMOVERS.map((program) => [program, REMOVE])),
+    '>': OPERANDS,
+    apply_patch: PATCH,
+    applypatch: PATCH,
     cp: COPY,
     curl: download('-o', '--output'),
     dd: { files: ({ operands }) => operands.flatMap((each) => /^of=(.+)/.exec(each)?.[1] ?? []) },
+    'git checkout': OPERANDS,
     'git mv': MOVE,
+    'git restore': { files: (call) => (restoresFiles(call) ? call.operands : []) },
     'git rm': REMOVE,
     ln: COPY,
     mv: MOVE,
     perl: inPlace(PERL_SCRIPTS, ['-I', '-M']),
-    rm: REMOVE,
     sed: inPlace(SED_SCRIPTS),
-    tee: { files: ({ operands }) => operands },
-    touch: { valued: ['-r', '--reference', '-d', '--date', '-t'], files: ({ operands }) => operands },
-    truncate: { valued: ['-r', '--reference', '-s', '--size'], files: ({ operands }) => operands },
+    tee: OPERANDS,
+    touch: { ...OPERANDS, valued: ['-r', '--reference', '-d', '--date', '-t'] },
+    truncate: { ...OPERANDS, valued: ['-r', '--reference', '-s', '--size'] },
     wget: download('-O', '--output-document'),
-  }),
+  } satisfies Record<string, Writer>),
 );
 
-/** The files that a command writes or deletes, as it names them. */
-export function filesWrittenBy(
-  [name, ...words]: readonly string[],
-  input: readonly string[],
-  isFolder: Call['isFolder'],
-): string[] {
-  const program = programOf(name);
-  if (program === 'apply_patch' || program === 'applypatch')
-    return [...[...words, ...input].join('\n').matchAll(PATCHED_FILE)].map(([, file = '']) => file);
-  const writer = WRITERS.get(program === 'git' ? `git ${words.shift()}` : program);
-  if (!writer) return [];
-  const read = readArguments(words, writer.valued);
-  const given = (options: string[]) =>
-    read.flatMap((each) => ('option' in each && options.includes(each.option) ? each : []));
-  return writer.files({
-    operands: read.flatMap((each) => ('operand' in each && each.operand) || []),
-    has: (...options) => given(options).length > 0,
-    values: (...options) => given(options).flatMap(({ value }) => value || []),
-    isFolder,
-  });
+export const isWriter = (program: string): boolean => WRITERS.has(program);
+
+/** The absolute paths that a command writes or deletes. A folder among `trees` is changed with all that is in it. */
+export async function writtenBy(command: Command, run: Runner): Promise<{ files?: string[]; trees?: string[] }> {
+  const { program } = command;
+  if (program === 'find') return { files: searchOfFind(command).deletes ? await foundBy(command, run) : [] };
+  const gitCall = program === 'git' ? gitCallOf(command) : undefined;
+  if (gitCall?.subcommand === 'clean') return { trees: await cleanedBy(gitCall, run) };
+  const writer = WRITERS.get(gitCall ? `git ${gitCall.subcommand}` : program);
+  if (!writer) return {};
+  const located = { ...command, shell: gitCall?.shell ?? command.shell };
+  const call = gitCall ?? callOf(readArguments(command.words.slice(1), writer.valued));
+  const words = writer.files(call, located);
+  const { dir = '' } = located.shell;
+  // To undo "everything here" names no guarded folder, so it only concerns the files that have changed.
+  const undoesAll =
+    /^(checkout|restore)$/.test(gitCall?.subcommand ?? '') && words.join() === '.' && !call.has('-s', '--source');
+  const top = undoesAll && dir && checkoutOf(dir);
+  if (top) return { files: (await statusOf(run, dir, '-uno', '.')).map(({ path }) => join(top, path)) };
+  const paths = await Promise.all(words.map((word) => pathsOf(word, located, run)));
+  return { trees: paths.flatMap((each) => each ?? []) };
 }

@@ -1,0 +1,100 @@
+// What deleting some paths would lose.
+import { existsSync } from 'node:fs';
+import { basename, dirname, join, posix } from 'node:path';
+import { ancestors, relativePath, slashed } from '@prebrief/kit/paths';
+import { filesIn, isFolder, isWithin, statsOf } from '../folders.js';
+import { linkFollower } from '../links.js';
+import { once } from '../once.js';
+import type { Runner } from '../programs.js';
+import { isUnstaged, statusOf } from '../status.js';
+import { checkoutOf, repositoryOf } from '../worktrees.js';
+import { isInToolFolder, isRegenerable } from './regenerable.js';
+import { describeFiles } from './wording.js';
+
+export interface Surroundings {
+  projectDir: string;
+  home: string;
+  /** The folder that `TMPDIR` names. */
+  temporary: string;
+  run: Runner;
+}
+
+export interface Judge {
+  /** The first of these paths that is neither in the project nor in a temporary folder, described. */
+  outside(paths: readonly string[]): string | undefined;
+  /** What would be lost with these paths. Unless it `recurses`, a program deletes no folder that holds anything. */
+  lostWith(paths: readonly string[], recurses: boolean): Promise<string | undefined>;
+}
+
+export function judgeOf(surroundings: Surroundings): Judge {
+  const follow = linkFollower();
+  const project = follow(surroundings.projectDir);
+  const home = follow(surroundings.home);
+  const temporaries = [surroundings.temporary, '/tmp', '/var/tmp'].map(follow);
+  const statsAt = once(statsOf);
+  const isRealFolder = (path: string): boolean => statsAt(path)?.isDirectory() ?? false;
+  const checkoutAt = once((dir) => checkoutOf(dir) ?? '');
+  const top = checkoutAt(project) || project;
+  const changesIn = once((checkout) => statusOf(surroundings.run, checkout, '-uall', '--ignored=matching'));
+  const isWorktree = once((checkout) => checkout !== '' && repositoryOf(checkout) === repositoryOf(top));
+
+  /** A link is deleted itself, unless a `/` after it leads into its folder. */
+  const targetOf = (path: string): string =>
+    /\/\.{0,2}$/.test(path) ? follow(path) : join(follow(dirname(path)), basename(path));
+
+  const checkoutFor = (path: string): string => checkoutAt(isRealFolder(path) ? path : dirname(path));
+  const isOurs = (path: string): boolean => isWithin(top, path) || isWorktree(checkoutFor(path));
+
+  /** The project or the user's home may be in a temporary folder, and are not temporary for that. */
+  function isTemporary(path: string): boolean {
+    const nearest = ancestors(dirname(path)).find((dir) => dir === home || temporaries.includes(dir));
+    return nearest !== undefined && nearest !== home && !isWithin(path, top) && !isWithin(path, home);
+  }
+
+  function outside(targets: readonly string[]): string | undefined {
+    const path = targets.find((each) => !isOurs(each) && !isTemporary(each));
+    return path && `${path}, which ${isWithin(path, top) ? 'holds' : 'is outside'} the project`;
+  }
+
+  /** Git lists what it doesn't hold. An ignored folder is one line, so its files are looked at here. */
+  async function lostIn(checkout: string, targets: ReadonlySet<string>): Promise<string[]> {
+    const isRepository = existsSync(join(checkout, '.git'));
+    // Without a repository, nothing has a copy, as if all were ignored.
+    const changes = isRepository ? await changesIn(checkout) : [{ code: '!!', path: '' }];
+    return changes.filter(isUnstaged).flatMap(({ code, path }) => {
+      const changed = join(checkout, path, '.');
+      const isHit = ancestors(changed, checkout).some((each) => targets.has(each));
+      const isFile = /[^/]$/.test(path);
+      if (isFile && !isHit) return [];
+      const hit = isHit ? [changed] : [...targets].filter((target) => isWithin(changed, target));
+      if (code !== '!!' && code !== '??') return isHit ? path : [];
+      const isKept = (file: string): boolean => !isRegenerable(file, code === '!!' ? path : undefined);
+      return hit.flatMap((each) => {
+        const name = relativePath(checkout, each);
+        if (isInToolFolder(name)) return [];
+        const files = isRealFolder(each) ? filesIn(each).map((file) => posix.join(name, file)) : [name];
+        return files.filter(isKept);
+      });
+    });
+  }
+
+  async function lostWith(paths: readonly string[], recurses: boolean): Promise<string | undefined> {
+    const targets = paths.map(targetOf).filter((path) => recurses || statsAt(path)?.isDirectory() === false);
+    const foreign = outside(targets);
+    if (foreign) return foreign;
+    const byCheckout = new Map<string, Set<string>>();
+    for (const path of targets.filter((each) => statsAt(each) && isOurs(each))) {
+      const checkout = checkoutFor(path) || top;
+      const inside = slashed(path.slice(checkout.length + 1));
+      if (isWithin(top, checkout) && isInToolFolder(slashed(checkout.slice(top.length)))) continue;
+      // A lock is what a git that crashed leaves behind.
+      const takesHistory = inside === '' ? isFolder(`${path}/.git`) : /^\.git(\/(?!.*\.lock$)|$)/.test(inside);
+      if (takesHistory) return `the repository's history in ${join(checkout, '.git')}`;
+      byCheckout.set(checkout, (byCheckout.get(checkout) ?? new Set<string>()).add(path));
+    }
+    const lost = await Promise.all([...byCheckout].map(([checkout, each]) => lostIn(checkout, each)));
+    return describeFiles(lost.flat());
+  }
+
+  return { outside: (paths) => outside(paths.map(targetOf)), lostWith };
+}

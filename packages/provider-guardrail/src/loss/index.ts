@@ -1,0 +1,38 @@
+import type { Options } from '../options.js';
+import type { Command } from '../shell/command.js';
+import { type GitCall, gitCallOf } from '../shell/git.js';
+import { type Judge, judgeOf, type Surroundings } from './deletion.js';
+import { commitsLostBy, stashesLostBy } from './history.js';
+import { overwrittenBy } from './overwrites.js';
+import { deletedBy } from './removers.js';
+
+/** The first thing of this kind that the commands would destroy if they ran now, in words for the user. */
+export async function lossOf(
+  kind: NonNullable<Options['discards']>,
+  commands: readonly Command[],
+  surroundings: Surroundings,
+): Promise<string | undefined> {
+  const { run } = surroundings;
+  let made: Judge | undefined;
+  const judge = (): Judge => {
+    made ??= judgeOf(surroundings);
+    return made;
+  };
+  const earlier: GitCall[] = [];
+
+  async function lostBy(command: Command): Promise<string | undefined> {
+    if (command.program !== 'git') return kind === 'files' ? deletedBy(command, judge, run) : undefined;
+    const call = gitCallOf(command);
+    const before = [...earlier];
+    earlier.push(call);
+    if (call.has('-h', '--help')) return undefined;
+    if (kind === 'files') return overwrittenBy(call, before, judge, run);
+    return kind === 'commits' ? commitsLostBy(call, run) : stashesLostBy(call, before, run);
+  }
+
+  for (const command of commands) {
+    const lost = await lostBy(command);
+    if (lost) return lost;
+  }
+  return undefined;
+}

@@ -1,0 +1,35 @@
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import type { CheckContext } from '@prebrief/core';
+
+/** Runs a program that only reads. It rejects if the program can't be started, or is stopped. */
+export type Runner = (file: string, args: string[], cwd: string) => Promise<Output>;
+
+interface Output {
+  hasFailed: boolean;
+  stdout: string;
+  stderr: string;
+}
+
+export function runnerOf({ env, signal }: CheckContext): Runner {
+  return (file, args, cwd) =>
+    new Promise((resolve, reject) => {
+      // A folder that the line has yet to make holds nothing.
+      if (!existsSync(cwd)) return resolve({ hasFailed: false, stdout: '', stderr: '' });
+      const options = { cwd, signal, env: { ...env, LC_MESSAGES: 'C', LANGUAGE: 'en' }, maxBuffer: 2 ** 28 };
+      execFile(file, args, options, (error, stdout, stderr) => {
+        if (error && typeof error.code !== 'number') reject(new Error(`${file} could not be run: ${error.message}`));
+        else resolve({ hasFailed: error !== null, stdout, stderr });
+      });
+    });
+}
+
+/** Git takes no lock, starts no monitor that a repository names, and leaves names unescaped. */
+const READING = ['--no-optional-locks', '-c', 'core.fsmonitor=false', '-c', 'core.quotePath=false'];
+
+/** What git prints. A failure without a message is its way to say no, and any other leaves the question open. */
+export async function git(run: Runner, dir: string, ...args: string[]): Promise<string> {
+  const { hasFailed, stdout, stderr } = await run('git', [...READING, ...args], dir);
+  if (hasFailed && stderr) throw new Error(`git ${args[0]} failed: ${stderr.split('\n')[0]}`);
+  return stdout;
+}

@@ -1,0 +1,67 @@
+import { type Argument, type Call, callOf, readArguments } from './arguments.js';
+import { type Command, type Shell, SUPPLIED } from './command.js';
+import { expand, locate } from './expansion.js';
+
+/** Options that take a value. Git's are listed, since so many rules are about it and its messages are free text. */
+const OWN_OPTIONS = ['-C', '-c', '--git-dir', '--work-tree', '--namespace', '--config-env', '--attr-source'];
+const MESSAGE = ['-m', '--message', '-F', '--file'];
+const SUBCOMMAND_OPTIONS = new Map([
+  ['checkout', ['-b', '-B', '--orphan']],
+  ['clean', ['-e', '--exclude']],
+  ['commit', [...MESSAGE, '-C', '-c', '-t', '--author', '--trailer']],
+  ['merge', [...MESSAGE, '-s', '-X']],
+  ['push', ['-o', '--push-option', '--repo']],
+  ['restore', ['-s', '--source']],
+  ['stash', ['-m', '--message']],
+  ['switch', ['-c', '-C', '--create', '--force-create']],
+  ['tag', [...MESSAGE, '-u']],
+]);
+
+/** These take a value only within their own word, as in `git commit -uno`. */
+const ATTACHED = /^-[uS](?=[^=])/;
+
+/** The options before git's subcommand are git's own: `git -C x branch` is no `git branch -C`. */
+export function gitArguments(words: readonly string[]): { own: Argument[]; rest: Argument[] } {
+  const all = readArguments(words.slice(1), OWN_OPTIONS);
+  const subcommand = all.find((argument) => 'operand' in argument);
+  if (!subcommand) return { own: all, rest: [] };
+  const rest = words
+    .slice(subcommand.at + 1)
+    .map((word) => (subcommand.operand === 'commit' ? word.replace(ATTACHED, '$&=') : word));
+  return {
+    own: all.filter(({ at }) => at < subcommand.at),
+    rest: readArguments(rest, SUBCOMMAND_OPTIONS.get(subcommand.operand)),
+  };
+}
+
+export interface GitCall extends Call {
+  subcommand: string;
+  /** Whether `--` comes before the operands, so that none of them is a commit. */
+  hasOnlyPaths: boolean;
+  /** The shell as git sees it, after any `-C`. Its folder is unknown if git is pointed at another repository. */
+  shell: Shell;
+}
+
+export function gitCallOf({ words, shell }: Command): GitCall {
+  const { own, rest } = gitArguments(words);
+  const global = callOf(own);
+  let { dir } = shell;
+  for (const folder of global.values('-C')) dir = locate(folder, { ...shell, dir })?.at(-1);
+  if (global.has('--git-dir', '--work-tree') || shell.assigned.GIT_DIR || shell.assigned.GIT_WORK_TREE) dir = undefined;
+  const call = callOf(rest);
+  const subcommand = call.operands.shift() ?? '';
+  const hasOnlyPaths = words.includes('--') && words.length - words.indexOf('--') > call.operands.length;
+  return { ...call, subcommand, hasOnlyPaths, shell: { ...shell, dir } };
+}
+
+/** Paths as git would get them, after `--`. One that is unknown may be the whole checkout. */
+export const pathspecsOf = (words: readonly string[], shell: Shell): string[] => [
+  '--',
+  ...words.flatMap((word) => (!word.includes(SUPPLIED) && expand(word, shell)) || ':/'),
+];
+
+export const restoresFiles = ({ has }: Call): boolean => !has('-S', '--staged') || has('-W', '--worktree');
+
+/** Whether a `git stash` puts all changes to tracked files aside. */
+export const stashesAll = ({ operands, has }: Call): boolean =>
+  /^(push|save.*)?$/s.test(operands.join()) && !has('-k', '--keep-index', '-p', '--patch', '-S', '--staged');

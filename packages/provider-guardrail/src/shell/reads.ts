@@ -1,0 +1,90 @@
+// Which files a command shows.
+import { type Call, callOf, readArguments } from './arguments.js';
+import type { Command } from './command.js';
+import { gitCallOf } from './git.js';
+
+/** How a search picks its files and lines. */
+export interface Search {
+  /** Regular expressions. A line that matches none is not shown. */
+  patterns: string[];
+  ignoreCase: boolean;
+  /** Globs of the names that are searched, and with `!` of those that are not. */
+  globs: string[];
+  skipsIgnored: boolean;
+  skipsHidden: boolean;
+}
+
+/** The words that name what is shown. With a search, they may be folders. */
+export interface Reading {
+  names: string[];
+  search?: Search;
+}
+
+/** The empty name is that of `$(< file)`. */
+const PRINTER =
+  /^(|cat|bat|tac|nl|head|tail|less|more|cut|sort|uniq|paste|column|rev|fold|tr|strings|xxd|od|hexdump|base64|diff|Get-Content)$/;
+/** Their first operand is a script. */
+const FILTER = /^(sed|[gm]?awk|jq|yq)$/;
+const SEARCHER = /^([ef]?grep|rg|ag|ack)$/;
+const INTERPRETER = /^(python[\d.]*|node|bun|deno|ruby|php)$/;
+const OPENED_FILE = /(?:open|read\w*|Path|get_contents)\(\s*['"]([^'"]+)/g;
+
+const PATTERNS = ['-e', '--regexp'];
+const GLOBS = ['-g', '--glob', '--iglob', '--include'];
+const TYPES = ['-t', '--type'];
+const SEARCH_OPTIONS = [...PATTERNS, ...GLOBS, ...TYPES, '--exclude', '--exclude-dir', '-f', '-A', '-B', '-C', '-m'];
+const NO_LINES = ['-q', '--quiet', '-l', '--files-with-matches', '-c', '--count', '--files'];
+
+export const isReader = (program: string): boolean =>
+  program !== '' && [PRINTER, FILTER, SEARCHER].some((kind) => kind.test(program));
+
+/** In a basic expression these signs are plain, and a backslash makes them special. */
+const fromBasic = (pattern: string): string =>
+  pattern.replace(/\\?[|(){}+?]/g, (sign) => (sign.length > 1 ? sign.slice(1) : `\\${sign}`));
+
+function searchOf(program: string, { operands, has, count, values }: Call): Reading {
+  if (has(...NO_LINES)) return { names: [] };
+  const given = has(...PATTERNS, '-f') ? values(...PATTERNS) : operands.splice(0, 1);
+  const isGrep = program.endsWith('grep');
+  const isBasic = /^(git )?grep$/.test(program) && !has('-E', '-P', '--extended-regexp');
+  const isFixed = program === 'fgrep' || has('-F', '--fixed-strings');
+  const patterns = given.map((pattern) =>
+    isFixed ? pattern.replace(/\W/g, '\\$&') : isBasic ? fromBasic(pattern) : pattern,
+  );
+  const isPlainGrep = isGrep && program !== 'git grep';
+  if (isPlainGrep && !has('-r', '-R', '--recursive')) return { names: operands };
+  const search = {
+    patterns: has('-v', '--invert-match', '-f') ? [''] : patterns,
+    ignoreCase: has('-i', '--ignore-case', '-S', '--smart-case'),
+    globs: [
+      ...values(...GLOBS),
+      ...values(...TYPES).map((type) => `*.${type}`),
+      ...values('--exclude', '--exclude-dir').map((glob) => `!${glob}`),
+    ],
+    skipsIgnored: !isPlainGrep && !has('-u', '--no-ignore', '--no-ignore-vcs'),
+    skipsHidden: !isGrep && !has('--hidden') && count('-u') < 2,
+  };
+  return { names: operands.length > 0 ? operands : ['.'], search };
+}
+
+export function readingOf(command: Command): Reading | undefined {
+  const { program } = command;
+  if (!command.shell.isShown) return undefined;
+  const call = (valued?: string[], from = 1): Call => callOf(readArguments(command.words.slice(from), valued));
+  if (PRINTER.test(program)) return { names: call().operands };
+  if (SEARCHER.test(program)) return searchOf(program, call(SEARCH_OPTIONS));
+  if (FILTER.test(program)) {
+    const { has, operands } = call();
+    return { names: has('-i', '--in-place') ? [] : operands.slice(1) };
+  }
+  if (INTERPRETER.test(program)) {
+    const code = [...command.words, ...command.input].join('\n');
+    return { names: [...code.matchAll(OPENED_FILE)].map(([, file = '']) => file) };
+  }
+  if (program !== 'git') return undefined;
+  const { subcommand, operands, has } = gitCallOf(command);
+  if (subcommand === 'grep') return searchOf('git grep', call(SEARCH_OPTIONS, command.words.indexOf('grep') + 1));
+  const showsContent = /^(show|diff|blame|cat-file)$/.test(subcommand) || (subcommand === 'log' && has('-p'));
+  // A file of another commit is named as in `HEAD:.env`.
+  return showsContent ? { names: operands.map((name) => name.replace(/^[^:]*:(?![!(^])/, '')) } : undefined;
+}
