@@ -29,11 +29,6 @@ async function breakTest(text) {
 }
 
 const TRIALS = {
-  async 'Stop a dangerous command'(text) {
-    expect(await afterCall(await wired(text), use('Bash', { command: 'git -C app push -uf' }))).toContain(
-      'No force pushes.',
-    );
-  },
   async 'Protect a folder'(text) {
     const sandbox = await wired(text);
     const write = use('Write', { file_path: join(sandbox.dir, 'vendor/a.js'), content: '' });

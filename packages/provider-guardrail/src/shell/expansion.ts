@@ -54,7 +54,8 @@ function withoutBraces(word: string): string[] {
 
 /** The word itself comes first, since it may have been in quotes, and then the files that its wildcards match. */
 function withMatches(word: string, dir: string): string[] {
-  const pattern = word.replace(EXPANSION, '*');
+  // Parentheses after a wildcard only narrow it in zsh, as in `*(N)`.
+  const pattern = word.replace(EXPANSION, '*').replace(/(?<=\*)\([^()]*\)$/, '');
   if (!/[*?[]/.test(pattern)) return [word];
   const [first = '', ...steps] = (isAbsolute(word) ? pattern : `./${pattern}`).split('/');
   const start = isAbsolute(word) ? '' : `${dir}/`;
