@@ -19,12 +19,8 @@ export interface Surroundings {
   run: Runner;
 }
 
-export interface Judge {
-  /** The first of these paths that is neither in the project nor in a temporary folder, described. */
-  outside(paths: readonly string[]): string | undefined;
-  /** What would be lost with these paths. Unless it `recurses`, a program deletes no folder that holds anything. */
-  lostWith(paths: readonly string[], recurses: boolean): Promise<string | undefined>;
-}
+/** What would be lost with these paths. Unless it `recurses`, a program deletes no folder that holds anything. */
+export type Judge = (paths: readonly string[], recurses: boolean) => Promise<string | undefined>;
 
 export function judgeOf(surroundings: Surroundings): Judge {
   const follow = linkFollower();
@@ -51,11 +47,6 @@ export function judgeOf(surroundings: Surroundings): Judge {
     return nearest !== undefined && nearest !== home && !isWithin(path, top) && !isWithin(path, home);
   }
 
-  function outside(targets: readonly string[]): string | undefined {
-    const path = targets.find((each) => !isOurs(each) && !isTemporary(each));
-    return path && `${path}, which ${isWithin(path, top) ? 'holds' : 'is outside'} the project`;
-  }
-
   /** Git lists what it doesn't hold. An ignored folder is one line, so its files are looked at here. */
   async function lostIn(checkout: string, targets: ReadonlySet<string>): Promise<string[]> {
     const isRepository = existsSync(join(checkout, '.git'));
@@ -80,8 +71,8 @@ export function judgeOf(surroundings: Surroundings): Judge {
 
   async function lostWith(paths: readonly string[], recurses: boolean): Promise<string | undefined> {
     const targets = paths.map(targetOf).filter((path) => recurses || statsAt(path)?.isDirectory() === false);
-    const foreign = outside(targets);
-    if (foreign) return foreign;
+    const foreign = targets.find((each) => !isOurs(each) && !isTemporary(each));
+    if (foreign) return `${foreign}, which ${isWithin(foreign, top) ? 'holds' : 'is outside'} the project`;
     const byCheckout = new Map<string, Set<string>>();
     for (const path of targets.filter((each) => statsAt(each) && isOurs(each))) {
       const checkout = checkoutFor(path) || top;
@@ -96,5 +87,5 @@ export function judgeOf(surroundings: Surroundings): Judge {
     return describeFiles(lost.flat());
   }
 
-  return { outside: (paths) => outside(paths.map(targetOf)), lostWith };
+  return lostWith;
 }

@@ -13,20 +13,21 @@ export async function lossOf(
   surroundings: Surroundings,
 ): Promise<string | undefined> {
   const { run } = surroundings;
-  let made: Judge | undefined;
-  const judge = (): Judge => {
-    made ??= judgeOf(surroundings);
-    return made;
+  // Most commands delete nothing, and then nothing on the disk is looked at.
+  let judge: Judge | undefined;
+  const lostWith: Judge = (paths, recurses) => {
+    judge ??= judgeOf(surroundings);
+    return judge(paths, recurses);
   };
   const earlier: GitCall[] = [];
 
   async function lostBy(command: Command): Promise<string | undefined> {
-    if (command.program !== 'git') return kind === 'files' ? deletedBy(command, judge, run) : undefined;
+    if (command.program !== 'git') return kind === 'files' ? deletedBy(command, lostWith, run) : undefined;
     const call = gitCallOf(command);
     const before = [...earlier];
     earlier.push(call);
     if (call.has('-h', '--help')) return undefined;
-    if (kind === 'files') return overwrittenBy(call, before, judge, run);
+    if (kind === 'files') return overwrittenBy(call, before, lostWith, run);
     return kind === 'commits' ? commitsLostBy(call, run) : stashesLostBy(call, before, run);
   }
 

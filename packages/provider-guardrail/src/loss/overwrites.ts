@@ -68,13 +68,13 @@ async function overwriteOf(call: GitCall, run: Runner): Promise<Overwrite | unde
 export async function overwrittenBy(
   call: GitCall,
   earlier: readonly GitCall[],
-  judge: () => Judge,
+  lostWith: Judge,
   run: Runner,
 ): Promise<string | undefined> {
   const { subcommand, operands, has, shell } = call;
   const { dir } = shell;
   if (subcommand === 'worktree' && operands[0] === 'remove')
-    return judge().lostWith((locate(operands[1] ?? '', shell) ?? []).filter(existsSync), true);
+    return lostWith((locate(operands[1] ?? '', shell) ?? []).filter(existsSync), true);
 
   const lastStash = earlier.findLast((each) => each.subcommand === 'stash' && each.shell.dir === dir);
   const stash = lastStash && stashesAll(lastStash) ? lastStash : undefined;
@@ -82,7 +82,7 @@ export async function overwrittenBy(
     const isStashed = stash?.has('-a', '--all') || (stash?.has('-u', '--include-untracked') && !has('-x', '-X'));
     const cleaned = isStashed ? [] : await cleanedBy(call, run);
     if (!cleaned) return UNKNOWN_FOLDER;
-    return judge().lostWith(cleaned, true);
+    return lostWith(cleaned, true);
   }
 
   const overwrite = await overwriteOf(call, run);

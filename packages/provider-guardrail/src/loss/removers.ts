@@ -3,25 +3,18 @@ import type { Runner } from '../programs.js';
 import { callOf, readArguments } from '../shell/arguments.js';
 import { type Command, SUPPLIED } from '../shell/command.js';
 import { foundBy, pathsOf, searchOfFind } from '../shell/dry-run.js';
-import { locate } from '../shell/expansion.js';
 import { REMOVERS } from '../shell/writes.js';
 import type { Judge } from './deletion.js';
 
 const unknown = (word: string): string =>
   word.includes(SUPPLIED) ? 'files that are only named once it runs' : `whatever ${word} turns out to be`;
 
-export async function deletedBy(command: Command, judge: () => Judge, run: Runner): Promise<string | undefined> {
+export async function deletedBy(command: Command, lostWith: Judge, run: Runner): Promise<string | undefined> {
   const { program, shell } = command;
   const isDeletingFind = program === 'find' && searchOfFind(command).deletes;
   if (!isDeletingFind && !REMOVERS.includes(program)) return undefined;
   const { operands, has } = callOf(readArguments(command.words.slice(1)));
   if (has('--cached', '--help', '--version', '-WhatIf')) return undefined;
-
-  // A search of the whole disk takes long, and is not needed for the answer.
-  const find = isDeletingFind ? command : command.source;
-  const roots = find?.program === 'find' ? searchOfFind(find).roots : [];
-  const foreign = judge().outside(roots.flatMap((root) => locate(`${root}/x`, shell) ?? []));
-  if (foreign) return `files in ${roots.join(' ')}, outside the project`;
 
   const names = isDeletingFind ? [SUPPLIED] : operands;
   const paths = await Promise.all(
@@ -31,5 +24,5 @@ export async function deletedBy(command: Command, judge: () => Judge, run: Runne
   if (unknownName) return unknown(unknownName);
   const recurses = program === 'rimraf' || (!isDeletingFind && has('-r', '-R', '--recursive'));
   const known = paths.flatMap((each) => each ?? []);
-  return judge().lostWith(known, recurses);
+  return lostWith(known, recurses);
 }

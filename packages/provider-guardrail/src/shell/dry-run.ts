@@ -1,5 +1,6 @@
 // Asks `find` and `git clean` themselves which files they would pick.
 import { resolve } from 'node:path';
+import { isWithin } from '../folders.js';
 import { git, type Runner } from '../programs.js';
 import { checkoutOf } from '../worktrees.js';
 import { type Command, SUPPLIED } from './command.js';
@@ -42,14 +43,25 @@ export function searchOfFind({ words: written, shell }: Command): Search {
   return { options, roots: roots.length > 0 ? roots : ['.'], expression, deletes };
 }
 
-/** The absolute paths that a `find` would act on. */
-export async function foundBy(find: Command, run: Runner): Promise<string[] | undefined> {
+/** Several entries may ask about the same command. */
+const searches = new WeakMap<Command, Promise<string[] | undefined>>();
+
+/** The absolute paths that a `find` would act on, or `undefined` if they can't be known. */
+export function foundBy(find: Command, run: Runner): Promise<string[] | undefined> {
+  const found = searches.get(find) ?? search(find, run);
+  searches.set(find, found);
+  return found;
+}
+
+async function search(find: Command, run: Runner): Promise<string[] | undefined> {
   const { options, roots, expression } = searchOfFind(find);
   const starts = roots.map((root) => expand(root, find.shell));
   if (starts.includes(undefined) || expression.some(isUnknown)) return undefined;
   // A variable may hold several words, and none of them may be read as an action.
   const folders = starts.flatMap((each) => each ?? []).filter((path) => !path.startsWith('-'));
   const dir = find.shell.dir ?? '/';
+  // A search of the user's whole home or disk would take too long.
+  if (folders.some((folder) => isWithin(resolve(dir, folder), find.shell.env.HOME ?? ''))) return undefined;
   const { stdout } = await run('find', [...options, ...folders, ...expression], dir);
   return stdout.split('\0').flatMap((path) => (path ? resolve(dir, path) : []));
 }

@@ -42,6 +42,7 @@ function printsToFile(node: SyntaxNode | undefined): boolean {
 /** Every command that a line may run, in order. A wrapper and what it wraps are both there. */
 export function commandsOf(line: string, cwd: string, env: Variables): Command[] {
   const commands: Command[] = [];
+  const looselyRead = new Set<string>();
 
   function add(words: readonly string[], shell: Shell, streams?: Partial<Command>): Command {
     const command = { input: [], inputFiles: [], ...streams, program: programOf(words[0]), words, shell: { ...shell } };
@@ -73,6 +74,8 @@ export function commandsOf(line: string, cwd: string, env: Variables): Command[]
    * may start one, and what a parenthesis brings in is unknown.
    */
   function readLoosely(code: string, shell: Shell): void {
+    if (looselyRead.has(code)) return;
+    looselyRead.add(code);
     const plain = code.replace(/["']|\\\n/g, '').replace(/(?<=\s)[$@]?\(/g, '$? ');
     for (const piece of plain.split(/[;&|\n]/)) {
       const [text = [], ...redirected] = piece.split('>').map((part) => part.match(/[^\s(){}`]+/g) ?? []);

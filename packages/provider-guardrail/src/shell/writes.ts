@@ -78,7 +78,11 @@ export const isWriter = (program: string): boolean => WRITERS.has(program);
 /** The absolute paths that a command writes or deletes. A folder among `trees` is changed with all that is in it. */
 export async function writtenBy(command: Command, run: Runner): Promise<{ files?: string[]; trees?: string[] }> {
   const { program } = command;
-  if (program === 'find') return { files: searchOfFind(command).deletes ? await foundBy(command, run) : [] };
+  if (program === 'find') {
+    const { deletes, roots } = searchOfFind(command);
+    const files = deletes ? await foundBy(command, run) : [];
+    return files ? { files } : { trees: roots.flatMap((root) => locate(root, command.shell) ?? []) };
+  }
   const gitCall = program === 'git' ? gitCallOf(command) : undefined;
   if (gitCall?.subcommand === 'clean') return { trees: await cleanedBy(gitCall, run) };
   const writer = WRITERS.get(gitCall ? `git ${gitCall.subcommand}` : program);
