@@ -6,6 +6,7 @@ export const TOOLS = [
   'oxlint',
   'tsc',
   'vue-tsc',
+  'tsgo',
   'ruff',
   'mypy',
   'pyright',
@@ -28,8 +29,11 @@ export const options = z.strictObject({
   extensions: z
     .array(z.string().regex(/^\.?[^*/\\]+$/, 'Expected the end of a file name, such as ".sh", without a wildcard'))
     .default([])
-    .describe('Check only files with these endings, such as `.sh`. Empty: all that a tool knows.'),
-  severity: z.enum(['warning', 'error']).default('warning').describe('The mildest findings to report.'),
+    .describe('Only edits to files with these endings, such as `.sh`, start a check. Empty: all do.'),
+  severity: z
+    .enum(['warning', 'error'])
+    .default('warning')
+    .describe('With `error`, the warnings of a command that passes are not told.'),
   ignoreRules: z
     .array(z.string().min(1))
     .default([])
@@ -43,6 +47,3 @@ export const options = z.strictObject({
 });
 
 export type Options = z.output<typeof options>;
-
-export const chosenTools = ({ tools, command }: Options): readonly ToolName[] =>
-  tools.length > 0 || command ? [...new Set(tools)] : TOOLS;

@@ -186,8 +186,10 @@ export function outcomeOf(
   const fatal = new Set(given === 'passed' ? [] : errors.length > 0 ? errors : all);
   const isToldAnyway = ({ file, line, test }: Failure): boolean =>
     Boolean(file && line && !test && edited.includes(toPath(dir, file)));
-  const kept = all.filter((each) => (fatal.has(each) || isToldAnyway(each)) && !checker.ignores?.(each));
-  const isExcused = fatal.size > 0 && !kept.some((each) => fatal.has(each));
+  const isIgnored = (each: Failure): boolean => checker.ignores?.({ ...each, isWarning: !fatal.has(each) }) ?? false;
+  const kept = all.filter((each) => (fatal.has(each) || isToldAnyway(each)) && !isIgnored(each));
+  const cutShort = given !== 'passed' && reports.some((report) => report.cutShort);
+  const isExcused = fatal.size > 0 && !cutShort && !kept.some((each) => fatal.has(each));
   const pathsOf = (names: readonly (string | undefined)[]): string[] => [
     ...new Set(names.flatMap((name) => (name ? toPath(dir, name) : []))),
   ];
@@ -201,7 +203,7 @@ export function outcomeOf(
     isCounted: counted.length > 0,
     files: counted.length > 0 && counted.every((report) => report.files) ? files : undefined,
     reached: [...files, ...pathsOf([...passed, ...skipped, ...all].map(({ file }) => file))],
-    cutShort: given !== 'passed' && reports.some(({ cutShort }) => cutShort),
+    cutShort,
     tools: new Map([...byTool].map(([tool, { memo }]) => [tool, memo])),
   };
 }

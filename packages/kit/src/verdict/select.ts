@@ -95,6 +95,7 @@ export class ProjectCommands {
       for (const kind of new Set([...outermost, ...around].map(kindOf))) {
         const ofKind = (some: readonly FoundCommand[]): FoundCommand[] => some.filter((each) => kindOf(each) === kind);
         for (const command of commandsFor(file, ofKind(around), ofKind(outermost))) {
+          if (command.skips?.test(file)) continue;
           if (!chosen.get(command)?.push(file)) chosen.set(command, [file]);
         }
       }

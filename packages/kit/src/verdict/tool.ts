@@ -68,6 +68,8 @@ export interface ProjectCommand {
   env?: Variables;
   /** The files that it is about. Their edits don't run the commands of other languages. Default: no such files. */
   sources?: RegExp;
+  /** The files that it can't depend on, whose edits never run it. Default: no such files. */
+  skips?: RegExp;
   /** It stands in for the folder's commands of later tools, as `make test` does. Default: `false`. */
   isUmbrella?: boolean;
   /** It might rewrite files, so it runs where the user's are out of its reach. Default: `false`. */

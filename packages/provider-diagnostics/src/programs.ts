@@ -1,0 +1,202 @@
+// The linters and type checkers that are known by name.
+import type { Folder } from '@prebrief/kit/edits';
+import { installedAt, readManifest } from '@prebrief/kit/packages';
+import type { ToolName } from './options.js';
+
+export const SCRIPT = /\.(?:[cm]?[jt]sx?|vue|svelte|astro)$/;
+const PYTHON = /\.(?:pyi?|ipynb)$/;
+
+export interface Program {
+  /** How a step of a script begins that starts it. */
+  starts: RegExp;
+  /** What it prints once it has checked everything and has found something. Default: nothing tells that. */
+  ends?: RegExp;
+  /** Whether this step can't write to a file of the project. Default: it can. */
+  onlyReads?(step: string): boolean;
+}
+
+/** A program whose plain command is the check where the project has no command of its own. */
+export interface CheckerProgram extends Program {
+  name: ToolName;
+  kind: 'type' | 'lint';
+  /** Where it is installed. */
+  home: 'node' | 'python' | 'system';
+  sources: RegExp;
+  isConfigured(folder: Folder): boolean;
+  line(folder: Folder): string;
+  /** Whether the plain command writes files here. Default: it doesn't. */
+  writes?(folder: Folder): boolean;
+  /** It does the work of these too. */
+  replaces?: readonly ToolName[];
+  /** How to install it. Default: by its name, as a development dependency. */
+  install?: string;
+}
+
+export function dependsOn(dir: string, name: string): boolean {
+  const { dependencies, devDependencies } = readManifest(dir);
+  return name in { ...dependencies, ...devDependencies };
+}
+
+const hasReferences = ({ text }: Folder): boolean => /"references"\s*:\s*\[\s*[^\s\]]/.test(text('tsconfig.json'));
+const isPlain = (step: string): boolean => !/ (?:-[ow]|--(?:fix|write|apply|suppress|prune|output-file))/.test(step);
+
+const typeScript = (name: 'tsc' | 'vue-tsc' | 'tsgo', own?: string): CheckerProgram => ({
+  name,
+  kind: 'type',
+  home: 'node',
+  sources: SCRIPT,
+  starts: new RegExp(`^${name}(?: |$)`),
+  ends: /error TS\d+/,
+  onlyReads: (step) => / --noEmit(?! false)/.test(step) && !/ (?:-b|--build)\b/.test(step),
+  isConfigured: ({ dir, has }) => has('tsconfig.json') && (!own || dependsOn(dir, own)),
+  // Only a build follows references.
+  line: (folder) => `${name} ${hasReferences(folder) ? '--build' : '--noEmit'}`,
+  // An incremental check leaves a file behind, and what a configuration extends may ask for one.
+  writes: (folder) => hasReferences(folder) || /"(?:incremental|composite|extends)"/.test(folder.text('tsconfig.json')),
+  replaces: own ? ['tsc', 'tsgo'] : [],
+  install: own ?? 'typescript',
+});
+
+const eslint: CheckerProgram = {
+  name: 'eslint',
+  kind: 'lint',
+  home: 'node',
+  sources: SCRIPT,
+  starts: /^eslint(?: |$)/,
+  ends: /✖ \d+ problem/,
+  onlyReads: isPlain,
+  isConfigured({ dir, has }) {
+    if (has('eslint.config.*')) return true;
+    // From version 9 on, ESLint passes over the older kind of configuration.
+    const installed = installedAt('eslint', dir);
+    const readsOlderKind = installed !== undefined && Number.parseInt(readManifest(installed).version, 10) < 9;
+    return readsOlderKind && (has('.eslintrc*') || 'eslintConfig' in readManifest(dir));
+  },
+  line: () => 'eslint .',
+};
+
+const biome: CheckerProgram = {
+  name: 'biome',
+  kind: 'lint',
+  home: 'node',
+  sources: SCRIPT,
+  starts: /^biome (?:lint|check|ci|format)\b/,
+  ends: /Checked \d+ files? in/,
+  onlyReads: isPlain,
+  isConfigured: ({ has }) => has('biome.json', 'biome.jsonc', '.biome.json', '.biome.jsonc'),
+  line: () => 'biome lint .',
+  install: '@biomejs/biome',
+};
+
+const oxlint: CheckerProgram = {
+  name: 'oxlint',
+  kind: 'lint',
+  home: 'node',
+  sources: SCRIPT,
+  starts: /^oxlint(?: |$)/,
+  ends: /Found \d+ warnings? and/,
+  onlyReads: isPlain,
+  isConfigured: ({ dir, has }) => has('.oxlintrc.*', 'oxlint.config.*') || dependsOn(dir, 'oxlint'),
+  line: () => 'oxlint',
+};
+
+const ruff: CheckerProgram = {
+  name: 'ruff',
+  kind: 'lint',
+  home: 'python',
+  sources: PYTHON,
+  starts: /^ruff (?!format)/,
+  ends: /^Found \d+ errors?(?:\.$| \()/m,
+  isConfigured: ({ has, text }) => has('ruff.toml', '.ruff.toml') || /^\[tool\.ruff\b/m.test(text('pyproject.toml')),
+  // A project can turn on fixing in its configuration.
+  line: () => 'ruff check --no-fix --no-fix-only',
+};
+
+const mypySettings = ({ text }: Folder): string | undefined =>
+  /^\[(?:tool\.)?mypy\].*(?:\n(?!\[).*)*/m.exec(
+    ['mypy.ini', '.mypy.ini', 'pyproject.toml', 'setup.cfg'].map(text).join('\n'),
+  )?.[0];
+
+const mypy: CheckerProgram = {
+  name: 'mypy',
+  kind: 'type',
+  home: 'python',
+  sources: PYTHON,
+  starts: /^mypy(?: |$)/,
+  ends: /^Found \d+ errors? in .*\(checked/m,
+  isConfigured: (folder) => mypySettings(folder) !== undefined,
+  line: (folder) => (/^(?:files|packages|modules) *=/m.test(mypySettings(folder) ?? '') ? 'mypy' : 'mypy .'),
+};
+
+const pyright: CheckerProgram = {
+  name: 'pyright',
+  kind: 'type',
+  home: 'python',
+  sources: PYTHON,
+  starts: /^(?:based)?pyright(?: |$)/,
+  ends: /^\d+ errors?, \d+ warning/m,
+  onlyReads: (step) => !step.includes('--createstub'),
+  isConfigured: ({ has, text }) => has('pyrightconfig.json') || /^\[tool\.pyright\b/m.test(text('pyproject.toml')),
+  line: () => 'pyright',
+};
+
+const cargoCheck: CheckerProgram = {
+  name: 'cargo-check',
+  kind: 'type',
+  home: 'system',
+  sources: /\.rs$/,
+  starts: /^cargo (?:\+\S+ )?check\b/,
+  isConfigured: ({ has }) => has('Cargo.toml'),
+  line: () => 'cargo check --workspace --all-targets',
+  writes: ({ has }) => !has('Cargo.lock'),
+  install: 'Rust',
+};
+
+const clippy: CheckerProgram = {
+  ...cargoCheck,
+  name: 'clippy',
+  kind: 'lint',
+  starts: /^cargo (?:\+\S+ )?clippy\b/,
+  isConfigured: ({ has, text }) =>
+    has('Cargo.toml') &&
+    (has('clippy.toml', '.clippy.toml') || /clippy/.test(['Cargo.toml', 'src/lib.rs', 'src/main.rs'].map(text).join())),
+  line: () => 'cargo clippy --workspace --all-targets',
+  replaces: ['cargo-check'],
+};
+
+const goVet: CheckerProgram = {
+  name: 'go-vet',
+  kind: 'lint',
+  home: 'system',
+  sources: /\.go$/,
+  starts: /^go vet\b/,
+  isConfigured: ({ has }) => has('go.mod'),
+  line: () => 'go vet ./...',
+  install: 'Go',
+};
+
+/** Each stands before those that it replaces. */
+export const CHECKERS: readonly CheckerProgram[] = [
+  typeScript('vue-tsc', 'vue-tsc'),
+  typeScript('tsgo', '@typescript/native-preview'),
+  typeScript('tsc'),
+  eslint,
+  biome,
+  oxlint,
+  ruff,
+  mypy,
+  pyright,
+  clippy,
+  cargoCheck,
+  goVet,
+];
+
+/** With those that run only as a step of the project's own command. */
+const PROGRAMS: readonly Program[] = [
+  ...CHECKERS,
+  { starts: /^prettier /, ends: /Code style issues found/, onlyReads: isPlain },
+  { starts: /^(?:ruff format|black) /, ends: /files? would be reformatted/ },
+  { starts: /^(?:next lint|stylelint|xo|standard|flake8|pylint|shellcheck)(?: |$)/, onlyReads: isPlain },
+];
+
+export const programOf = (step: string): Program | undefined => PROGRAMS.find(({ starts }) => starts.test(step));

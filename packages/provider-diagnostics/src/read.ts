@@ -1,0 +1,67 @@
+// Reads a run's findings, and decides whether it got to its end. Only then can a finding count as older.
+import { resolve } from 'node:path';
+import { type Failure, findingsIn, type Report, type Run } from '@prebrief/kit/edits';
+import { readManifest } from '@prebrief/kit/packages';
+import { isInside } from '@prebrief/kit/paths';
+import { sightingsOf } from './probe.js';
+import { programOf } from './programs.js';
+import { readSarif } from './sarif.js';
+import { fansOut, stepsOf } from './steps.js';
+import { membersOf } from './workspace.js';
+
+/** Lines by which a checker says that it has left something out. */
+const GAVE_UP = new RegExp(
+  [
+    /Diagnostics not shown/,
+    /errors prevented further checking/,
+    /^error: could not compile/,
+    /^vet(?:\.exe)?: /,
+    /(?:^|\w: )error TS\d+/,
+    /Oops! Something went wrong/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'm',
+);
+
+export function read(run: Run): Report {
+  const { output, command, exitCode } = run;
+  const sarif = readSarif(output);
+  const failures = sarif?.failures ?? findingsIn(output, command.dir);
+  const cutShort = exitCode !== 0 && (sarif?.cutShort ?? (GAVE_UP.test(output) || !hasEnded(run, failures)));
+  if (!cutShort) return { failures };
+  // What comes to light once these are mended may have been there all along.
+  return { failures: failures.map((each) => ({ ...each, hidesOthers: !each.isWarning })), cutShort };
+}
+
+/** Whether the last step of a command that failed has run. */
+function hasEnded(run: Run, failures: readonly Failure[]): boolean {
+  const { line, dir } = run.command;
+  const steps = stepsOf(line, dir);
+  const last = steps.pop() ?? '';
+  if (fansOut(last)) return haveMembersEnded(last, run, failures);
+  const program = programOf(last);
+  if (steps.length === 0) return Boolean(program) || last.includes('"$@"');
+  const isAlone = steps.every((step) => programOf(step)?.ends?.source !== program?.ends?.source);
+  return isAlone && Boolean(program?.ends?.test(run.output));
+}
+
+/** Whether the checker of each member was seen to end, and has explained itself if it failed. */
+function haveMembersEnded(step: string, run: Run, failures: readonly Failure[]): boolean {
+  // nx has tasks that no script shows.
+  if (/\bnx /.test(step)) return false;
+  const { dir } = run.command;
+  const sightings = sightingsOf(run);
+  const errors = failures.map(({ file = '' }) => resolve(dir, file));
+  const isExplained = sightings.every(
+    ({ cwd, exitCode }) => exitCode === 0 || errors.some((file) => isInside(cwd, file)),
+  );
+  const hasRun = (member: string): boolean => {
+    const { name, scripts } = readManifest(member);
+    // turbo replays only what has passed.
+    const tasks = step.split(' ').filter((task) => scripts[task] && !run.output.includes(`${name}:${task}: cache hit`));
+    const steps = tasks.flatMap((task) => stepsOf(`npm run ${task}`, member));
+    return steps.every(programOf) && sightings.filter(({ cwd }) => cwd === member).length >= steps.length;
+  };
+  return sightings.length > 0 && isExplained && membersOf(dir).every(hasRun);
+}

@@ -1,0 +1,49 @@
+// What the engine is given: how to find the commands, watch them and read them.
+import { statSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
+import type { Edits, Tool } from '@prebrief/kit/edits';
+import { commandsIn, pathFrom } from './find.js';
+import type { Options } from './options.js';
+import { watch } from './probe.js';
+import { read } from './read.js';
+import { stepsOf } from './steps.js';
+import { warmTsc } from './warm-tsc.js';
+
+/** mypy's cache takes two contents of one size, written in the same second, for the same. */
+async function outwaitMypy({ files, command }: Edits): Promise<void> {
+  if (!stepsOf(command.line, command.dir).some((step) => /mypy/i.test(step))) return;
+  const written = Math.max(...files.map((file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0), 0);
+  await setTimeout(Math.max(0, Math.min(1000, Math.ceil(written / 1000) * 1000 + 20 - Date.now())));
+}
+
+/** The edited Go files that a build constraint keeps out of this machine's build. */
+const goBuild: Tool = {
+  name: 'go',
+  read: ({ command }) => (stepsOf(command.line, command.dir).includes('go vet ./...') ? {} : undefined),
+  async leftOut({ files, run }) {
+    const format = '{{range .IgnoredGoFiles}}{{$.Dir}}/{{.}}\n{{end}}';
+    const packages = files.filter((file) => file.endsWith('.go')).map((file) => `${file}/..`);
+    if (packages.length === 0) return [];
+    const { stdout } = await run({ file: 'go', args: ['list', '-e', '-f', format, ...packages] });
+    return files.filter((file) => stdout.includes(`${file}\n`));
+  },
+};
+
+export function toolsFor({ tools, command }: Options): Tool[] {
+  const checks: Tool = {
+    name: 'checks',
+    find(folder) {
+      const { dir, env, isProject } = folder;
+      const found = command && tools.length === 0 ? [] : commandsIn(folder, tools);
+      if (!command || !isProject) return found;
+      return [{ line: command, kind: 'lint', env: { PATH: pathFrom(dir, env) }, mayRewrite: true }, ...found];
+    },
+    watch,
+    read,
+    async build(edits) {
+      await outwaitMypy(edits);
+      return undefined;
+    },
+  };
+  return [checks, warmTsc, goBuild];
+}
