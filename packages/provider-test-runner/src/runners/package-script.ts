@@ -1,11 +1,79 @@
-import type { Tool } from '@prebrief/kit/edits';
-import { packageManagerOf, readManifest } from '@prebrief/kit/packages';
+// The command that a person would type to test a JavaScript project.
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import type { Folder, ProjectCommand, Tool } from '@prebrief/kit/edits';
+import { installedAt, packageManagerOf, parseManifest, readManifest } from '@prebrief/kit/packages';
+import { ancestors } from '@prebrief/kit/paths';
+import { globSync } from 'tinyglobby';
+import { membersOf, workspaceOf } from '../javascript/workspace.js';
+
+const SOURCES = /\.(?:[cm]?[jt]sx?|vue|svelte)$/;
+const PLACEHOLDER = /^(?:echo [^&;|]*(?:(?:&&|;) *exit \d)?|exit \d|true|:)?$/;
+const TEST_FILES = ['**/*[._-]{test,spec}.{,c,m}{j,t}s{,x}', '{,**/}test/*.{,c,m}{j,t}s'];
+const CONFIGS = { 'vitest run': 'vitest.{config,workspace}.*', jest: 'jest.config.*', mocha: '.mocharc.*' };
+/** How each manager starts a program of the project's. None of them downloads one. */
+const EXEC: Record<string, string> = { npm: 'npx --no', pnpm: 'pnpm exec', yarn: 'yarn', bun: 'bun run' };
+
+const hasTestScript = (dir: string): boolean => !PLACEHOLDER.test(readManifest(dir).scripts.test?.trim() ?? '');
+
+function lineForMembers(manager: string, { has }: Folder): string {
+  if (manager === 'pnpm') return 'pnpm -r test';
+  if (manager === 'bun') return "bun run --filter '*' test";
+  // Yarn 1 has no way to pass over a member without the script.
+  return has('.yarnrc.yml', '.pnp.cjs') ? 'yarn workspaces foreach -Ap run test' : 'npm test --workspaces --if-present';
+}
+
+function lineFor(folder: Folder, manager: string): string | undefined {
+  const { dir, root, has, text } = folder;
+  const manifest = text('package.json');
+  // The edit that is being checked may be the one that broke the file.
+  const isBroken = !parseManifest(manifest) && /"test"\s*:/.test(manifest);
+  if (hasTestScript(dir) || isBroken) return manager === 'bun' ? 'bun run test' : `${manager} test`;
+  if (workspaceOf(dir, root) !== dir) return undefined;
+  const exec = EXEC[manager];
+  if (has('nx.json')) return `${exec} nx run-many -t test`;
+  if (/"test"\s*:/.test(text('turbo.json'))) return `${exec} turbo run test`;
+  if (membersOf(dir).some(hasTestScript)) return lineForMembers(manager, folder);
+  const configured = Object.entries(CONFIGS).find(([, pattern]) => has(pattern))?.[0];
+  if (configured) return `${exec} ${configured}`;
+  if (!manifest && !folder.isProject) return undefined;
+  const files = globSync(TEST_FILES, { cwd: dir, deep: manifest ? 4 : 1, ignore: ['**/node_modules'] });
+  const sample = files.slice(0, 5).map(text).join('');
+  if (/['"]bun:test['"]/.test(sample)) return 'bun test';
+  if (/['"]node:test['"]/.test(sample)) return 'node --test';
+  if (/['"]vitest['"]/.test(sample)) return `${exec} vitest run`;
+  return readManifest(dir).jest ? `${exec} jest` : undefined;
+}
+
+function whatLacks({ dir, root, env }: Folder, line: string, manager: string): ProjectCommand['lacks'] {
+  const [program = ''] = line.split(' ');
+  if (!env.PATH?.split(delimiter).some((each) => existsSync(join(each, program)))) {
+    return { code: 'tests-not-installed', message: `${program} is not on PATH.`, fix: `Install ${program}.` };
+  }
+  const { dependencies, devDependencies, scripts } = readManifest(dir);
+  const words = `${line} ${scripts.test}`.split(/\s+/);
+  const isPlugAndPlay = ancestors(dir, root).some((each) => existsSync(join(each, '.pnp.cjs')));
+  const isMissing = (name: string): boolean => words.includes(name) && !installedAt(name, dir);
+  const missing = isPlugAndPlay ? undefined : Object.keys({ ...dependencies, ...devDependencies }).find(isMissing);
+  if (!missing) return undefined;
+  return { code: 'tests-not-installed', message: `${missing} is not installed.`, fix: `Run: ${manager} install` };
+}
 
 export const packageScript: Tool = {
   name: 'package script',
-  find: ({ dir, root }) =>
-    Boolean(readManifest(dir).scripts.test) && {
-      line: `${packageManagerOf(dir, root)} test`,
-      sources: /\.[cm]?[jt]sx?$/,
-    },
+  find(folder) {
+    const { dir, root, has, isProject } = folder;
+    if (!isProject && !has('package.json')) return undefined;
+    const manager = packageManagerOf(dir, root);
+    const line = lineFor(folder, manager);
+    if (!line) return undefined;
+    const names = Object.keys(readManifest(dir).scripts);
+    const others = names.filter((name) => /^test[:_-]/.test(name) && !/watch|update|debug|ui$/.test(name));
+    return {
+      line,
+      sources: SOURCES,
+      others: others.map((name) => `${manager} run ${name}`),
+      lacks: whatLacks(folder, line, manager),
+    };
+  },
 };

@@ -1,0 +1,61 @@
+// Watches a package manager, or another program that stands between the command and its runners.
+const { ChildProcess } = require('node:child_process');
+const { readFileSync, realpathSync, writeFileSync } = require('node:fs');
+const { join } = require('node:path');
+const { noteScript } = require('./ancestry.cjs');
+const { preloads } = require('./given.json');
+const { save } = require('./record.cjs');
+
+const markAsGoingOn = (name) => writeFileSync(join(__dirname, `goes-on-${name}`), '');
+
+/** Lets the other packages run after one has failed. The exit code stays the same. */
+function keepGoing(program) {
+  const { argv } = process;
+  const has = (pattern) => argv.some((word) => pattern.test(word));
+  if (program === 'pnpm') {
+    // A pnpm that runs a single script would exit with 0 if it inherited this.
+    if (process.env.PREBRIEF_NO_BAIL) delete process.env.npm_config_bail;
+    if (!has(/^(?:-r|-F|--recursive|--filter.*)$/) || has(/^(?:--bail|i|install|add|\/.+\/)$/)) return;
+    argv.splice(2, 0, '--no-bail');
+    process.env.PREBRIEF_NO_BAIL = '1';
+    markAsGoingOn(process.pid);
+  }
+  if (program === 'yarn' && has(/^(?:-\w*p\w*|--parallel)$/) && !has(/^(?:-\w*t\w*|--topological.*)$/)) {
+    markAsGoingOn(process.pid);
+  }
+  if (program === 'turbo' && has(/test/) && !has(/^--continue/)) {
+    const { version } = JSON.parse(readFileSync(join(realpathSync(argv[1]), '../../package.json'), 'utf8'));
+    if (version.localeCompare('2.5', 'en', { numeric: true }) < 0) return;
+    // A plain `--continue` would run tests on what a failed build has left, and cache their result.
+    argv.splice(argv.includes('--') ? argv.indexOf('--') : argv.length, 0, '--continue=dependencies-successful');
+    const waitsForTests = /"dependsOn"[^\]]*["^#]test/.test(readFileSync('turbo.json', 'utf8'));
+    if (!waitsForTests) markAsGoingOn('turbo');
+  }
+}
+
+/** An `.npmrc`, `cross-env` or a script may replace NODE_OPTIONS. The `node` in `bin` mends that for a script. */
+function withProbe(pairs) {
+  return pairs.map((pair) => {
+    if (pair.startsWith('PATH=')) return `PATH=${join(__dirname, 'bin')}:${pair.slice('PATH='.length)}`;
+    return pair.startsWith('NODE_OPTIONS=') && !pair.includes(__dirname) ? `${pair} ${preloads}` : pair;
+  });
+}
+
+exports.watch = (program) => {
+  for (const step of [noteScript, keepGoing]) {
+    try {
+      step(program);
+    } catch {
+      // The program itself reports a file that it can't read.
+    }
+  }
+  const { spawn } = ChildProcess.prototype;
+  ChildProcess.prototype.spawn = function (options) {
+    if (process.env.PREBRIEF_RUNNER === String(process.pid)) return spawn.call(this, options);
+    this.once('exit', (code) => {
+      if (code === 0 || !/^(?:p?npm|yarn)/.test(program) || options.file === 'git') return;
+      save(`script-${this.pid}`, { pid: this.pid, dir: options.cwd ?? process.cwd(), line: options.args.at(-1) });
+    });
+    return spawn.call(this, { ...options, envPairs: withProbe(options.envPairs ?? []) });
+  };
+};

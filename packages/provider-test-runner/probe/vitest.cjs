@@ -1,0 +1,63 @@
+// Adds a reporter to Vitest's command line.
+const { realpathSync } = require('node:fs');
+const { createRequire } = require('node:module');
+const { dirname, join } = require('node:path');
+const { pathToFileURL } = require('node:url');
+const { startRecord } = require('./record.cjs');
+const { modulesOf, prepare, resultsOf } = require('./vitest-results.cjs');
+
+/** A reporter on the command line replaces those of the configuration, so they are brought back. */
+async function restoreReporters(vitest, home, major) {
+  const api = await import(pathToFileURL(join(home, major < 5 ? 'dist/reporters.js' : 'dist/node.js')).href);
+  const given = [(vitest.vite ?? vitest.server).config.test?.reporters ?? []].flat();
+  for (const each of given.length > 0 ? given : ['default']) {
+    const [name, options = {}] = [each].flat();
+    const load = async () => (await (vitest.import?.(name) ?? vitest.runner.executeId(name))).default;
+    const reporter = typeof name === 'string' ? new (api.ReportersMap[name] ?? (await load()))(options) : name;
+    vitest.reporters.push(reporter);
+    await reporter.onInit?.(vitest);
+  }
+}
+
+/** A global setup may hold a port, and browsers, type checkers and shared workers keep old code. */
+const canStayLoaded = ({ config }) =>
+  [config.globalSetup ?? []].flat().length === 0 &&
+  config.isolate !== false &&
+  !config.browser?.enabled &&
+  !config.typecheck?.enabled &&
+  !(config.changed || config.related || config.shard);
+
+exports.watch = () => {
+  const { argv } = process;
+  if (/^(?:bench|list|init|--help|-h|--version|-v)$/.test(argv[2])) return;
+  const manifest = createRequire(realpathSync(argv[1])).resolve('vitest/package.json');
+  const major = Number.parseInt(require(manifest).version, 10);
+  const hasOwnReporter = argv.some((word) => word.startsWith('--reporter'));
+  const record = startRecord('Vitest');
+  record.launch.vitest = { home: dirname(manifest), flags: process.execArgv, args: argv.slice(2) };
+
+  globalThis[Symbol.for('prebrief.vitestReporter')] = class {
+    async onInit(vitest) {
+      this.vitest = vitest;
+      prepare(vitest);
+      record.canSelect = major >= 3 && [vitest, ...vitest.projects].every(canStayLoaded);
+      if (!hasOwnReporter) await restoreReporters(vitest, dirname(manifest), major).catch(() => {});
+    }
+
+    /** Until Vitest 3. */
+    onFinished(files = [], unhandled = []) {
+      Object.assign(record, resultsOf(this.vitest, files, unhandled));
+      record.modules = modulesOf(this.vitest);
+      record.hasEnded = true;
+    }
+
+    onTestRunEnd(modules, unhandled, reason) {
+      const files = modules.map(({ task }) => task);
+      this.onFinished(files, unhandled);
+      record.hasEnded = reason !== 'interrupted';
+    }
+  };
+  const added = [`--reporter=${join(__dirname, 'vitest-reporter.mjs')}`];
+  if (!argv.includes('--run')) added.push('--run');
+  argv.splice(argv.includes('--') ? argv.indexOf('--') : argv.length, 0, ...added);
+};

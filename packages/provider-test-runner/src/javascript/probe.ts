@@ -1,0 +1,98 @@
+// Puts the files of ../../probe where a command can load them, and reads what they have written down.
+import { copyFileSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { delimiter, join, relative, sep } from 'node:path';
+import type { Failure, Start, Test } from '@prebrief/kit/edits';
+import { worktreesBelow } from '@prebrief/kit/git';
+import { shellWord } from '@prebrief/kit/process';
+import { readText } from '@prebrief/kit/text';
+import { PROBE_FOLDER } from '../probe-folder.js';
+
+type Variables = Start['env'];
+
+/** How a runner was started. */
+export interface Launch {
+  /** All of Node's arguments. */
+  args: string[];
+  env: Variables;
+  /** Vitest's folder, Node's own flags, and Vitest's arguments. */
+  vitest?: { home: string; flags: string[]; args: string[] };
+}
+
+/** One start of a runner. */
+export interface RunnerRecord {
+  runner: string;
+  dir: string;
+  launch: Launch;
+  /** Its own process and those above it. */
+  pids: number[];
+  /** Another step of the command may have prepared this one. */
+  hasEarlier: boolean;
+  /** A failure here may keep another step from running. */
+  hasLater: boolean;
+  hasEnded?: boolean;
+  /** Absent if a signal ended it. */
+  hasFailed?: boolean;
+  /** Whether it could run just the tests that are related to some files. */
+  canSelect?: boolean;
+  ms?: number;
+  passed: readonly Test[];
+  skipped: readonly Test[];
+  failures: readonly Failure[];
+  files?: string[];
+  /** The project's files that Vitest has loaded. */
+  modules?: string[];
+  /** What AVA has printed. */
+  tap?: string;
+}
+
+/** A process of a package manager's that has failed. */
+export interface ScriptRecord {
+  pid: number;
+  dir: string;
+  line: string;
+}
+
+export const probeIn = (scratch: string): string => join(scratch, 'probe');
+
+/** Stands in for `node` once, to bring the probe back where a script has replaced NODE_OPTIONS. */
+const shim = (folder: string, preloads: string): string => `#!/bin/sh
+folder=${shellWord(folder)}
+case $NODE_OPTIONS in *"$folder"*) ;; *) export NODE_OPTIONS="$NODE_OPTIONS "${shellWord(preloads)} ;; esac
+while case $PATH in *"$folder/bin:"*) ;; *) false ;; esac; do PATH=\${PATH%%"$folder/bin:"*}\${PATH#*"$folder/bin:"}; done
+exec node "$@"
+`;
+
+/** Gives the variables that load the probe. With `related`, Jest runs only the tests that reach those files. */
+export function installProbe(scratch: string, dir: string, env: Variables, related?: readonly string[]): Variables {
+  const folder = probeIn(scratch);
+  mkdirSync(join(folder, 'bin'), { recursive: true });
+  for (const name of readdirSync(PROBE_FOLDER)) copyFileSync(join(PROBE_FOLDER, name), join(folder, name));
+  const options = `${env.NODE_OPTIONS ?? ''} --require ${JSON.stringify(join(folder, 'preload.cjs'))}`.trim();
+  const preloads = (options.match(/--require "[^"]+"/g) ?? []).filter((each) => each.includes(scratch)).join(' ');
+  // In a copy, PWD is the copy's folder.
+  const worktrees = worktreesBelow(dir).map((each) => join(env.PWD ?? dir, relative(dir, each), sep));
+  writeFileSync(join(folder, 'given.json'), JSON.stringify({ starter: process.pid, preloads, worktrees, related }));
+  writeFileSync(join(folder, 'bin/node'), shim(folder, preloads), { mode: 0o755 });
+  const isJavaScript = Boolean(readText(join(dir, 'package.json')));
+  return { NODE_OPTIONS: options, PATH: isJavaScript ? [join(folder, 'bin'), env.PATH].join(delimiter) : env.PATH };
+}
+
+/** The variables that a runner had, without those that name the files of a run that is over. */
+export function withoutProbe(env: Variables, scratch: string): Variables {
+  const keep = (text: string): string => (text.includes(scratch) ? '' : text);
+  return {
+    ...Object.fromEntries(Object.entries(env).filter(([, value = '']) => keep(value) === value)),
+    NODE_OPTIONS: env.NODE_OPTIONS?.replace(/--require "[^"]+"/g, keep),
+    PATH: env.PATH?.split(delimiter).filter(keep).join(delimiter),
+  };
+}
+
+function recordsIn<T>(scratch: string, kind: string): T[] {
+  const names = readdirSync(probeIn(scratch)).filter((name) => name.startsWith(kind));
+  // A process that was killed as it wrote has left half a file.
+  const texts = names.map((name) => readText(join(probeIn(scratch), name))).filter((text) => text.endsWith('}'));
+  return texts.map((text) => JSON.parse(text));
+}
+
+export const runnersIn = (scratch: string): RunnerRecord[] => recordsIn(scratch, 'runner-');
+export const failedScriptsIn = (scratch: string): ScriptRecord[] => recordsIn(scratch, 'script-');

@@ -1,0 +1,102 @@
+// Vitest, Jest, Mocha, AVA, `node --test` and `bun test`, wherever a command starts them. They are read together,
+// because one command may start many, and each of its failures must be accounted for.
+import { relative } from 'node:path';
+import type { Failure, Report, Run, Tool } from '@prebrief/kit/edits';
+import { readManifest } from '@prebrief/kit/packages';
+import { failedScriptsIn, installProbe, type RunnerRecord, runnersIn } from '../javascript/probe.js';
+import { parseBun } from '../reports/bun.js';
+import { comparisonIn } from '../reports/output.js';
+import { parseTap } from '../reports/tap.js';
+
+/** How Jest, Vitest, c8, nyc and Node say that coverage is too low. */
+const LOW_COVERAGE = /(?:Jest: |ERROR: |Error: [\d.]+% ).{0,200}(?:coverage|uncovered).{0,300}threshold.*/gi;
+/** How turbo and Nx say that a task's output comes from their cache. No runner starts for such a task. */
+const REPLAYED =
+  /cache hit, |^ *Cached: +[1-9]|\[(?:local|remote) cache\]|existing outputs match|from the cache instead/m;
+const TASKS_LEFT_OUT = /Tasks not run because/;
+
+function withResults(record: RunnerRecord): RunnerRecord {
+  const tap = record.tap === undefined ? undefined : parseTap(record.tap);
+  if (tap) {
+    const { passed = [], skipped = [], failures = [], cutShort } = tap;
+    return { ...record, passed, skipped, failures, hasEnded: !cutShort };
+  }
+  if (record.runner !== 'Jest') return record;
+  return { ...record, failures: record.failures.map((each) => ({ ...each, ...comparisonIn(each.error) })) };
+}
+
+/** The tasks that turbo, Nx or `bun run --filter` lists as failed. */
+function failedTasks(output: string): string[] {
+  const listed = /^ *Failed: +(\S+#.*)|Failed tasks:\s+((?:- .*\s+)+)/m.exec(output);
+  const tasks = (listed?.[1] ?? listed?.[2])?.match(/[^\s,]{2,}/g);
+  return (tasks ?? output.match(/^\S+ \S+(?=: (?:Exited with code [1-9]|Signaled))/gm) ?? []).toSorted();
+}
+
+/** What has failed without naming a test. Another package's failing test must not pass for its cause. */
+function unexplained({ command, scratch, output }: Run, failed: readonly RunnerRecord[], others: number): Failure[] {
+  const folder = (dir: string): string => relative(command.dir, dir) || '.';
+  const silent = failed.filter(({ failures }) => failures.length === 0);
+  const scripts = failedScriptsIn(scratch).filter(({ pid }) => !failed.some(({ pids }) => pids.includes(pid)));
+  const errors = [
+    ...silent.map(({ runner, dir }) => `${runner} fails in ${folder(dir)}, and names no test.`),
+    ...scripts.slice(others).map(({ line, dir }) => `\`${line}\` fails in ${folder(dir)}.`),
+  ];
+  const tasks = failedTasks(output);
+  if (errors.length === 0 && tasks.length > failed.length + others) {
+    errors.push(`One of these tasks fails, and names no test: ${tasks.join(', ')}.`);
+  }
+  return errors.map((error) => ({ error }));
+}
+
+/** No probe sees what has started Bun, but package managers print each script that they run. */
+function mayFollowBun({ command, output }: Run): boolean {
+  const scripts = [command.line, ...(output.match(/(?<=^(?:\S+ ?\S*: )?[$>] ).*/gm) ?? [])];
+  const isPlain = /^(?:bun|npm|pnpm|yarn) /.test(command.line) && !readManifest(command.dir).scripts.posttest;
+  const hasLater = (script: string): boolean =>
+    /turbo|run-s|npm-run-all|pnpm -r|\.sh\b|\btest\b.*(?:&&|;)/.test(script) ||
+    (/&&|;/.test(script) && !/(?:&&|;) *bun test[^&;]*$/.test(script));
+  return !isPlain || scripts.some(hasLater);
+}
+
+function read(run: Run): Report | undefined {
+  const { output, exitCode, scratch } = run;
+  const records = runnersIn(scratch).map(withResults);
+  const ofBun = parseBun(output);
+  const reports: Report[] = [...records, ...ofBun];
+  if (reports.length === 0) return undefined;
+
+  const failed = records.filter(({ hasFailed }) => hasFailed !== false);
+  const failedOfBun = ofBun.filter(({ failures }) => failures?.length);
+  const coverage = (output.match(LOW_COVERAGE) ?? []).map((error) => ({ test: 'the coverage threshold', error }));
+  const named = reports.flatMap(({ failures = [] }) => failures);
+  // Where nothing has a name, the engine shows the end of the output, which says more.
+  const nameless = named.length > 0 && exitCode !== 0 ? unexplained(run, failed, failedOfBun.length) : [];
+  const cutShort =
+    failed.some(({ hasEnded, hasLater }) => !hasEnded || hasLater) ||
+    ofBun.some((each) => each.cutShort) ||
+    (failedOfBun.length > 0 && mayFollowBun(run)) ||
+    TASKS_LEFT_OUT.test(output);
+  const report = { failures: [...named, ...coverage, ...nameless], cutShort };
+  const files = reports.flatMap((each) => each.files ?? []);
+  const passed = reports.flatMap((each) => each.passed ?? []);
+  // A count without the replayed tests would be wrong. The files still show which packages were reached.
+  if (REPLAYED.test(output)) return { ...report, files: [...files, ...passed.flatMap(({ file }) => file ?? [])] };
+  return {
+    ...report,
+    passed,
+    skipped: reports.flatMap((each) => each.skipped ?? []),
+    files: reports.every((each) => each.files) ? files : undefined,
+  };
+}
+
+export const javascript: Tool = {
+  name: 'the JavaScript runner',
+  watch: ({ command, scratch, env }) => ({
+    ...installProbe(scratch, command.dir, env),
+    // A daemon would outlive the probe's files.
+    NX_DAEMON: 'false',
+    // pnpm would take a copy's links for a broken install, and redo it.
+    pnpm_config_verify_deps_before_run: 'false',
+  }),
+  read,
+};
