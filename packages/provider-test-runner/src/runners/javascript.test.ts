@@ -1,6 +1,4 @@
 // Each JavaScript runner, behind `npm test`.
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { javascriptProject, manifest, NODE_22, PROGRAMS, type Programs } from '../../fixtures/javascript.js';
 
