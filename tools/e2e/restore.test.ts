@@ -8,6 +8,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import lostWork from '../../packages/provider-lost-work/src/index.js';
 import { root } from '../build/workspace.js';
 
+const CLI = join(root, 'packages/cli/dist/prebrief.cjs');
 const prose = (word) => Array.from({ length: 20 }, (_, line) => `${word} ${word}${line} = "x"\n`).join('');
 const [BINARY] = fc.sample(fc.uint8Array({ minLength: 500, maxLength: 900 }), { seed: 23, numRuns: 1 });
 
@@ -56,8 +57,7 @@ function project() {
     return result;
   };
   const restore = (args, cwd = repo.dir) => {
-    const cli = join(root, 'packages/cli/dist/prebrief.cjs');
-    const { stdout, stderr } = spawnSync(process.execPath, [cli, 'restore', ...args], { cwd, env, encoding: 'utf8' });
+    const { stdout, stderr } = spawnSync(process.execPath, [CLI, 'restore', ...args], { cwd, env, encoding: 'utf8' });
     return stdout + stderr;
   };
   const contents = () =>
@@ -184,13 +184,20 @@ test('an edit in place and an interrupted command are kept without a word, beyon
   expect(contents()).toEqual(before);
 });
 
-test('two commands side by side tell of one loss once, and a file too large to keep is named', async () => {
-  const { session, shell, at } = project();
+test('a loss is told once, also beside another command, and its restoring is no new loss', async () => {
+  const { session, shell, run } = project();
+  const beside = tools.bash('ls');
+  await session.send(events.beforeTool(beside));
+  expect((await run('echo OTHER=2 > .env')).user).toContain('.env');
+  expect((await session.send(events.afterTools(beside))).user).toBe('');
+  expect((await run(`node '${CLI}' restore --yes`)).user).toBe('');
+  expect(shell('grep PORT .env')).toBe(0);
+});
+
+test('a file that is too large to keep is named when it is deleted, and not when it is moved', async () => {
+  const { run, at } = project();
   fs.writeFileSync(at('huge'), '');
   fs.truncateSync(at('huge'), 1e9);
-  const calls = [tools.bash('make clean'), tools.bash('ls')];
-  for (const call of calls) await session.send(events.beforeTool(call));
-  shell('make clean; rm huge');
-  expect((await session.send(events.afterTools(calls[0]))).user).toMatch(/could not be kept: huge.*data\/dev\.db/);
-  expect((await session.send(events.afterTools(calls[1]))).user).toBe('');
+  expect((await run('mv huge vast')).user).toBe('');
+  expect((await run('rm vast')).user).toContain('Gone, and could not be kept: vast.');
 });

@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import { openRepository, type Place } from '@prebrief/kit/git';
 import { readText } from '@prebrief/kit/text';
 
+const LARGEST_COPY = 256 * 1024 * 1024;
+
 /** The ids of all that the index, the stashes and the latest commits of any ref or reflog hold, in submodules too. */
 export async function idsInGit(place: Place): Promise<Set<string>> {
   const everything = ['--objects', '--no-object-names', '--all', '--reflog', '--indexed-objects', '--max-count=50'];
@@ -17,6 +19,16 @@ export async function idsInGit(place: Place): Promise<Set<string>> {
     for (const id of listed?.split('\n') ?? []) ids.add(id);
   }
   return ids;
+}
+
+/** A hard link can't lead to another disk. */
+function linkOrCopy(from: string, to: string): void {
+  try {
+    linkSync(from, to);
+  } catch (error) {
+    if (statSync(from).size > LARGEST_COPY) throw error;
+    copyFileSync(from, to);
+  }
 }
 
 /** Brings `spare` up to date with a git folder. Objects never change, so they are hard links, which take no room. */
@@ -34,7 +46,7 @@ export function updateSpare(folder: string, spare: string, isObjects = false): v
     const holdsObjects = isObjects || (name === 'objects' && existsSync(join(folder, 'config')));
     try {
       if (entry.isDirectory()) updateSpare(from, to, holdsObjects || from.endsWith('/lfs/objects'));
-      else if (entry.isFile() && !name.endsWith('.lock')) (isObjects ? linkSync : copyFileSync)(from, to);
+      else if (entry.isFile() && !name.endsWith('.lock')) (isObjects ? linkOrCopy : copyFileSync)(from, to);
     } catch (error) {
       // Git may be tidying up in the background.
       if (existsSync(from)) throw error;

@@ -51,6 +51,12 @@ export async function keepVanished(
   const hasSpare = hasLostHistory && spare;
   const touched = changes.filter(({ path }) => hasSpare || uncommitted.has(path));
 
+  // A command that ran beside this one may have reported a file already, and `prebrief restore` speaks for itself.
+  const meanwhile = tidyLosses(env).filter((loss) => loss.root === root && loss.time >= snapshot.time);
+  const told = new Set(
+    meanwhile.flatMap((loss) => (!loss.isQuiet || loss.command === 'prebrief restore' ? loss.paths : [])),
+  );
+
   const folder = makeLossFolder(env);
   const files = join(folder, 'files');
   const committed = join(folder, 'committed');
@@ -87,7 +93,7 @@ export async function keepVanished(
     hasVanished = true;
     const isWiped =
       !after || snapshot.inGit.has(after.id) || isOverwritten(content, bytesAt(root, path), bytesAt(committed, path));
-    if (isWiped && !isIntended(path)) report.lost.push(path);
+    if (isWiped && !isIntended(path) && !told.has(path)) report.lost.push(path);
   }
   rmSync(committed, { recursive: true });
 
@@ -101,6 +107,5 @@ export async function keepVanished(
   if (hasLostHistory && !spare && !existsSync(tree.repository?.commonDir ?? '')) report.notKept.unshift('.git');
   if (hasVanished || hasSpare) keepLoss({ folder, root, command, paths, bytes, isQuiet: report.lost.length === 0 });
   else rmSync(folder, { recursive: true });
-  tidyLosses(env);
   return report;
 }

@@ -11,6 +11,8 @@ import { ignoredWork } from './ignored.js';
 /** A working tree at one moment. */
 export interface Snapshot {
   state: string;
+  /** When taking it began, in milliseconds since the epoch. */
+  time: number;
   /** The commit that was checked out. */
   head?: string;
   /** Differs after git has committed, staged or checked out anything. */
@@ -42,7 +44,7 @@ export const emptyState = (like: string): string => idOf('tree', Buffer.alloc(0)
 export class Tree {
   readonly states: TreeStates;
   readonly folder: string;
-  /** A copy of the git folder, if that lies in the tree and on the disk of the home folder. */
+  /** A copy of the git folder, if that lies in the tree. */
   readonly spare?: string;
   /** The ignored files that the states hold. */
   readonly ignored = new Set<string>();
@@ -65,7 +67,7 @@ export class Tree {
         this.spare = join(this.folder, 'git');
       }
     } catch {
-      // A hard link can't lead to another disk. Uncommitted work is kept all the same.
+      // It is on another disk, and too large to copy. The states then borrow from the repository itself.
     }
     const borrowed = repository && { ...repository, commonDir: this.spare ?? repository.commonDir };
     this.states = new TreeStates({ root, repository: borrowed, env }, store);
@@ -96,6 +98,7 @@ export class Tree {
 
   async snapshot(): Promise<Snapshot> {
     const { latest, repository, place } = this;
+    const time = Date.now();
     const gitStamp = this.gitStamp();
     let head = latest?.head;
     let inGit = latest?.inGit ?? new Set<string>();
@@ -112,7 +115,7 @@ export class Tree {
     for (const change of this.#changes) {
       if (change.after) uncommitted.set(change.path, { ...change, stats: statsOf(join(place.cwd, change.path)) });
     }
-    this.latest = { state, head, gitStamp, inGit, uncommitted };
+    this.latest = { state, time, head, gitStamp, inGit, uncommitted };
     return this.latest;
   }
 

@@ -46,7 +46,10 @@ export class Watch {
       if (isFull || isOutdated) this.#forget();
       this.#tree ??= new Tree(place, repository);
       const previous = this.#tree.latest;
-      const snapshot = await this.#tree.snapshot();
+      const snapshot = await this.#tree.snapshot().catch((error) => {
+        this.#forget();
+        throw error;
+      });
       if (previous) this.#learnAuthors(previous, snapshot);
       this.#written.clear();
       this.#calls.set(id, { command, snapshot });
@@ -97,25 +100,19 @@ export class Watch {
       return !isCause || this.#isScratch(path, ownPaths, call.command);
     };
     const report = await keepVanished(tree, call, hasLostHistory, isIntended);
-    // A command that ran beside this one must not report the same files again.
-    for (const { snapshot } of this.#calls.values()) {
-      for (const path of [...report.lost, ...report.notKept]) snapshot.uncommitted.delete(path);
-    }
     if (hasLostHistory) this.#forget();
     return report;
   }
 
   #learnAuthors(previous: Snapshot, { uncommitted }: Snapshot): void {
-    const earlierIds = new Set([...previous.uncommitted.values()].map(({ after }) => after?.id));
     for (const { path, before, after, stats } of uncommitted.values()) {
       const earlier = previous.uncommitted.get(path);
       if (!stats || earlier?.after?.id === after?.id) continue;
       this.#storedBytes += stats.size;
       if (this.#written.has(path)) continue;
-      const isByCommand = stats.ctimeMs <= this.#lastCommandEnd;
-      // A file that was moved here is still its author's.
-      const isMoved = stats.size > 0 && earlierIds.has(after?.id);
-      if (!isByCommand || isMoved) this.#made.delete(path);
+      // A file that a command only moved keeps its older time of writing, and is still its author's.
+      const isByCommand = stats.mtimeMs >= previous.time && stats.ctimeMs <= this.#lastCommandEnd;
+      if (!isByCommand) this.#made.delete(path);
       else if (!earlier && !before) this.#made.set(path, 'command');
     }
   }
