@@ -34,6 +34,7 @@ const counts = {
   redacted: 0,
   killed: 0,
   stalled: 0,
+  paused: 0,
   floods: 0,
 };
 const lost: string[] = [];
@@ -57,6 +58,16 @@ function maltreat(kind: string, how: string, dice: string): void {
   if (how === 'stall') setTimeout(signal, 1000, pid, 'SIGCONT');
 }
 
+/** As when a laptop's lid is closed: all processes stand still for longer than any default deadline. */
+function pauseAll(): void {
+  counts.paused++;
+  for (const { pid } of sandbox.processes()) {
+    signal(pid, 'SIGSTOP');
+    stopped.add(pid);
+    setTimeout(signal, 8000, pid, 'SIGCONT');
+  }
+}
+
 function checkForLeaks(text: string, where: string): void {
   const pieces = [SECRET, TOKEN.slice(4)].flatMap((secret) => [secret.slice(0, 10), secret.slice(-10)]);
   if (pieces.some((piece) => text.includes(piece))) leaks.push(where);
@@ -77,7 +88,7 @@ async function send({ payload, mustDeny }: Planned): Promise<void> {
   checkForLeaks(output, where);
 }
 
-const HARMS = ['kill', 'kill', 'kill', 'kill', 'kill', 'stall', 'stall', 'freeze'];
+const HARMS = ['kill', 'kill', 'kill', 'kill', 'kill', 'stall', 'stall', 'freeze', 'pause'];
 const started = performance.now();
 try {
   for (let round = 0; counts.events < total; round++) {
@@ -89,7 +100,8 @@ try {
       const victim = oneIn(random, 3) ? 'session.cjs' : 'worker.cjs';
       const harm = [victim, random.pick(HARMS) ?? 'kill', `${values.seed}/${round}`] as const;
       await new Promise((resolve) => setTimeout(resolve, random.pick([0, 2, 10, 40])));
-      maltreat(...harm);
+      if (harm[1] === 'pause') pauseAll();
+      else maltreat(...harm);
     }
     await sent;
   }
