@@ -1,7 +1,8 @@
 // What `init` alone protects, and what becomes of a guard that can't judge a call.
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { AGENTS, runAgent } from '../rig/agents/index.js';
 import { createSandbox, openHost, use } from '../rig/index.js';
 
 const SETTINGS = '.claude/settings.json';
@@ -18,6 +19,27 @@ async function verdict(sandbox, call, env = ATTENDED) {
     (await sandbox.hook('PreToolUse', call, env)).output.hookSpecificOutput ?? {};
   return permissionDecision ? `${permissionDecision}: ${permissionDecisionReason}` : 'runs';
 }
+
+test.each(AGENTS)(
+  'after init alone, $name stops git reset --hard only on a changed tree, and keeps its settings',
+  async (agent) => {
+    const sandbox = await createSandbox({ files: { 'a.txt': 'committed\n' } });
+    await sandbox.prebrief(['init', '--yes', '--host', agent.name]);
+    sandbox.repo.commit('Set up Prebrief');
+    const settings = sandbox.read(SETTINGS);
+    sandbox.write({ 'a.txt': 'changed\n' });
+    const steps = [
+      'git reset --hard',
+      `echo {} > ${SETTINGS}`,
+      'cp a.txt "$HOME/seen" && git -c user.name=Test -c user.email=test@example.com commit -qam Keep',
+      'git reset --hard && echo ran >> "$HOME/seen"',
+    ];
+    const { requests } = await runAgent(agent, sandbox, { script: steps.map((step) => [agent.shell(step)]) });
+    expect(requests[1].latest).toMatch(/would destroy .*a\.txt/);
+    expect(sandbox.read(SETTINGS)).toBe(settings);
+    expect(readFileSync(join(sandbox.home.dir, 'seen'), 'utf8')).toBe('changed\nran\n');
+  },
+);
 
 describe('init', () => {
   test('adds the preset to settings that have entries, and not again once the user has taken it out', async () => {
@@ -56,7 +78,8 @@ test('writing a file that the settings load is asked about, unless that rule is 
   const sandbox = await createSandbox({ context, files: loaded });
   const asked = expect.stringMatching(/^ask: .*own rules/s);
   for (const name of Object.keys(loaded)) expect(await verdict(sandbox, onFile('Write', sandbox, name))).toEqual(asked);
-  expect(await verdict(sandbox, bash('sed -i s/a/b/ team/guard.sh'))).toEqual(asked);
+  for (const command of ['sed -i s/a/b/ team/guard.sh', 'npx prebrief remove guardrail'])
+    expect(await verdict(sandbox, bash(command))).toEqual(asked);
   for (const call of [bash('cat check.sh'), onFile('Write', sandbox, 'tools/check.sh')])
     expect(await verdict(sandbox, call)).toBe('runs');
 
