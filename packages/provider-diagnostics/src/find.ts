@@ -1,176 +1,129 @@
 // Chooses a folder's commands: the project's own, and the plain command of each checker that those don't cover.
-import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import type { Folder, ProjectCommand } from '@prebrief/kit/edits';
-import { isOnPath, packageManagerOf, pythonEnvironment, readManifest } from '@prebrief/kit/packages';
+import { pythonEnvironment } from '@prebrief/kit/packages';
 import { ancestors, relativePath } from '@prebrief/kit/paths';
 import { shellWord } from '@prebrief/kit/process';
-import { readText } from '@prebrief/kit/text';
 import type { ToolName } from './options.js';
-import { CHECKERS, type CheckerProgram, programOf, SCRIPT } from './programs.js';
-import { fansOut, recipeOf, stepsOf } from './steps.js';
+import { type OwnCommand, ownCommandsIn } from './own-commands.js';
+import { CHECKERS, type CheckerProgram, DOCUMENT, lacking } from './programs.js';
+import { fansOut } from './steps.js';
 import { membersOf } from './workspace.js';
 
-/** The usual names of scripts and recipes, the likeliest first. Lint comes first, since it may include the types. */
-const NAMES = {
-  lint: ['lint:check', 'lint', 'test:lint', 'check:lint', 'eslint'],
-  type: ['typecheck', 'type-check', 'check-types', 'check:types', 'test:types', 'lint:types', 'types', 'tsc', 'mypy'],
-};
-const KINDS = ['lint', 'type'] as const;
-const DOCUMENT = /\.(?:md|markdown|rst|adoc|txt)$/i;
-const IN_ALL_MEMBERS: Record<string, string> = {
-  npm: 'npm run --workspaces --if-present',
-  pnpm: 'pnpm -r run',
-  bun: "bun run --filter '*'",
-};
+/** A folder below the project's has checks of its own only with one of these. */
+const MANIFESTS = [
+  'package.json',
+  'tsconfig.json',
+  'pyproject.toml',
+  'setup.cfg',
+  'ruff.toml',
+  'mypy.ini',
+  'Cargo.toml',
+  'go.mod',
+];
 
-/** A command of the project's, with what it is seen to do. */
-interface OwnCommand extends ProjectCommand {
-  steps: string[];
-  /** It goes through the members of a workspace. */
-  isForMembers: boolean;
+interface Place extends Folder {
+  members: string[];
+  own: OwnCommand[];
 }
 
-const checkersIn = (steps: readonly string[]): CheckerProgram[] =>
+const checkersIn = ({ steps }: OwnCommand): CheckerProgram[] =>
   CHECKERS.filter(({ starts }) => steps.some((step) => starts.test(step)));
 
-/** A command may write unless it is one of those few that plainly can't. */
-const mayRewrite = (steps: readonly string[]): boolean =>
-  !steps.every((step) => programOf(step)?.onlyReads?.(step) && !/[$`>&]/.test(step));
+const isTypeScript = ({ kind, home }: CheckerProgram): boolean => kind === 'type' && home === 'node';
 
-/** The lines that would run a script or a recipe of this name in `dir`. */
-function linesFor(name: string, dir: string, root: string, members: readonly string[]): string[] {
-  const manager = packageManagerOf(dir, root);
-  const hasScript = (folder: string): boolean => name in readManifest(folder).scripts;
-  const recipes = (['make', 'just'] as const).filter((runner) => recipeOf(runner, name, dir));
-  const lines = recipes.map((runner) => `${runner} ${name}`);
-  if (hasScript(dir)) return [...lines, `${manager} run ${name}`];
-  const nx = manager === 'npm' ? 'npx' : manager;
-  if (readText(join(dir, 'nx.json')).includes(`"${name}"`)) return [...lines, `${nx} nx run-many -t ${name}`];
-  if (!members.some(hasScript)) return lines;
-  const yarn = existsSync(join(dir, '.yarnrc.yml')) ? 'yarn workspaces foreach -A run' : IN_ALL_MEMBERS.npm;
-  return [...lines, `${IN_ALL_MEMBERS[manager] ?? yarn} ${name}`];
-}
+/** Whether `one` does the work of `other`. */
+const standsFor = (one: CheckerProgram, other: CheckerProgram): boolean =>
+  one === other || (isTypeScript(one) && isTypeScript(other)) || one.replaces === other.name;
 
-function ownCommandsIn(dir: string, { root, env }: Folder): OwnCommand[] {
-  const members = membersOf(dir);
-  const found: OwnCommand[] = [];
-  for (const kind of KINDS) {
-    const byName = NAMES[kind].map((name) => linesFor(name, dir, root, members)).filter(({ length }) => length > 0);
-    // A root's own script comes before those that only its members have.
-    const [lines = [], ...others] = byName.sort((a, b) => Number(a.every(fansOut)) - Number(b.every(fansOut)));
-    for (const line of lines) {
-      const own = stepsOf(line, dir);
-      const isCovered = own.every((step) => found.some(({ steps }) => steps.includes(step)));
-      if (isCovered || own.some((step) => / --watch\b/.test(step))) continue;
-      const tasks = own.filter(fansOut).flatMap((step) => step.split(' '));
-      const ofMember = (member: string): string[] =>
-        tasks.flatMap((task) => stepsOf(readManifest(member).scripts[task] ?? '', member));
-      const isRecipe = /^(?:make|just) /.test(line);
-      found.push({
-        line,
-        kind,
-        steps: [...own, ...members.flatMap(ofMember)],
-        isForMembers: tasks.length > 0,
-        env: pythonEnvironment(dir, root, env).env,
-        sources: isRecipe ? undefined : SCRIPT,
-        skips: kind === 'type' ? DOCUMENT : undefined,
-        mayRewrite: isRecipe || mayRewrite(own),
-        others: others.flat(),
-        lacks: lacking(line.split(' ')[0] ?? '', env),
-      });
-    }
-  }
-  return found;
-}
-
-function lacking(program: string, env: Folder['env'], fix = `Install ${program}.`): ProjectCommand['lacks'] {
-  return isOnPath(program, env) ? undefined : { code: 'checker-missing', message: `${program} is not installed.`, fix };
+/** Whether a command of the project's does a checker's work, or is the project's choice in its place. */
+function covers(command: OwnCommand, checker: CheckerProgram): boolean {
+  // A line that only runs the members' scripts covers nothing but what those cover.
+  if (fansOut(command.line) && !command.line.includes(' nx ')) return false;
+  const named = checkersIn(command);
+  const isSameLanguage = (named.length > 0 ? named : [command]).some(
+    ({ sources = checker.sources }) => sources === checker.sources,
+  );
+  return named.some((each) => standsFor(each, checker)) || (command.kind === checker.kind && isSameLanguage);
 }
 
 /** `PATH`, after the programs of the packages that are installed for `dir`. */
 export const pathFrom = (dir: string, env: Folder['env']): string =>
   [...ancestors(dir).map((each) => join(each, 'node_modules/.bin')), env.PATH].join(delimiter);
 
-function plainCommand(checker: CheckerProgram, folder: Folder): ProjectCommand {
-  const { kind, home, sources, name, install = name } = checker;
-  const { dir, root } = folder;
-  const line = checker.line(folder);
-  const python = home === 'python' ? pythonEnvironment(dir, root, folder.env) : undefined;
-  const isPlugAndPlay = home === 'node' && ancestors(dir, root).some((each) => existsSync(join(each, '.pnp.cjs')));
-  const prefix = isPlugAndPlay ? 'yarn ' : (python?.prefix ?? '');
-  const env = { ...python?.env, PATH: pathFrom(dir, { ...folder.env, ...python?.env }) };
-  const fix = `Install ${install}, or leave "${name}" out of the entry's "tools".`;
-  return {
-    line: prefix + line,
-    kind,
-    env,
-    sources,
-    skips: DOCUMENT,
-    mayRewrite: checker.writes?.(folder),
-    lacks: lacking((prefix + line).split(' ')[0] ?? '', env, fix),
-  };
+function plainCommand(checker: CheckerProgram, folder: Folder, isPlugAndPlay: boolean): ProjectCommand {
+  const { kind, home, sources } = checker;
+  const python = home === 'python' ? pythonEnvironment(folder.dir, folder.root, folder.env) : undefined;
+  const prefix = home === 'node' && isPlugAndPlay ? 'yarn ' : (python?.prefix ?? '');
+  const line = prefix + checker.line(folder);
+  const env = { ...python?.env, PATH: pathFrom(folder.dir, { ...folder.env, ...python?.env }) };
+  return { line, kind, env, sources, skips: DOCUMENT, mayRewrite: checker.writes?.(folder), lacks: lacking(line, env) };
 }
 
-/** Whether a command of the project's does a checker's work, or is the project's choice in its place. */
-function covers({ steps, kind, sources }: OwnCommand, checker: CheckerProgram): boolean {
-  const named = checkersIn(steps);
-  if (named.some((each) => each === checker || each.replaces?.includes(checker.name))) return true;
-  if (checker.name === 'tsc' && named.some(({ kind, home }) => kind === 'type' && home === 'node')) return true;
-  const languages = named.length > 0 ? named.map((each) => each.sources) : [sources ?? checker.sources];
-  return kind === checker.kind && languages.includes(checker.sources);
-}
-
-const folderAt = (dir: string, from: Folder): Folder => {
-  const below = (path: string): string => `${relativePath(from.dir, dir) || '.'}/${path}`;
-  return { ...from, dir, has: (...paths) => from.has(...paths.map(below)), text: (path) => from.text(below(path)) };
-};
-
-/** `wanted` are the entry's `tools`. */
-export function commandsIn(folder: Folder, wanted: readonly ToolName[]): ProjectCommand[] {
-  const { dir, root } = folder;
+/** The `find` for one event, in which each folder is read once. `wanted` are the entry's `tools`. */
+export function finderFor(wanted: readonly ToolName[]): (folder: Folder) => ProjectCommand[] {
   const isWanted = ({ name }: CheckerProgram): boolean => wanted.length === 0 || wanted.includes(name);
-  const isAllowed = ({ steps }: OwnCommand): boolean =>
-    wanted.length === 0 || (checkersIn(steps).length > 0 && checkersIn(steps).every(isWanted));
-  if (!folder.has(...SIGNS) && !folder.isProject) return [];
+  const isAllowed = (command: OwnCommand): boolean =>
+    wanted.length === 0 || (checkersIn(command).length > 0 && checkersIn(command).every(isWanted));
+  const places = new Map<string, Place>();
 
-  const above = ancestors(dir, root).slice(1);
-  const workspace = above.find((each) => membersOf(each).includes(dir));
-  const outer = above.flatMap((each) => ownCommandsIn(each, folder)).filter(isAllowed);
-  const isRunFromAbove = ({ kind }: OwnCommand): boolean =>
-    outer.some((each) => each.kind === kind && each.isForMembers && (workspace || folder.has('project.json')));
-  const own = ownCommandsIn(dir, folder).filter((each) => isAllowed(each) && !isRunFromAbove(each));
+  function placeAt(dir: string, from: Folder): Place {
+    const known = places.get(dir);
+    if (known) return known;
+    const via = (path: string): string => relativePath(from.dir, join(dir, path));
+    const folder: Folder = {
+      ...from,
+      dir,
+      has: (...paths) => from.has(...paths.map(via)),
+      text: (path) => from.text(via(path)),
+    };
+    const members = membersOf(dir);
+    const place = { ...folder, members, own: ownCommandsIn(folder, members).filter(isAllowed) };
+    places.set(dir, place);
+    return place;
+  }
 
-  const plainIn = (place: Folder, around: readonly OwnCommand[]): CheckerProgram[] => {
-    const isNamed = ({ name, kind, home }: CheckerProgram): boolean =>
-      place.isProject && wanted.includes(name) && (kind === 'lint' || home === 'python') && home !== 'system';
-    const configured = CHECKERS.filter((each) => isWanted(each) && (each.isConfigured(place) || isNamed(each)));
-    const isReplaced = (checker: CheckerProgram, index: number): boolean =>
-      configured.slice(0, index).some(({ replaces }) => replaces?.includes(checker.name));
-    return configured.filter((each, index) => !isReplaced(each, index) && !around.some((own) => covers(own, each)));
-  };
-  // An edit to one member can break the types of another, so the workspace's root has the checks of all.
-  const isCheckedByRoot = ({ kind, home }: CheckerProgram): boolean => kind === 'type' && home === 'node';
-  const isInCargoWorkspace = above.some((each) => /^\[workspace\]/m.test(readText(join(each, 'Cargo.toml'))));
-  const plain = plainIn(folder, [...own, ...outer.filter((each) => workspace || !each.sources)]).filter(
-    (each) => !(workspace && isCheckedByRoot(each)) && !(isInCargoWorkspace && each.sources.test('.rs')),
-  );
-  const commands = plain.map((checker) => plainCommand(checker, folder));
-  const ofMembers = membersOf(dir).flatMap((member) => {
-    const place = { ...folderAt(member, folder), isProject: false };
-    const checkers = plainIn(place, own).filter(isCheckedByRoot);
-    return checkers.map((checker) => {
-      const command = plainCommand(checker, place);
-      const path = shellWord(relativePath(dir, member));
-      return { ...command, line: `${command.line} ${command.line.endsWith('--build') ? '' : '-p '}${path}` };
+  /** The checkers that a place is configured for, and that neither its own commands nor those `around` it cover. */
+  function uncovered(place: Place, around: readonly OwnCommand[], named: readonly ToolName[] = []): CheckerProgram[] {
+    const isUsed = (each: CheckerProgram): boolean =>
+      each.isConfigured(place) || (named.includes(each.name) && each.home !== 'system' && !isTypeScript(each));
+    return CHECKERS.filter((each) => isWanted(each) && isUsed(each))
+      .filter((each, _, all) => all.find((first) => standsFor(first, each)) === each)
+      .filter((each) => ![...place.own, ...around].some((command) => covers(command, each)));
+  }
+
+  return (folder) => {
+    const { dir, root, isProject } = folder;
+    if (!isProject && !folder.has(...MANIFESTS)) return [];
+    const here = placeAt(dir, folder);
+    const above = ancestors(dir, root)
+      .slice(1)
+      .map((each) => placeAt(each, folder));
+    const isPlugAndPlay = [here, ...above].some(({ has }) => has('.pnp.cjs'));
+    const isMember = above.some(({ members }) => members.includes(dir));
+    const isCrate = above.some(({ text }) => /^\[workspace\]/m.test(text('Cargo.toml')));
+    // A recipe above may do anything, but a script is about its own workspace.
+    const outer = above
+      .flatMap(({ own }) => own)
+      .filter(({ sources }) => isMember || folder.has('project.json') || !sources);
+    const isRunFromAbove = (command: OwnCommand): boolean =>
+      outer.some(({ steps }) => steps.some(fansOut) && command.steps.every((step) => steps.includes(step)));
+
+    const plain = uncovered(here, outer, isProject ? wanted : [])
+      .filter((each) => !(isMember && isTypeScript(each)) && !(isCrate && each.sources.test('.rs')))
+      .map((each) => plainCommand(each, here, isPlugAndPlay));
+    // An edit to one member can break the types of another, so the workspace's root has the checks of all.
+    const isBuiltWhole = plain.some(({ line }) => line.endsWith('--build'));
+    const ofMembers = (isBuiltWhole ? [] : here.members).flatMap((member) => {
+      const place = placeAt(member, folder);
+      return uncovered(place, here.own)
+        .filter(isTypeScript)
+        .map((each) => {
+          const command = plainCommand(each, place, isPlugAndPlay);
+          const line = `${command.line.replace('--noEmit', '$& -p')} ${shellWord(relativePath(dir, member))}`;
+          return { ...command, line };
+        });
     });
-  });
-  const isBuiltWhole = commands.some(({ line }) => line.endsWith('--build'));
-  return [...own, ...commands, ...(isBuiltWhole ? [] : ofMembers)];
+    return [...here.own.filter((each) => !isRunFromAbove(each)), ...plain, ...ofMembers];
+  };
 }
-
-/** A folder with none of these has no check of its own. */
-const SIGNS = [
-  ...['package.json', 'tsconfig.json', 'pyproject.toml', 'setup.cfg', 'ruff.toml', '.ruff.toml', 'mypy.ini'],
-  ...['pyrightconfig.json', 'Cargo.toml', 'go.mod', 'Makefile', 'justfile'],
-];

@@ -272,7 +272,7 @@ describe('what runs', () => {
     [
       'nx for its targets',
       { ...scripts({}), 'nx.json': { targetDefaults: { lint: {} } } },
-      ['npx nx run-many -t lint'],
+      ['npx --no nx run-many -t lint'],
     ],
     ['nothing of a sample', { ...TS, 'testdata/Cargo.toml': '' }, ['tsc --noEmit']],
   ])('is %s', async (_, files, lines) => {

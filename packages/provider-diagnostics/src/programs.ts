@@ -1,9 +1,10 @@
 // The linters and type checkers that are known by name.
-import type { Folder } from '@prebrief/kit/edits';
-import { installedAt, readManifest } from '@prebrief/kit/packages';
+import type { Folder, ProjectCommand } from '@prebrief/kit/edits';
+import { installedAt, isOnPath, readManifest } from '@prebrief/kit/packages';
 import type { ToolName } from './options.js';
 
 export const SCRIPT = /\.(?:[cm]?[jt]sx?|vue|svelte|astro)$/;
+export const DOCUMENT = /\.(?:md|markdown|rst|adoc|txt)$/i;
 const PYTHON = /\.(?:pyi?|ipynb)$/;
 
 export interface Program {
@@ -26,19 +27,18 @@ export interface CheckerProgram extends Program {
   line(folder: Folder): string;
   /** Whether the plain command writes files here. Default: it doesn't. */
   writes?(folder: Folder): boolean;
-  /** It does the work of these too. */
-  replaces?: readonly ToolName[];
-  /** How to install it. Default: by its name, as a development dependency. */
-  install?: string;
+  /** A checker whose work it does too. Default: none. */
+  replaces?: ToolName;
 }
 
-export function dependsOn(dir: string, name: string): boolean {
+function dependsOn(dir: string, name: string): boolean {
   const { dependencies, devDependencies } = readManifest(dir);
   return name in { ...dependencies, ...devDependencies };
 }
 
 const hasReferences = ({ text }: Folder): boolean => /"references"\s*:\s*\[\s*[^\s\]]/.test(text('tsconfig.json'));
-const isPlain = (step: string): boolean => !/ (?:-[ow]|--(?:fix|write|apply|suppress|prune|output-file))/.test(step);
+const isPlain = (step: string): boolean =>
+  !/ (?:-[a-z]*[ow]\b|--(?:fix|write|apply|suppress|prune|output-file))/.test(step);
 
 const typeScript = (name: 'tsc' | 'vue-tsc' | 'tsgo', own?: string): CheckerProgram => ({
   name,
@@ -53,8 +53,6 @@ const typeScript = (name: 'tsc' | 'vue-tsc' | 'tsgo', own?: string): CheckerProg
   line: (folder) => `${name} ${hasReferences(folder) ? '--build' : '--noEmit'}`,
   // An incremental check leaves a file behind, and what a configuration extends may ask for one.
   writes: (folder) => hasReferences(folder) || /"(?:incremental|composite|extends)"/.test(folder.text('tsconfig.json')),
-  replaces: own ? ['tsc', 'tsgo'] : [],
-  install: own ?? 'typescript',
 });
 
 const eslint: CheckerProgram = {
@@ -85,7 +83,6 @@ const biome: CheckerProgram = {
   onlyReads: isPlain,
   isConfigured: ({ has }) => has('biome.json', 'biome.jsonc', '.biome.json', '.biome.jsonc'),
   line: () => 'biome lint .',
-  install: '@biomejs/biome',
 };
 
 const oxlint: CheckerProgram = {
@@ -149,7 +146,6 @@ const cargoCheck: CheckerProgram = {
   isConfigured: ({ has }) => has('Cargo.toml'),
   line: () => 'cargo check --workspace --all-targets',
   writes: ({ has }) => !has('Cargo.lock'),
-  install: 'Rust',
 };
 
 const clippy: CheckerProgram = {
@@ -161,7 +157,7 @@ const clippy: CheckerProgram = {
     has('Cargo.toml') &&
     (has('clippy.toml', '.clippy.toml') || /clippy/.test(['Cargo.toml', 'src/lib.rs', 'src/main.rs'].map(text).join())),
   line: () => 'cargo clippy --workspace --all-targets',
-  replaces: ['cargo-check'],
+  replaces: 'cargo-check',
 };
 
 const goVet: CheckerProgram = {
@@ -172,7 +168,6 @@ const goVet: CheckerProgram = {
   starts: /^go vet\b/,
   isConfigured: ({ has }) => has('go.mod'),
   line: () => 'go vet ./...',
-  install: 'Go',
 };
 
 /** Each stands before those that it replaces. */
@@ -196,7 +191,20 @@ const PROGRAMS: readonly Program[] = [
   ...CHECKERS,
   { starts: /^prettier /, ends: /Code style issues found/, onlyReads: isPlain },
   { starts: /^(?:ruff format|black) /, ends: /files? would be reformatted/ },
-  { starts: /^(?:next lint|stylelint|xo|standard|flake8|pylint|shellcheck)(?: |$)/, onlyReads: isPlain },
+  { starts: /^(?:flake8|pylint|shellcheck)(?: |$)/, onlyReads: isPlain },
+  { starts: /^(?:next lint|stylelint)(?: |$)/ },
 ];
 
 export const programOf = (step: string): Program | undefined => PROGRAMS.find(({ starts }) => starts.test(step));
+
+/** A command may write unless each of its steps plainly can't. */
+export const mayRewrite = (steps: readonly string[]): boolean =>
+  !steps.every((step) => programOf(step)?.onlyReads?.(step) && !/\$(?!@)|[`>&]/.test(step));
+
+/** Why a command can't run, if the program that it begins with is not installed. */
+export function lacking(line: string, env: Folder['env']): ProjectCommand['lacks'] {
+  const [program = ''] = line.split(' ');
+  if (isOnPath(program, env)) return undefined;
+  const fix = `Install it, or choose others with the entry's "tools".`;
+  return { code: 'checker-unavailable', message: `${program} is not installed.`, fix };
+}

@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { type Failure, findingsIn, type Report, type Run } from '@prebrief/kit/edits';
 import { readManifest } from '@prebrief/kit/packages';
 import { isInside } from '@prebrief/kit/paths';
+import { stepsOfTasks } from './own-commands.js';
 import { sightingsOf } from './probe.js';
 import { programOf } from './programs.js';
 import { readSarif } from './sarif.js';
@@ -10,19 +11,8 @@ import { fansOut, stepsOf } from './steps.js';
 import { membersOf } from './workspace.js';
 
 /** Lines by which a checker says that it has left something out. */
-const GAVE_UP = new RegExp(
-  [
-    /Diagnostics not shown/,
-    /errors prevented further checking/,
-    /^error: could not compile/,
-    /^vet(?:\.exe)?: /,
-    /(?:^|\w: )error TS\d+/,
-    /Oops! Something went wrong/,
-  ]
-    .map(({ source }) => source)
-    .join('|'),
-  'm',
-);
+const GAVE_UP =
+  /Diagnostics not shown|prevented further checking|^error: could not compile|^vet: |(?:^|\w: )error TS\d|Oops! Some/m;
 
 export function read(run: Run): Report {
   const { output, command, exitCode } = run;
@@ -57,10 +47,10 @@ function haveMembersEnded(step: string, run: Run, failures: readonly Failure[]):
     ({ cwd, exitCode }) => exitCode === 0 || errors.some((file) => isInside(cwd, file)),
   );
   const hasRun = (member: string): boolean => {
-    const { name, scripts } = readManifest(member);
+    const { name } = readManifest(member);
     // turbo replays only what has passed.
-    const tasks = step.split(' ').filter((task) => scripts[task] && !run.output.includes(`${name}:${task}: cache hit`));
-    const steps = tasks.flatMap((task) => stepsOf(`npm run ${task}`, member));
+    const tasks = step.split(' ').filter((task) => !run.output.includes(`${name}:${task}: cache hit`));
+    const steps = stepsOfTasks(tasks, member);
     return steps.every(programOf) && sightings.filter(({ cwd }) => cwd === member).length >= steps.length;
   };
   return sightings.length > 0 && isExplained && membersOf(dir).every(hasRun);

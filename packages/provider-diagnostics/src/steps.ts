@@ -10,7 +10,7 @@ export const RECIPE_FILES = {
 
 /** What may stand before the name of a program. */
 const LAUNCHER =
-  /^(?:[@\s]|\w+=\S*\s|(?:cross-env|npx|bunx|(?:npm|pnpm|yarn) exec|(?:uv|poetry|pdm|pipenv) run|python3? -m)\s|\S*bin\/)*/;
+  /^(?:[@\s]|\w+=\S*\s|(?:cross-env|npx(?: --no)?|bunx|(?:npm|pnpm|yarn) exec|(?:uv|poetry|pdm|pipenv) run|python3? -m)\s|\S*bin\/)*/;
 const DEEPEST = 5;
 
 /** The targets that a recipe needs and the lines that it has. Nothing if there is no such recipe. */

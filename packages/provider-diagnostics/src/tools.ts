@@ -2,9 +2,10 @@
 import { statSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import type { Edits, Tool } from '@prebrief/kit/edits';
-import { commandsIn, pathFrom } from './find.js';
+import { finderFor, pathFrom } from './find.js';
 import type { Options } from './options.js';
 import { watch } from './probe.js';
+import { mayRewrite } from './programs.js';
 import { read } from './read.js';
 import { stepsOf } from './steps.js';
 import { warmTsc } from './warm-tsc.js';
@@ -30,13 +31,15 @@ const goBuild: Tool = {
 };
 
 export function toolsFor({ tools, command }: Options): Tool[] {
+  const findIn = finderFor(tools);
   const checks: Tool = {
     name: 'checks',
     find(folder) {
       const { dir, env, isProject } = folder;
-      const found = command && tools.length === 0 ? [] : commandsIn(folder, tools);
+      const found = command && tools.length === 0 ? [] : findIn(folder);
       if (!command || !isProject) return found;
-      return [{ line: command, kind: 'lint', env: { PATH: pathFrom(dir, env) }, mayRewrite: true }, ...found];
+      const own = { line: command, env: { PATH: pathFrom(dir, env) }, mayRewrite: mayRewrite(stepsOf(command, dir)) };
+      return [{ ...own, kind: 'lint' }, ...found];
     },
     watch,
     read,
