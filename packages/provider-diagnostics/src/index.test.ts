@@ -1,55 +1,16 @@
 // Each case is one turn in a real repository, with the real checker.
-import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
-import { checkContract, createFolder, events } from '@prebrief/testing';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { checkContract, createFolder, events, startSession, tools } from '@prebrief/testing';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { pinned } from '../../../tools/rig/pinned.js';
-import { has, workshop } from '../../provider-test-runner/fixtures/workshop.js';
+import { has } from '../../provider-test-runner/fixtures/workshop.js';
+import testRunner from '../../provider-test-runner/src/index.js';
+import { DEBUGGER, ESLINT, linters, member, scripts, shop, TS, tsconfig, WRONG_TYPE } from '../fixtures/shop.js';
 import provider from './index.js';
 
-const linters = pinned('linters');
-const PROGRAMS = {
-  tsc: join(linters, 'typescript/bin/tsc'),
-  eslint: join(linters, 'eslint/bin/eslint.js'),
-  biome: join(linters, '@biomejs/biome/bin/biome'),
-  oxlint: join(linters, '.bin/oxlint'),
-  pyright: join(linters, '.bin/pyright'),
-  'vue-tsc': join(linters, '.bin/vue-tsc'),
-  prettier: join(pinned('managers'), '.bin/prettier'),
-};
-
-function link(target, path) {
-  mkdirSync(dirname(path), { recursive: true });
-  symlinkSync(target, path);
-}
-
-function shop(files, options = {}, links = {}) {
-  const { PATH, HOME, RUSTUP_HOME, CARGO_HOME } = process.env;
-  const prepare = (dir) => {
-    for (const [name, target] of Object.entries(PROGRAMS)) link(target, join(dir, 'node_modules/.bin', name));
-    link(join(linters, 'eslint'), join(dir, 'node_modules/eslint'));
-    for (const [name, target] of Object.entries(links)) link(target, join(dir, 'node_modules', name));
-  };
-  // npm puts this repository's own programs on `PATH`.
-  const path = PATH.split(delimiter).filter((dir) => !dir.includes('node_modules'));
-  const env = { PATH: path.join(delimiter), HOME, RUSTUP_HOME, CARGO_HOME, GOPROXY: 'off', CARGO_NET_OFFLINE: 'true' };
-  return workshop(provider, { '.gitignore': 'node_modules\ndist\ntarget\n', ...files }, { options, prepare, env });
-}
-
-const scripts = (all, more = {}) => ({ 'package.json': { name: 'app', version: '1.0.0', scripts: all, ...more } });
-const tsconfig = (more = {}) => ({ compilerOptions: { lib: ['es5'], types: [], skipLibCheck: true, ...more } });
-const TS = { 'tsconfig.json': tsconfig(), 'a.ts': 'export const a = 1;\n' };
-const WRONG_TYPE = "export const a: number = 'one';\n";
-const ESLINT = { 'eslint.config.mjs': "export default [{ rules: { 'no-debugger': 2, 'no-var': 1 } }];\n" };
-const DEBUGGER = 'debugger;\n';
 const CRATE = { 'Cargo.toml': '[package]\nname = "app"\nversion = "0.1.0"\nedition = "2021"\n', 'src/lib.rs': '' };
 const GO = { 'go.mod': 'module app\n\ngo 1.20\n', 'a.go': 'package app\n' };
 const printf = (name) => `package app\n\nimport "fmt"\n\nfunc ${name}() { fmt.Printf("%d", "one") }\n`;
-const member = (name, all, source) => ({
-  [`packages/${name}/package.json`]: { name: `@app/${name}`, version: '1.0.0', scripts: all },
-  [`packages/${name}/tsconfig.json`]: tsconfig(),
-  [`packages/${name}/src/index.ts`]: source,
-});
 
 const CASES = [
   {
@@ -117,14 +78,11 @@ const CASES = [
     ages: { 'c.js:1 no-debugger': 'older' },
   },
   {
-    name: "a workspace's scripts, with the same path in each member",
-    files: {
-      ...scripts({}, { workspaces: ['packages/*'] }),
-      ...member('one', { typecheck: 'tsc --noEmit' }, WRONG_TYPE),
-      ...member('two', { typecheck: 'tsc --noEmit' }, TS['a.ts']),
-    },
-    edit: { 'packages/two/src/index.ts': WRONG_TYPE },
-    ages: { 'packages/two/src/index.ts:1 TS2322': 'new', 'packages/one/src/index.ts:1 TS2322': 'older' },
+    name: 'tsgo, which is the tsc of TypeScript 7',
+    files: { ...TS, ...scripts({ typecheck: 'tsgo --noEmit' }), 'old.ts': WRONG_TYPE },
+    programs: { tsgo: join(linters, 'typescript7/bin/tsc') },
+    edit: { 'a.ts': WRONG_TYPE },
+    ages: { 'a.ts:1 TS2322': 'new', 'old.ts:1 TS2322': 'older' },
   },
   {
     name: 'a workspace without scripts, where one member breaks another',
@@ -211,9 +169,9 @@ const CASES = [
 ];
 
 describe('a turn', () => {
-  for (const { name, needs, files, options, links, edit, ages, some } of CASES) {
+  for (const { name, needs, files, edit, ages, some, ...setup } of CASES) {
     it.skipIf(needs && !has(needs))(name, async () => {
-      const project = await shop(files, options, links);
+      const project = await shop(files, setup);
       const turn = await project.turn(edit);
       const expected = Object.values(ages ?? some);
       if (ages) expect(turn.ages, turn.user).toEqual(ages);
@@ -231,7 +189,23 @@ describe('a turn', () => {
   it('tells a warning of a command that passes, and holds nothing', async () => {
     const turn = await (await shop(ESLINT)).turn({ 'a.js': 'var a;\n' });
     expect(turn).toMatchObject({ isHeld: false, outcomes: ['passed'], model: expect.stringContaining('no-var') });
-    expect((await (await shop(ESLINT, { severity: 'error' })).turn({ 'a.js': 'var a;\n' })).model).toBe('');
+    expect((await (await shop(ESLINT, { options: { severity: 'error' } })).turn({ 'a.js': 'var a;\n' })).model).toBe(
+      '',
+    );
+  });
+
+  it('gives a lint step inside `test` the same shared feedback as testRunner, so that it is told once', async () => {
+    const files = { ...ESLINT, ...scripts({ lint: 'eslint .', test: 'npm run lint && node --test' }) };
+    const project = await shop(files);
+    const options = { waitMs: 300_000 };
+    const tests = startSession(testRunner, { cwd: project.dir, on: ['PostToolUse'], options, env: process.env });
+    onTestFinished(tests.close);
+    const call = tools.edit(join(project.dir, 'a.js'));
+    for (const event of [events.prompt('Work'), events.beforeTool(call)]) await tests.send(event);
+    const ofLint = await project.edit({ 'a.js': DEBUGGER });
+    const ofTests = await tests.send(events.afterTools(call));
+    expect(ofLint.blocks).toMatchObject([{ id: expect.stringMatching(/^shared:/) }]);
+    expect(ofTests.blocks).toMatchObject([{ id: ofLint.blocks[0].id }]);
   });
 
   it('runs no type check for a document or a picture', async () => {

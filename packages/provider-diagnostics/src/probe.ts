@@ -43,12 +43,7 @@ function probe(load: NodeJS.Require, log: string): void {
 export function watch({ scratch, env }: Start): Start['env'] {
   const file = join(scratch, 'checkers.cjs');
   writeFileSync(file, `(${probe})(require, ${JSON.stringify(join(scratch, 'checkers.log'))});`);
-  return {
-    NODE_OPTIONS: `${env.NODE_OPTIONS ?? ''} --require ${JSON.stringify(file)}`,
-    // pnpm would stop at the first member that fails. Its versions differ in the name.
-    npm_config_bail: 'false',
-    pnpm_config_bail: 'false',
-  };
+  return { NODE_OPTIONS: `${env.NODE_OPTIONS ?? ''} --require ${JSON.stringify(file)}` };
 }
 
 export function sightingsOf({ scratch }: Run): Sighting[] {

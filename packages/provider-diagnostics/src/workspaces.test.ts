@@ -1,0 +1,69 @@
+// Package managers and task runners, which put prefixes before the findings and may stop at the first failure.
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { OWN_MODULES, PROGRAMS } from '../../provider-test-runner/fixtures/javascript.js';
+import { DEBUGGER, ESLINT, linters, member, scripts, shop, TS, WRONG_TYPE } from '../fixtures/shop.js';
+
+const CHECKS = { typecheck: 'tsc --noEmit' };
+const members = { ...member('one', CHECKS, WRONG_TYPE), ...member('two', CHECKS, TS['a.ts']) };
+const root = (all, more) => scripts(all, { private: true, workspaces: ['packages/*'], ...more });
+const LOCK = { lockfileVersion: 3, packages: { '': {}, 'packages/one': {}, 'packages/two': {} } };
+
+it.each([
+  { name: 'npm', files: root({}), age: 'older' },
+  {
+    name: 'turbo',
+    files: {
+      ...root({ typecheck: 'turbo run typecheck --concurrency=1' }, { packageManager: 'npm@10.0.0' }),
+      'package-lock.json': LOCK,
+      'turbo.json': { tasks: { typecheck: {} } },
+    },
+    age: 'older',
+  },
+  { name: 'nx', files: { ...root({}), 'nx.json': { targetDefaults: { typecheck: {} } } }, age: 'unknown' },
+])('tells members with the same path apart under $name', async ({ name, files, age }) => {
+  const links = name === 'nx' ? { nx: join(OWN_MODULES, 'nx') } : {};
+  const programs = name === 'npm' ? {} : { [name]: PROGRAMS[name]() };
+  const project = await shop({ ...files, ...members }, { programs, links });
+  const turn = await project.turn({ 'packages/two/src/index.ts': WRONG_TYPE });
+  expect(turn.ages, turn.user).toEqual({
+    'packages/two/src/index.ts:1 TS2322': 'new',
+    'packages/one/src/index.ts:1 TS2322': age,
+  });
+});
+
+it('is not green where a member fails unread beside an older error', async () => {
+  const files = { ...root({}), ...members, ...member('two', { typecheck: 'test ! -f broken' }, '') };
+  expect((await (await shop(files)).turn({ 'packages/two/broken': '' })).outcomes).toEqual(['not-checked']);
+});
+
+it("reads ESLint's findings behind pnpm's prefixes, and is not green where pnpm stops at an older one", async () => {
+  const lint = { lint: 'eslint .' };
+  const files = {
+    ...ESLINT,
+    ...scripts({ lint: 'pnpm -r lint' }),
+    ...member('one', lint, ''),
+    ...member('two', lint, ''),
+  };
+  const workspace = { ...files, 'pnpm-workspace.yaml': 'packages:\n  - packages/*\n', 'packages/one/a.js': '' };
+  const setup = { programs: { pnpm: PROGRAMS.pnpm() }, options: { tools: ['eslint'] } };
+  const edit = { 'packages/two/a.js': DEBUGGER };
+  expect((await (await shop(workspace, setup)).turn(edit)).ages).toEqual({ 'packages/two/a.js:1 no-debugger': 'new' });
+
+  const dependent = { name: '@app/two', scripts: lint, dependencies: { '@app/one': 'workspace:*' } };
+  const stopping = { ...workspace, 'packages/one/a.js': DEBUGGER, 'packages/two/package.json': dependent };
+  expect((await (await shop(stopping, setup)).turn(edit)).outcomes).toEqual(['not-checked']);
+});
+
+it("checks under Yarn's Plug'n'Play", async () => {
+  const devDependencies = { ts: `portal:${join(linters, 'typescript')}` };
+  const files = { ...TS, ...scripts({}, { devDependencies }), 'yarn.lock': '', 'old.ts': WRONG_TYPE };
+  const project = await shop(files, {
+    programs: { yarn: PROGRAMS.yarn4() },
+    install: (cwd, env) => execFileSync('yarn', ['install'], { cwd, env }),
+  });
+  const turn = await project.turn({ 'a.ts': WRONG_TYPE });
+  expect(turn.ages, turn.user).toEqual({ 'a.ts:1 TS2322': 'new', 'old.ts:1 TS2322': 'older' });
+  expect((await project.edit({ 'a.ts': TS['a.ts'] })).notes).toContainEqual(expect.stringMatching(/^Asked tsc/));
+});
