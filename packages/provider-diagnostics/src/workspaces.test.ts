@@ -46,7 +46,12 @@ it("reads ESLint's findings behind pnpm's prefixes, and is not green where pnpm 
     ...member('one', lint, ''),
     ...member('two', lint, ''),
   };
-  const workspace = { ...files, 'pnpm-workspace.yaml': 'packages:\n  - packages/*\n', 'packages/one/a.js': '' };
+  const workspace = {
+    ...files,
+    'pnpm-workspace.yaml': 'packages:\n  - packages/*\n',
+    'packages/one/a.js': '',
+    'packages/two/a.js': '',
+  };
   const setup = { programs: { pnpm: PROGRAMS.pnpm() }, options: { tools: ['eslint'] } };
   const edit = { 'packages/two/a.js': DEBUGGER };
   expect((await (await shop(workspace, setup)).turn(edit)).ages).toEqual({ 'packages/two/a.js:1 no-debugger': 'new' });
