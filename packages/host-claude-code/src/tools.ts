@@ -15,6 +15,17 @@ export const TOOL_ALIASES = { Agent: 'Task', Task: 'Agent' };
 
 export const textOf = (value: Json | undefined): string | undefined => (typeof value === 'string' ? value : undefined);
 
+/**
+ * Whether a command is known to have run to its end, and to have exited with 0. `exit_code` is a key of our own, for
+ * the calls of a batch and of other hosts; it is `null` where the host doesn't say.
+ */
+function hasSucceeded({ exit_code, hook_event_name, tool_response: response }: JsonObject): boolean {
+  if (exit_code !== undefined) return exit_code === 0;
+  if (hook_event_name !== 'PostToolUse' || !isJsonObject(response)) return false;
+  // This event also comes for a command in the background, and for an exit code that the host excuses, such as grep's 1.
+  return response.interrupted === false && !response.backgroundTaskId && !response.returnCodeInterpretation;
+}
+
 /** From a payload, or one of a batch's `tool_calls`. */
 export function toolCallOf(call: JsonObject, cwd: string): ToolCall {
   const name = textOf(call.tool_name) ?? '';
@@ -32,5 +43,6 @@ export function toolCallOf(call: JsonObject, cwd: string): ToolCall {
     command: kind === 'command' ? textOf(input.command) : undefined,
     newText: kind === 'write' ? added.join('\n') : undefined,
     response: call.tool_response,
+    succeeded: (kind === 'command' && hasSucceeded(call)) || undefined,
   };
 }

@@ -10,6 +10,7 @@ import {
   type TransportRequest,
   type Trigger,
 } from '@prebrief/runtime';
+import { Exits } from './exits.js';
 import { environmentOf } from './mod/environment.js';
 import { modCarries } from './mod/events.js';
 import { stampsOf, toolsHeard } from './mod/interest.js';
@@ -33,6 +34,7 @@ export class Transports {
   /** What the command hook is to print for an event that the mod has handled. */
   readonly #parked = new Map<string, JsonObject[]>();
 
+  readonly #exits = new Exits();
   readonly #repeats = new Repeats();
   readonly #transcript = new Transcript();
   readonly #screen: Screen;
@@ -68,7 +70,7 @@ export class Transports {
     // Other events come at odd moments, such as just before a prompt, and would be taken for a part of its turn.
     const isInTurn = modCarries(String(payload.hook_event_name));
     const written = isInTurn ? this.#transcript.contextAt(payload, isAttended(arrival.env), startsTurn) : undefined;
-    const sourced = this.#screen.isWake(payload) ? { ...payload, source: 'system' } : payload;
+    const sourced = this.#screen.isWake(payload) ? { ...payload, source: 'system' } : this.#exits.complete(payload);
     const answer = await this.conversation.handle(sourced, { ...arrival, held: arrival.held ?? written });
     for (const output of spread(answer, answer.parts?.length ?? 1)) this.#transcript.sent(payload, output);
     return answer;

@@ -31,6 +31,7 @@ function read(payload: JsonObject, names: readonly string[]): Reading | undefine
   if (!event.endsWith('ToolUse')) return { event };
   const [name, input] = [withDashes(textOf(payload.tool_name) ?? '', names), objectOr(payload.tool_input)];
   const call = name === 'apply_patch' ? { calls: patchCalls(textOf(input.command) ?? '') } : renamedCall(name, input);
+  // It gives a command's output and not its exit code, so no command is known to have succeeded.
   return { event, ...call, response: payload.tool_response };
 }
 

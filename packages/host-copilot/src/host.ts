@@ -60,7 +60,10 @@ function read(payload: JsonObject, names: readonly string[]): Reading | undefine
   const hasFailed = payload.tool_name === 'Bash' && /completed with exit code [1-9]\d*>\s*$/.test(response ?? '');
   if (hasFailed)
     return { event: 'PostToolUseFailure', fields: defined({ ...fields, error: response }), ...callOf(payload, names) };
-  return { event, fields, response, ...callOf(payload, names) };
+  // A shell that is used again may be in any folder, and have any variables.
+  const isNewShell = objectOr(payload.tool_input).shellId === undefined;
+  const succeeded = isNewShell && /completed with exit code 0>\s*$/.test(response ?? '');
+  return { event, fields, response, succeeded, ...callOf(payload, names) };
 }
 
 function write({ context, user, decision, reason, input }: Answer, event: string): JsonObject {

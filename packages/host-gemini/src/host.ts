@@ -38,6 +38,12 @@ const LEADING_CONTEXT = /^<hook_context>[^<]*<\/hook_context>\n\n/;
 const unmentioned = (file: string, cwd: Json | undefined): string =>
   existsSync(resolve(String(cwd), file.split('/')[0] ?? '')) ? file : file.replace(/^@\/*/, '');
 
+/** Only a command that has ended gets these two labels. Anything unusual about its end is a line between them. */
+const hasEndedWell = (response: string): boolean =>
+  response.startsWith('Output: ') &&
+  /\nProcess Group PGID: \d+$/.test(response) &&
+  !/\n(Error|Exit Code|Signal|Background PIDs): .*\n.*$/.test(response);
+
 function readCall(event: string, payload: JsonObject): Reading {
   const [own, input, mcp] = [
     textOf(payload.tool_name) ?? '',
@@ -56,7 +62,7 @@ function readCall(event: string, payload: JsonObject): Reading {
   const hasExited =
     name === 'Bash' &&
     /\nExit Code: [1-9]\d*(\n(Signal|Background PIDs|Process Group PGID): .*)*$/.test(String(response));
-  if (!error && !hasExited) return { event, ...call, response };
+  if (!error && !hasExited) return { event, ...call, response, succeeded: hasEndedWell(String(response)) };
   const fields = { ...call.fields, error: textOf(objectOr(error).message) ?? String(response) };
   return { event: 'PostToolUseFailure', ...call, fields, dropsContext: error !== undefined };
 }

@@ -20,6 +20,8 @@ export interface Reading {
   calls?: readonly Call[];
   /** What the tool returned. */
   response?: Json;
+  /** The host says for certain that the command ran to its end in `cwd`, and exited with 0. Default: `false`. */
+  succeeded?: boolean;
   /** Turns a rewritten input into the host's own. Default: the call can't be rewritten. */
   restore?(input: JsonObject): JsonObject;
   /** The host drops context on this payload, though not on all of its event. Default: `false`. */

@@ -25,9 +25,10 @@ function responseOf({ name, input }: Call, output: Json | undefined): Json | und
 }
 
 /** The payload that Claude Code would send. That of a tool has one such payload for each call, in `tool_calls`. */
-export function translate(own: JsonObject, { event, fields, calls, response }: Reading): JsonObject {
+export function translate(own: JsonObject, { event, fields, calls, response, succeeded }: Reading): JsonObject {
   const { tool_name: _n, tool_input: _i, tool_response: _r, tool_result: _t, tool_use_id, ...rest } = own;
   const common: JsonObject = { transcript_path: '', ...rest, ...fields, hook_event_name: event };
+  const exitCode = succeeded ? 0 : null;
   const payloads = calls?.map(({ name, input: given }, index) => {
     const file = textOf(given.file_path);
     const input = file === undefined ? given : { ...given, file_path: absolute(file, textOf(common.cwd) ?? '') };
@@ -39,6 +40,7 @@ export function translate(own: JsonObject, { event, fields, calls, response }: R
       tool_input: input,
       tool_use_id: index > 0 ? `${id}-${index}` : id,
       tool_response: event === 'PostToolUse' ? responseOf({ name, input }, response) : undefined,
+      exit_code: event === 'PostToolUse' && name === 'Bash' ? exitCode : undefined,
     });
   });
   return defined({ ...common, tool_calls: payloads });

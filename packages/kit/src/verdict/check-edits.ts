@@ -13,7 +13,7 @@ import { TEST_FILE } from './describe.js';
 import { type Gap, type Judgement, judge } from './judge.js';
 import { History, Runs } from './runs.js';
 import { isAbove, ProjectCommands } from './select.js';
-import { takeAgentsRun } from './shortcut.js';
+import { noteStart, takeAgentsRun } from './shortcut.js';
 import type { Checker, FoundCommand } from './tool.js';
 import { notChecked, verdictsOf } from './verdicts.js';
 
@@ -77,6 +77,7 @@ export async function checkEdits(context: ProviderContext, checker: Checker): Pr
   const isDue = isOwnEvent && (hasEdits ? isStop || hasNews : briefing.hasBreaks && hasNews);
 
   const plans = isDue || event.name === 'PostToolUse' ? await plansFor(view, task, isDue) : [];
+  if (event.name === 'PreToolUse') noteStart(event.tool, context, tracker, view);
   if (event.name === 'PostToolUse') {
     for (const plan of plans)
       takeAgentsRun(event.tool, context, plan, checker, tracker, memory.historyOf(plan.command));

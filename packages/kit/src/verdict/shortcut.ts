@@ -1,5 +1,5 @@
 import type { ProviderContext, ToolCall } from '@prebrief/core';
-import type { Tracker } from '../edits/tracker.js';
+import type { Tracker, View } from '../edits/tracker.js';
 import { realPath } from '../paths/index.js';
 import type { Plan } from './check-edits.js';
 import { outcomeOf, sceneOf, takesFiles } from './observe.js';
@@ -14,6 +14,15 @@ const plainly = (line: string): string =>
     .replace(/^ ?(npm|pnpm|yarn) run /, '$1 ')
     .trim();
 
+/** By session and agent: the latest call that has begun, and the trees' states at its start. */
+const starts = new WeakMap<Tracker, Map<string | undefined, { id: string; states: unknown[] }>>();
+
+/** A command has tested the present content only if nothing has changed since it began. */
+export function noteStart(call: ToolCall, { event }: ProviderContext, tracker: Tracker, { trees }: View): void {
+  const byAgent = starts.get(tracker) ?? new Map();
+  starts.set(tracker, byAgent.set(event.agent?.id, { id: call.id, states: trees.map(({ state }) => state) }));
+}
+
 /** Where the agent has just run the very command itself, and it passed, that is the result for the present content. */
 export function takeAgentsRun(
   call: ToolCall,
@@ -25,6 +34,8 @@ export function takeAgentsRun(
 ): void {
   const isSame = plainly(call.command ?? '') === plainly(command.line) && realPath(context.cwd) === command.dir;
   if (!call.succeeded || !isSame || takesFiles(command) || !tree.state || tracker.isWriting) return;
+  const start = starts.get(tracker)?.get(context.event.agent?.id);
+  if (start?.id !== call.id || !start.states.includes(tree.state)) return;
   const order = { checker, tree: tree.account.tree, command, files, wrapper: [], limits: context };
   const outcome = outcomeOf(new Map(), 'passed', history.wholeMs ?? 0, order, sceneOf(order));
   // An earlier run of ours on the same content has counted the tests.
