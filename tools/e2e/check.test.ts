@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
-import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { join, relative } from 'node:path';
+import { createRepository } from '@prebrief/testing';
+import { expect, onTestFinished, test } from 'vitest';
 import { createSandbox } from '../rig/index.js';
 
 /** Each line of a changed .txt file that starts with an age is a failure of that age. */
@@ -149,4 +150,66 @@ test('${name}', () => assert.equal(m.${name}, 1));`;
   sandbox.write({ 'm.js': 'export const good = 2, bad = 2;' });
   expect(await check(sandbox)).toEqual(like(1, /^Broken by these changes:\n.*good\.test\.js/));
   expect(sandbox.repo.git('status', '--short')).toBe('M m.js');
+});
+
+const WORDS = {
+  context: { onPostToolUse: [{ provider: 'testRunner', command: 'sh words.sh' }] },
+  files: { 'words.sh': 'cat a.txt b.txt && ! grep -r --include=*.txt bad .\n', 'a.txt': 'one\n', 'b.txt': 'two\n' },
+};
+
+async function outcomeOf(sandbox, args = [], options = {}) {
+  const { code, stdout } = await sandbox.prebrief(['check', '--json', ...args], options);
+  const { outcome, files } = JSON.parse(stdout);
+  return [code, outcome, files.map((file) => relative(sandbox.dir, file))];
+}
+
+test('the real engine sees staged, renamed and committed files, and the inside of a submodule', async () => {
+  const sandbox = await createSandbox(WORDS);
+  const { git, commit } = sandbox.repo;
+  const library = createRepository();
+  onTestFinished(library.remove);
+  library.commit('Start', { 'd.txt': 'four\n' });
+  git('-c', 'protocol.file.allow=always', 'submodule', 'add', '--quiet', library.dir, 'library');
+  commit('Add a library');
+  expect(await outcomeOf(sandbox)).toEqual([0, 'passed', []]);
+
+  git('mv', 'b.txt', 'moved.txt');
+  expect(await outcomeOf(sandbox)).toEqual([1, 'failed', ['b.txt', 'moved.txt']]);
+  commit('Move');
+  expect(await outcomeOf(sandbox, ['--base', 'HEAD~'])).toEqual([1, 'failed', ['b.txt', 'moved.txt']]);
+  git('reset', '--quiet', '--hard', 'HEAD~');
+  sandbox.write({ 'library/d.txt': 'bad\n' });
+  expect(await outcomeOf(sandbox)).toEqual([1, 'failed', ['library/d.txt']]);
+});
+
+test('under autocrlf only a real edit counts, and the earlier content has its line ends', async () => {
+  const files = { ...WORDS.files, 'crlf.js': `process.exit(fs.readFileSync('a.txt', 'utf8') === 'one\\r\\n' ? 0 : 1)` };
+  const context = { onPostToolUse: [{ provider: 'testRunner', command: 'node -e "$(cat crlf.js)"' }] };
+  const sandbox = await createSandbox({ context, files });
+  sandbox.repo.git('config', 'core.autocrlf', 'true');
+  for (const name of ['a.txt', 'b.txt']) rmSync(join(sandbox.dir, name));
+  sandbox.repo.git('checkout', '.');
+  expect(await outcomeOf(sandbox)).toEqual([0, 'passed', []]);
+  sandbox.write({ 'a.txt': 'other\r\n' });
+  expect(await outcomeOf(sandbox)).toEqual([1, 'failed', ['a.txt']]);
+});
+
+test('it gives a verdict before the first commit, and where it may not list processes', async () => {
+  const sandbox = await createSandbox(WORDS);
+  const refusal = `const refuse = (module, name, refused) => {
+    const real = module[name];
+    module[name] = (first, ...rest) => { if (first === refused) throw new Error('EPERM'); return real(first, ...rest); };
+  };
+  refuse(require('node:fs'), 'readdirSync', '/proc');
+  refuse(require('node:child_process'), 'execFileSync', '/bin/ps');
+  require('node:module').syncBuiltinESMExports();`;
+  sandbox.home.write({ 'refuse.cjs': refusal });
+  const env = { NODE_OPTIONS: `--require ${join(sandbox.home.dir, 'refuse.cjs')}` };
+  sandbox.write({ 'a.txt': 'bad\n' });
+  expect(await outcomeOf(sandbox, [], { env })).toEqual([1, 'failed', ['a.txt']]);
+
+  sandbox.repo.git('checkout', '--orphan', 'first');
+  expect(await outcomeOf(sandbox)).toEqual([2, 'not-checked', expect.arrayContaining(['a.txt', 'b.txt'])]);
+  sandbox.write({ 'a.txt': 'fine\n' });
+  expect(await outcomeOf(sandbox)).toEqual([0, 'passed', expect.arrayContaining(['a.txt', 'b.txt'])]);
 });

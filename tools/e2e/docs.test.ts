@@ -54,7 +54,7 @@ const providerCodes = () =>
 test('the troubleshooting page has each code of the catalogue and of our providers, and no other', () => {
   const byCode = read('docs/troubleshooting.md').split('## By code')[1];
   expect([...byCode.matchAll(/^\| `([\w-]+)`/gm)].map(([, code]) => code).sort()).toEqual(
-    [...Object.keys(CATALOGUE), ...new Set(providerCodes())].sort(),
+    [...new Set([...Object.keys(CATALOGUE), ...providerCodes()])].sort(),
   );
 });
 

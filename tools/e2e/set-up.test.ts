@@ -31,6 +31,7 @@ test('one install and init --yes take a workspace to a verdict, and declare noth
 
   const { stdout } = await run(sandbox, 'init --yes');
   expect(stdout).toMatch(/testRunner +node --test \(packages\/sum\/package.json\)/);
+  expect(stdout).toMatch(/without asking.*\n +testRunner: Runs `npm test --workspaces --if-present`/);
   expect(stdout).toMatch(/diagnostics is left out.*\n.*eslint[\s\S]*ciStatus is left out.*\n.*needs a token/i);
   expect(declared(sandbox)).toMatchObject({
     extends: ['prebrief:safe'],
@@ -83,21 +84,52 @@ test('where entries are declared, init only names what else suits, and add takes
   });
 });
 
-test("doctor's trial shows each command and its result, finds a wrong one, and leaves the tree alone", async () => {
+test('init and add show a command before it runs, and try it only in a copy and once the user has agreed', async () => {
+  const scripts = { test: 'echo ran > left && node --test', 'test:unit': 'node --test' };
+  const files = { ...WORKSPACE, 'package.json': { private: true, scripts } };
+  const sandbox = await createIsolatedSandbox({ files });
+  const shown = /without asking.*\n +testRunner: Runs `npm test`\.\n +There is also `npm run test:unit`/;
+  const tried = /testRunner: `npm test` took [\d.]+ s: 1 test passed/;
+  for (const [line, isTried] of [
+    ['init --dry-run --yes', false],
+    ['init', false],
+    ['add testRunner --dry-run --yes', false],
+    ['init --yes', true],
+    ['init --yes', false],
+    ['add testRunner --set waitMs=5', false],
+    ['add testRunner --set waitMs=6 --yes', true],
+  ]) {
+    const { stdout } = await run(sandbox, line);
+    expect([line, stdout, tried.test(stdout)]).toEqual([line, expect.stringMatching(shown), isTried]);
+  }
+  expect(sandbox.has('left')).toBe(false);
+});
+
+test('init says when edits will go unchecked', async () => {
+  const sandbox = await createIsolatedSandbox({ files: { 'main.zig': '' } });
+  expect((await run(sandbox, 'init --yes')).stdout).toMatch(/edits will go unchecked by tests.*\n.*add testRunner/);
+  const { notes } = JSON.parse((await run(sandbox, 'add testRunner --set command=./absent --yes --json')).stdout);
+  expect(notes.at(-1)).toMatch(/`\.\/absent` fails as the project is now.*edits will go unchecked.*\n.*not found/);
+});
+
+test("doctor's trial seeds a failure, finds commands that miss it, and leaves a built tree alone", async () => {
   const onPostToolUse = [
     'testRunner',
     { provider: 'testRunner', command: 'no-such-runner' },
+    { provider: 'testRunner', command: 'rm -r dist' },
     { provider: 'script', command: 'echo formatted > packages/sum/sum.js.out' },
   ];
-  const sandbox = await createIsolatedSandbox({ transport: 'command', context: { onPostToolUse }, files: WORKSPACE });
-  sandbox.write({ 'notes.txt': 'Not committed' });
+  const files = { ...WORKSPACE, '.gitignore': 'node_modules\ndist\n' };
+  const sandbox = await createIsolatedSandbox({ transport: 'command', context: { onPostToolUse }, files });
+  sandbox.write({ 'notes.txt': 'Not committed', 'dist/built.js': '' });
   const state = () =>
     ['status --short --ignored', 'count-objects', 'reflog'].map((line) => sandbox.repo.git(...line.split(' ')));
   const before = state();
   expect(await trialOf(sandbox)).toMatchObject([
+    { level: 'ok', message: expect.stringMatching(/`npm test --workspaces --if-present` took .* came out as new/) },
+    { level: 'problem', code: 'check-trial', message: expect.stringMatching(/no-such-runner.*will go unchecked/) },
+    { level: 'problem', code: 'check-trial', message: expect.stringMatching(/it passed.*did not come out as new/) },
     { message: expect.stringContaining('edited packages/sum/sum.js') },
-    { level: 'ok', message: expect.stringMatching(/1 test passes.*\n +Ran in packages\/sum: node --test/) },
-    { level: 'problem', code: 'trial-not-checked', message: expect.stringContaining('no-such-runner') },
     { level: 'ok', message: expect.stringMatching(/no objection.*\n +Ran: echo formatted/) },
   ]);
   expect(state()).toEqual(before);
@@ -107,9 +139,11 @@ test("doctor's trial shows each command and its result, finds a wrong one, and l
 test("doctor's trial tells tests that fail already from a command that doesn't end", async () => {
   const files = { ...WORKSPACE, 'packages/sum/sum.js': 'export const sum = () => 0;\n' };
   const sandbox = await createIsolatedSandbox({ context: { onPostToolUse: ['testRunner'] }, files });
-  expect((await trialOf(sandbox))[1]).toMatchObject({ level: 'note', message: expect.stringMatching(/already.*adds/) });
+  expect(await trialOf(sandbox)).toMatchObject([
+    { level: 'note', code: 'trial-failing', message: expect.stringMatching(/already.*adds.*came out as new/) },
+  ]);
   await sandbox.prebrief(['add', 'testRunner', '--set', 'command=node -e "setInterval(() => {}, 1000)"']);
-  expect((await trialOf(sandbox, ' --trial-seconds 2'))[1]).toMatchObject({ level: 'note', code: 'trial-skipped' });
+  expect(await trialOf(sandbox, ' --trial-seconds 2')).toMatchObject([{ level: 'note', code: 'trial-skipped' }]);
   await sandbox.prebrief(['init', '--yes']);
   const { stdout } = await sandbox.prebrief(['doctor', '--trial-seconds', '2']);
   expect(stdout).toContain('No problems found, but not every check was tried.');
@@ -126,7 +160,7 @@ test('every command works from a subfolder of a git worktree, on that worktree',
     ['add file --set text=Mine', 0, '+ file'],
     ['list', 0, 'text=Mine'],
     ['preview SessionStart', 0, 'On branch fix'],
-    ['doctor', 0, '1 test passes'],
+    ['doctor', 0, 'came out as new'],
     ['check', 0, ''],
     ['schema', 0, 'testRunner'],
     ['remove file', 0, '- file'],

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
+import { type Copy, withEditsSince } from '@prebrief/kit/edits';
 import { emptyTree, openRepository, type Repository } from '@prebrief/kit/git';
 import { relativePath } from '@prebrief/kit/paths';
 import { runCommand } from '@prebrief/kit/process';
-import type { SampleEdit } from '@prebrief/runtime';
+import { MAX_TIMEOUT_MS, type SampleEdit } from '@prebrief/runtime';
 import { diffLines } from 'diff';
-import { changedFiles } from './tree.js';
 
 const GIT_MS = 60_000;
 const MOST_CHANGED_LINES = 5000;
@@ -53,7 +53,18 @@ export async function changesSince(ref: string | undefined, dir: string): Promis
   if (!repository)
     throw new Error(`${dir} is in no git repository, so there is nothing to compare with. Run: git init`);
   const base = await baseOf(repository, ref);
-  return { repository, base, files: await changedFiles(dir, base) };
+  const files = await withEditsSince(base, repository, process.env, ({ edits }) => edits.map(({ file }) => file));
+  return { repository, base, files };
+}
+
+/** Gives `use` a copy of the working tree, which is removed afterwards. */
+export function withCopyOfTree<T>(
+  { repository, base }: Omit<Changes, 'files'>,
+  use: (copy: Copy) => Promise<T>,
+): Promise<T> {
+  const { env } = process;
+  const limits = { env, signal: AbortSignal.timeout(MAX_TIMEOUT_MS), deadline: Date.now() + MAX_TIMEOUT_MS };
+  return withEditsSince(base, repository, env, (tree) => tree.withCopy('current', limits, use));
 }
 
 function textIn(file: string): string | undefined {

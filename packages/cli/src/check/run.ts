@@ -2,10 +2,9 @@ import type { HookEventName, Verdict } from '@prebrief/core';
 import { canonical, type Entry, faultProblem, messageOf, type Prepared, redactor } from '@prebrief/runtime';
 import { EXAMPLE } from '../providers/named.js';
 import type { Project } from '../settings/project.js';
-import { type Changes, changesSince, editsOf } from './changes.js';
+import { type Changes, changesSince, editsOf, withCopyOfTree } from './changes.js';
 import { type Judged, judge, notChecked } from './judge.js';
 import { type Replay, replay } from './replay.js';
-import { withCopyOfTree } from './tree.js';
 
 const FEEDBACK_EVENTS: readonly HookEventName[] = ['PostToolUse', 'Stop', 'SubagentStop'];
 
@@ -34,7 +33,7 @@ async function verdictsOf(entries: readonly Prepared[], changes: Changes, setup:
 async function verdictsInCopy(entries: readonly Prepared[], changes: Changes, setup: Replay): Promise<Judged[][]> {
   if (entries.length === 0) return [];
   try {
-    return await withCopyOfTree(setup.dir, changes.base, async (copy) => {
+    return await withCopyOfTree(changes, async (copy) => {
       const edits = setup.edits.map((edit) => ({ ...edit, file: copy.pathOf(edit.file) }));
       const verdicts = await verdictsOf(entries, changes, { ...setup, edits, dir: copy.pathOf(setup.dir) });
       return JSON.parse(JSON.stringify(verdicts, (_, each) => (typeof each === 'string' ? copy.inTree(each) : each)));

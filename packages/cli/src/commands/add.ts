@@ -1,5 +1,7 @@
 import { type Entry, isPath, objectOr, ProblemError } from '@prebrief/runtime';
 import type { Command } from 'commander';
+import { leaveGitHook } from '../check/changes.js';
+import type { Checking } from '../check/commands.js';
 import { install, installLine, missingPackages } from '../providers/install.js';
 import { usualName } from '../providers/listings.js';
 import { EXAMPLE } from '../providers/named.js';
@@ -8,14 +10,17 @@ import { suggestedOptions } from '../providers/proposal.js';
 import { addEntries } from '../settings/edit.js';
 import { entryProperties, parseAssignments } from '../settings/fields.js';
 import { effectOf } from '../settings/groups.js';
-import { withProject } from '../settings/project.js';
+import { type Project, withProject } from '../settings/project.js';
 import { type ChangeOptions, conclude, eventsIn } from '../terminal/changes.js';
-import { needConsent } from '../terminal/consent.js';
+import { checksIn, commandLines, hasCommands, lackLines, tryChecks, userScopeLines } from '../terminal/checks.js';
+import { mayInstall, needConsent } from '../terminal/consent.js';
 import { adviceFor } from '../terminal/effects.js';
 import { examples, scopeOption } from '../terminal/help.js';
+import { say } from '../terminal/output.js';
 import { withProgress } from '../terminal/progress.js';
 
 function add(typed: string[], options: ChangeOptions & { set?: string[] }): Promise<void> {
+  leaveGitHook();
   return withProject(async (project) => {
     const { set = [], dryRun } = options;
     const [before, events] = [project.entries(), eventsIn(options)];
@@ -63,9 +68,29 @@ function add(typed: string[], options: ChangeOptions & { set?: string[] }): Prom
         notes.push(`An entry of ${name} is turned off with "enabled": false. To turn it on, run: ${project.cli}`);
     }
 
-    const after = project.entries();
-    conclude(project, before, [...notes, ...adviceFor(project, effectOf(before, after).added)], options);
+    const { added } = effectOf(before, project.entries());
+    const checks = await checksIn(project, added);
+    notes.push(...adviceFor(project, added), ...commandLines(checks), ...lackLines(checks));
+    notes.push(...(await userScopeLines(project, added)));
+    const untried = checks.filter(hasCommands);
+    // JSON is printed at once, so it has to wait for the trial.
+    if (options.json) await offerTrial(project, untried, options, (line) => notes.push(line));
+    conclude(project, before, notes, options);
+    if (!options.json) await offerTrial(project, untried, options, say);
   });
+}
+
+async function offerTrial(
+  project: Project,
+  checks: readonly Checking[],
+  options: ChangeOptions,
+  tell: (line: string) => void,
+): Promise<void> {
+  if (checks.length === 0 || options.dryRun) return;
+  const canAgree = options.yes || !options.json;
+  if (canAgree && (await mayInstall('Try these commands in a copy now?', options)))
+    await tryChecks(project, checks, tell);
+  else tell(`To try them in a copy: ${project.cli} doctor`);
 }
 
 export const addCommand = (program: Command): Command =>
@@ -76,7 +101,7 @@ export const addCommand = (program: Command): Command =>
     .option('--on <event...>', 'the events to run on (default: its usual ones)')
     .option('--set <key=value...>', 'options, or keys such as matcher and priority; "key=" unsets one')
     .addOption(scopeOption('the settings file (default: project)'))
-    .option('-y, --yes', 'install missing packages without asking')
+    .option('-y, --yes', 'install missing packages, and try the commands of checks, without asking')
     .option('--dry-run', 'show the changes and write nothing')
     .option('--json', 'print JSON')
     .addHelpText(

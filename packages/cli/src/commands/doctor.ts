@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { leaveGitHook } from '../check/changes.js';
 import { type Area, type Check, examine } from '../doctor/examine.js';
 import { WIRINGS } from '../hosts.js';
+import { TRIAL_SECONDS } from '../settings/prerequisites.js';
 import { withProject } from '../settings/project.js';
 import { examples } from '../terminal/help.js';
 import { bold, dim, green, indent, red, say, sayJson, yellow } from '../terminal/output.js';
@@ -61,7 +62,12 @@ export const doctorCommand = (program: Command): Command =>
       'check the host, settings, wiring, providers and other hooks, and try the checks; exit with 1 on a problem',
     )
     .addOption(hostOption('only this host, in place of those that are wired'))
-    .option('--trial-seconds <n>', 'how long the trial run of the feedback entries may take; 0 makes none', seconds, 60)
+    .option(
+      '--trial-seconds <n>',
+      'how long the trial run of the feedback entries may take; 0 makes none',
+      seconds,
+      TRIAL_SECONDS,
+    )
     .option('--json', 'print JSON')
     .addHelpText('after', examples('prebrief doctor', 'prebrief doctor --json'))
     .action(doctor);

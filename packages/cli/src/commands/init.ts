@@ -14,8 +14,12 @@ import {
   SAFE,
 } from '@prebrief/runtime';
 import type { Command } from 'commander';
+import { leaveGitHook } from '../check/changes.js';
+import { type Checking, isSameCheck } from '../check/commands.js';
 import { givesFeedback } from '../check/run.js';
+import { listingsOf, usualName } from '../providers/listings.js';
 import { type Project, withProject } from '../settings/project.js';
+import { checksIn, commandLines, hasCommands, lackLines, tryChecks, userScopeLines } from '../terminal/checks.js';
 import { mayWrite } from '../terminal/consent.js';
 import { describeChange, diffOf } from '../terminal/diff.js';
 import { examples } from '../terminal/help.js';
@@ -25,16 +29,26 @@ import { type HostOption, hostOption } from './host-option.js';
 import { type ProposeOptions, propose } from './propose.js';
 
 function init(options: ProposeOptions & HostOption & { user?: boolean }): Promise<void> {
+  leaveGitHook();
   return withProject(async (project) => {
     const owner = options.user || project.realScope('project') === 'user' ? 'user' : 'project';
     const scopes = owner === 'user' ? (['user'] as const) : undefined;
     const manifest = manifestOf(project.dir);
+    const before = project.entries(scopes);
     const advice = await propose(project, owner, options);
     const wired = project.wired(project.files([owner]));
     const wirings = options.host ?? (wired.length > 0 ? wired : [project.wiring]);
     for (const wiring of wirings) await withProgress('Loading providers', wiring.wire(project, owner));
 
     for (const warning of advice) say(`${yellow('Note:')} ${warning}`, '');
+
+    const checks = await checksIn(project, project.entries(scopes));
+    const told = [...commandLines(checks), ...(await userScopeLines(project, project.entries(scopes)))];
+    if (told.length > 0) say(...told, '');
+    if (owner !== 'user')
+      for (const line of uncheckedLines(project, checks, before)) say(`${yellow('Note:')} ${line}`, '');
+    // The commands of entries that were there already are for `doctor` to try.
+    const untried = checks.filter((each) => hasCommands(each) && isNew(each, before));
 
     const { changes } = project.draft;
     const list = indent(changes.map(describeChange).join('\n'));
@@ -43,7 +57,8 @@ function init(options: ProposeOptions & HostOption & { user?: boolean }): Promis
       if (options.dryRun) say(...changes.filter(({ generated }) => !generated).map(diffOf), '');
       if (options.dryRun || !options.yes)
         say(`In ${project.dir}, this writes:`, list, ...declared(project, scopes), '');
-      if (!(await mayWrite('Write these files?', options))) return;
+      const question = untried.length > 0 ? 'Write these files, and try the commands in a copy?' : 'Write these files?';
+      if (!(await mayWrite(question, options))) return;
       project.draft.save();
       say(
         bold(owner === 'user' ? 'Set up Prebrief for all your projects:' : `Set up Prebrief in ${project.dir}:`),
@@ -51,6 +66,10 @@ function init(options: ProposeOptions & HostOption & { user?: boolean }): Promis
       );
     }
     say(...declared(project, scopes));
+    if (untried.length > 0) {
+      say('');
+      await tryChecks(project, untried, say);
+    }
 
     const faults = (await project.prepare(project.entries(scopes))).flatMap(({ entry, fault }) =>
       fault ? faultProblem(entry.provider, fault) : [],
@@ -77,9 +96,26 @@ function init(options: ProposeOptions & HostOption & { user?: boolean }): Promis
         : `Commit ${new Intl.ListFormat('en-GB').format(shared)} to share this with your team.`,
       ...(owner === 'user' ? [] : unshareable(project)),
       `Next: start ${titles}${owner === 'user' ? '' : ` in ${project.dir}`}, or see the briefing now with: ${project.cli} preview SessionStart`,
-      ...(project.entries(scopes).some(givesFeedback) ? [`To try the checks first: ${project.cli} doctor`] : []),
+      ...(project.entries(scopes).some(givesFeedback)
+        ? [`To see the checks catch a failure: ${project.cli} doctor`]
+        : []),
     );
   });
+}
+
+const isNew = ({ entry }: Checking, before: readonly Entry[]): boolean =>
+  !before.some((each) => isSameCheck(each, entry));
+
+/** What keeps edits from being checked. What a new entry lacks has been said when it was proposed. */
+function uncheckedLines(project: Project, checks: readonly Checking[], before: readonly Entry[]): string[] {
+  const lacks = lackLines(checks.filter((each) => !isNew(each, before)));
+  const entries = project.entries().filter(givesFeedback);
+  const without = listingsOf(project.installation).flatMap(({ name, without }) =>
+    without && !entries.some(({ provider }) => usualName(provider) === name)
+      ? `${plain(without)}\n  To change that: ${project.cli} add ${name} --yes`
+      : [],
+  );
+  return [...lacks, ...without];
 }
 
 const nameOf = ({ provider, file }: Entry): string => (file === SAFE ? SAFE : provider);

@@ -1,3 +1,4 @@
+import type { Finding } from '@prebrief/core';
 import {
   asFinding,
   type Diagnosis,
@@ -9,11 +10,17 @@ import {
   type Prepared,
   problemOf,
 } from '@prebrief/runtime';
-import { prerequisitesOf } from '../settings/prerequisites.js';
+import { isCommand, prerequisitesOf } from '../settings/prerequisites.js';
 import type { Project } from '../settings/project.js';
 
 /** With the shared file that declares it, if one does. */
 export const nameOf = ({ provider, shared, file }: Entry): string => (shared ? `${provider} (from ${file})` : provider);
+
+export function diagnosisOf(entry: Entry, { code, message, fix, works }: Finding): Diagnosis {
+  if (isCommand({ code })) return ok(`${nameOf(entry)}: ${message} ${fix}`.trim());
+  const problem = problemOf('provider-unready', { provider: nameOf(entry), message, fix });
+  return { ...problem, code: code ?? problem.code, level: works === 'fully' ? 'note' : 'problem' };
+}
 
 async function checkEntry(project: Project, { entry, provider, fault }: Prepared): Promise<Diagnosis[]> {
   const remove = `${project.cli} remove ${entry.provider} --scope ${entry.scope}`;
@@ -24,10 +31,7 @@ async function checkEntry(project: Project, { entry, provider, fault }: Prepared
   }
   try {
     const findings = await prerequisitesOf(project, provider, entry);
-    return findings.map(({ code, message, fix, works }): Diagnosis => {
-      const problem = problemOf('provider-unready', { provider: nameOf(entry), message, fix });
-      return { ...problem, code: code ?? problem.code, level: works === 'fully' ? 'note' : 'problem' };
-    });
+    return findings.map((each) => diagnosisOf(entry, each));
   } catch (error) {
     return [finding('provider-check-failed', { provider: entry.provider, cause: messageOf(error), remove })];
   }

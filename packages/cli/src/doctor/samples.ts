@@ -1,38 +1,19 @@
 import { appendFileSync, lstatSync, readFileSync, writeFileSync } from 'node:fs';
-import { basename, extname, join } from 'node:path';
+import { extname, join } from 'node:path';
 import { runCommand } from '@prebrief/kit/process';
 import type { SampleEdit } from '@prebrief/runtime';
 import { NOT_OWN } from '../providers/workspace.js';
 
-const LANGUAGES = [
-  /\.([cm]?[jt]sx?|vue|svelte)$/,
-  /\.py$/,
-  /\.go$/,
-  /\.rs$/,
-  /\.(java|kt|scala|rb|php|cs|swift|exs?|dart|c|cc|cpp)$/,
-];
-const NOT_SOURCE =
-  /(^|[/._-])(tests?|specs?|e2e|bench\w*|docs?|scripts?|tools|config|conftest|setup|build|min|d)[/._-]/;
-/** A language with less than this share of the code is some tool's, and its runner may well be absent. */
-const LEAST_SHARE = 0.1;
+const SOURCE = /\.([cm]?[jt]sx?|vue|svelte|py|go|rs|java|kt|scala|rb|php|cs|swift|exs?|dart|c|cc|cpp)$/;
+const MOST_SAMPLES = 3;
 
-/** For each of the project's languages, the source that is likeliest to have tests: one that a test is named after. */
-export function samplesOf(paths: readonly string[], sizeOf: (path: string) => number): string[] {
-  const own = paths.filter((path) => !path.split('/').some((step) => NOT_OWN.test(step)));
-  const stem = (path: string): string => basename(path, extname(path)).replace(/^test[_-]|^_|[._-](test|spec)$/g, '');
-  const tested = new Set(own.filter((path) => /test|spec/.test(path)).map(stem));
-  const isTested = (path: string): number => Number(tested.has(stem(path)));
-  const groups = LANGUAGES.map((ending) => own.filter((path) => ending.test(path)));
-  const total = groups.flat().length;
-  const chosen = groups.filter(({ length }) => length > 0 && length >= total * LEAST_SHARE);
-  return (chosen.length > 0 ? chosen : [own]).flatMap((group) => {
-    const sources = group.filter((path) => !NOT_SOURCE.test(path));
-    const sized = (sources.length > 0 ? sources : group).map((path) => ({ path, size: sizeOf(path) }));
-    const best = sized
-      .filter(({ size }) => size > 0)
-      .sort((a, b) => isTested(b.path) - isTested(a.path) || b.size - a.size);
-    return best[0]?.path ?? [];
-  });
+/** One source file of each of the project's commonest kinds, or else any file. */
+function samplesOf(paths: readonly string[]): string[] {
+  const sources = paths.filter((path) => SOURCE.test(path));
+  const endings = new Set(sources.map((path) => extname(path)));
+  const groups = [...endings].map((ending) => sources.filter((path) => path.endsWith(ending)));
+  const commonest = groups.sort((a, b) => b.length - a.length).slice(0, MOST_SAMPLES);
+  return (commonest.length > 0 ? commonest : [paths]).flatMap((group) => group.slice(0, 1));
 }
 
 /**
@@ -54,12 +35,11 @@ export async function editSamples(root: string, dir: string): Promise<{ base: st
     if (run.exitCode !== 0) throw new Error(run.stderr.toString().trim() || 'git failed');
     return run.stdout.toString().trim();
   };
-  const sizeOf = (path: string): number => {
-    const stats = lstatSync(join(dir, path), { throwIfNoEntry: false });
-    return stats?.isFile() && stats.size < 200_000 ? stats.size : 0;
-  };
-  const paths = (await git('ls-files', '-z', '--cached', '--others', '--exclude-standard')).split('\0').filter(Boolean);
-  const samples = samplesOf(paths, sizeOf).map((path) => ({
+  const isOwnFile = (path: string): boolean =>
+    !path.split('/').some((step) => NOT_OWN.test(step)) &&
+    Boolean(lstatSync(join(dir, path), { throwIfNoEntry: false })?.isFile());
+  const paths = (await git('ls-files', '-z', '--cached', '--others', '--exclude-standard')).split('\0');
+  const samples = samplesOf(paths.filter(isOwnFile)).map((path) => ({
     file: join(dir, path),
     bytes: readFileSync(join(dir, path)),
   }));

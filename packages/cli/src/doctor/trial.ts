@@ -1,14 +1,16 @@
-// Sends each feedback entry a made-up edit, in a copy of the tree, to see that it can give a verdict.
+// Tries each feedback entry in a copy of the tree. One that names its commands tries them itself, with a seeded
+// failure. Any other, such as a script, is sent a made-up edit.
 import type { Copy } from '@prebrief/kit/edits';
 import { openRepository } from '@prebrief/kit/git';
 import { relativePath } from '@prebrief/kit/paths';
 import { type Diagnosis, finding, messageOf, note, ok, oneLine, type Prepared } from '@prebrief/runtime';
+import { withCopyOfTree } from '../check/changes.js';
+import { checkingAmong, isSameCheck, tryCommands } from '../check/commands.js';
 import { judge } from '../check/judge.js';
 import { type Replay, type Replayed, replay } from '../check/replay.js';
 import { givesFeedback } from '../check/run.js';
-import { withCopyOfTree } from '../check/tree.js';
 import type { Project } from '../settings/project.js';
-import { nameOf } from './providers.js';
+import { diagnosisOf, nameOf } from './providers.js';
 import { editSamples } from './samples.js';
 
 const MOST_NOTES = 8;
@@ -62,18 +64,34 @@ function diagnose(replayed: Replayed, setup: Replay, copy: Copy, allowedMs: numb
   return [ok(`${provider}: ${told(summary || 'it has nothing to check in those files')}`)];
 }
 
-/** Ends within `ms`, once the copy is made. */
 export async function trial(project: Project, prepared: readonly Prepared[], ms: number): Promise<Diagnosis[]> {
-  const entries = prepared.filter(({ entry, fault }) => !fault && givesFeedback(entry) && !entry.adopted);
+  const checks = await checkingAmong(project, prepared);
+  const seeded = checks
+    .filter(({ commands }) => commands.length > 0)
+    .map(async (check) => {
+      const findings = await tryCommands(project, check, { kind: 'seed', ms });
+      return findings.map((each) => diagnosisOf(check.entry, each));
+    });
+  // Of an entry that can't work at all, the providers' area says why.
+  const others = checks.filter(({ commands, lacks }) => commands.length === 0 && lacks.every(({ works }) => works));
+  const entries = prepared.filter(
+    ({ entry }) => givesFeedback(entry) && !entry.adopted && others.some((each) => isSameCheck(each.entry, entry)),
+  );
+  return (await Promise.all([...seeded, sendEdit(project, entries, ms)])).flat();
+}
+
+/** Ends within `ms`, once the copy is made. */
+async function sendEdit(project: Project, entries: readonly Prepared[], ms: number): Promise<Diagnosis[]> {
   if (entries.length === 0) return [];
   const skipped = (why: string, fix: string): Diagnosis[] => [
     note('trial-skipped', { what: `No trial run: ${why}.`, fix }),
   ];
   const repository = await openRepository({ cwd: project.dir, env: process.env });
   const head = await repository?.read('rev-parse', '--revs-only', 'HEAD');
-  if (!head) return skipped('it needs a git repository with a commit', 'Commit the project, and run this again.');
+  if (!repository || !head)
+    return skipped('it needs a git repository with a commit', 'Commit the project, and run this again.');
   try {
-    return await withCopyOfTree(project.dir, head.trim(), async (copy) => {
+    return await withCopyOfTree({ repository, base: head.trim() }, async (copy) => {
       const dir = copy.pathOf(project.dir);
       const { base, edits } = await editSamples(copy.root, dir);
       if (edits.length === 0) return skipped('the project has no file to edit', 'Run this again when it has one.');
@@ -85,6 +103,6 @@ export async function trial(project: Project, prepared: readonly Prepared[], ms:
       return results.length > 0 ? [ok(`In a copy of the tree, as if an agent had edited ${files}.`), ...results] : [];
     });
   } catch (error) {
-    return skipped(`the tree could not be copied (${messageOf(error)})`, 'Set TMPDIR to a folder with room for it.');
+    return skipped(messageOf(error), 'Set TMPDIR to a folder with room for it.');
   }
 }

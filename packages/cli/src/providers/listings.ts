@@ -39,6 +39,7 @@ const listingSchema = z.object({
   eventsWith: z.optional(z.record(z.string(), events)),
   default: z.optional(z.boolean()),
   suggest: z.optional(z.record(z.string(), clueSchema)),
+  without: z.optional(z.string()),
   credentials: texts,
   signedIn: texts,
   order: z.optional(z.number()),

@@ -1,6 +1,6 @@
 import type { Finding, JsonObject } from '@prebrief/core';
 import { messageOf, type Owner, type Scope } from '@prebrief/runtime';
-import { prerequisitesOf } from '../settings/prerequisites.js';
+import { isCommand, prerequisitesOf } from '../settings/prerequisites.js';
 import type { Project } from '../settings/project.js';
 import { type Listing, listingsOf, usualName } from './listings.js';
 import { type Named, openProvider } from './open.js';
@@ -34,7 +34,8 @@ export async function lacksOf(project: Project, { listing, options }: Proposal):
     const provider = await openProvider(project, listing.name, 'project');
     const [mistake] = await provider.validate(options);
     if (mistake) return [{ message: 'It needs options.', fix: 'Give them with --set key=value.' }];
-    return await prerequisitesOf(project, provider, { options, scope: 'project' });
+    const findings = await prerequisitesOf(project, provider, { options, scope: 'project' });
+    return findings.filter((each) => !isCommand(each));
   } catch (error) {
     return [{ message: messageOf(error), fix: '' }];
   }

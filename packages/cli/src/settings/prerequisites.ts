@@ -1,19 +1,34 @@
-import type { Finding } from '@prebrief/core';
+import type { CheckContext, Finding } from '@prebrief/core';
 import { type Entry, type OpenProvider, within } from '@prebrief/runtime';
 import type { Project } from './project.js';
 
 const CHECK_MS = 20_000;
+/** How long we wait after the deadline, for a provider that is still ending what it has started. */
+const PATIENCE_MS = 10_000;
+export const TRIAL_SECONDS = 60;
 
-/** What a provider says that an entry lacks. Rejects if it doesn't say in time. */
+/** A provider's commands are to be tried in a copy, within this time. */
+export interface Trial {
+  kind: NonNullable<CheckContext['trial']>;
+  ms: number;
+}
+
+/** Whether a finding is no lack, and only tells of a command that checks edits. */
+export const isCommand = ({ code }: Pick<Finding, 'code'>): boolean => code === 'check-command';
+
+/** What a provider says that an entry lacks, and which commands it runs. Rejects if it doesn't say in time. */
 export function prerequisitesOf(
   project: Project,
   provider: OpenProvider,
   { options, scope }: Pick<Entry, 'options' | 'scope'>,
+  trial?: Trial,
 ): Promise<readonly Finding[]> {
   const store = project.onDisk();
   const env = project.hookEnv(store);
+  const ms = trial?.ms ?? CHECK_MS;
   const call = { options, scope, env, userEnv: store.userEnv(env), cwd: project.dir, projectDir: project.dir };
-  return within(CHECK_MS + 2000, provider.check({ ...call, deadline: Date.now() + CHECK_MS }), () => {
-    throw new Error(`it took over ${CHECK_MS / 1000} seconds`);
+  const findings = provider.check({ ...call, trial: trial?.kind, deadline: Date.now() + ms });
+  return within(ms + (trial ? PATIENCE_MS : 2000), findings, () => {
+    throw new Error(`it took over ${ms / 1000} seconds`);
   });
 }

@@ -18,6 +18,7 @@ export { checkSetup } from '../verdict/trial.js';
 export type { Attempt, Check } from './checks.js';
 export type { Copy } from './copy.js';
 export { makeScratch, removeFolder } from './scratch.js';
+export { withEditsSince } from './since.js';
 export { type Change, TreeStates, type Version, type WorkingTree } from './states.js';
 export { MAIN_AGENT } from './tracker.js';
 export { type Turn, trackEdits } from './turn.js';

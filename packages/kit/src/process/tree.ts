@@ -24,13 +24,18 @@ function statOf(pid: number | string): string[] {
   return stat.slice(stat.lastIndexOf(')') + 2).split(' ');
 }
 
+/** Empty where the system refuses to list processes, as a sandbox may. Only those that we know of are then ended. */
 function processTable(): Row[] {
-  if (process.platform === 'linux') {
-    const pids = readdirSync('/proc').filter((name) => /^\d+$/.test(name));
-    return pids.map((pid) => ({ pid: Number(pid), parent: Number(statOf(pid)[1]) }));
+  try {
+    if (process.platform === 'linux') {
+      const pids = readdirSync('/proc').filter((name) => /^\d+$/.test(name));
+      return pids.map((pid) => ({ pid: Number(pid), parent: Number(statOf(pid)[1]) }));
+    }
+    const table = execFileSync('/bin/ps', ['-A', '-o', 'pid=,ppid='], { encoding: 'utf8', stdio: 'pipe' });
+    return [...table.matchAll(/(\d+)\s+(\d+)/g)].map((row) => ({ pid: Number(row[1]), parent: Number(row[2]) }));
+  } catch {
+    return [];
   }
-  const table = execFileSync('/bin/ps', ['-A', '-o', 'pid=,ppid='], { encoding: 'utf8' });
-  return [...table.matchAll(/(\d+)\s+(\d+)/g)].map((row) => ({ pid: Number(row[1]), parent: Number(row[2]) }));
 }
 
 function kill(pid: number, signal: NodeJS.Signals = 'SIGKILL'): void {

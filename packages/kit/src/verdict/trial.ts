@@ -1,5 +1,5 @@
 // What `init` and `doctor` say of a provider that checks edits.
-import { lstatSync, readFileSync } from 'node:fs';
+import { lstatSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { CheckContext, Finding } from '@prebrief/core';
 import { withScratch } from '../edits/scratch.js';
@@ -8,16 +8,19 @@ import { openRepository } from '../git/repository.js';
 import { isInside, realPath, relativePath, stampOf } from '../paths/index.js';
 import { agesOf } from './ages.js';
 import { TEST_FILE } from './describe.js';
-import { type Order, type Outcome, observe } from './observe.js';
+import { GRACE_MS, type Order, type Outcome, observe } from './observe.js';
 import { count } from './output.js';
 import { seconds } from './runs.js';
 import { kindOf, ProjectCommands } from './select.js';
 import type { Checker, FoundCommand } from './tool.js';
-import { causeOf, NOUNS } from './verdicts.js';
+import { causeOf, NOUNS, nameOf } from './verdicts.js';
 
 /** No language accepts this at the end of a file. */
 const SEED = '\n)]} seeded by prebrief doctor\n';
 const MOST_SEEDS = 3;
+/** What a late run needs after its deadline: its time to clean up, and ours to remove the copy. */
+const ENDING_MS = GRACE_MS + 1000;
+const MORE_TIME = 'To give it longer, run: prebrief doctor --trial-seconds 300';
 const CODE = /\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|kt|php|c|cc|cpp|cs|swift|exs?|sh)$/;
 
 /**
@@ -41,88 +44,106 @@ export function checkSetup(context: CheckContext, checker: Checker): Promise<Fin
 
     const files = context.trial ? (await states.paths(state)).map((path) => join(tree.root, path)) : [];
     const works = commands.some(({ lacks }) => !lacks) ? 'partly' : undefined;
+    const lastDeadline = context.deadline - Math.min(ENDING_MS, (context.deadline - Date.now()) / 4);
     const findings: Finding[] = [];
-    for (const command of commands) {
+    for (const [index, command] of commands.entries()) {
+      if (command.lacks) {
+        findings.push({ ...command.lacks, works });
+        continue;
+      }
       const folder = relativePath(projectDir, command.dir);
       const name = `\`${command.line}\`${folder && ` in ${folder}`}`;
+      if (!context.trial) {
+        const others = command.others?.map((line) => `\`${line}\``).join(', ');
+        const fix = others ? `There is also ${others}. To run another command, set the entry's "command".` : '';
+        findings.push({ code: 'check-command', message: `Runs ${name}.`, fix, works: 'fully' });
+        continue;
+      }
       const own = files.filter(
         (file) => isInside(command.dir, file) && checker.concerns?.(relativePath(projectDir, file)) !== false,
       );
-      const samples = samplesFor(command, own);
+      // Each command gets its share of the time that is left, so that a slow one doesn't keep the next from its trial.
+      const deadline = Date.now() + (lastDeadline - Date.now()) / (commands.length - index);
       const order: Order = {
         checker,
         tree,
         command,
-        files: samples,
+        files: samplesFor(command, own),
         wrapper: [],
-        limits: context,
+        limits: { env: context.env, signal: context.signal, deadline },
         replacements: new Map(),
       };
-      const others = command.others?.map((line) => `\`${line}\``).join(', ');
-      const choice = others ? `There is also ${others}. To run another command, set "command".` : '';
-      if (command.lacks) findings.push({ ...command.lacks, works });
-      else if (!context.trial)
-        findings.push({ code: 'check-command', message: `Runs ${name}.`, fix: choice, works: 'fully' });
-      else findings.push(await tryOut(order, name, choice, context.trial === 'seed'));
+      const finding = await tryOut(order, context.trial === 'seed').catch((error) => notTried(order, error));
+      findings.push({ ...finding, message: `${name} ${finding.message}` });
     }
     return findings;
   });
 }
 
-async function tryOut(order: Order, name: string, choice: string, seeds: boolean): Promise<Finding> {
-  const fine = (text: string): Finding => ({
-    code: 'check-command',
-    message: `${name} ${text}`,
-    fix: choice,
-    works: 'fully',
-  });
-  const flawed = (text: string, fix: string): Finding => ({
-    code: 'check-trial',
-    message: `${name} ${text}`,
-    fix: `${fix} ${choice}`.trim(),
-    works: 'partly',
-  });
-  let outcome: Outcome;
-  try {
-    outcome = await observe(order);
-  } catch (error) {
-    const why = error instanceof Error ? error.message : error;
-    return flawed(`could not be tried in a copy: ${why}.`, 'A failure can then be compared only with the last turn.');
-  }
-  const time = seconds(outcome.ms);
-  if (outcome.end === 'late') return fine(`had not ended after ${time}, so it will run in the background.`);
-  const { command } = order;
-  const failures = outcome.failures.filter(({ isWarning }) => !isWarning);
-  const [first] = agesOf(outcome, outcome).filter(({ age }) => age === 'unknown');
-  if (first) {
-    const text = `fails as the project is now (${time}), and edits will go unchecked until it gets to its end.`;
-    return flawed(text, causeOf(first, command, command.dir));
-  }
-  const passed = outcome.passed.length > 0 ? `${count(outcome.passed.length, 'test')} passed` : 'it passed';
-  const result = failures.length > 0 ? `${count(failures.length, NOUNS[kindOf(command)])} already` : passed;
-  const told = `took ${time}: ${result}.`;
-  if (!seeds) return fine(told);
+// The messages from here on are about a command, whose name is put before them.
 
-  const ran = outcome.reached.filter((file) => stampOf(file) && !failures.some((each) => each.file === file));
-  const candidates = [...new Set([...ran.slice(0, 1), ...order.files])].slice(0, MOST_SEEDS);
-  for (const file of candidates) {
-    const path = relativePath(order.tree.root, file);
-    const bytes = Buffer.concat([readFileSync(file), Buffer.from(SEED)]);
-    const seeded = await observe({ ...order, replacements: new Map([[path, { bytes, mode: '100755' }]]) });
-    if (seeded.end === 'late') return fine(`${told} The time ran out before a seeded failure was tried.`);
-    const isNoticed = agesOf(seeded, outcome).some(({ age, isWarning }) => age === 'new' && !isWarning);
-    if (isNoticed) return fine(`${told} A failure that was seeded in a copy of ${path} came out as new.`);
+const fine = (message: string): Finding => ({ code: 'check-command', message, fix: '', works: 'fully' });
+const late = (message: string): Finding => ({ code: 'trial-skipped', message, fix: MORE_TIME, works: 'fully' });
+const flawed = (message: string, fix: string): Finding => ({ code: 'check-trial', message, fix, works: 'partly' });
+
+function notTried({ limits }: Order, error: unknown): Finding {
+  if (Date.now() >= limits.deadline) return late('was not tried to its end, because the time ran out.');
+  const why = error instanceof Error ? error.message : error;
+  const fix = 'Run it yourself. Without a copy, a failure can be compared only with the result of the last turn.';
+  return { ...late(`could not be tried in a copy: ${why}.`), fix };
+}
+
+async function tryOut(order: Order, seeds: boolean): Promise<Finding> {
+  const { command } = order;
+  const outcome = await observe(order);
+  const time = seconds(outcome.ms);
+  if (outcome.end === 'late') return late(`had not ended after ${time}, and was stopped.`);
+  // A failure that isn't even older when it is compared with itself has kept the run from its end.
+  const failures = agesOf(outcome, outcome).filter(({ isWarning }) => !isWarning);
+  const obstacle = failures.find(({ age }) => age === 'unknown');
+  if (obstacle) {
+    const text = `fails as the project is now (${time}), and edits will go unchecked until it gets to its end.`;
+    return flawed(text, causeOf(obstacle, command, command.dir));
   }
-  const paths = candidates.map((file) => relativePath(order.tree.root, file)).join(', ');
-  if (!paths) return fine(`${told} The project has no source in which to seed a failure.`);
-  return flawed(`did not notice a failure that was seeded in a copy of ${paths}.`, 'Check that it covers those files.');
+
+  const [first] = failures;
+  const passed = outcome.passed.length > 0 ? `${count(outcome.passed.length, 'test')} passed` : 'it passed';
+  const result = first
+    ? `${count(failures.length, NOUNS[kindOf(command)])} already, such as ${nameOf(first, command, command.dir)}`
+    : passed;
+  const seeded = seeds ? await seed(order, outcome) : fine('');
+  const message = `took ${time}: ${result}. ${seeded.message}`.trim();
+  if (!first || seeded.code !== 'check-command') return { ...seeded, message };
+  const fix = `Older failures hold no turn. If the command passes when you run it, set the entry's "command".`;
+  return { code: 'trial-failing', message, fix, works: 'fully' };
+}
+
+/** Breaks a source in a copy, and requires the command to show that as a new failure. */
+async function seed(order: Order, before: Outcome): Promise<Finding> {
+  const hasFailed = (file: string): boolean => before.failures.some((each) => each.file === file);
+  const ran = before.reached.find((file) => isInside(order.tree.root, file) && stampOf(file) && !hasFailed(file));
+  const candidates = [...new Set([ran ?? [], order.files].flat())].slice(0, MOST_SEEDS);
+  if (candidates.length === 0) return fine('The project has no source in which to seed a failure.');
+  const paths = candidates.map((file) => relativePath(order.tree.root, file));
+  for (const path of paths) {
+    const file = join(order.tree.root, path);
+    const bytes = Buffer.concat([readFileSync(file), Buffer.from(SEED)]);
+    const replacements = new Map([[path, { bytes, mode: statSync(file).mode.toString(8) }]]);
+    const seeded = await observe({ ...order, files: [file], replacements });
+    if (seeded.end === 'late') return late('The time ran out before a seeded failure was tried.');
+    const isNoticed = agesOf(seeded, before).some(({ age, isWarning }) => age === 'new' && !isWarning);
+    if (isNoticed) return fine(`A failure that was seeded in a copy of ${path} came out as new.`);
+  }
+  const text = `A failure that was seeded in a copy of ${paths.join(', ')} did not come out as new.`;
+  return flawed(text, `Make the command cover those files, or set the entry's "command" to one that does.`);
 }
 
 /** The sources that the command is likeliest to read: tests for a test command, and else the largest. */
 function samplesFor(command: FoundCommand, files: readonly string[]): string[] {
-  const sources = files.filter((file) => CODE.test(file) && command.sources?.test(file) !== false && stampOf(file));
+  const present = files.filter((file) => lstatSync(file, { throwIfNoEntry: false })?.isFile());
+  const sources = present.filter((file) => CODE.test(file) && command.sources?.test(file) !== false);
   const isWanted = (file: string): boolean => TEST_FILE.test(file) === (kindOf(command) === 'test');
-  const pool = sources.some(isWanted) ? sources.filter(isWanted) : sources.length > 0 ? sources : files.filter(stampOf);
+  const pool = sources.some(isWanted) ? sources.filter(isWanted) : sources.length > 0 ? sources : present;
   const rank = (file: string): number =>
     (/[/\\](?:src|lib|app)[/\\]/.test(file) ? 1e6 : 0) + Math.min(lstatSync(file).size, 1e5);
   const ranked = pool.slice(0, 2000).map((file) => ({ file, rank: rank(file) }));

@@ -1,0 +1,24 @@
+import type { Repository } from '../git/repository.js';
+import { Account } from './account.js';
+import { withScratch } from './scratch.js';
+import type { WorkingTree } from './states.js';
+import { MAIN_AGENT } from './tracker.js';
+import { type EditedTree, viewOf } from './view.js';
+
+/**
+ * Gives `use` a working tree whose edits are all that differs from a commit, untracked files included. Rejects, with the
+ * reason, if the tree can't be followed.
+ */
+export function withEditsSince<T>(
+  commit: string,
+  repository: Repository,
+  env: WorkingTree['env'],
+  use: (tree: EditedTree) => T | Promise<T>,
+): Promise<T> {
+  return withScratch(async (store) => {
+    const account = new Account({ root: repository.root, repository, env }, repository.root, store);
+    await account.claimAllSince(commit, MAIN_AGENT);
+    if (account.fault) throw new Error(account.fault);
+    return use(viewOf(account, 0));
+  });
+}
