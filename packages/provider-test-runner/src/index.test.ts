@@ -1,7 +1,7 @@
 // The rules of a verdict, with a test command that is quick to run: a script that prints TAP.
 import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { checkContract, createFolder, events, tools } from '@prebrief/testing';
+import { checkContract, createFolder, events, startSession, tools } from '@prebrief/testing';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { workshop } from '../fixtures/workshop.js';
 import provider from './index.js';
@@ -190,6 +190,23 @@ describe('blame', () => {
     await project.edit({ 'src/b': 'finer' }, { agent: { id: 'B' } });
     expect((await project.send(events.subagentStop('B'))).model).toBe('');
     expect((await project.send(events.stop())).model).toContain('src/a');
+  });
+
+  it("is another session's for its edit, also during a command that names the file", async () => {
+    const project = await shop();
+    const other = startSession(provider, { cwd: project.dir, on: ['Stop'], options: { command: 'sh run.sh' } });
+    onTestFinished(other.close);
+    const inOther = (event) => other.send({ ...event, sessionId: 'other' });
+    const command = tools.bash('npm outdated src/a');
+    const edit = tools.edit(join(project.dir, 'src/a'));
+    await inOther(events.prompt('Work'));
+    await project.send(events.beforeTool(command));
+    await inOther(events.beforeTool(edit));
+    project.write({ 'src/a': 'BAD' });
+    await inOther(events.afterTools(edit));
+    await project.send(events.afterTools(command));
+    expect(await project.send(events.stop())).toMatchObject({ model: '', verdicts: [] });
+    expect((await inOther(events.stop())).verdicts).toMatchObject([{ outcome: 'failed' }]);
   });
 
   it('ends when a command undoes the edit', async () => {

@@ -15,7 +15,8 @@ const UNSEEN = '160000';
 
 /** An agent's tool calls that may have written since the last look. */
 export interface Writer {
-  agent: string;
+  /** Absent for an agent of another session. */
+  agent?: string;
   cwd: string;
   /** When the first call began, in milliseconds since the epoch. */
   startedAt: number;
@@ -145,15 +146,16 @@ export class Account {
       const editors = writers.filter(({ files }) => files.includes(file));
       const proven = editors.length > 0 ? editors : commands.filter(({ names }) => names(file));
       const suspects = proven.length > 0 || arrival?.isHalfway ? proven : commands;
+      const agents = suspects.flatMap(({ agent }) => agent ?? []);
       const known = this.claims.get(change.path);
-      if (suspects.length === 0) {
+      if (agents.length === 0) {
         foreign.push(change);
         if (known) await this.#takeIn(Object.assign(known, { now: change.after }), change);
         continue;
       }
       const claim = known ?? { before: change.before, agents: [], isProven: false };
       claim.now = change.after;
-      claim.agents = [...new Set([...claim.agents, ...suspects.map(({ agent }) => agent)])];
+      claim.agents = [...new Set([...claim.agents, ...agents])];
       claim.isProven ||= proven.length > 0;
       this.claims.set(change.path, claim);
       for (const brought of arrival?.changes.get(change.path) ?? []) await this.#takeIn(claim, brought);

@@ -279,7 +279,7 @@ export class Checks {
       }
       if (rewritten.size === 0) return { result, checked };
       const names = [...rewritten].slice(0, 5).map((file) => relativePath(root, file));
-      const notice = `While ${check.subject} ran, ${names.join(', ')} changed. Unless you saved that, they wrote it.`;
+      const notice = `While ${check.subject} ran, ${names.join(', ')} changed. Unless you or another session did that, they wrote it.`;
       return { result: { ...result, userMessage: result.userMessage ?? notice }, checked };
     } finally {
       clearInterval(heartbeat);

@@ -34,6 +34,9 @@ const filesOf = (calls: readonly ToolCall[]): string[] =>
 const stampOf = (trees: readonly TreeView[]): string =>
   trees.flatMap(({ edits }) => edits.map(({ file, stamp }) => `${file} ${stamp}`)).join('\n');
 
+/** The trackers of all sessions in this process. They tell each other which calls are under way, and nothing else. */
+const trackers = new Set<Tracker>();
+
 /** Follows a session's events, and knows which agent has changed what since the user's last prompt. */
 export class Tracker {
   /** This turn's finished commands that may have written. */
@@ -47,6 +50,7 @@ export class Tracker {
   #background: Writer[] = [];
   /** The calls whose end was seen. Each entry of a provider brings the same event. */
   readonly #finished = new Set<string>();
+  #sessionId?: string;
   #id = 0;
   #heardAt = Number.POSITIVE_INFINITY;
   #hasStopped = false;
@@ -54,7 +58,9 @@ export class Tracker {
   #queue: Promise<unknown> = Promise.resolve();
 
   /** With a `name`, edits that were not yet checked outlast a killed process. */
-  constructor(private readonly name?: string) {}
+  constructor(private readonly name?: string) {
+    trackers.add(this);
+  }
 
   /** Differs after each prompt and each command. Either may have changed ignored files, which no state shows. */
   get moment(): string {
@@ -72,9 +78,13 @@ export class Tracker {
   }
 
   /** Gives the turn after this event. Hearing an event twice changes nothing. */
-  hear(context: ProviderContext): Promise<View> {
+  async hear(context: ProviderContext): Promise<View> {
+    // A session whose command is under way must see this session's edits while it can still tell whose they are.
+    const busy = this.isWriting ? this.#others().filter((other) => other.isBusy || other.#background.length > 0) : [];
+    await Promise.all(busy.map((other) => other.look()));
     return this.#inOrder(async () => {
       const { event } = context;
+      this.#sessionId = event.sessionId;
       const agent = event.agent?.id ?? MAIN_AGENT;
       const calls = event.name === 'PostToolUse' ? event.tools : 'tool' in event ? [event.tool] : [];
       await this.#open([context.projectDir, context.cwd, ...filesOf(calls).map(dirname)], context);
@@ -105,9 +115,16 @@ export class Tracker {
   }
 
   async close(): Promise<void> {
+    trackers.delete(this);
     await this.#queue;
     if (this.name && this.#isOpen()) return;
     await Promise.all([...this.#accounts.values()].map(({ store }) => removeFolder(store)));
+  }
+
+  #others(): Tracker[] {
+    return [...trackers].filter(
+      (other) => other !== this && other.name === this.name && other.#sessionId !== this.#sessionId,
+    );
   }
 
   #inOrder<T>(work: () => Promise<T>): Promise<T> {
@@ -126,7 +143,12 @@ export class Tracker {
   }
 
   async #look(aboutToWrite: readonly string[] = [], background = this.#background): Promise<View['foreign']> {
-    const writers = [...this.#running.values(), ...background];
+    const elsewhere = this.#others().flatMap((other) => [...other.#running.values()]);
+    const writers = [
+      ...this.#running.values(),
+      ...background,
+      ...elsewhere.map((each) => ({ ...each, agent: undefined })),
+    ];
     const foreign = [];
     for (const [root, account] of this.#accounts) {
       if (!existsSync(root)) {
