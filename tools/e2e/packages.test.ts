@@ -27,7 +27,7 @@ const EXPORTS = {
   },
   '@prebrief/kit/losses': { values: 'keepLoss makeLossFolder tidyLosses', types: 'Loss' },
   '@prebrief/kit/packages': {
-    values: 'installedAt packageManagerOf parseManifest readManifest scriptEnv',
+    values: 'installedAt isOnPath packageManagerOf parseManifest pythonEnvironment readManifest scriptEnv',
     types: 'Manifest',
   },
   '@prebrief/kit/paths': { values: 'ancestors isInside isStale realPath relativePath slashed stampOf', types: '' },
