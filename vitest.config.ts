@@ -12,7 +12,7 @@ export default defineConfig({
     include: ['packages/*/src/**/*.test.ts', 'tools/**/*.test.ts'],
     exclude: ['**/node_modules/**', '**/fixtures/**'],
     setupFiles: ['tools/rig/clear-environment.ts'],
-    ...(process.env.CI && { reporters: ['default', noSkips] }),
+    reporters: ['default', noSkips],
     // Real processes on a busy machine: these limits catch hangs, and the benchmark measures speed.
     testTimeout: 120_000,
     hookTimeout: 600_000,

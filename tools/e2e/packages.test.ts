@@ -28,7 +28,7 @@ const EXPORTS = {
   '@prebrief/kit/losses': { values: 'keepLoss makeLossFolder tidyLosses', types: 'Loss' },
   '@prebrief/kit/packages': {
     values: 'installedAt isOnPath packageManagerOf parseManifest pythonEnvironment readManifest scriptEnv',
-    types: 'Manifest',
+    types: 'Manifest PythonEnvironment',
   },
   '@prebrief/kit/paths': { values: 'ancestors isInside isStale realPath relativePath slashed stampOf', types: '' },
   '@prebrief/kit/process': { values: 'endTree isAlive runCommand shellWord throughShell', types: 'Command Completed' },

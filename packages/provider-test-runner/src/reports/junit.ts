@@ -55,6 +55,7 @@ export function parseJunit(text: string): Report | undefined {
     if (fault && !skipped) report.failures.push(failureOf(attributes, fault));
     else report[skipped ? 'skipped' : 'passed'].push(testOf(attributes));
   }
+  report.cutShort = !/<\/testsuites?>|<testsuites?\b[^<>]*\/>/.test(text.slice(text.lastIndexOf('<testsuite')));
   return report;
 }
 

@@ -1,5 +1,6 @@
 import { type Failure, linesOf, type Report, type Test, withoutFrames } from '@prebrief/kit/edits';
 import { parse } from 'yaml';
+import { sumOf } from './counts.js';
 import { comparisonIn, LONGEST_LINE } from './output.js';
 
 const LONGEST_FIELD = 20_000;
@@ -25,11 +26,14 @@ export function parseTap(text: string): Report | undefined {
   const failures = points.filter((point) => !point.ignored && isCause(point)).map(failureOf);
   const bailOut = lines.find((line) => line.trimStart().startsWith('Bail out!'));
   if (bailOut) failures.push({ error: bailOut.trim(), trace: '' });
+  // A plan says how many results its stream has, before them or after them.
+  const planned = sumOf(text, /^\d+\.\.(\d+)/gm);
+  const given = lines.filter((line) => /^(?:not )?ok\b/.test(line)).length;
   return {
     passed: points.filter(({ ok, isGroup, ignored }) => ok && !isGroup && !ignored).map(testOf),
     skipped: points.filter(({ ignored }) => ignored).map(testOf),
     failures,
-    cutShort: Boolean(bailOut) || !lines.some((line) => /^\d+\.\.\d+/.test(line)),
+    cutShort: Boolean(bailOut) || planned !== given,
   };
 }
 

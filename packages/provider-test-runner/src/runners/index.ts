@@ -1,4 +1,16 @@
 import type { Tool } from '@prebrief/kit/edits';
+import { just, make } from './make.js';
+import { python } from './python.js';
+import { pytest } from './pytest.js';
+import { unittest } from './unittest.js';
+import { go } from './go.js';
+import { cargo } from './cargo.js';
+import { minitest } from './minitest.js';
+import { rspec } from './rspec.js';
+import { maven } from './maven.js';
+import { gradle } from './gradle.js';
+import { phpunit } from './phpunit.js';
+import { ctest } from './ctest.js';
 import { formats } from './formats.js';
 import { javascript } from './javascript.js';
 import { packageScript } from './package-script.js';
@@ -9,7 +21,20 @@ export const RUNNERS: readonly Tool[] = [
   packageScript,
   javascript,
 
-  // Other languages.
+  // Other languages. `make test` and `just test` come first, and stand in for the runners that they start.
+  make,
+  just,
+  python,
+  pytest,
+  unittest,
+  go,
+  cargo,
+  minitest,
+  rspec,
+  maven,
+  gradle,
+  phpunit,
+  ctest,
 
   formats,
 ];

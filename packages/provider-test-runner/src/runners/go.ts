@@ -1,0 +1,46 @@
+import { dirname, join, posix } from 'node:path';
+import type { Tool } from '@prebrief/kit/edits';
+import { stampOf } from '@prebrief/kit/paths';
+import { readText } from '@prebrief/kit/text';
+import { parseGo } from '../reports/go.js';
+import { filesAbove, intercept, needingProgram } from './program.js';
+
+/** A template for `go list`: the files that this system and these build tags leave out, one on each line. */
+const IGNORED_FILES = '{{range .IgnoredGoFiles}}{{$.Dir}}/{{.}}\n{{end}}';
+
+/** The folders that a `go.work` uses. */
+const modulesIn = (work: string): string[] =>
+  [...work.matchAll(/^\s*(?:use\s+)?([\w./-]+)\s*(?:\/\/.*)?$/gm)].flatMap(([, path = '']) =>
+    path.startsWith('//') ? [] : posix.join(path, '.'),
+  );
+
+export const go: Tool = {
+  name: 'Go',
+  find(folder) {
+    if (!folder.has('go.mod', 'go.work')) return undefined;
+    if (filesAbove(folder, 'go.work').some(({ text, path }) => modulesIn(text).includes(path))) return undefined;
+    const patterns = modulesIn(folder.text('go.work')).map((path) => `./${posix.join(path, '...')}`);
+    return needingProgram(folder, { line: `go test ${patterns.join(' ') || './...'}`, sources: /\.go$|go\.(?:mod|sum)$/ });
+  },
+  watch: (start) => ({
+    GOTESTSUM_JSONFILE: start.env.GOTESTSUM_JSONFILE ?? join(start.scratch, 'go.jsonl'),
+    // `-v` names the tests that pass. It is added to no other command, since a script may read what `go test` prints.
+    ...(start.command.tool === 'Go' && intercept(start, 'go', 'shift; set -- test -v "$@"')),
+  }),
+  read({ output, scratch, command }) {
+    const events = readText(join(scratch, 'go.jsonl'));
+    // gotestsum may print the same results again, so of its output only the compiler's errors are kept.
+    const text = events ? [events, ...(output.match(/^\S+\.go:\d+:\d+: .*/gm) ?? [])].join('\n') : output;
+    const report = parseGo(text, command.dir);
+    return report && /-failfast/.test(command.line + output) ? { ...report, cutShort: true } : report;
+  },
+  async leftOut({ files, command, run }) {
+    const sources = files.filter((file) => file.endsWith('.go') && stampOf(file));
+    if (sources.length === 0) return [];
+    const tags = /-tags[= ]['"]?([\w,.]+)/.exec(command.line)?.[1];
+    const flags = ['-e', '-find', '-f', IGNORED_FILES, ...(tags ? ['-tags', tags] : [])];
+    const { stdout } = await run({ file: 'go', args: ['list', ...flags, ...new Set(sources.map(dirname))] });
+    const ignored = stdout.toString().split('\n');
+    return sources.filter((file) => ignored.includes(file));
+  },
+};

@@ -1,0 +1,306 @@
+// Each runner that is not JavaScript's, with the real program.
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { createFolder } from '@prebrief/testing';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { DEBIAN_JARS, type Language, LANGUAGES, succeeds } from '../../fixtures/languages.js';
+import { has, workshop } from '../../fixtures/workshop.js';
+import provider from '../index.js';
+
+const env = {
+  PATH: process.env.PATH,
+  HOME: process.env.HOME,
+  LANG: 'C.UTF-8',
+  GOTOOLCHAIN: 'local',
+  UV_OFFLINE: '1',
+  GRADLE_OPTS: '-Dorg.gradle.daemon=false',
+};
+const run = (dir, line, more = {}) => execFileSync("sh", ["-c", line], { cwd: dir, env: { ...env, ...more }, stdio: "pipe" });
+
+/** A project with three tests: one of `add`, one that passes, and one that has always failed. */
+async function open(language: Language, files = {}, setup = {}) {
+  const prepare = (dir) => run(dir, language.prepare ?? ':');
+  const all = { ...language.files, ...language.source('+'), ...files };
+  return workshop(provider, all, { env, prepare, ...setup });
+}
+
+/** What `init` and `doctor` say that they will run. */
+async function commandsOf(files, setup = {}) {
+  const project = await workshop(provider, files, { env, ...setup });
+  return (await project.session().check()).map(({ message }) => message);
+}
+
+const { pytest, unittest, Go, Cargo, RSpec, Maven, CTest } = LANGUAGES;
+
+for (const [name, language] of Object.entries(LANGUAGES)) {
+  it.skipIf(!succeeds(language.needs))(`${name} tells a break from an older failure and a harmless edit`, async () => {
+    const project = await open(language);
+    const harmless = await project.turn(language.source('+  '));
+    expect(harmless, harmless.model).toMatchObject({ isHeld: false, outcomes: ["passed"], ages: { [language.older]: 'older' } });
+    expect(harmless.user).toContain(`2 tests pass (${language.line}; 1 older failure)`);
+
+    // A run takes seconds in some languages, so the turn is not taken to its end, where the break is run again.
+    const { model } = await project.edit(language.source('-'));
+    if (process.env.SHOW) console.log(model);
+    expect(model).toContain(language.broken);
+    expect(model).toMatch(/New test failure|type="test_failure"/);
+    expect(model).toContain(`At ${language.place}`);
+    expect(model).toContain('-1');
+    expect(model).not.toMatch(/site-packages|\/usr\/|org\.junit|Traceback|RUST_BACKTRACE/);
+  });
+}
+
+describe.skipIf(!has('pytest'))('Python', () => {
+  it('runs plain pytest, which does not import from the working folder', async () => {
+    const project = await workshop(
+      provider,
+      {
+        'pytest.ini': '[pytest]\npythonpath = src',
+        'src/app/u.py': 'Z = 1',
+        'src/app/v.py': 'from app.u import Z',
+        'tests/test_v.py': 'import app.v\ndef test_v(): pass',
+      },
+      { env },
+    );
+    expect(await project.turn({ 'src/app/v.py': 'from src.app.u import Z' })).toMatchObject({
+      ages: { 'tests/test_v.py': 'new' },
+      model: expect.stringContaining("No module named 'src'"),
+    });
+  });
+
+  it.each([
+    ['the detected command', {}],
+    ["the user's command", { command: 'pytest -q' }],
+  ])('activates the virtual environment, with its scripts and its editable install, for %s', async (_, options) => {
+    const prepare = (dir) =>
+      run(
+        dir,
+        `python3 -m venv --without-pip --system-site-packages .venv
+        echo "$PWD/src" > "$(echo .venv/lib/*/site-packages)/shop.pth"
+        printf '#!%s\\nimport shop\\n' "$PWD/.venv/bin/python" > .venv/bin/shop; chmod +x .venv/bin/shop`,
+      );
+    const files = {
+      '.gitignore': '.venv',
+      'src/shop.py': '',
+      'tests/cli_test.py': 'import subprocess\ndef test_starts(): subprocess.run(["shop"], check=True)',
+    };
+    const project = await workshop(provider, files, { env, prepare, options });
+    expect((await project.turn({ 'src/shop.py': '1 / 0' })).ages).toEqual({ 'tests/cli_test.py > test_starts': 'new' });
+  });
+
+  it.each([
+    ['uv', 'uv.lock', `uv venv -q --system-site-packages "$UV_PROJECT_ENVIRONMENT" && uv lock -q`],
+    ['poetry', 'poetry.lock', 'poetry lock -q'],
+  ])('goes through %s to an environment outside the project', { skip: !has('uv') || !has('poetry') }, async (manager, _, line) => {
+    const outside = createFolder();
+    onTestFinished(outside.remove);
+    const more = { UV_PROJECT_ENVIRONMENT: join(outside.dir, 'uv'), XDG_CACHE_HOME: outside.dir };
+    const files = {
+      'pyproject.toml': '[project]\nname = "shop"\nversion = "1"\nrequires-python = ">=3.9"',
+      'test_env.py': `import sys, unittest
+class T(unittest.TestCase):
+    def test_env(self): self.assertIn(${JSON.stringify(outside.dir)}, sys.prefix)`,
+      'uses.py': '',
+    };
+    const project = await workshop(provider, files, { env: { ...env, ...more }, prepare: (dir) => run(dir, line, more) });
+    expect((await project.turn({ 'uses.py': '#' })).user).toContain(`1 test passes (${manager} run python -m unittest)`);
+  });
+
+  it('goes on after a failure in spite of -x, and names subtests, parameters and errors in fixtures', async () => {
+    const tests = `import pytest, calc
+@pytest.fixture
+def three(): assert calc.add(1, 2) == 3, "no three"
+def test_old(): assert False
+def test_fixture(three): pass
+class TestSum:
+    @pytest.mark.parametrize("text", ["a - b::c"])
+    def test_sum(self, text): assert calc.add(2, 2) == 4
+def test_parts(subtests):
+    with subtests.test(i=1): assert calc.add(3, 3) == 6`;
+    const project = await open(pytest, { 'pytest.ini': '[pytest]\naddopts = -x -q', 'test_calc.py': tests });
+    const { ages, model } = await project.turn(pytest.source('-'));
+    expect(ages).toMatchObject({
+      'test_calc.py > test_old': 'older',
+      'test_calc.py > test_fixture': 'new',
+      'test_calc.py > TestSum > test_sum[a - b > c]': 'new',
+      'test_calc.py > test_parts (i=1)': 'new',
+    });
+    expect(model).toMatch(/no three[\s\S]*assert 0 == 4|assert 0 == 4[\s\S]*no three/);
+  });
+
+  it('does not call a test file checked that pytest leaves out', async () => {
+    const project = await open(pytest, { 'pytest.ini': '[pytest]\naddopts = --ignore e2e' });
+    expect((await project.turn({ 'e2e/test_x.py': 'def test_x(): 1 / 0' })).user).toContain('leaves out e2e/test_x.py');
+  });
+
+  it.each([
+    ['a test file', pytest, { 'test_other.py': 'import absent' }],
+    ['conftest.py', pytest, { 'conftest.py': 'import absent' }],
+    ["a module of unittest's", unittest, { 'tests/test_other.py': 'import absent' }],
+  ])('is not green while %s does not load', async (_, language, files) => {
+    const project = await open(language, files);
+    expect(await project.turn(language.source('+  '))).toMatchObject({ isHeld: false, outcomes: ['not-checked'] });
+  });
+
+  it('finds the project below a root that only has settings, and tests with no settings', async () => {
+    const test = 'import unittest\nclass T(unittest.TestCase):\n    def test_a(self): pass';
+    const files = { 'pyproject.toml': '[tool.ruff]', 'api/requirements.txt': '', 'api/tests/a_test.py': test };
+    expect(await commandsOf(files)).toEqual(["Runs `python -m unittest discover -s tests -p '*_test.py'` in api."]);
+  });
+});
+
+it.skipIf(!succeeds(LANGUAGES.Django.needs))("names five of Django's errors under a command, with their causes", async () => {
+  const tests = [1, 2, 3, 4, 5].map((n) => `    def test_${n}(self): calc.add(1, 2) > 0 or reverse("page${n}")`);
+  const header = 'import calc\nfrom django.test import SimpleTestCase\nfrom django.urls import reverse';
+  const files = { 'tests.py': `${header}\nclass Pages(SimpleTestCase):\n${tests.join('\n')}` };
+  const project = await open(LANGUAGES.Django, files, { options: { command: 'python manage.py test' } });
+  const { ages, model } = await project.turn(pytest.source('-'));
+  expect(Object.values(ages)).toEqual(Array(5).fill('new'));
+  for (const n of [1, 2, 3, 4, 5]) expect(model).toContain(`Reverse for 'page${n}' not found`);
+  expect(model).not.toContain('site-packages');
+});
+
+describe.skipIf(!has('make') || !has('pytest'))('make', () => {
+  it("runs with the Makefile's own variables", async () => {
+    const files = {
+      Makefile: 'test: export DB=test.db\ntest:\n\tpytest\n',
+      '.gitignore': '*.db',
+      'test_calc.py': 'import os\ndef test_wipes(): open(os.environ.get("DB", "dev.db"), "w")',
+    };
+    const project = await open(pytest, files, { prepare: (dir) => run(dir, 'echo data > dev.db') });
+    expect((await project.turn(pytest.source('+  '))).user).toBe('Checked 1 file: 1 test passes (make test)');
+    expect(readFileSync(join(project.dir, 'dev.db'), 'utf8')).toBe('data\n');
+  });
+
+  it.each([
+    ['passed', 'Makefile', 'check:\n\ttrue\n\tcd . && \\\n\t  pytest\n\n# The end\nother:\n\ttrue\n'],
+    ['passed', 'Makefile', '.PHONY: test unit\ntest: lint unit\nlint:\n\ttrue\nunit:\n\tpytest\n'],
+    ['not-checked', 'Makefile', 'test: unit e2e\nunit:\n\tpytest\ne2e:\n\ttrue\n'],
+    ['not-checked', 'Makefile', 'test:\n\tpytest\n\n\tsh e2e.sh\n'],
+    ['not-checked', 'Makefile', 'test:\n\tpytest && sh e2e.sh\n'],
+    ['passed', 'justfile', 'test *args:\n    true\n    pytest {{args}}\n'],
+    ['not-checked', 'justfile', 'test:\n    pytest\n    sh e2e.sh\n'],
+  ])('with an older failure, has %s for the %s %j', { skip: !has('just') }, async (outcome, name, text) => {
+    const project = await open(pytest, { [name]: text });
+    const { outcomes, user } = await project.turn(pytest.source('+  '));
+    expect(outcomes).toEqual([outcome]);
+    expect(user).toMatch(/\((?:make|just) /);
+  });
+
+  it("is not green after an older failure in the first step of the user's command", async () => {
+    const project = await open(pytest, {}, { options: { command: 'pytest && sh e2e.sh' } });
+    expect((await project.turn(pytest.source('+  '))).outcomes).toEqual(['not-checked']);
+  });
+
+  it('does not let a `check` that only lints stand in for the tests, and takes no variable for a target', async () => {
+    const files = { ...pytest.files, Makefile: 'check:\n\truff check\n' };
+    expect(await commandsOf(files)).toEqual(['Runs `make check`.', 'Runs `pytest`.']);
+    expect(await commandsOf({ ...files, Makefile: 'test := a:b\n' })).toEqual(['Runs `pytest`.']);
+  });
+});
+
+describe.skipIf(!has('go'))('Go', () => {
+  const test = (body) => `package calc\nimport "testing"\n${body}`;
+
+  it('is not green after an older panic, which ends the run', async () => {
+    const project = await open(Go, { 'calc/a_test.go': test('func TestFirst(t *testing.T) { panic("old") }') });
+    expect(await project.turn(Go.source('-'))).toMatchObject({
+      outcomes: ['not-checked'],
+      model: expect.stringContaining('calc/a_test.go > TestFirst: panic: old'),
+    });
+  });
+
+  it('says which files the build leaves out, and tells an error in another once', async () => {
+    const project = await open(Go);
+    const { user } = await project.turn({
+      'calc/a_windows.go': 'package calc\nvar _ = absent',
+      'calc/tagged.go': '//go:build integration\n\npackage calc\nvar _ = absent',
+    });
+    expect(user).toContain('leaves out calc/a_windows.go, calc/tagged.go');
+    expect((await project.turn({ 'calc/b.go': 'package calc\nvar _ = absent' })).ages).toEqual({ 'calc/b.go:2': 'new' });
+  });
+
+  it('tests the modules of a go.work together', async () => {
+    const files = { 'go.work': 'go 1.21\nuse (\n\t.\n\t./b // Ours\n)\n', 'b/go.mod': 'module b\ngo 1.21' };
+    const project = await open(Go, files);
+    const { ages, user } = await project.turn({ 'b/b_test.go': test('func TestB(t *testing.T) { t.Error("no") }') });
+    expect(ages).toMatchObject({ 'b/b_test.go > TestB': 'new' });
+    expect(user).toContain('(go test ./... ./b/...;');
+  });
+
+  it.each(['gotestsum -- -short ./...', 'go test -short ./...', 'go test -json -short ./...'])(
+    'reads `%s` behind make, and runs no long test',
+    { skip: !has('gotestsum') },
+    async (line) => {
+      const long = test('func TestLong(t *testing.T) { if !testing.Short() { t.Error("ran") } }');
+      const project = await open(Go, { Makefile: `test:\n\t${line}\n`, 'calc/long_test.go': long });
+      expect((await project.turn(Go.source('-'))).ages).toEqual({ [Go.broken]: 'new', [Go.older]: 'older' });
+    },
+  );
+});
+
+describe.skipIf(!has('cargo'))('Cargo', () => {
+  const crate = (name, more = '') => `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2021"\n${more}`;
+
+  it('tests a crate when its path dependency is edited, with no workspace', async () => {
+    const files = {
+      '.gitignore': 'target\nCargo.lock',
+      'app/Cargo.toml': crate('app', '[dependencies]\ncalc = { path = "../calc" }'),
+      'app/src/lib.rs': '#[test] fn adds() { assert_eq!(calc::add(1, 2), 3) }',
+      'calc/Cargo.toml': crate('calc'),
+      'calc/src/lib.rs': Cargo.source('+')['src/lib.rs'],
+    };
+    const project = await workshop(provider, files, { env });
+    const { model } = await project.edit({ 'calc/src/lib.rs': Cargo.source('-')['src/lib.rs'] });
+    expect(model).toMatch(/type="test_failure"[\s\S]*app\/src\/lib.rs > adds/);
+  });
+
+  it("has one command for a workspace's members, and none for a sample", async () => {
+    const files = { 'Cargo.toml': crate('top', '[workspace]'), 'a/Cargo.toml': crate('a'), 'testdata/Cargo.toml': '[' };
+    expect(await commandsOf(files)).toEqual(['Runs `cargo test --workspace`.']);
+  });
+
+  it.skipIf(!has('cargo-nextest'))('reads nextest behind make, with its features', async () => {
+    const project = await open(Cargo, {
+      Makefile: 'test:\n\tcargo nextest run --all-features\n',
+      'Cargo.toml': crate('calc', '[features]\nmore = []'),
+      'tests/sums.rs': '#[cfg(feature = "more")] #[test] fn adds() { assert_eq!(calc::add(1, 2), 3) }',
+    });
+    const { ages, model } = await project.turn(Cargo.source('-'));
+    expect(ages).toEqual({ [Cargo.broken]: 'new', [Cargo.older]: 'older' });
+    expect(model).toContain('Actual: -1');
+  });
+});
+
+it.skipIf(!succeeds(RSpec.needs))('is not green while a file of RSpec does not load', async () => {
+  const project = await open(RSpec, { 'spec/other_spec.rb': 'require "absent"' });
+  expect(await project.turn(RSpec.source('-'))).toMatchObject({
+    outcomes: ['not-checked'],
+    ages: { 'spec/other_spec.rb': 'unknown' },
+  });
+});
+
+it.skipIf(!existsSync(DEBIAN_JARS) || !has('mvn'))('is not green where Maven skips a module that needs a failed one', async () => {
+  const pom = Maven.files['calc/pom.xml'];
+  const needs = '<dependency><groupId>shop</groupId><artifactId>old</artifactId><version>1</version></dependency>';
+  const project = await open(Maven, { 'calc/pom.xml': pom.replace('</project>', `<dependencies>${needs}</dependencies>$&`) });
+  expect((await project.turn(Maven.source('-'))).outcomes).toEqual(['not-checked']);
+});
+
+describe.skipIf(!succeeds(CTest.needs))('CTest', () => {
+  it("calls a compile error new, and leaves the user's build folder as it is", async () => {
+    const project = await open(CTest);
+    const generatedAt = () => statSync(join(project.dir, 'build/Makefile')).mtimeMs;
+    const before = generatedAt();
+    expect((await project.turn(CTest.source('+ absent +'))).ages).toEqual({ 'calc.c:1': 'new' });
+    expect(generatedAt()).toBe(before);
+  });
+
+  it('does not use a build folder that was copied from another checkout, and leaves none behind', async () => {
+    const files = { 'build/CMakeCache.txt': '\nCMAKE_HOME_DIRECTORY:INTERNAL=/elsewhere\n' };
+    const project = await open({ ...CTest, prepare: ':' }, files);
+    expect((await project.edit(CTest.source('-'))).model).toMatch(/type="test_failure"[\s\S]*adds/);
+    expect(existsSync(join(project.dir, 'build-tests'))).toBe(false);
+  });
+});
