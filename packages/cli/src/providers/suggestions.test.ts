@@ -34,6 +34,8 @@ test.each([
     { 'mypy.ini': '', 'pyproject.toml': '[tool.pyright]', 'go.work': '' },
     { diagnostics: 'mypy and Pyright and go vet' },
   ],
+  [{ 'api/manage.py': 'import django', 'web/Gemfile': '', 'web/.rspec': '' }, { testRunner: 'Django and RSpec' }],
+  [{ 'pom.xml': '', Makefile: 'test:\n\tmvn test' }, { testRunner: 'Maven and make test' }],
   [{ '.claude/context/api.md': '# API' }, { contextDirIndex: '.claude/context' }],
 ])('files of project %# suggest their providers', async (files, expected) => {
   const folder = createFolder(files);
@@ -71,7 +73,7 @@ test("a workspace's packages count, and its fixtures, dependencies and ignored f
   });
   onTestFinished(repository.remove);
   expect(await suggestedIn(repository.dir, env)).toMatchObject({
-    testRunner: 'Vitest and pytest',
+    testRunner: 'Vitest and Python tests',
     diagnostics: 'Ruff',
   });
   const listing = listingsOf({ projectDir: repository.dir, cliDir: repository.dir }).find(

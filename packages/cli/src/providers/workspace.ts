@@ -1,7 +1,21 @@
 import { readdirSync } from 'node:fs';
 import { join, posix } from 'node:path';
 
-const MANIFESTS = ['package.json', 'Cargo.toml', 'go.mod', 'pyproject.toml', 'setup.py', 'requirements.txt'];
+const MANIFESTS = [
+  'package.json',
+  'Cargo.toml',
+  'go.mod',
+  'pyproject.toml',
+  'setup.py',
+  'requirements.txt',
+  'manage.py',
+  'Gemfile',
+  'pom.xml',
+  'build.gradle',
+  'build.gradle.kts',
+  'composer.json',
+  'CMakeLists.txt',
+];
 const MOST = { levels: 4, folders: 5000 };
 
 /** What these folders hold is not the project's own code, whatever manifests lie there. */

@@ -5,7 +5,8 @@ const ENDS = 4 * 1024 * 1024;
 const MOST_KEPT = 32 * 1024 * 1024;
 const LINES_AFTER_FAILURE = 100;
 /** The lines of TAP, Go and Cargo that say which test ran and how it ended. */
-const RESULT = /^\s*(?:(?:not )?ok\b|# Subtest: |1\.\.\d|test .* \.\.\. |Running |Doc-tests |--- [A-Z]+: |FAIL\b)|"Action":"(?!output)|"Output":"\s*(?:--- |FAIL|ok )/;
+const RESULT =
+  /^\s*(?:(?:not )?ok\b|# Subtest: |1\.\.\d|test .* \.\.\. |Running |Doc-tests |--- [A-Z]+: |FAIL\b)|"Action":"(?!output)|"Output":"\s*(?:--- |FAIL|ok )/;
 const FAILURE = /^\s*not ok\b|^---- |^failures:/;
 
 /** A run's output in bounded memory: its start, its end, and in between the lines that give results. */

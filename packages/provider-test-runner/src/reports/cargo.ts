@@ -5,7 +5,7 @@ import { emptyReport } from './report.js';
 
 const TARGET = /^ +(?:Running (?:unittests )?(\S+) \(.*[/\\]([^/\\]+?)-[\da-f]+(?:\.exe)?\)|(Doc-tests \S+))$/m;
 const SECTION = /^---- ([^\n]+) stdout ----\n(.*?)(?=^---- |^failures:$)/gms;
-const NEXTEST_RUN = /^ +Starting \d+ tests? across .*?(?:^ +Summary \[[^\n]*|(?![^]))/gms;
+const NEXTEST_RUN = /^ +Starting \d+ tests? across .*?(?:^ +Summary \[[^\n]*|(?!.))/gms;
 const NEXTEST_RESULT = /^ +(?:TRY \d+ )?([A-Z][A-Z +-]*) \[[ \d.>]+s\] (?:\([^)]*\) )?(\S+) (\S+)$/m;
 
 /** A documentation test's name holds its line, which any edit above it moves. */
@@ -35,7 +35,10 @@ export function parseCargo(output: string): Report | undefined {
 function readTarget(target: string, report: ReturnType<typeof emptyReport>): void {
   const group = TARGET.exec(target)?.slice(1).filter(Boolean).join(' ') ?? 'cargo test';
   const totals = target.match(/^test result: .*/gm)?.join('\n') ?? '';
-  const passed = [...target.matchAll(/^test (.+) \.\.\. ok$/gm)].map(([, test = '']) => ({ group, test: nameOf(test) }));
+  const passed = [...target.matchAll(/^test (.+) \.\.\. ok$/gm)].map(([, test = '']) => ({
+    group,
+    test: nameOf(test),
+  }));
   report.passed = report.passed.concat(filledTo(sumOf(totals, /(\d+) passed/g), passed));
   report.skipped = report.skipped.concat(filledTo(sumOf(totals, /(\d+) ignored/g)));
 
@@ -79,5 +82,14 @@ function failureOf(group: string, test: string, trace: string): Failure {
     .trim();
   const [, actual, expected] = /^ +left: (.*)\n +right: (.*)/m.exec(error) ?? [];
   const line = Number(docLine) || undefined;
-  return { file: docFile, group, test: nameOf(test), line, error: error || 'The test failed.', expected, actual, trace };
+  return {
+    file: docFile,
+    group,
+    test: nameOf(test),
+    line,
+    error: error || 'The test failed.',
+    expected,
+    actual,
+    trace,
+  };
 }

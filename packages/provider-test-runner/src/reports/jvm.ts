@@ -21,7 +21,8 @@ function withPaths(trace: string, sources: readonly string[]): string {
 export function readJvmRun({ written, output, command, exitCode }: Run, glob: string): Report {
   const report = readReports(written(glob));
   const failed = report?.failures ?? [];
-  const sources = failed.length > 0 ? globSync('**/*.{java,kt,groovy,scala}', { cwd: command.dir, absolute: true }) : [];
+  const sources =
+    failed.length > 0 ? globSync('**/*.{java,kt,groovy,scala}', { cwd: command.dir, absolute: true }) : [];
   // Both programs print each error twice.
   const errors = new Set(output.match(/\/\S+\.java:(?:\[\d+,\d+\] (?<=^\[ERROR\].*)|\d+: error: ).*/gm));
   const findings = exitCode === 0 ? [] : findingsIn([...errors].join('\n'), command.dir);

@@ -24,7 +24,8 @@ export const cargo: Tool = {
   find(folder) {
     const manifest = folder.text('Cargo.toml');
     if (!manifest) return undefined;
-    const above = !WORKSPACE.test(manifest) && filesAbove(folder, 'Cargo.toml').find(({ text }) => WORKSPACE.test(text));
+    const above =
+      !WORKSPACE.test(manifest) && filesAbove(folder, 'Cargo.toml').find(({ text }) => WORKSPACE.test(text));
     if (above && testsAllMembers(above.text) && !isExcluded(above.text, above.path)) return undefined;
     // Where the workspace's root is a package too, `cargo test` would test only that.
     const line = testsAllMembers(manifest) && /^\[package\]/m.test(manifest) ? 'cargo test --workspace' : 'cargo test';

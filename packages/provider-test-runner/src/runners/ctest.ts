@@ -9,7 +9,7 @@ import { emptyReport } from '../reports/report.js';
 import { filesAbove, needingProgram } from './program.js';
 
 const RESULT =
-  /^ *\d+\/(\d+) Test +#\d+: ([^\n]+?) \.+[ *]*([^\n]+?) +[\d.]+ sec\n(.*?)(?=^ +Start +\d+: |^ *\d+\/\d+ Test |^\d+% tests passed|(?![^]))/gms;
+  /^ *\d+\/(\d+) Test +#\d+: ([^\n]+?) \.+[ *]*([^\n]+?) +[\d.]+ sec\n(.*?)(?=^ +Start +\d+: |^ *\d+\/\d+ Test |^\d+% tests passed|(?!.))/gms;
 const HAS_TESTS = /^\s*(?:enable_testing\s*\(|include\s*\(\s*CTest\b)/im;
 
 /** A build folder that was copied from another checkout would build that one's sources. */

@@ -20,7 +20,10 @@ export const go: Tool = {
     if (!folder.has('go.mod', 'go.work')) return undefined;
     if (filesAbove(folder, 'go.work').some(({ text, path }) => modulesIn(text).includes(path))) return undefined;
     const patterns = modulesIn(folder.text('go.work')).map((path) => `./${posix.join(path, '...')}`);
-    return needingProgram(folder, { line: `go test ${patterns.join(' ') || './...'}`, sources: /\.go$|go\.(?:mod|sum)$/ });
+    return needingProgram(folder, {
+      line: `go test ${patterns.join(' ') || './...'}`,
+      sources: /\.go$|go\.(?:mod|sum)$/,
+    });
   },
   watch: (start) => ({
     GOTESTSUM_JSONFILE: start.env.GOTESTSUM_JSONFILE ?? join(start.scratch, 'go.jsonl'),

@@ -1,19 +1,19 @@
 import type { Tool } from '@prebrief/kit/edits';
-import { just, make } from './make.js';
-import { python } from './python.js';
-import { pytest } from './pytest.js';
-import { unittest } from './unittest.js';
-import { go } from './go.js';
 import { cargo } from './cargo.js';
-import { minitest } from './minitest.js';
-import { rspec } from './rspec.js';
-import { maven } from './maven.js';
-import { gradle } from './gradle.js';
-import { phpunit } from './phpunit.js';
 import { ctest } from './ctest.js';
 import { formats } from './formats.js';
+import { go } from './go.js';
+import { gradle } from './gradle.js';
 import { javascript } from './javascript.js';
+import { just, make } from './make.js';
+import { maven } from './maven.js';
+import { minitest } from './minitest.js';
 import { packageScript } from './package-script.js';
+import { phpunit } from './phpunit.js';
+import { pytest } from './pytest.js';
+import { python } from './python.js';
+import { rspec } from './rspec.js';
+import { unittest } from './unittest.js';
 
 /** Every runner, and every program that starts one. */
 export const RUNNERS: readonly Tool[] = [

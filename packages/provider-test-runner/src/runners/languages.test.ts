@@ -4,7 +4,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { createFolder } from '@prebrief/testing';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { DEBIAN_JARS, type Language, LANGUAGES, succeeds } from '../../fixtures/languages.js';
+import { DEBIAN_JARS, LANGUAGES, type Language, succeeds } from '../../fixtures/languages.js';
 import { has, workshop } from '../../fixtures/workshop.js';
 import provider from '../index.js';
 
@@ -16,7 +16,8 @@ const env = {
   UV_OFFLINE: '1',
   GRADLE_OPTS: '-Dorg.gradle.daemon=false',
 };
-const run = (dir, line, more = {}) => execFileSync("sh", ["-c", line], { cwd: dir, env: { ...env, ...more }, stdio: "pipe" });
+const run = (dir, line, more = {}) =>
+  execFileSync('sh', ['-c', line], { cwd: dir, env: { ...env, ...more }, stdio: 'pipe' });
 
 /** A project with three tests: one of `add`, one that passes, and one that has always failed. */
 async function open(language: Language, files = {}, setup = {}) {
@@ -37,14 +38,17 @@ for (const [name, language] of Object.entries(LANGUAGES)) {
   it.skipIf(!succeeds(language.needs))(`${name} tells a break from an older failure and a harmless edit`, async () => {
     const project = await open(language);
     const harmless = await project.turn(language.source('+  '));
-    expect(harmless, harmless.model).toMatchObject({ isHeld: false, outcomes: ["passed"], ages: { [language.older]: 'older' } });
+    expect(harmless, harmless.model).toMatchObject({
+      isHeld: false,
+      outcomes: ['passed'],
+      ages: { [language.older]: 'older' },
+    });
     expect(harmless.user).toContain(`2 tests pass (${language.line}; 1 older failure)`);
 
     // A run takes seconds in some languages, so the turn is not taken to its end, where the break is run again.
     const { model } = await project.edit(language.source('-'));
-    if (process.env.SHOW) console.log(model);
     expect(model).toContain(language.broken);
-    expect(model).toMatch(/New test failure|type="test_failure"/);
+    expect(model).toContain('New test failure');
     expect(model).toContain(`At ${language.place}`);
     expect(model).toContain('-1');
     expect(model).not.toMatch(/site-packages|\/usr\/|org\.junit|Traceback|RUST_BACKTRACE/);
@@ -92,20 +96,28 @@ describe.skipIf(!has('pytest'))('Python', () => {
   it.each([
     ['uv', 'uv.lock', `uv venv -q --system-site-packages "$UV_PROJECT_ENVIRONMENT" && uv lock -q`],
     ['poetry', 'poetry.lock', 'poetry lock -q'],
-  ])('goes through %s to an environment outside the project', { skip: !has('uv') || !has('poetry') }, async (manager, _, line) => {
-    const outside = createFolder();
-    onTestFinished(outside.remove);
-    const more = { UV_PROJECT_ENVIRONMENT: join(outside.dir, 'uv'), XDG_CACHE_HOME: outside.dir };
-    const files = {
-      'pyproject.toml': '[project]\nname = "shop"\nversion = "1"\nrequires-python = ">=3.9"',
-      'test_env.py': `import sys, unittest
+  ])(
+    'goes through %s to an environment outside the project',
+    { skip: !has('uv') || !has('poetry') },
+    async (manager, _, line) => {
+      const outside = createFolder();
+      onTestFinished(outside.remove);
+      const more = { UV_PROJECT_ENVIRONMENT: join(outside.dir, 'shop'), XDG_CACHE_HOME: outside.dir };
+      const files = {
+        'pyproject.toml': '[project]\nname = "shop"\nversion = "1"\nrequires-python = ">=3.9"',
+        'test_env.py': `import sys, unittest
 class T(unittest.TestCase):
     def test_env(self): self.assertIn(${JSON.stringify(outside.dir)}, sys.prefix)`,
-      'uses.py': '',
-    };
-    const project = await workshop(provider, files, { env: { ...env, ...more }, prepare: (dir) => run(dir, line, more) });
-    expect((await project.turn({ 'uses.py': '#' })).user).toContain(`1 test passes (${manager} run python -m unittest)`);
-  });
+      };
+      const project = await workshop(provider, files, {
+        env: { ...env, ...more },
+        prepare: (dir) => run(dir, line, more),
+      });
+      expect((await project.turn({ 'shop.py': '' })).user).toContain(
+        `1 test passes (${manager} run python -m unittest)`,
+      );
+    },
+  );
 
   it('goes on after a failure in spite of -x, and names subtests, parameters and errors in fixtures', async () => {
     const tests = `import pytest, calc
@@ -150,16 +162,19 @@ def test_parts(subtests):
   });
 });
 
-it.skipIf(!succeeds(LANGUAGES.Django.needs))("names five of Django's errors under a command, with their causes", async () => {
-  const tests = [1, 2, 3, 4, 5].map((n) => `    def test_${n}(self): calc.add(1, 2) > 0 or reverse("page${n}")`);
-  const header = 'import calc\nfrom django.test import SimpleTestCase\nfrom django.urls import reverse';
-  const files = { 'tests.py': `${header}\nclass Pages(SimpleTestCase):\n${tests.join('\n')}` };
-  const project = await open(LANGUAGES.Django, files, { options: { command: 'python manage.py test' } });
-  const { ages, model } = await project.turn(pytest.source('-'));
-  expect(Object.values(ages)).toEqual(Array(5).fill('new'));
-  for (const n of [1, 2, 3, 4, 5]) expect(model).toContain(`Reverse for 'page${n}' not found`);
-  expect(model).not.toContain('site-packages');
-});
+it.skipIf(!succeeds(LANGUAGES.Django.needs))(
+  "names five of Django's errors under a command, with their causes",
+  async () => {
+    const tests = [1, 2, 3, 4, 5].map((n) => `    def test_${n}(self): calc.add(1, 2) > 0 or reverse("page${n}")`);
+    const header = 'import calc\nfrom django.test import SimpleTestCase\nfrom django.urls import reverse';
+    const files = { 'tests.py': `${header}\nclass Pages(SimpleTestCase):\n${tests.join('\n')}` };
+    const project = await open(LANGUAGES.Django, files, { options: { command: 'python manage.py test' } });
+    const { ages, model } = await project.turn(pytest.source('-'));
+    expect(Object.values(ages)).toEqual(Array(5).fill('new'));
+    for (const n of [1, 2, 3, 4, 5]) expect(model).toContain(`Reverse for 'page${n}' not found`);
+    expect(model).not.toContain('site-packages');
+  },
+);
 
 describe.skipIf(!has('make') || !has('pytest'))('make', () => {
   it("runs with the Makefile's own variables", async () => {
@@ -186,6 +201,12 @@ describe.skipIf(!has('make') || !has('pytest'))('make', () => {
     const { outcomes, user } = await project.turn(pytest.source('+  '));
     expect(outcomes).toEqual([outcome]);
     expect(user).toMatch(/\((?:make|just) /);
+  });
+
+  it("leaves JavaScript to the package's script, which the Makefile would run again", async () => {
+    const files = { 'package.json': { scripts: { test: 'node a.js' } }, Makefile: 'test:\n\tnpm test\n' };
+    const project = await workshop(provider, files, { env });
+    expect((await project.turn({ 'a.js': '' })).user).toBe('Checked 1 file: the tests pass (npm test)');
   });
 
   it("is not green after an older failure in the first step of the user's command", async () => {
@@ -218,7 +239,9 @@ describe.skipIf(!has('go'))('Go', () => {
       'calc/tagged.go': '//go:build integration\n\npackage calc\nvar _ = absent',
     });
     expect(user).toContain('leaves out calc/a_windows.go, calc/tagged.go');
-    expect((await project.turn({ 'calc/b.go': 'package calc\nvar _ = absent' })).ages).toEqual({ 'calc/b.go:2': 'new' });
+    expect((await project.turn({ 'calc/b.go': 'package calc\nvar _ = absent' })).ages).toEqual({
+      'calc/b.go:2': 'new',
+    });
   });
 
   it('tests the modules of a go.work together', async () => {
@@ -281,12 +304,17 @@ it.skipIf(!succeeds(RSpec.needs))('is not green while a file of RSpec does not l
   });
 });
 
-it.skipIf(!existsSync(DEBIAN_JARS) || !has('mvn'))('is not green where Maven skips a module that needs a failed one', async () => {
-  const pom = Maven.files['calc/pom.xml'];
-  const needs = '<dependency><groupId>shop</groupId><artifactId>old</artifactId><version>1</version></dependency>';
-  const project = await open(Maven, { 'calc/pom.xml': pom.replace('</project>', `<dependencies>${needs}</dependencies>$&`) });
-  expect((await project.turn(Maven.source('-'))).outcomes).toEqual(['not-checked']);
-});
+it.skipIf(!existsSync(DEBIAN_JARS) || !has('mvn'))(
+  'is not green where Maven skips a module that needs a failed one',
+  async () => {
+    const pom = Maven.files['calc/pom.xml'];
+    const needs = '<dependency><groupId>shop</groupId><artifactId>old</artifactId><version>1</version></dependency>';
+    const project = await open(Maven, {
+      'calc/pom.xml': pom.replace('</project>', `<dependencies>${needs}</dependencies>$&`),
+    });
+    expect((await project.turn(Maven.source('-'))).outcomes).toEqual(['not-checked']);
+  },
+);
 
 describe.skipIf(!succeeds(CTest.needs))('CTest', () => {
   it("calls a compile error new, and leaves the user's build folder as it is", async () => {

@@ -2,6 +2,7 @@
 // target is there, and after a failure to see whether the step that failed was the last.
 import { resolve } from 'node:path';
 import type { Tool } from '@prebrief/kit/edits';
+import { readManifest } from '@prebrief/kit/packages';
 import { readText } from '@prebrief/kit/text';
 import { needingProgram } from './program.js';
 
@@ -9,8 +10,7 @@ const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
 const JUSTFILES = ['justfile', 'Justfile', '.justfile'];
 const TARGETS = ['test', 'tests', 'check'];
 /** make 3.81, which macOS has, gives neither the file nor the line. */
-const MAKE_ERROR =
-  /^g?make(\[\d+\])?: \*\*\* \[(?:(.+):(\d+): )?(.+)\] .*(?:\n.*: Leaving directory [`'](.+)')?/gm;
+const MAKE_ERROR = /^g?make(\[\d+\])?: \*\*\* \[(?:(.+):(\d+): )?(.+)\] .*(?:\n.*: Leaving directory [`'](.+)')?/gm;
 const JUST_ERROR = /^error: recipe `(.+)` failed(?: on line (\d+))?/gim;
 /** A step that only prepares the next one, so that a test can't have failed in it. */
 const PREPARATION = /^[\s@(]*(?:cd|\.|source|export|mkdir|rm) |^(?!.*test).*\b(?:build|compile|install)\b/;
@@ -69,7 +69,9 @@ export const make: Tool = {
     // In a Makefile that never speaks of tests, `check` may be a linter or a formatter, and stands in for nothing.
     const isUmbrella = /test/i.test(text);
     const more = [...others, ...new Set(names.filter((name) => /^test[_-][\w-]+$/.test(name)))];
-    const command = { line: `make ${target}`, isUmbrella, mayRewrite: !isUmbrella };
+    // A package's own script is found first, and an edit to JavaScript would otherwise run its tests twice.
+    const sources = readManifest(folder.dir).scripts.test ? /[Mm]akefile$/ : undefined;
+    const command = { line: `make ${target}`, sources, isUmbrella, mayRewrite: !isUmbrella };
     return needingProgram(folder, { ...command, others: more.map((name) => `make ${name}`) });
   },
   read({ output, command }) {

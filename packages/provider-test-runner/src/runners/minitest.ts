@@ -27,7 +27,10 @@ export const usesMinitestSpecs = ({ text }: Folder): boolean =>
 function lineFor(folder: Folder): string {
   if (folder.has('bin/rails') && folder.has('config/application.rb')) return 'bin/rails test';
   const hasTask = /TestTask|task\W+test\b/.test(folder.text('Rakefile'));
-  return bundled(folder, hasTask ? 'rake test' : `ruby -Ilib -Itest -e 'Dir["./${TEST_FILES}"].each { |f| require f }'`);
+  return bundled(
+    folder,
+    hasTask ? 'rake test' : `ruby -Ilib -Itest -e 'Dir["./${TEST_FILES}"].each { |f| require f }'`,
+  );
 }
 
 export const minitest: Tool = {

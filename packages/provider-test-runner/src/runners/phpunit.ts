@@ -48,7 +48,9 @@ export const phpunit: Tool = {
   read({ output, command }) {
     const totals = output.match(TOTALS)?.join('\n');
     if (!totals) return undefined;
-    const entries = [...output.matchAll(LIST)].flatMap(([, list = '']) => list.split(/^\d+\) (?=[\w\\]+(?:::|$))/m).slice(1));
+    const entries = [...output.matchAll(LIST)].flatMap(([, list = '']) =>
+      list.split(/^\d+\) (?=[\w\\]+(?:::|$))/m).slice(1),
+    );
     const failed = sumOf(totals, /, (?:Failures|Errors): (\d+)/g);
     const skipped = sumOf(totals, /(?:Skipped|Incomplete): (\d+)/g);
     const failedStep = /^Script (.+) handling the test event returned/m.exec(output)?.[1];

@@ -18,8 +18,7 @@ const TOTALS = /^(?:=+ )?(?:\d+ [a-z ]+(?:, \d+ [a-z ]+)*|no tests ran) in \d+\.
 const RESULT =
   /^(PASSED|FAILED|ERROR|XFAIL|XPASS|SUBFAILED(.+?[)\]])) ([^\s([][^\n:]*?)(?:::([^\s[]+(?:\[.*?\])?))?(?: - (.*))?$/gm;
 
-const errorIn = (trace: string): string =>
-  [...trace.matchAll(/^E {1,3}(.*)/gm)].map(([, line]) => line).join('\n');
+const errorIn = (trace: string): string => [...trace.matchAll(/^E {1,3}(.*)/gm)].map(([, line]) => line).join('\n');
 
 export const pytest: Tool = {
   name: 'pytest',

@@ -20,7 +20,12 @@ function testsIn({ dir, has }: Folder): string[] {
   const isProject = (below: string): boolean =>
     !/(?:^|\/)tests?$/.test(relativePath(dir, below)) && MANIFESTS.some((name) => existsSync(join(below, name)));
   return globSync(places + TEST_FILES, { cwd: dir, ignore: UNSEARCHED, deep: 6 })
-    .filter((file) => !ancestors(dirname(join(dir, file)), dir).slice(0, -1).some(isProject))
+    .filter(
+      (file) =>
+        !ancestors(dirname(join(dir, file)), dir)
+          .slice(0, -1)
+          .some(isProject),
+    )
     .sort();
 }
 

@@ -14,7 +14,8 @@ import { bundled, isRubyProject, RUBY_SOURCES, usesMinitestSpecs } from './minit
 import { needingProgram } from './program.js';
 
 const TOTALS = /^\d+ examples?, \d+ failures?.*/gm;
-const UNLOADED = /^(?:An error occurred while loading|While loading) (\S+?)\.?(?: a `[^\n]*)?\n(.*?)(?=^An error occurred|^While loading|^Finished in )/gms;
+const UNLOADED =
+  /^(?:An error occurred while loading|While loading) (\S+\.rb)[^\n]*\n(?: +rspec [^\n]*\n)*(.*?)(?=^An error occurred|^While loading|^Finished in )/gms;
 
 function failureOf(trace: string): Failure {
   const error = trace.replace(/^ *# \S+:\d+.*\n|^ +|^No examples found\.$/gm, '').trim();

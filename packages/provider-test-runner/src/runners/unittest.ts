@@ -15,7 +15,8 @@ import type { Failure, Tool } from '@prebrief/kit/edits';
 import { filledTo, sumOf } from '../reports/counts.js';
 
 const TOTALS = /^Ran \d+ tests? in [\d.]+s\n\n(?:OK|FAILED|NO TESTS RAN).*/gm;
-const FAILURE = /^={70}\n(?:FAIL|ERROR): (\S+) \((\S+)\)([^\n]*)\n(?:[^\n]*\n)??-{70}\n(.*?)(?=^={70}$|^-{70}\nRan )/gms;
+const FAILURE =
+  /^={70}\n(?:FAIL|ERROR): (\S+) \((\S+)\)([^\n]*)\n(?:[^\n]*\n)??-{70}\n(.*?)(?=^={70}$|^-{70}\nRan )/gms;
 const FRAMES = /^Traceback \(most recent call last\):\n(?: .*\n)*/gm;
 
 export const unittest: Tool = {

@@ -1,0 +1,90 @@
+import { readFileSync } from 'node:fs';
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { parseJunit } from './junit.js';
+import { comparisonIn } from './output.js';
+import { parseTap } from './tap.js';
+
+const recorded = (name) => readFileSync(new URL(`../../fixtures/reports/${name}`, import.meta.url), 'utf8');
+
+it('reads nested TAP', () => {
+  expect(parseTap(recorded('node.tap'))).toMatchObject({
+    passed: { length: 1 },
+    cutShort: false,
+    failures: [
+      { file: '/project/cart.test.mjs', test: 'cart > adds # items', line: 6, expected: '5', actual: '-1' },
+      { test: 'cart > lists', actual: expect.stringContaining("it's") },
+      { file: '/project/load.test.mjs', error: expect.stringMatching(/SyntaxError.*'nope'$/) },
+    ],
+  });
+});
+
+it('reads the TAP of tape and bats, and a bail-out', () => {
+  const tape = "not ok 1 equal\n  ---\n    expected: '5'\n    actual:   5\n    at: Test.run (/p/t.js:4:5)\n  ...\n";
+  const bats = 'not ok 2 greets\n# (in test file a.bats, line 3)\nok 3 # SKIP\nBail out! no database\n';
+  expect(parseTap(`1..4\n${tape}${bats}`)).toMatchObject({
+    passed: [],
+    cutShort: true,
+    failures: [
+      { file: '/p/t.js', line: 4, test: 'equal', expected: "'5'", actual: '5' },
+      { test: 'greets', error: '(in test file a.bats, line 3)' },
+      { error: 'Bail out! no database' },
+    ],
+  });
+});
+
+it('knows TAP that ends before its plan does', () => {
+  expect(parseTap('1..2\nnot ok 1 first\n')?.cutShort).toBe(true);
+});
+
+it.each(['pytest.xml', 'node.xml'])('knows whether %s is whole', (name) => {
+  const text = recorded(name);
+  expect(parseJunit(text)).toMatchObject({ cutShort: false, passed: { length: 1 } });
+  expect(parseJunit(text.slice(0, text.indexOf('</testcase>')))?.cutShort).toBe(true);
+});
+
+it.each([
+  'expected: <5> but was: <-1>',
+  'Expected: 5\nReceived: -1',
+  'assert -1 == 5',
+  'got -1, want 5',
+  'expected -1 to deeply equal 5',
+])('finds the values in %j', (message) => {
+  expect(comparisonIn(message)).toEqual({ expected: '5', actual: '-1' });
+});
+
+describe('any list of tests', () => {
+  const words = fc.stringMatching(/^[a-zé][\w<>&"'#\\: é-]{0,20}[a-z]$/);
+  const tests = fc.array(fc.record({ name: words, error: words, status: fc.constantFrom('pass', 'fail', 'skip') }));
+  const xml = (text) => text.replace(/[<>&"']/g, (sign) => `&#${sign.charCodeAt(0)};`);
+  const WRITERS = {
+    JUnit: (list) => {
+      const body = ({ status, error }) =>
+        ({ pass: '', skip: '<skipped/>', fail: `<failure><![CDATA[${error}]]></failure>` })[status];
+      const cases = list.map((each) => `<testcase name="${xml(each.name)}">${body(each)}</testcase>`);
+      return parseJunit(`<testsuite>${cases.join('')}</testsuite>`);
+    },
+    TAP: (list) => {
+      const points = list.map(({ name, status, error }, n) => {
+        const title = `${n + 1} - ${name.replace(/[\\#]/g, '\\$&')}`;
+        const failed = `not ok ${title}\n  ---\n  message: ${JSON.stringify(error)}\n  ...`;
+        return { pass: `ok ${title}`, skip: `not ok ${title} # SKIP`, fail: failed }[status];
+      });
+      return parseTap(['TAP version 14', ...points, `1..${list.length}`].join('\r\n'));
+    },
+  };
+
+  it.each(Object.entries(WRITERS))('comes back from %s', (_, roundTrip) => {
+    fc.assert(
+      fc.property(tests, (list) => {
+        expect(roundTrip(list)).toMatchObject({
+          passed: list.filter(({ status }) => status === 'pass').map(({ name }) => ({ test: name })),
+          skipped: list.filter(({ status }) => status === 'skip').map(({ name }) => ({ test: name })),
+          failures: list.filter(({ status }) => status === 'fail').map(({ name, error }) => ({ test: name, error })),
+          cutShort: false,
+        });
+      }),
+      { seed: 4, numRuns: 100 },
+    );
+  });
+});
