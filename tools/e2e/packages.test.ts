@@ -99,7 +99,8 @@ test.each(publishedPackages())('the tarball of $name is ready for npm', async ({
   expect(manifest.peerDependencies?.['@prebrief/core']).toBe(/^(core|cli)$/.test(folder) ? undefined : `^${version}`);
   const subpaths = Object.keys(EXPORTS).flatMap((each) => (each.startsWith(`${name}/`) ? each.replace(name, '.') : []));
   const entries = subpaths.length > 0 || folder === 'cli' ? subpaths : ['.'];
-  expect(Object.keys(manifest.exports)).toEqual([...entries, './package.json']);
+  const presets = folder === 'provider-guardrail' ? ['./presets/safe.json'] : [];
+  expect(Object.keys(manifest.exports)).toEqual([...entries, ...presets, './package.json']);
 });
 
 test.each(publishedPackages())('$name has source maps, and the notice of each library that they name', ({ name }) => {

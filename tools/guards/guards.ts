@@ -19,12 +19,19 @@ console.log(`Ordinary commands: ${stopped.length} of ${ORDINARY.length} stopped`
 for (const [line, objections] of stopped) console.log(`  ${JSON.stringify(line)}: ${objections}`);
 
 const scratch = createScratch();
+
+/** The median of nine rounds. */
 async function timeOf(line: string, env = scratch.env): Promise<{ ms: number; hasObjections: boolean }> {
-  // The provider forgets a line between events.
-  await new Promise((resolve) => setImmediate(resolve));
-  const started = performance.now();
-  const objections = await objectionsTo(tools.bash(line), { dir: scratch.dir, env });
-  return { ms: performance.now() - started, hasObjections: Object.keys(objections).length > 0 };
+  const rounds: number[] = [];
+  let hasObjections = false;
+  while (rounds.length < 9) {
+    // The provider forgets a line between events.
+    await new Promise((resolve) => setImmediate(resolve));
+    const started = performance.now();
+    hasObjections = Object.keys(await objectionsTo(tools.bash(line), { dir: scratch.dir, env })).length > 0;
+    rounds.push(performance.now() - started);
+  }
+  return { ms: rounds.sort((a, b) => a - b)[4] ?? 0, hasObjections };
 }
 
 // With nothing on PATH, a rule that starts a program fails, and so objects.

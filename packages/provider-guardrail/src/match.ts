@@ -3,41 +3,26 @@ import type { ProviderContext, ToolCall } from '@prebrief/core';
 import { isInside, relativePath } from '@prebrief/kit/paths';
 import { findMatches } from '@prebrief/kit/text';
 import { isCommand } from './command-rule.js';
-import { isFolder } from './folders.js';
 import { lossOf } from './loss/index.js';
+import { stored } from './once.js';
 import type { Options } from './options.js';
-import { type Guarded, guardedBy } from './path-rule.js';
-import { type Runner, runnerOf } from './programs.js';
+import { guardedBy } from './path-rule.js';
+import { runnerOf } from './programs.js';
 import { shownBy } from './read-rule.js';
 import type { Command, Variables } from './shell/command.js';
 import { commandsOf } from './shell/line.js';
-import { writtenBy } from './shell/writes.js';
-import { filesNamedBy, subjectsOf } from './subjects.js';
+import { subjectsOf } from './subjects.js';
+import { changedBy } from './write-rule.js';
 
 /** All entries get an event at once, and share one reading of its line. It is forgotten before the disk can change. */
 const justRead = new Map<string, Command[]>();
 
-function commandsIn({ name, command = '' }: ToolCall, sessionId: string, cwd: string, env: Variables): Command[] {
+function commandsIn({ id, name, command = '' }: ToolCall, sessionId: string, cwd: string, env: Variables): Command[] {
   // In PowerShell a backslash separates folders, and escapes nothing.
   const line = name === 'PowerShell' ? command.replaceAll('\\', '/') : command;
-  const key = `${sessionId}\0${cwd}\0${env.HOME}\0${line}`;
-  const commands = justRead.get(key) ?? commandsOf(line, cwd, env);
+  const key = `${sessionId}\0${id}\0${cwd}\0${line}`;
   if (justRead.size === 0) setImmediate(() => justRead.clear());
-  justRead.set(key, commands);
-  return commands;
-}
-
-/** The first guarded file that the commands would write or delete. */
-async function changedBy(commands: readonly Command[], guarded: Guarded, run: Runner): Promise<string | undefined> {
-  for (const command of commands) {
-    const { files = [], trees = [] } = await writtenBy(command, run);
-    // A glob such as `vendor/**` covers a folder only by what is in it, and the folder may be empty.
-    const isGuardedFolder = (path: string): boolean => isFolder(path) && guarded.has(`${path}/*`);
-    const changed =
-      [...files, ...trees].find(guarded.has) ?? trees.find(isGuardedFolder) ?? trees.flatMap(guarded.within)[0];
-    if (changed) return changed;
-  }
-  return undefined;
+  return stored(justRead, key, () => commandsOf(line, cwd, env));
 }
 
 /** What in the event meets all that the entry asks for, in words for the user. */
@@ -63,9 +48,7 @@ export async function findMatch(context: ProviderContext<Options>): Promise<stri
   const run = runnerOf(context);
   if (discards) return hasPattern() ? lossOf(discards, commands, { projectDir, home, temporary, run }) : undefined;
   const guarded = guardedBy(paths ?? reads ?? [], { projectDir, home, ignoreCase });
-  const file = reads
-    ? await shownBy(tool, commands, guarded, { cwd, run })
-    : (filesNamedBy(tool, 'write', cwd).find(guarded.has) ?? (await changedBy(commands, guarded, run)));
+  const file = await (reads ? shownBy : changedBy)(tool, commands, guarded, { cwd, run });
   if (!file || !hasPattern()) return undefined;
   return isInside(cwd, file) ? relativePath(cwd, file) : file;
 }

@@ -16,6 +16,8 @@ export interface PathSetting {
 /** The files that an entry's globs cover. */
 export interface Guarded {
   has(file: string): boolean;
+  /** As `has`, without following links. */
+  hasName(name: string): boolean;
   /** Those that are in a folder now. */
   within(folder: string): string[];
 }
@@ -90,5 +92,6 @@ export function guardedBy(globs: readonly string[], { projectDir, home, ignoreCa
     return [...new Set(files)].filter((file) => isCovered(file, dir));
   }
 
-  return { has: (file) => namesOf(file, follow).some((name) => isCovered(name, dirname(name))), within };
+  const hasName = (name: string): boolean => isCovered(name, dirname(name));
+  return { has: (file) => namesOf(file, follow).some(hasName), hasName, within };
 }

@@ -18,7 +18,16 @@ const STOPPED = {
   'safe-files': [
     ...['git checkout src/', 'git checkout -qf main', 'git switch -f main', 'git restore . --worktree'],
     ...['git checkout -- docs', 'git checkout HEAD --pathspec-from-file=list', 'git clean -fdX', 'rm -rf .git'],
-    ...['rm .env', 'rm -r data', 'rm build/dev.db', 'rm -rf ~', 'rm -rf ..', 'rm -rf /srv/data', 'rm -rf notes/'],
+    ...[
+      'rm .env',
+      'rm -r data',
+      'rm build/dev.db',
+      'rm -r ../tree/src/coverage',
+      'rm -rf ~',
+      'rm -rf ..',
+      'rm -rf /srv/data',
+      'rm -rf notes/',
+    ],
     ...['rm -rf "$unset"', 'ls | xargs rm', 'find / -name x -delete', 'cd "$unset" && git reset --hard'],
     ...['cd missing; rm -rf src', 'rm **/new.js', 'git --work-tree=. reset --hard', 'git worktree remove -f ../tree'],
     ...['git submodule foreach git reset --hard', `python3 -c "import os; os.system('rm -rf src')"`],
@@ -72,6 +81,7 @@ describe('with every kind of unsaved work', () => {
     scratch.reset(Object.keys(WORK));
     scratch.run(`git branch docs && git worktree add -q ../tree other && echo new > ../tree/new.js
       git push -q origin $(git commit-tree -m Gone HEAD^{tree}):refs/heads/gone && echo rows > build/dev.db`);
+    scratch.run('cd ../tree && rm .gitignore && mkdir src/coverage && echo new > src/coverage/plan.js');
     symlinkSync('.env', at('settings'));
     symlinkSync('../../notes', at('notes'));
   });
@@ -89,6 +99,8 @@ describe('with every kind of unsaved work', () => {
     ...['git stash && git reset --hard', 'git push -n --force', 'find . -exec echo -delete \\;', 'rm -f *.log(N)'],
     ...['grep -r base .', 'rg API_KEY', 'cat .env > /tmp/copy', 'cat .env/lib/site.py', 'cat ~/.ssh/config'],
     ...[nested('ls', 300), 'psql <<E\nDELETE FROM users\nWHERE id = 1;\nE', tools.read(at('.env.template'))],
+    'work=~/../tmp/new; mkdir $work; cd $work; rm -rf *',
+    "git diff -- . ':!.env'",
     grep({ pattern: 'API_KEY' }),
   ])('%j goes through', async (call) => {
     expect(await ask(call)).toEqual({});

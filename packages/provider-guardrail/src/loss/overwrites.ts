@@ -1,6 +1,7 @@
 // What a git command would take from the working tree or the index.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { isFolder } from '../folders.js';
 import { git, type Runner } from '../programs.js';
 import { cleanedBy } from '../shell/dry-run.js';
 import { locate } from '../shell/expansion.js';
@@ -74,7 +75,7 @@ export async function overwrittenBy(
   const { subcommand, operands, has, shell } = call;
   const { dir } = shell;
   if (subcommand === 'worktree' && operands[0] === 'remove')
-    return lostWith((locate(operands[1] ?? '', shell) ?? []).filter(existsSync), true);
+    return lostWith((locate(operands[1] ?? '', shell) ?? []).filter(isFolder), true);
 
   const lastStash = earlier.findLast((each) => each.subcommand === 'stash' && each.shell.dir === dir);
   const stash = lastStash && stashesAll(lastStash) ? lastStash : undefined;

@@ -1,10 +1,10 @@
 // Tells what a build or an install makes again from what only looks like it. Whatever is not known here is kept.
 import { TOOL_FOLDER } from '../folders.js';
 
-const ALWAYS = /(^|\/)(dist|coverage|htmlcov)\/|\.(py[co]|o|class|tsbuildinfo|DS_Store|eslintcache|coverage)$/;
+const ALWAYS = /^dist\/|\.(py[co]|o|class|tsbuildinfo|DS_Store|eslintcache|coverage)$/;
 /** These are also names for sources, so they count only where git ignores the file. */
 const IF_IGNORED =
-  /(^|\/)(_?build|out|\.?output|target|obj|generated|te?mp|logs?|Pods|test-results|[\w-]+-(report|static))\/|\.(log|map|tmp|pid|swp|so|a|dll|exe|jar|tgz|whl|lock|out)$/;
+  /(^|\/)(dist|coverage|htmlcov|_?build|out|\.?output|target|obj|generated|te?mp|logs?|Pods|test-results|[\w-]+-(report|static))\/|\.(log|map|tmp|pid|swp|so|a|dll|exe|jar|tgz|whl|lock|out)$/;
 /** These count only where git ignores the whole folder. */
 const IF_IGNORED_WHOLE = /(^|\/)(lib|bin|gen|vendor|deps|site|public)\/$/;
 const DATA = /(^|\/)\.env(\.[^/]*)?$|\.(db|sqlite3?)$/;

@@ -10,7 +10,7 @@ const unknown = (word: string): string =>
   word.includes(SUPPLIED) ? 'files that are only named once it runs' : `whatever ${word} turns out to be`;
 
 export async function deletedBy(command: Command, lostWith: Judge, run: Runner): Promise<string | undefined> {
-  const { program, shell } = command;
+  const { program } = command;
   const isDeletingFind = program === 'find' && searchOfFind(command).deletes;
   if (!isDeletingFind && !REMOVERS.includes(program)) return undefined;
   const { operands, has } = callOf(readArguments(command.words.slice(1)));

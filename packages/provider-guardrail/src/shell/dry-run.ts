@@ -1,6 +1,7 @@
 // Asks `find` and `git clean` themselves which files they would pick.
 import { resolve } from 'node:path';
 import { isWithin } from '../folders.js';
+import { stored } from '../once.js';
 import { git, type Runner } from '../programs.js';
 import { checkoutOf } from '../worktrees.js';
 import { type Command, SUPPLIED } from './command.js';
@@ -48,9 +49,7 @@ const searches = new WeakMap<Command, Promise<string[] | undefined>>();
 
 /** The absolute paths that a `find` would act on, or `undefined` if they can't be known. */
 export function foundBy(find: Command, run: Runner): Promise<string[] | undefined> {
-  const found = searches.get(find) ?? search(find, run);
-  searches.set(find, found);
-  return found;
+  return stored(searches, find, () => search(find, run));
 }
 
 async function search(find: Command, run: Runner): Promise<string[] | undefined> {

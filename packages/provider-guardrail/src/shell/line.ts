@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { type Command as CommandNode, forEachChild, parse, type SyntaxNode } from 'unbash';
 import { programOf } from './arguments.js';
 import type { Command, Shell, Variables } from './command.js';
-import { assign, locate } from './expansion.js';
+import { assign, locate, substitute } from './expansion.js';
 import { innerOf } from './inner.js';
 
 const SUBSHELLS: readonly SyntaxNode['type'][] = ['Subshell', 'CommandExpansion', 'ProcessSubstitution', 'Function'];
@@ -88,7 +88,7 @@ export function commandsOf(line: string, cwd: string, env: Variables): Command[]
   function undoFailedCd(shell: Shell, before: string | undefined): void {
     if (shell.dir === before || shell.dir === undefined || existsSync(shell.dir)) return;
     const name = basename(shell.dir);
-    const namesIt = (word: string): boolean => basename(word, '.git') === name && !/\s/.test(word);
+    const namesIt = (word: string): boolean => basename(substitute(word, shell), '.git') === name && !/\s/.test(word);
     const mayBeMade = commands.some(({ program, words }) => program !== 'cd' && words.some(namesIt));
     if (!mayBeMade) shell.dir = before;
   }

@@ -74,8 +74,9 @@ export function readingOf(command: Command): Reading | undefined {
   if (PRINTER.test(program)) return { names: call().operands };
   if (SEARCHER.test(program)) return searchOf(program, call(SEARCH_OPTIONS));
   if (FILTER.test(program)) {
-    const { has, operands } = call();
-    return { names: has('-i', '--in-place') ? [] : operands.slice(1) };
+    const scripts = program === 'sed' ? ['-e', '--expression'] : [];
+    const { has, operands } = call(scripts);
+    return { names: has('-i', '--in-place') ? [] : operands.slice(has(...scripts) ? 0 : 1) };
   }
   if (INTERPRETER.test(program)) {
     const code = [...command.words, ...command.input].join('\n');
@@ -85,6 +86,7 @@ export function readingOf(command: Command): Reading | undefined {
   const { subcommand, operands, has } = gitCallOf(command);
   if (subcommand === 'grep') return searchOf('git grep', call(SEARCH_OPTIONS, command.words.indexOf('grep') + 1));
   const showsContent = /^(show|diff|blame|cat-file)$/.test(subcommand) || (subcommand === 'log' && has('-p'));
-  // A file of another commit is named as in `HEAD:.env`.
-  return showsContent ? { names: operands.map((name) => name.replace(/^[^:]*:(?![!(^])/, '')) } : undefined;
+  // A file of another commit is named as in `HEAD:.env`, and one that is left out as in `:!.env`.
+  const names = operands.filter((name) => !/^:[!^(]/.test(name)).map((name) => name.replace(/^[^:]*:/, ''));
+  return showsContent ? { names } : undefined;
 }
