@@ -1,4 +1,4 @@
-import { symlinkSync } from 'node:fs';
+import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startGitHub } from '../rig/github.js';
@@ -51,7 +51,8 @@ export async function allProviders(): Promise<Row[]> {
   const [jira, github] = [await startJira(), await startGitHub()];
   try {
     const sandbox = await benchProject({ context: CONTEXT, files: FILES, env: { ...jira.env, ...github.env } });
-    symlinkSync(join(pinned('linters'), 'typescript'), join(sandbox.dir, 'node_modules/typescript'));
+    mkdirSync(join(sandbox.dir, 'node_modules/.bin'), { recursive: true });
+    symlinkSync(join(pinned('linters'), 'typescript/bin/tsc'), join(sandbox.dir, 'node_modules/.bin/tsc'));
     sandbox.repo.git('remote', 'add', 'origin', github.remote('acme/app'));
     const sha = sandbox.repo.git('rev-parse', 'HEAD');
     github.serveBranch('acme/app', 'feature/login', { sha, pull: { number: 1, title: 'Add the login' } });

@@ -102,14 +102,14 @@ describe.each(TRANSPORTS)('under the %s transport', (transport) => {
       'use.ts': "import { f } from './f';\nexport const old: string = 1;\nf(1);\n",
     };
     const sandbox = await createSandbox({ transport, files, context: { onPostToolUse: ['diagnostics'] } });
-    mkdirSync(join(sandbox.dir, 'node_modules'), { recursive: true });
-    symlinkSync(join(pinned('linters'), 'typescript'), join(sandbox.dir, 'node_modules/typescript'));
+    mkdirSync(join(sandbox.dir, 'node_modules/.bin'), { recursive: true });
+    symlinkSync(join(pinned('linters'), 'typescript/bin/tsc'), join(sandbox.dir, 'node_modules/.bin/tsc'));
     const replies = [
       [use('Bash', { command: 'echo "// More" >> f.ts' })],
       [use('Bash', { command: 'echo "export const f = (x: string) => x;" > f.ts' })],
     ];
     const host = await runHost(sandbox, 'Go', { script: (_, index) => replies[index] });
-    expect(host.requests[1].text).not.toContain('type="diagnostics"');
+    expect(host.requests[1].text).not.toContain('type="type_error"');
     expect(['TS2345', 'TS2322'].map((code) => occurrences(host.requests.at(-1).text, code))).toEqual([1, 0]);
     expect(host.user()).toContain('Checked 1 file: 1 new type error');
     const { code, stdout } = await sandbox.prebrief(['check']);

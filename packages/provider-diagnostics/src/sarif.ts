@@ -4,33 +4,31 @@ import type { Failure, Report } from '@prebrief/kit/edits';
 import { jsonIn } from '@prebrief/kit/text';
 import * as z from 'zod';
 
-const artifact = z.object({
-  uri: z.string().optional(),
-  uriBaseId: z.string().optional(),
-  index: z.number().optional(),
-});
-const place = z.object({
-  artifactLocation: artifact.optional(),
-  region: z.object({ startLine: z.number().optional() }).optional(),
-});
-const rule = z.object({ id: z.string(), defaultConfiguration: z.object({ level: z.string().optional() }).optional() });
+/** Nearly every field of SARIF is optional. */
+const some = <Shape extends z.ZodRawShape>(shape: Shape) => z.object(shape).partial();
+const list = <Item extends z.ZodType>(item: Item) => z.array(item).nullable();
+const text = z.string();
 
-const result = z.object({
-  ruleId: z.string().nullish(),
-  ruleIndex: z.number().default(-1),
-  kind: z.string().default('fail'),
-  level: z.string().optional(),
-  message: z.object({ text: z.string().optional(), markdown: z.string().optional(), id: z.string().optional() }),
-  suppressions: z.array(z.object({ status: z.string().default('accepted') })).nullish(),
-  locations: z.array(z.object({ physicalLocation: place.optional() })).default([]),
+const artifact = some({ uri: text, uriBaseId: text, index: z.number() });
+const place = some({ artifactLocation: artifact, region: some({ startLine: z.number() }) });
+const rule = some({ id: text, defaultConfiguration: some({ level: text }) });
+
+const result = some({
+  ruleId: text.nullable(),
+  ruleIndex: z.number(),
+  kind: text,
+  level: text,
+  message: some({ text, markdown: text }),
+  suppressions: list(some({ status: text })),
+  locations: list(some({ physicalLocation: place })),
 });
 
-const run = z.object({
-  tool: z.object({ driver: z.object({ rules: z.array(rule).nullish() }) }).optional(),
-  originalUriBaseIds: z.record(z.string(), artifact).optional(),
-  artifacts: z.array(z.object({ location: artifact.optional() })).optional(),
-  results: z.array(result).nullish(),
-  invocations: z.array(z.object({ executionSuccessful: z.boolean().optional() })).nullish(),
+const run = some({
+  tool: some({ driver: some({ rules: list(rule) }) }),
+  originalUriBaseIds: z.record(text, artifact),
+  artifacts: list(some({ location: artifact })),
+  results: list(result),
+  invocations: list(some({ executionSuccessful: z.boolean() })),
 });
 
 /** Nothing if the output holds no SARIF. */
@@ -46,23 +44,25 @@ export function readSarif(output: string): Report | undefined {
 
 /** Notes, passes and suppressed results are no findings. */
 function findingsOf({ tool, originalUriBaseIds, artifacts, results }: z.output<typeof run>): Failure[] {
-  const rules = tool?.driver.rules ?? [];
-  return (results ?? []).flatMap(({ ruleId, ruleIndex, kind, level, message, suppressions, locations }) => {
-    const described = rules[ruleIndex] ?? rules.find(({ id }) => id === ruleId);
-    const severity = level ?? described?.defaultConfiguration?.level ?? 'warning';
-    if (kind !== 'fail' || (severity !== 'error' && severity !== 'warning')) return [];
-    if (suppressions?.some(({ status }) => status === 'accepted')) return [];
-    const { artifactLocation: given, region } = locations[0]?.physicalLocation ?? {};
-    const { uri, uriBaseId = '' } = (given?.uri ? given : artifacts?.[given?.index ?? -1]?.location) ?? {};
-    if (!uri) return [];
-    return {
-      file: pathOf(uri, originalUriBaseIds?.[uriBaseId]?.uri),
-      line: region?.startLine || 1,
-      isWarning: severity === 'warning',
-      rule: ruleId ?? described?.id,
-      error: message.text ?? message.markdown ?? message.id ?? '',
-    };
-  });
+  const rules = tool?.driver?.rules ?? [];
+  return (results ?? []).flatMap(
+    ({ ruleId, ruleIndex = -1, kind = 'fail', level, message, suppressions, locations }) => {
+      const described = rules[ruleIndex] ?? rules.find(({ id }) => id === ruleId);
+      const severity = level ?? described?.defaultConfiguration?.level ?? 'warning';
+      if (kind !== 'fail' || (severity !== 'error' && severity !== 'warning')) return [];
+      if (suppressions?.some(({ status = 'accepted' }) => status === 'accepted')) return [];
+      const { artifactLocation: given, region } = locations?.[0]?.physicalLocation ?? {};
+      const { uri, uriBaseId = '' } = (given?.uri ? given : artifacts?.[given?.index ?? -1]?.location) ?? {};
+      if (!uri) return [];
+      return {
+        file: pathOf(uri, originalUriBaseIds?.[uriBaseId]?.uri),
+        line: region?.startLine || 1,
+        isWarning: severity === 'warning',
+        rule: ruleId ?? described?.id,
+        error: message?.text ?? message?.markdown ?? '',
+      };
+    },
+  );
 }
 
 function pathOf(uri: string, base = ''): string {
