@@ -27,7 +27,8 @@ const EXPORTS = {
   },
   '@prebrief/kit/losses': { values: 'keepLoss makeLossFolder tidyLosses', types: 'Loss' },
   '@prebrief/kit/packages': {
-    values: 'installedAt isOnPath packageManagerOf parseManifest pythonEnvironment readManifest scriptEnv',
+    values:
+      'goFilesLeftOut installedAt isOnPath packageManagerOf parseManifest pythonEnvironment readManifest scriptEnv',
     types: 'Manifest PythonEnvironment',
   },
   '@prebrief/kit/paths': { values: 'ancestors isInside isStale realPath relativePath slashed stampOf', types: '' },

@@ -2,6 +2,7 @@
 import { statSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import type { Edits, Tool } from '@prebrief/kit/edits';
+import { goFilesLeftOut } from '@prebrief/kit/packages';
 import { finderFor, pathFrom } from './find.js';
 import type { Options } from './options.js';
 import { watch } from './probe.js';
@@ -17,17 +18,10 @@ async function outwaitMypy({ files, command }: Edits): Promise<void> {
   await setTimeout(Math.max(0, Math.min(1000, Math.ceil(written / 1000) * 1000 + 20 - Date.now())));
 }
 
-/** The edited Go files that a build constraint keeps out of this machine's build. */
 const goBuild: Tool = {
   name: 'go',
   read: ({ command }) => (stepsOf(command.line, command.dir).includes('go vet ./...') ? {} : undefined),
-  async leftOut({ files, run }) {
-    const format = '{{range .IgnoredGoFiles}}{{$.Dir}}/{{.}}\n{{end}}';
-    const packages = files.filter((file) => file.endsWith('.go')).map((file) => `${file}/..`);
-    if (packages.length === 0) return [];
-    const { stdout } = await run({ file: 'go', args: ['list', '-e', '-f', format, ...packages] });
-    return files.filter((file) => stdout.includes(`${file}\n`));
-  },
+  leftOut: goFilesLeftOut,
 };
 
 export function toolsFor({ tools, command }: Options): Tool[] {

@@ -4,6 +4,7 @@ import { ancestors, stampOf } from '../paths/index.js';
 import type { Command } from '../process/run.js';
 import { readText } from '../text/read.js';
 
+export { goFilesLeftOut } from './go.js';
 export { isOnPath, type PythonEnvironment, pythonEnvironment } from './python.js';
 
 type Texts = Readonly<Record<string, string>>;

@@ -1,12 +1,9 @@
-import { dirname, join, posix } from 'node:path';
+import { join, posix } from 'node:path';
 import type { Tool } from '@prebrief/kit/edits';
-import { stampOf } from '@prebrief/kit/paths';
+import { goFilesLeftOut } from '@prebrief/kit/packages';
 import { readText } from '@prebrief/kit/text';
 import { parseGo } from '../reports/go.js';
 import { filesAbove, intercept, needingProgram } from './program.js';
-
-/** A template for `go list`: the files that this system and these build tags leave out, one on each line. */
-const IGNORED_FILES = '{{range .IgnoredGoFiles}}{{$.Dir}}/{{.}}\n{{end}}';
 
 /** The folders that a `go.work` uses. */
 const modulesIn = (work: string): string[] =>
@@ -37,13 +34,5 @@ export const go: Tool = {
     const report = parseGo(text, command.dir);
     return report && /-failfast/.test(command.line + output) ? { ...report, cutShort: true } : report;
   },
-  async leftOut({ files, command, run }) {
-    const sources = files.filter((file) => file.endsWith('.go') && stampOf(file));
-    if (sources.length === 0) return [];
-    const tags = /-tags[= ]['"]?([\w,.]+)/.exec(command.line)?.[1];
-    const flags = ['-e', '-find', '-f', IGNORED_FILES, ...(tags ? ['-tags', tags] : [])];
-    const { stdout } = await run({ file: 'go', args: ['list', ...flags, ...new Set(sources.map(dirname))] });
-    const ignored = stdout.toString().split('\n');
-    return sources.filter((file) => ignored.includes(file));
-  },
+  leftOut: goFilesLeftOut,
 };
