@@ -1,12 +1,20 @@
 // Looks at the processes between a runner and the test command, to see whether they have other steps.
-const { existsSync, readFileSync } = require('node:fs');
+const { existsSync, readFileSync, writeFileSync } = require('node:fs');
 const { basename, join } = require('node:path');
+const { starter } = require('./given.json');
 
+/** What the engine puts before the command. */
+const FIRST_LINE = 'exec 2>&1\n';
+const UNKNOWN = { hasEarlier: true, hasLater: true };
 /** Programs that run one command, or one script in each package, and end as it does. */
 const LAUNCHER =
   /^(?:p?np[mx]|yarn(?:pkg)?|bunx?|corepack|turbo|nx|run-executor|c8|nyc|cross-env|dotenvx?|env-cmd|tsx|_?mocha|react-scripts|craco)$/;
-/** The arguments with which a package manager visits several packages or scripts. */
-const SEVERAL = /^(?:-r|-F|--recursive|--filter.*|--workspaces|workspaces|recursive|\/.+\/)$/;
+/** The arguments with which a package manager visits several packages or scripts, and may stop at a failure. */
+const MAY_STOP = {
+  pnpm: / (?:-r|-F|--recursive|--filter|recursive|\/\S+\/(?= |$))/,
+  yarn: / workspaces /,
+  bun: / --(?:parallel|sequential)/,
+};
 
 /** `/x/npm-cli.js` is `npm`, and `yarn-4.1.0.cjs` is `yarn`. */
 const nameOf = (path) => basename(path).replace(/(?:-cli|-[\d.]+)?\.(?:[cm]?js|exe)$/, '');
@@ -49,59 +57,63 @@ function placeIn(line, child) {
   };
 }
 
-/** The steps around the package script that this process belongs to. Nested scripts inherit the answer. */
+/** One process of the probe leaves a fact for those below it. Variables would not get through turbo. */
+const mark = (fact, owner = process.pid) => writeFileSync(join(__dirname, `${fact}-${owner}`), '');
+const isMarked = (fact, owner) => existsSync(join(__dirname, `${fact}-${owner}`));
+
+/** Marks this process if its package script has a step before or after it. */
 function noteScript() {
   const { npm_package_json: manifest = 'package.json', npm_lifecycle_event: name, npm_execpath = '' } = process.env;
   if (!name || !existsSync(manifest)) return;
   const { scripts = {} } = JSON.parse(readFileSync(manifest, 'utf8').trim());
   const isPre = name.startsWith('pre') && scripts[name.slice(3)];
   // Yarn 2 and later have a shell of their own, which is no process.
-  const hasOwnShell = /xfs-\w+/.test(npm_execpath);
-  const place = hasOwnShell ? placeIn(scripts[name] ?? '', [...process.execArgv, ...process.argv].join(' ')) : {};
-  if (place.hasEarlier || scripts[`pre${name}`]) process.env.PREBRIEF_EARLIER_STEP = '1';
-  if (place.hasLater || isPre || scripts[`post${name}`]) process.env.PREBRIEF_LATER_STEP = '1';
+  const place = npm_execpath.includes('xfs-') ? placeIn(scripts[name] ?? '', ownLine()) : {};
+  if (place.hasEarlier || scripts[`pre${name}`]) mark('earlier');
+  if (place.hasLater || isPre || scripts[`post${name}`]) mark('later');
+}
+
+const ownLine = () => ['node', ...process.execArgv, ...process.argv.slice(1)].join(' ');
+
+function placeUnder(pid, line, child) {
+  const script = /^\S*sh (?:--?\w+ )*-c (.*)/s.exec(line.replace(FIRST_LINE, ''))?.[1];
+  if (script) return placeIn(script, child);
+  // A sandbox has the whole command among its arguments.
+  if (line.includes(FIRST_LINE)) return {};
+  const program = programOf(line.split(' '));
+  if (!LAUNCHER.test(program)) return UNKNOWN;
+  if (program === 'turbo') return { hasEarlier: true, hasLater: !isMarked('goes-on', 'turbo') };
+  // Nx goes on by itself, and says which tasks it has left out.
+  if (/^(?:nx|run-executor)$/.test(program)) return { hasEarlier: true };
+  return { hasLater: MAY_STOP[program]?.test(line) && !isMarked('goes-on', pid) };
 }
 
 /**
  * `hasLater` means that a failure here may keep another step from running, and `hasEarlier` that another step may have
- * prepared this one. Whatever is unknown counts as both.
+ * prepared this one.
  */
 function surroundings() {
-  const found = { pids: [process.pid], hasEarlier: false, hasLater: false };
+  const pids = [process.pid];
+  const places = [];
   try {
     noteScript();
-    found.hasEarlier = Boolean(process.env.PREBRIEF_EARLIER_STEP);
-    found.hasLater = Boolean(process.env.PREBRIEF_LATER_STEP);
-    let child = ['node', ...process.execArgv, ...process.argv.slice(1)].join(' ');
+    let child = ownLine();
     // The walk ends at the command's own shell, or at Prebrief if that shell has made way for its last step.
-    for (let pid = process.ppid; pid !== require('./given.json').starter; ) {
+    for (let pid = process.ppid; pid !== starter && !child.includes(FIRST_LINE); ) {
       const { parent, line } = processOf(pid);
-      const place = placeUnder(pid, line, child);
-      found.pids.push(pid);
-      found.hasEarlier ||= place.hasEarlier;
-      found.hasLater ||= place.hasLater;
-      if (/^\S*sh -c exec 2>&1\n/.test(line)) break;
+      places.push(placeUnder(pid, line, child));
+      pids.push(pid);
       child = line;
       pid = parent;
     }
-    return found;
   } catch {
-    return { ...found, hasEarlier: true, hasLater: true };
+    places.push(UNKNOWN);
   }
+  return {
+    pids,
+    hasEarlier: places.some((place) => place.hasEarlier) || pids.some((pid) => isMarked('earlier', pid)),
+    hasLater: places.some((place) => place.hasLater) || pids.some((pid) => isMarked('later', pid)),
+  };
 }
 
-function placeUnder(pid, line, child) {
-  const script = /^\S*sh (?:--?\w+ )*-c (?:exec 2>&1\n)?(.*)/s.exec(line)?.[1];
-  if (script) return placeIn(script, child);
-  const words = line.split(' ');
-  const program = programOf(words);
-  if (!LAUNCHER.test(program)) return { hasEarlier: true, hasLater: true };
-  const isMarked = (each) => existsSync(join(__dirname, `goes-on-${each}`));
-  if (program === 'turbo') return { hasEarlier: true, hasLater: !isMarked('turbo') };
-  // Nx goes on by itself, and says which tasks it has left out.
-  if (/^(?:nx|run-executor)$/.test(program)) return { hasEarlier: true, hasLater: false };
-  const mayStop = /^(?:pnpm|yarn|bun)/.test(program) && words.some((word) => SEVERAL.test(word));
-  return { hasEarlier: false, hasLater: mayStop && !isMarked(pid) };
-}
-
-module.exports = { LAUNCHER, noteScript, programOf, surroundings };
+module.exports = { LAUNCHER, mark, noteScript, programOf, surroundings };

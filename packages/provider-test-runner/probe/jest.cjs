@@ -2,6 +2,8 @@
 const { related, worktrees } = require('./given.json');
 const { startRecord } = require('./record.cjs');
 
+const SELECTION = { _: related?.files, findRelatedTests: true, coverage: false, collectCoverage: false, passWithNoTests: true };
+
 const replacing = (exported, name, value) => Object.create(exported, { [name]: { value, enumerable: true } });
 
 function addFile(record, { testFilePath: file, testExecError, failureMessage, testResults }) {
@@ -23,8 +25,9 @@ exports.watchCore = (core) =>
     // A test that runs Jest in its own process.
     if (process.env.PREBRIEF_RUNNER === String(process.pid)) return core.runCLI(argv, projects);
     const record = startRecord('Jest');
-    const selection = related && { _: related, findRelatedTests: true, collectCoverage: false, coverage: false };
-    const outcome = await core.runCLI({ ...argv, watch: false, watchAll: false, bail: 0, ...selection }, projects);
+    if (related) limitSelection(core);
+    const whole = { ...argv, watch: false, watchAll: false, bail: 0 };
+    const outcome = await core.runCLI(related ? { ...whole, ...SELECTION } : whole, projects);
     const { testResults, success, wasInterrupted } = outcome.results;
     for (const file of testResults) addFile(record, file);
     record.files = testResults.map(({ testFilePath }) => testFilePath);
@@ -34,6 +37,16 @@ exports.watchCore = (core) =>
     record.canSelect = !(argv._?.length || argv.testPathPattern || argv.testPathPatterns || argv.shard);
     return outcome;
   });
+
+/** A quick pass ends, with no result, where so many tests are related that the whole command may as well run. */
+function limitSelection({ SearchSource }) {
+  const { findRelatedTests } = SearchSource.prototype;
+  SearchSource.prototype.findRelatedTests = async function (...args) {
+    const found = await findRelatedTests.apply(this, args);
+    if (found.tests.length > related.most) process.exit();
+    return found;
+  };
+}
 
 exports.watchConfig = (config) => {
   if (worktrees.length === 0) return config;

@@ -1,12 +1,10 @@
 // Watches a package manager, or another program that stands between the command and its runners.
 const { ChildProcess } = require('node:child_process');
-const { readFileSync, realpathSync, writeFileSync } = require('node:fs');
+const { readFileSync, realpathSync } = require('node:fs');
 const { join } = require('node:path');
-const { noteScript } = require('./ancestry.cjs');
+const { mark, noteScript } = require('./ancestry.cjs');
 const { preloads } = require('./given.json');
 const { save } = require('./record.cjs');
-
-const markAsGoingOn = (name) => writeFileSync(join(__dirname, `goes-on-${name}`), '');
 
 /** Lets the other packages run after one has failed. The exit code stays the same. */
 function keepGoing(program) {
@@ -18,10 +16,13 @@ function keepGoing(program) {
     if (!has(/^(?:-r|-F|--recursive|--filter.*)$/) || has(/^(?:--bail|i|install|add|\/.+\/)$/)) return;
     argv.splice(2, 0, '--no-bail');
     process.env.PREBRIEF_NO_BAIL = '1';
-    markAsGoingOn(process.pid);
+    mark('goes-on');
   }
-  if (program === 'yarn' && has(/^(?:-\w*p\w*|--parallel)$/) && !has(/^(?:-\w*t\w*|--topological.*)$/)) {
-    markAsGoingOn(process.pid);
+  const isParallel = argv.includes('foreach') && has(/^(?:-\w*p\w*|--parallel)$/);
+  if (program === 'yarn' && isParallel && !has(/^(?:-\w*[tj]\w*|--topological.*|--jobs.*)$/)) {
+    // With a single job, which is its choice on a small machine, Yarn stops at the first failure.
+    if (require('node:os').availableParallelism() < 4) argv.splice(argv.indexOf('foreach') + 1, 0, '--jobs=2');
+    mark('goes-on');
   }
   if (program === 'turbo' && has(/test/) && !has(/^--continue/)) {
     const { version } = JSON.parse(readFileSync(join(realpathSync(argv[1]), '../../package.json'), 'utf8'));
@@ -29,7 +30,7 @@ function keepGoing(program) {
     // A plain `--continue` would run tests on what a failed build has left, and cache their result.
     argv.splice(argv.includes('--') ? argv.indexOf('--') : argv.length, 0, '--continue=dependencies-successful');
     const waitsForTests = /"dependsOn"[^\]]*["^#]test/.test(readFileSync('turbo.json', 'utf8'));
-    if (!waitsForTests) markAsGoingOn('turbo');
+    if (!waitsForTests) mark('goes-on', 'turbo');
   }
 }
 

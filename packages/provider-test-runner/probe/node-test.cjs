@@ -1,5 +1,6 @@
 // Listens to the stream that feeds the reporters of `node --test`. One more reporter would need flags that clash with
 // the project's own.
+const { existsSync, readFileSync } = require('node:fs');
 const { resolve } = require('node:path');
 const { Readable } = require('node:stream');
 const { fileURLToPath } = require('node:url');
@@ -16,6 +17,10 @@ function failureOf({ details: { error }, line }) {
 }
 
 exports.watch = () => {
+  const list = resolve(__dirname, `files-${process.pid}`);
+  process.on('exit', () => {
+    if (existsSync(list)) record.files = readFileSync(list, 'utf8').trim().split('\n');
+  });
   const record = startRecord('node --test');
   const titles = [];
   const printed = new Map();

@@ -16,7 +16,7 @@ function watchModules() {
   };
 }
 
-if (isMainThread) {
+function watch() {
   const program = programOf(process.argv);
   if (process.execArgv.includes('--test')) require('./node-test.cjs').watch();
   else if (program === 'vitest') require('./vitest.cjs').watch();
@@ -26,4 +26,10 @@ if (isMainThread) {
     if (LAUNCHER.test(program)) require('./launchers.cjs').watch(program);
     watchModules();
   }
+}
+
+try {
+  if (isMainThread) watch();
+} catch {
+  // The command must run as it would without us. Its exit code still gives a verdict.
 }

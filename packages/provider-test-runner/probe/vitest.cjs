@@ -1,15 +1,23 @@
 // Adds a reporter to Vitest's command line.
-const { realpathSync } = require('node:fs');
+const { readFileSync, realpathSync } = require('node:fs');
 const { createRequire } = require('node:module');
 const { dirname, join } = require('node:path');
 const { pathToFileURL } = require('node:url');
 const { startRecord } = require('./record.cjs');
 const { modulesOf, prepare, resultsOf } = require('./vitest-results.cjs');
 
+async function configuredReporters(vitest, api, major) {
+  const { test, configFile, configFileDependencies, root } = (vitest.vite ?? vitest.server).config;
+  if (major < 5) return test?.reporters;
+  // Vitest 5 has forgotten them by now.
+  if (!configFileDependencies.some((file) => readFileSync(file, 'utf8').includes('reporters'))) return [];
+  return (await api.resolveConfig({ root, config: configFile })).test.reporters;
+}
+
 /** A reporter on the command line replaces those of the configuration, so they are brought back. */
 async function restoreReporters(vitest, home, major) {
   const api = await import(pathToFileURL(join(home, major < 5 ? 'dist/reporters.js' : 'dist/node.js')).href);
-  const given = [(vitest.vite ?? vitest.server).config.test?.reporters ?? []].flat();
+  const given = [(await configuredReporters(vitest, api, major)) ?? []].flat();
   for (const each of given.length > 0 ? given : ['default']) {
     const [name, options = {}] = [each].flat();
     const load = async () => (await (vitest.import?.(name) ?? vitest.runner.executeId(name))).default;
@@ -57,6 +65,8 @@ exports.watch = () => {
       record.hasEnded = reason !== 'interrupted';
     }
   };
+  // `--run` wins over `vitest watch` and the configuration, but not over this flag.
+  for (const flag of ['-w', '--watch']) if (argv.includes(flag)) argv.splice(argv.indexOf(flag), 1);
   const added = [`--reporter=${join(__dirname, 'vitest-reporter.mjs')}`];
   if (!argv.includes('--run')) added.push('--run');
   argv.splice(argv.includes('--') ? argv.indexOf('--') : argv.length, 0, ...added);

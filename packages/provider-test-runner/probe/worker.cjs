@@ -15,8 +15,10 @@ function dropSnapshots(owner, name, result) {
 const runner = Number(process.env.PREBRIEF_RUNNER);
 const isChild = process.ppid === runner;
 if (process.pid === runner || (isChild && process.send)) {
+  // Jest has made its own copy of `fs` by the time that it is known to be a runner.
+  const copies = Object.values(require.cache).filter(({ id }) => id?.endsWith('graceful-fs.js'));
   for (const name of ['writeFile', 'mkdir', 'unlink']) {
-    dropSnapshots(fs, `${name}Sync`);
+    for (const owner of [fs, ...copies.map((each) => each.exports)]) dropSnapshots(owner, `${name}Sync`);
     dropSnapshots(fs.promises, name, Promise.resolve());
   }
   // AVA writes a snapshot and its report under other names first.
@@ -28,6 +30,9 @@ if (process.pid === runner || (isChild && process.send)) {
   require('node:module').syncBuiltinESMExports();
 }
 
-// `node --test` has no way to leave a folder out.
-if (isChild && process.env.NODE_TEST_CONTEXT && worktrees.some((dir) => process.argv[1]?.startsWith(dir)))
-  process.exit();
+// `node --test` starts a process for each file. It doesn't list them, and has no way to leave a folder out.
+if (isChild && process.env.NODE_TEST_CONTEXT) {
+  const [, file = ''] = process.argv;
+  if (worktrees.some((dir) => file.startsWith(dir))) process.exit();
+  fs.appendFileSync(`${__dirname}/files-${runner}`, `${file}\n`);
+}

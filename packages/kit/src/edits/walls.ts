@@ -38,5 +38,7 @@ export async function confine(walls: Walls, scratch: string, limits: Limits): Pr
     DISABLE_SPRING: '1',
     GRADLE_OPTS: `${limits.env.GRADLE_OPTS ?? ''} -Dorg.gradle.daemon=false`.trim(),
   };
-  return { words, env: { TMPDIR: temporary, JAVA_TOOL_OPTIONS: javaOptions, ...noDaemons } };
+  // Nx keeps its sockets below /tmp, whatever TMPDIR says.
+  const folders = { TMPDIR: temporary, NX_SOCKET_DIR: join(scratch, 'nx') };
+  return { words, env: { ...folders, JAVA_TOOL_OPTIONS: javaOptions, ...noDaemons } };
 }

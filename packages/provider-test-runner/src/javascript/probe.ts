@@ -3,7 +3,7 @@ import { copyFileSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { delimiter, join, relative, sep } from 'node:path';
 import type { Failure, Start, Test } from '@prebrief/kit/edits';
 import { worktreesBelow } from '@prebrief/kit/git';
-import { shellWord } from '@prebrief/kit/process';
+import { CLEAN_UP_ON_INTERRUPT, shellWord } from '@prebrief/kit/process';
 import { readText } from '@prebrief/kit/text';
 import { PROBE_FOLDER } from '../probe-folder.js';
 
@@ -11,6 +11,7 @@ type Variables = Start['env'];
 
 /** How a runner was started. */
 export interface Launch {
+  node: string;
   /** All of Node's arguments. */
   args: string[];
   env: Variables;
@@ -52,6 +53,12 @@ export interface ScriptRecord {
   line: string;
 }
 
+/** Jest runs only the tests that reach these files, and none if they are in more than `most` files. */
+interface Selection {
+  files: readonly string[];
+  most: number;
+}
+
 export const probeIn = (scratch: string): string => join(scratch, 'probe');
 
 /** Stands in for `node` once, to bring the probe back where a script has replaced NODE_OPTIONS. */
@@ -62,8 +69,8 @@ while case $PATH in *"$folder/bin:"*) ;; *) false ;; esac; do PATH=\${PATH%%"$fo
 exec node "$@"
 `;
 
-/** Gives the variables that load the probe. With `related`, Jest runs only the tests that reach those files. */
-export function installProbe(scratch: string, dir: string, env: Variables, related?: readonly string[]): Variables {
+/** Gives the variables that load the probe. */
+export function installProbe(scratch: string, dir: string, env: Variables, related?: Selection): Variables {
   const folder = probeIn(scratch);
   mkdirSync(join(folder, 'bin'), { recursive: true });
   for (const name of readdirSync(PROBE_FOLDER)) copyFileSync(join(PROBE_FOLDER, name), join(folder, name));
@@ -75,6 +82,14 @@ export function installProbe(scratch: string, dir: string, env: Variables, relat
   writeFileSync(join(folder, 'bin/node'), shim(folder, preloads), { mode: 0o755 });
   const isJavaScript = Boolean(readText(join(dir, 'package.json')));
   return { NODE_OPTIONS: options, PATH: isJavaScript ? [join(folder, 'bin'), env.PATH].join(delimiter) : env.PATH };
+}
+
+/** All the variables for a runner that we start ourselves. */
+export function variablesWithProbe(scratch: string, dir: string, env: Variables, related?: Selection): Variables {
+  const cleanUp = join(scratch, 'clean-up.cjs');
+  writeFileSync(cleanUp, CLEAN_UP_ON_INTERRUPT);
+  const given = { ...env, PWD: dir, NODE_OPTIONS: `${env.NODE_OPTIONS ?? ''} --require ${JSON.stringify(cleanUp)}` };
+  return { ...given, ...installProbe(scratch, dir, given, related) };
 }
 
 /** The variables that a runner had, without those that name the files of a run that is over. */

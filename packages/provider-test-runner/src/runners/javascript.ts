@@ -3,7 +3,9 @@
 import { relative } from 'node:path';
 import type { Failure, Report, Run, Tool } from '@prebrief/kit/edits';
 import { readManifest } from '@prebrief/kit/packages';
+import { noteLoadedFiles } from '../javascript/builds.js';
 import { failedScriptsIn, installProbe, type RunnerRecord, runnersIn } from '../javascript/probe.js';
+import { memoOf, quick, warmUp } from '../javascript/quick-pass.js';
 import { parseBun } from '../reports/bun.js';
 import { comparisonIn } from '../reports/output.js';
 import { parseTap } from '../reports/tap.js';
@@ -35,7 +37,8 @@ function failedTasks(output: string): string[] {
 /** What has failed without naming a test. Another package's failing test must not pass for its cause. */
 function unexplained({ command, scratch, output }: Run, failed: readonly RunnerRecord[], others: number): Failure[] {
   const folder = (dir: string): string => relative(command.dir, dir) || '.';
-  const silent = failed.filter(({ failures }) => failures.length === 0);
+  const isCoverageLow = output.search(LOW_COVERAGE) >= 0;
+  const silent = failed.filter(({ failures, hasEnded }) => failures.length === 0 && !(hasEnded && isCoverageLow));
   const scripts = failedScriptsIn(scratch).filter(({ pid }) => !failed.some(({ pids }) => pids.includes(pid)));
   const errors = [
     ...silent.map(({ runner, dir }) => `${runner} fails in ${folder(dir)}, and names no test.`),
@@ -65,10 +68,12 @@ function read(run: Run): Report | undefined {
   const reports: Report[] = [...records, ...ofBun];
   if (reports.length === 0) return undefined;
 
+  noteLoadedFiles(run.command.dir, ofBun.length > 0 ? [] : records);
+
   const failed = records.filter(({ hasFailed }) => hasFailed !== false);
   const failedOfBun = ofBun.filter(({ failures }) => failures?.length);
   const coverage = (output.match(LOW_COVERAGE) ?? []).map((error) => ({ test: 'the coverage threshold', error }));
-  const named = reports.flatMap(({ failures = [] }) => failures);
+  const named = [...reports.flatMap(({ failures = [] }) => failures), ...coverage];
   // Where nothing has a name, the engine shows the end of the output, which says more.
   const nameless = named.length > 0 && exitCode !== 0 ? unexplained(run, failed, failedOfBun.length) : [];
   const cutShort =
@@ -76,7 +81,7 @@ function read(run: Run): Report | undefined {
     ofBun.some((each) => each.cutShort) ||
     (failedOfBun.length > 0 && mayFollowBun(run)) ||
     TASKS_LEFT_OUT.test(output);
-  const report = { failures: [...named, ...coverage, ...nameless], cutShort };
+  const report = { failures: [...named, ...nameless], cutShort };
   const files = reports.flatMap((each) => each.files ?? []);
   const passed = reports.flatMap((each) => each.passed ?? []);
   // A count without the replayed tests would be wrong. The files still show which packages were reached.
@@ -86,6 +91,7 @@ function read(run: Run): Report | undefined {
     passed,
     skipped: reports.flatMap((each) => each.skipped ?? []),
     files: reports.every((each) => each.files) ? files : undefined,
+    memo: ofBun.length > 0 ? undefined : memoOf(records, scratch),
   };
 }
 
@@ -99,4 +105,6 @@ export const javascript: Tool = {
     pnpm_config_verify_deps_before_run: 'false',
   }),
   read,
+  warmUp,
+  quick,
 };

@@ -5,6 +5,7 @@ import type { Folder, ProjectCommand, Tool } from '@prebrief/kit/edits';
 import { installedAt, packageManagerOf, parseManifest, readManifest } from '@prebrief/kit/packages';
 import { ancestors } from '@prebrief/kit/paths';
 import { globSync } from 'tinyglobby';
+import { buildFor } from '../javascript/builds.js';
 import { membersOf, workspaceOf } from '../javascript/workspace.js';
 
 const SOURCES = /\.(?:[cm]?[jt]sx?|vue|svelte)$/;
@@ -76,4 +77,5 @@ export const packageScript: Tool = {
       lacks: whatLacks(folder, line, manager),
     };
   },
+  build: buildFor,
 };

@@ -1,0 +1,224 @@
+// Package managers and workspaces, with `node --test` behind them, which starts fastest.
+import { execFileSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { createRepository, type Files } from '@prebrief/testing';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { javascriptProject, manifest, PROGRAMS, type Programs } from '../../fixtures/javascript.js';
+import provider from '../index.js';
+
+const { pnpm, yarn1, yarn4, bun, turbo, nx } = PROGRAMS;
+const testOf = (name: string, check: string): string =>
+  `require('node:test')('${name}', () => require('node:assert').ok(${check}));\n`;
+const OLD = testOf('is old', 'false');
+const WORKS = testOf('works', "require('./value.js') > 0");
+const value = (number: number): string => `module.exports = ${number};\n`;
+
+/** The first package has an older failure, and `c` has a script that names no test. */
+const MEMBERS = {
+  'packages/a/package.json': manifest('node --test', { name: 'a' }),
+  'packages/a/a.test.js': OLD,
+  'packages/b/package.json': manifest('node --test', { name: 'b', dependencies: { a: '*' } }),
+  'packages/b/b.test.js': WORKS,
+  'packages/b/value.js': value(1),
+  'packages/c/package.json': manifest('node check.js', { name: 'c' }),
+  'packages/c/check.js': '',
+  'packages/d/package.json': manifest(undefined, { name: 'd' }),
+};
+const root = (test?: string, more = {}): Files => ({
+  'package.json': manifest(test, { private: true, workspaces: ['packages/*'], ...more }),
+});
+const install = (program: string) => (cwd: string, env: NodeJS.ProcessEnv) => {
+  execFileSync(program, ['install'], { cwd, env });
+};
+
+const WORKSPACES: [string, Files, Programs, ReturnType<typeof install>?][] = [
+  ['npm test --workspaces --if-present', root(), {}],
+  [
+    'pnpm -r test',
+    { ...root(), 'pnpm-workspace.yaml': 'packages: [packages/*]\nlinkWorkspacePackages: true' },
+    { pnpm },
+  ],
+  ['yarn workspaces foreach -Ap run test', { ...root(), 'yarn.lock': '' }, { yarn: yarn4 }, install('yarn')],
+  ["bun run --filter '*' test", { ...root(), 'bunfig.toml': '', 'bun.lock': '' }, { bun }],
+  [
+    'npm test',
+    { ...root('turbo run test --concurrency=1', { packageManager: 'npm@11.0.0' }), 'turbo.json': '{ "tasks": { "test": {} } }' },
+    { turbo },
+  ],
+  ['npx --no nx run-many -t test', { ...root(), 'nx.json': '{ "targetDefaults": { "test": { "cache": true } } }' }, { nx }],
+];
+
+describe.each(WORKSPACES)('a workspace under `%s`', (line, files, programs, prepare) => {
+  it('gets a complete verdict in spite of an older failure', async () => {
+    const project = await javascriptProject({ ...MEMBERS, ...files }, { programs, prepare, options: { hold: false } });
+    const broken = await project.turn({ 'packages/b/value.js': value(0) });
+    expect(broken.ages).toEqual({ 'packages/b/b.test.js > works': 'new', 'packages/a/a.test.js > is old': 'older' });
+    expect(broken.user).toContain(line);
+
+    const nameless = await project.turn({ 'packages/b/value.js': value(2), 'packages/c/check.js': 'process.exit(1)' });
+    expect(nameless.ages).toMatchObject({ [`\`${line}\``]: 'new' });
+  });
+});
+
+describe('a step that an older failure keeps from running', () => {
+  const FILES = { 'a.test.js': OLD, 'b.test.js': WORKS, 'value.js': value(1) };
+  const scripts = { unit: 'node --test a.test.js', e2e: 'node --test b.test.js' };
+  const CASES: [string, Files, Programs?, ReturnType<typeof install>?][] = [
+    ['after &&', { 'package.json': manifest('node --test a.test.js && node --test b.test.js') }],
+    ['in another script', { 'package.json': manifest('npm run unit && npm run e2e', { scripts }) }],
+    ['in posttest', { 'package.json': manifest(scripts.unit, { scripts: { posttest: scripts.e2e } }) }],
+    ['in a shell script', { 'package.json': manifest('sh all.sh'), 'all.sh': `${scripts.unit} && ${scripts.e2e}` }],
+    [
+      'under Yarn 1',
+      { 'package.json': manifest('yarn unit && yarn e2e', { scripts }), 'yarn.lock': '' },
+      { yarn: yarn1 },
+    ],
+    [
+      "under Yarn 4's own shell",
+      { 'package.json': manifest('yarn unit && yarn e2e', { scripts }), 'yarn.lock': '' },
+      { yarn: yarn4 },
+      install('yarn'),
+    ],
+    [
+      'in posttest, behind turbo',
+      {
+        ...root('turbo run test', { packageManager: 'npm@11.0.0', scripts: { posttest: scripts.e2e } }),
+        'turbo.json': '{ "tasks": { "test": {} } }',
+        'packages/a/package.json': MEMBERS['packages/a/package.json'],
+        'packages/a/a.test.js': OLD,
+      },
+      { turbo },
+    ],
+    ['after bun test', { 'package.json': manifest('bun test a.test.js && bun test b.test.js') }, { bun }],
+    ['after a lint step', { 'package.json': manifest('false && node --test') }],
+  ];
+
+  it.each(CASES)('%s is not called green', async (_, files, programs, prepare) => {
+    const project = await javascriptProject({ ...FILES, ...files }, { programs, prepare });
+    expect((await project.turn({ 'value.js': value(0) })).outcomes).toEqual(['not-checked']);
+  });
+
+  it('is none where the runner comes last', async () => {
+    const project = await javascriptProject({
+      ...FILES,
+      'package.json': manifest('npm run e2e && npm run unit', { scripts }),
+    });
+    expect((await project.turn({ 'value.js': value(2) })).ages).toEqual({ 'a.test.js > is old': 'older' });
+  });
+});
+
+describe('the settings of a package manager', () => {
+  const FILES = { 'b.test.js': testOf('works', "gc && require('./value.js') > 0"), 'value.js': value(1) };
+  const DOTS = 'node --test --test-reporter=dot';
+
+  it.each<[string, Files]>([
+    ['.npmrc', { 'package.json': manifest(DOTS), '.npmrc': 'node-options=--expose-gc' }],
+    ['the script', { 'package.json': manifest(`NODE_OPTIONS=--expose-gc ${DOTS}`) }],
+  ])('keep their Node options from %s, and failures have names', async (_, files) => {
+    const project = await javascriptProject({ ...FILES, ...files });
+    expect((await project.turn({ 'value.js': value(0) })).ages).toEqual({ 'b.test.js > works': 'new' });
+  });
+
+  it('keep pretest from running under ignore-scripts', async () => {
+    const project = await javascriptProject({
+      'package.json': manifest('node --test', { scripts: { pretest: 'touch pretest.log' } }),
+      '.npmrc': 'ignore-scripts=true',
+      'b.test.js': WORKS,
+    });
+    expect((await project.turn({ 'value.js': value(1) })).outcomes).toEqual(['passed']);
+    expect(existsSync(join(project.dir, 'pretest.log'))).toBe(false);
+  });
+
+  it('leave the exit code of a script that pnpm runs within a package', async () => {
+    const project = await javascriptProject(
+      {
+        ...root(),
+        'pnpm-workspace.yaml': 'packages: [packages/*]',
+        'packages/c/package.json': manifest('pnpm run unit', { scripts: { unit: 'node check.js' } }),
+        'packages/c/check.js': '',
+      },
+      { programs: { pnpm }, options: { hold: false } },
+    );
+    expect((await project.turn({ 'packages/c/check.js': 'process.exit(1)' })).ages).toMatchObject({ '`pnpm -r test`': 'new' });
+  });
+});
+
+it('does not take the tests of a task that turbo replays for lost ones', async () => {
+  const project = await javascriptProject(
+    {
+      ...MEMBERS,
+      ...root('turbo run test', { packageManager: 'npm@11.0.0' }),
+      'turbo.json': '{ "tasks": { "test": {} } }',
+      'packages/a/a.test.js': testOf('works', 'true'),
+    },
+    { programs: { turbo } },
+  );
+  expect((await project.turn({ 'packages/b/value.js': value(2) })).user).toContain('2 tests pass');
+  const replayed = await project.turn({ 'packages/b/value.js': value(3) });
+  expect(replayed.user).toBe('Checked 1 file: the tests pass (npm test)');
+  expect(replayed.notes).toHaveLength(1);
+});
+
+describe('packages that import each other through dist', () => {
+  const FILES = {
+    ...root(),
+    'packages/a/package.json': manifest(undefined, {
+      name: 'a',
+      main: 'dist/value.js',
+      scripts: { build: 'mkdir -p dist && cp value.js dist' },
+    }),
+    'packages/a/value.js': value(1),
+    'packages/b/package.json': manifest('node --test', { name: 'b', dependencies: { a: '*' } }),
+    'packages/b/b.test.js': testOf('works', "require('a') > 0"),
+  };
+
+  it('are built in a copy', async () => {
+    const project = await javascriptProject(FILES, { prepare: install('npm') });
+    expect((await project.turn({ 'packages/a/value.js': value(0) })).ages).toEqual({
+      'packages/b/b.test.js > works': 'new',
+    });
+    expect(existsSync(join(project.dir, 'packages/a/dist'))).toBe(false);
+  });
+
+  it('are no longer built once a run has shown that the tests use their source', async () => {
+    const project = await javascriptProject(
+      {
+        ...FILES,
+        'packages/b/package.json': manifest('vitest', { name: 'b', dependencies: { a: '*' } }),
+        'packages/b/vitest.config.mjs': "export default { resolve: { alias: { a: import.meta.dirname + '/../a/value.js' } } };",
+        'packages/b/b.test.js': "import { it } from 'vitest'; import 'a'; it('works', () => {});",
+      },
+      { programs: { vitest: PROGRAMS.vitest } },
+    );
+    expect((await project.turn({ 'packages/a/value.js': value(2) })).notes.join()).toContain('run build');
+    expect((await project.turn({ 'packages/a/value.js': value(3) })).notes).toEqual([
+      expect.stringMatching(/^Ran: npm test /),
+    ]);
+  });
+});
+
+describe('the command', () => {
+  const PLACEHOLDER = 'echo "Error: no test specified" && exit 1';
+
+  it.each<[string, Files, string]>([
+    ["npm's placeholder", { 'package.json': manifest(PLACEHOLDER) }, 'No test command was found'],
+    ['a broken package.json', { 'package.json': `${manifest('node --test')},` }, 'Runs `npm test`.'],
+    ['other scripts', { 'package.json': manifest('sh a', { scripts: { 'test:unit': 'sh b' } }) }, '`npm run test:unit`'],
+    ['no install', { 'package.json': manifest('jest', { devDependencies: { jest: '*' } }) }, 'Run: npm install'],
+    ['a Vitest config', { 'package.json': '{}', 'vitest.config.ts': '' }, '`npx --no vitest run`'],
+    ['a Jest config', { 'package.json': '{}', 'jest.config.js': '' }, '`npx --no jest`'],
+    ['files for node:test', { 'package.json': '{}', 'test/a.js': OLD }, '`node --test`'],
+    ['Nx with project.json', { 'nx.json': '{}', 'apps/a/project.json': '{}' }, '`npx --no nx run-many -t test`'],
+  ])('is found, or not, with %s', async (_, files, said) => {
+    const project = createRepository({ files });
+    onTestFinished(project.remove);
+    const findings = await checkFindings(project.dir);
+    expect(findings.map(({ message, fix }) => `${message} ${fix}`)).toEqual([expect.stringContaining(said)]);
+  });
+});
+
+async function checkFindings(projectDir: string) {
+  const limits = { env: process.env, signal: new AbortController().signal, deadline: Date.now() + 60_000 };
+  return (await provider.check?.({ ...limits, projectDir, options: provider.options.parse({}) })) ?? [];
+}
