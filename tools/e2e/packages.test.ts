@@ -32,7 +32,10 @@ const EXPORTS = {
     types: 'Manifest PythonEnvironment',
   },
   '@prebrief/kit/paths': { values: 'ancestors isInside isStale realPath relativePath slashed stampOf', types: '' },
-  '@prebrief/kit/process': { values: 'CLEAN_UP_ON_INTERRUPT endTree isAlive runCommand shellWord throughShell', types: 'Command Completed' },
+  '@prebrief/kit/process': {
+    values: 'CLEAN_UP_ON_INTERRUPT endTree isAlive runCommand shellWord throughShell',
+    types: 'Command Completed',
+  },
   '@prebrief/kit/text': {
     values: 'decodeText encodingMistake findMatches jsonIn nearest patternMistake readText visibleLine visibleText',
     types: '',

@@ -2,7 +2,13 @@
 const { related, worktrees } = require('./given.json');
 const { startRecord } = require('./record.cjs');
 
-const SELECTION = { _: related?.files, findRelatedTests: true, coverage: false, collectCoverage: false, passWithNoTests: true };
+const SELECTION = {
+  _: related?.files,
+  findRelatedTests: true,
+  coverage: false,
+  collectCoverage: false,
+  passWithNoTests: true,
+};
 
 const replacing = (exported, name, value) => Object.create(exported, { [name]: { value, enumerable: true } });
 

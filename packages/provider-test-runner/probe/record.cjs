@@ -23,7 +23,11 @@ function leaveTestsAlone() {
 /** The caller fills the record, and sets `hasEnded` when the runner has come to its end. */
 function startRecord(runner) {
   const name = `runner-${process.pid}-${process.hrtime.bigint()}`;
-  const launch = { node: process.execPath, args: [...process.execArgv, ...process.argv.slice(1)], env: { ...process.env } };
+  const launch = {
+    node: process.execPath,
+    args: [...process.execArgv, ...process.argv.slice(1)],
+    env: { ...process.env },
+  };
   const record = { runner, dir: process.cwd(), launch, ...surroundings(), passed: [], skipped: [], failures: [] };
   leaveTestsAlone();
   // If a signal ends the process, this is all that remains.

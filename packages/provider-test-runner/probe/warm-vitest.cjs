@@ -7,7 +7,8 @@ const { leaveTestsAlone } = require('./record.cjs');
 const { modulesOf, prepare, resultsOf } = require('./vitest-results.cjs');
 
 /** What Vite reads once and then trusts. */
-const SETTINGS = /^(?:package.*\.json|.*\.lock|pnpm-.*|[jt]sconfig.*\.json|\.env.*|\.babelrc.*|.*\.(?:config|workspace|projects)\.\w+)$/;
+const SETTINGS =
+  /^(?:package.*\.json|.*\.lock|pnpm-.*|[jt]sconfig.*\.json|\.env.*|\.babelrc.*|.*\.(?:config|workspace|projects)\.\w+)$/;
 /** A file's time may lag behind the clock. */
 const SLACK_MS = 20;
 
@@ -45,7 +46,9 @@ function refresh(vitest, files) {
   refreshedAt = Date.now();
   const modules = modulesOf(vitest);
   // A file that comes or goes may change what an import or a glob stands for.
-  const hasMoved = files.some((file) => hasChanged(file, since) && !(modules.includes(file) && statSync(file, { throwIfNoEntry: false })));
+  const hasMoved = files.some(
+    (file) => hasChanged(file, since) && !(modules.includes(file) && statSync(file, { throwIfNoEntry: false })),
+  );
   for (const file of modules) if (hasMoved || hasChanged(file, since)) vitest.invalidateFile(file);
   vitest.clearSpecificationsCache();
   // Vitest 3 keeps its list of test files even then.
@@ -71,14 +74,16 @@ let queue = loading.catch(() => process.exit());
 let answered = 0;
 
 function takeRequest() {
-  queue = queue.then(async () => {
-    const request = JSON.parse(readFileSync(requests, 'utf8'));
-    if (request.id === answered) return;
-    answered = request.id;
-    // Vitest gives up on its import graph at a file that doesn't parse.
-    const report = await answer(await loading, request).catch(() => null);
-    process.stdout.write(`\n${requests} ${request.id} ${JSON.stringify(report)}\n`);
-  }).catch(() => process.exit());
+  queue = queue
+    .then(async () => {
+      const request = JSON.parse(readFileSync(requests, 'utf8'));
+      if (request.id === answered) return;
+      answered = request.id;
+      // Vitest gives up on its import graph at a file that doesn't parse.
+      const report = await answer(await loading, request).catch(() => null);
+      process.stdout.write(`\n${requests} ${request.id} ${JSON.stringify(report)}\n`);
+    })
+    .catch(() => process.exit());
 }
 
 watch(dirname(requests), takeRequest);

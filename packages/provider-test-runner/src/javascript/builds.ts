@@ -16,7 +16,10 @@ const lastRunners = new Map<string, Pick<RunnerRecord, 'dir' | 'modules'>[]>();
 export function noteLoadedFiles(commandDir: string, records: readonly RunnerRecord[]): void {
   lastRunners.set(
     commandDir,
-    records.map(({ dir, modules, failures }) => ({ dir, modules: failures.every(({ test }) => test) ? modules : undefined })),
+    records.map(({ dir, modules, failures }) => ({
+      dir,
+      modules: failures.every(({ test }) => test) ? modules : undefined,
+    })),
   );
 }
 
@@ -25,7 +28,9 @@ function isUsedAsSource(member: string, entries: readonly string[], commandDir: 
   const runners = lastRunners.get(commandDir) ?? [];
   const loaded = runners.flatMap(({ dir, modules = [] }) => (isInside(member, dir) ? [] : modules));
   const isOutput = (file: string): boolean => entries.some((entry) => isInside(dirname(entry), file));
-  return runners.every(({ modules }) => modules) && loaded.some((file) => isInside(member, file)) && !loaded.some(isOutput);
+  return (
+    runners.every(({ modules }) => modules) && loaded.some((file) => isInside(member, file)) && !loaded.some(isOutput)
+  );
 }
 
 function dependenciesOf(dir: string): string[] {
@@ -65,9 +70,14 @@ export async function buildFor({ command, root, files, run }: Edits): Promise<st
   if (buildable.length === 0) return undefined;
 
   const git = async (...args: string[]): Promise<string[]> =>
-    (await run({ file: 'git', args: ['-c', 'core.quotePath=false', ...args] })).stdout.toString().split('\n').filter(Boolean);
+    (await run({ file: 'git', args: ['-c', 'core.quotePath=false', ...args] })).stdout
+      .toString()
+      .split('\n')
+      .filter(Boolean);
   const ignored = await git('check-ignore', '--', ...buildable.flatMap(entriesOf));
-  const sources = (await git('ls-files', '-co', '--exclude-standard', '--', ...buildable)).map((path) => join(dir, path));
+  const sources = (await git('ls-files', '-co', '--exclude-standard', '--', ...buildable)).map((path) =>
+    join(dir, path),
+  );
   const outputsOf = (member: string): string[] => ignored.filter((entry) => isInside(member, entry));
   const built = buildable.filter((member) => outputsOf(member).length > 0);
   const isOutdated = (member: string): boolean => {
@@ -78,7 +88,9 @@ export async function buildFor({ command, root, files, run }: Edits): Promise<st
   };
   const outdated = built.filter(isOutdated);
   // A package that imports an outdated one may have bundled it.
-  const needed = built.filter((member) => [member, ...importedBy([member], members)].some((each) => outdated.includes(each)));
+  const needed = built.filter((member) =>
+    [member, ...importedBy([member], members)].some((each) => outdated.includes(each)),
+  );
   const manager = packageManagerOf(dir, root);
   const steps = needed.map((member) => `(cd ${shellWord(relative(dir, member))} && ${manager} run build)`);
   return steps.join(' && ') || undefined;

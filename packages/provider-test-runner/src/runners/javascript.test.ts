@@ -68,24 +68,36 @@ describe.each(RUNNERS)('%s', (_, script, programs, files) => {
 
 const inVitest = (body: string): string => `import { expect, it } from 'vitest'; ${ESM}\n${body}\n`;
 const SNAPSHOTS = "it('looks', () => { expect(sum(2, 1)).toMatchSnapshot(); expect(1).toMatchInlineSnapshot(); });";
-const REPORTER = "module.exports = class { onInit() { process.getBuiltinModule('fs').writeFileSync('own.log', ''); } onRunStart() { this.onInit(); } };";
-const OWN_REPORTER = { 'own.cjs': REPORTER, 'vitest.config.mjs': "import Own from './own.cjs'; export default { test: { reporters: ['dot', new Own()] } };" };
+const REPORTER =
+  "module.exports = class { onInit() { process.getBuiltinModule('fs').writeFileSync('own.log', ''); } onRunStart() { this.onInit(); } };";
+const OWN_REPORTER = {
+  'own.cjs': REPORTER,
+  'vitest.config.mjs': "import Own from './own.cjs'; export default { test: { reporters: ['dot', new Own()] } };",
+};
 
 describe.each<[string, string, Programs, Files]>([
   ['Vitest 1', 'vitest', { vitest: vitest1 }, { ...OWN_REPORTER, 'test/a.test.mjs': inVitest(SNAPSHOTS) }],
   ['Vitest 4', 'vitest', { vitest }, { ...OWN_REPORTER, 'test/a.test.mjs': inVitest(SNAPSHOTS) }],
   ['Vitest 5', 'vitest', { vitest: vitest5, node }, { ...OWN_REPORTER, 'test/a.test.mjs': inVitest(SNAPSHOTS) }],
-  ['Jest', 'jest --reporters=./own.cjs', { jest }, { 'own.cjs': REPORTER, 'test/a.test.js': `${COMMON}\n${SNAPSHOTS}` }],
+  [
+    'Jest',
+    'jest --reporters=./own.cjs',
+    { jest },
+    { 'own.cjs': REPORTER, 'test/a.test.js': `${COMMON}\n${SNAPSHOTS}` },
+  ],
 ])('%s, as it is watched,', (_, script, programs, files) => {
-  it.skipIf(programs.node && !NODE_22)('keeps its reporter, saves no snapshot and leaves out other worktrees', async () => {
-    const project = await javascriptProject(
-      { 'package.json': manifest(script), 'sum.js': sum('+'), ...files },
-      { programs, prepare: addWorktree },
-    );
-    expect((await project.turn({ 'sum.js': sum('+ 0 +') })).user).toBe('Checked 1 file: 1 test passes (npm test)');
-    expect(execFileSync('git', ['status', '--porcelain', 'test'], { cwd: project.dir }).toString()).toBe('');
-    expect(existsSync(join(project.dir, 'own.log'))).toBe(true);
-  });
+  it.skipIf(programs.node && !NODE_22)(
+    'keeps its reporter, saves no snapshot and leaves out other worktrees',
+    async () => {
+      const project = await javascriptProject(
+        { 'package.json': manifest(script), 'sum.js': sum('+'), ...files },
+        { programs, prepare: addWorktree },
+      );
+      expect((await project.turn({ 'sum.js': sum('+ 0 +') })).user).toBe('Checked 1 file: 1 test passes (npm test)');
+      expect(execFileSync('git', ['status', '--porcelain', 'test'], { cwd: project.dir }).toString()).toBe('');
+      expect(existsSync(join(project.dir, 'own.log'))).toBe(true);
+    },
+  );
 });
 
 function addWorktree(cwd: string): void {
@@ -97,7 +109,10 @@ describe('the whole command decides', () => {
   it.each<[string, Files, Files]>([
     [
       'a test that reads files',
-      { 'test/b.test.js': "it('is quiet', () => expect(require('fs').readFileSync('sum.js', 'utf8')).not.toMatch('log'));" },
+      {
+        'test/b.test.js':
+          "it('is quiet', () => expect(require('fs').readFileSync('sum.js', 'utf8')).not.toMatch('log'));",
+      },
       { 'sum.js': `${sum('+')}console.log();` },
     ],
     [
@@ -110,7 +125,10 @@ describe('the whole command decides', () => {
     ],
     [
       'a coverage threshold, beside an older failure',
-      { 'jest.config.js': 'module.exports = { collectCoverage: true, coverageThreshold: { global: { functions: 100 } } };' },
+      {
+        'jest.config.js':
+          'module.exports = { collectCoverage: true, coverageThreshold: { global: { functions: 100 } } };',
+      },
       { 'sum.js': `${sum('+')}exports.untested = () => 1;` },
     ],
   ])('with %s', async (_, files, edit) => {
@@ -135,7 +153,8 @@ describe('Mocha', () => {
   });
 
   it('is not watched where a test starts it', async () => {
-    const inner = "it('sees a failure', () => require('assert').ok(require('child_process').spawnSync('mocha', ['inner.js']).status));";
+    const inner =
+      "it('sees a failure', () => require('assert').ok(require('child_process').spawnSync('mocha', ['inner.js']).status));";
     const files = { ...FILES, 'package.json': manifest('mocha'), 'test/b.js': inner, 'inner.js': tests(COMMON) };
     const project = await javascriptProject(files, { programs: { mocha }, options: { hold: false } });
     expect((await project.turn({ 'sum.js': sum('-') })).ages).toEqual({ 'test/a.test.js > adds': 'new' });
@@ -149,28 +168,37 @@ describe('Mocha', () => {
 });
 
 describe('a quick pass', () => {
-  const OTHERS = Object.fromEntries([1, 2, 3].map((each) => [`test/${each}.test.mjs`, "import { it } from 'vitest'; it('is fine', () => {});"]));
+  const OTHERS = Object.fromEntries(
+    [1, 2, 3].map((each) => [`test/${each}.test.mjs`, "import { it } from 'vitest'; it('is fine', () => {});"]),
+  );
   const FILES = {
     ...OTHERS,
     'sum.js': sum('+'),
     'test/a.test.mjs': inVitest("it('adds', () => expect([sum(2, 1), process.env.DB]).toEqual([3, 'test.db']));"),
   };
 
-describe.each<[string, Programs]>([
-  ['Vitest 4', { vitest }],
-  ['Vitest 5', { vitest: vitest5, node }],
-])('of %s', (_, programs) => {
-  it.skipIf(programs.node && !NODE_22)("runs the related tests with the script's variables, and only raises the alarm", async () => {
-    const project = await javascriptProject({ ...FILES, 'package.json': manifest('DB=test.db vitest') }, { programs });
-    await project.turn({ 'sum.js': sum('+ 0 +') });
-    const broken = await project.edit({ 'sum.js': sum('-') });
-    expect(broken.notes).toEqual([expect.stringContaining('about the edits alone')]);
-    expect(broken.model).toContain('test/a.test.mjs > adds');
-    expect((await project.edit({ 'sum.js': sum('+') })).notes).toEqual([expect.stringContaining('about the edits alone')]);
-    expect((await project.send(events.stop())).user).toContain('4 tests pass (npm test)');
+  describe.each<[string, Programs]>([
+    ['Vitest 4', { vitest }],
+    ['Vitest 5', { vitest: vitest5, node }],
+  ])('of %s', (_, programs) => {
+    it.skipIf(programs.node && !NODE_22)(
+      "runs the related tests with the script's variables, and only raises the alarm",
+      async () => {
+        const project = await javascriptProject(
+          { ...FILES, 'package.json': manifest('DB=test.db vitest') },
+          { programs },
+        );
+        await project.turn({ 'sum.js': sum('+ 0 +') });
+        const broken = await project.edit({ 'sum.js': sum('-') });
+        expect(broken.notes).toEqual([expect.stringContaining('about the edits alone')]);
+        expect(broken.model).toContain('test/a.test.mjs > adds');
+        expect((await project.edit({ 'sum.js': sum('+') })).notes).toEqual([
+          expect.stringContaining('about the edits alone'),
+        ]);
+        expect((await project.send(events.stop())).user).toContain('4 tests pass (npm test)');
+      },
+    );
   });
-
-});
 
   it('is left out where another step comes first', async () => {
     const files = { ...FILES, 'package.json': manifest('DB=test.db vitest', { scripts: { pretest: 'true' } }) };

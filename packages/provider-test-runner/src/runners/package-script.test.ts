@@ -43,10 +43,17 @@ const WORKSPACES: [string, Files, Programs, ReturnType<typeof install>?][] = [
   ["bun run --filter '*' test", { ...root(), 'bunfig.toml': '', 'bun.lock': '' }, { bun }],
   [
     'npm test',
-    { ...root('turbo run test --concurrency=1', { packageManager: 'npm@11.0.0' }), 'turbo.json': '{ "tasks": { "test": {} } }' },
+    {
+      ...root('turbo run test --concurrency=1', { packageManager: 'npm@11.0.0' }),
+      'turbo.json': '{ "tasks": { "test": {} } }',
+    },
     { turbo },
   ],
-  ['npx --no nx run-many -t test', { ...root(), 'nx.json': '{ "targetDefaults": { "test": { "cache": true } } }' }, { nx }],
+  [
+    'npx --no nx run-many -t test',
+    { ...root(), 'nx.json': '{ "targetDefaults": { "test": { "cache": true } } }' },
+    { nx },
+  ],
 ];
 
 describe.each(WORKSPACES)('a workspace under `%s`', (line, files, programs, prepare) => {
@@ -140,7 +147,9 @@ describe('the settings of a package manager', () => {
       },
       { programs: { pnpm }, options: { hold: false } },
     );
-    expect((await project.turn({ 'packages/c/check.js': 'process.exit(1)' })).ages).toMatchObject({ '`pnpm -r test`': 'new' });
+    expect((await project.turn({ 'packages/c/check.js': 'process.exit(1)' })).ages).toMatchObject({
+      '`pnpm -r test`': 'new',
+    });
   });
 });
 
@@ -186,7 +195,8 @@ describe('packages that import each other through dist', () => {
       {
         ...FILES,
         'packages/b/package.json': manifest('vitest', { name: 'b', dependencies: { a: '*' } }),
-        'packages/b/vitest.config.mjs': "export default { resolve: { alias: { a: import.meta.dirname + '/../a/value.js' } } };",
+        'packages/b/vitest.config.mjs':
+          "export default { resolve: { alias: { a: import.meta.dirname + '/../a/value.js' } } };",
         'packages/b/b.test.js': "import { it } from 'vitest'; import 'a'; it('works', () => {});",
       },
       { programs: { vitest: PROGRAMS.vitest } },
@@ -204,7 +214,11 @@ describe('the command', () => {
   it.each<[string, Files, string]>([
     ["npm's placeholder", { 'package.json': manifest(PLACEHOLDER) }, 'No test command was found'],
     ['a broken package.json', { 'package.json': `${manifest('node --test')},` }, 'Runs `npm test`.'],
-    ['other scripts', { 'package.json': manifest('sh a', { scripts: { 'test:unit': 'sh b' } }) }, '`npm run test:unit`'],
+    [
+      'other scripts',
+      { 'package.json': manifest('sh a', { scripts: { 'test:unit': 'sh b' } }) },
+      '`npm run test:unit`',
+    ],
     ['no install', { 'package.json': manifest('jest', { devDependencies: { jest: '*' } }) }, 'Run: npm install'],
     ['a Vitest config', { 'package.json': '{}', 'vitest.config.ts': '' }, '`npx --no vitest run`'],
     ['a Jest config', { 'package.json': '{}', 'jest.config.js': '' }, '`npx --no jest`'],
