@@ -24,7 +24,8 @@ export function readJvmRun({ written, output, command, exitCode }: Run, glob: st
   const sources =
     failed.length > 0 ? globSync('**/*.{java,kt,groovy,scala}', { cwd: command.dir, absolute: true }) : [];
   // Both programs print each error twice.
-  const errors = new Set(output.match(/\/\S+\.java:(?:\[\d+,\d+\] (?<=^\[ERROR\].*)|\d+: error: ).*/gm));
+  const lines = output.match(/^\[ERROR\] \S+\.java:\[\d.*|^ *\S+\.java:\d+: error: .*/gm) ?? [];
+  const errors = new Set(lines.map((line) => line.trim()));
   const findings = exitCode === 0 ? [] : findingsIn([...errors].join('\n'), command.dir);
   const failures = failed.map((failure) => ({ ...failure, trace: withPaths(failure.trace ?? '', sources) }));
   return { ...report, failures: [...failures, ...findings] };

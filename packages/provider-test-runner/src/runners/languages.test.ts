@@ -75,7 +75,7 @@ describe.skipIf(!has('pytest'))('Python', () => {
 
   it.each([
     ['the detected command', {}],
-    ["the user's command", { command: 'pytest -q' }],
+    ["the user's command", { command: 'python -m pytest -q' }],
   ])('activates the virtual environment, with its scripts and its editable install, for %s', async (_, options) => {
     const prepare = (dir) =>
       run(
@@ -87,7 +87,7 @@ describe.skipIf(!has('pytest'))('Python', () => {
     const files = {
       '.gitignore': '.venv',
       'src/shop.py': '',
-      'tests/cli_test.py': 'import subprocess\ndef test_starts(): subprocess.run(["shop"], check=True)',
+      'tests/cli_test.py': 'import subprocess\ndef test_starts(): subprocess.run(["shop"], check=True); import shop',
     };
     const project = await workshop(provider, files, { env, prepare, options });
     expect((await project.turn({ 'src/shop.py': '1 / 0' })).ages).toEqual({ 'tests/cli_test.py > test_starts': 'new' });

@@ -7,7 +7,7 @@
 //
 //   4 runs, 4 assertions, 1 failures, 0 errors, 0 skips
 import type { Failure, Folder, Tool } from '@prebrief/kit/edits';
-import { filledTo, sumOf } from '../reports/counts.js';
+import { counted, sumOf } from '../reports/counts.js';
 import { needingProgram } from './program.js';
 
 const TEST_FILES = 'test/**/{test_*,*_test}.rb';
@@ -50,12 +50,8 @@ export const minitest: Tool = {
     });
     const failed = sumOf(totals, /(\d+) (?:failures|errors)/g);
     const skipped = sumOf(totals, /(\d+) skips/g);
-    return {
-      passed: filledTo(sumOf(totals, /^(\d+)/gm) - failed - skipped),
-      skipped: filledTo(skipped),
-      failures,
-      // A task of rake's that another one needs may have had others after it.
-      cutShort: failed > failures.length || /^Interrupted|^Tasks: TOP => \S+ => /m.test(output),
-    };
+    // A task of rake's that another one needs may have had others after it.
+    const hasStopped = /^Interrupted|^Tasks: TOP => \S+ => /m.test(output);
+    return counted(sumOf(totals, /^(\d+)/gm), failed, skipped, failures, hasStopped);
   },
 };

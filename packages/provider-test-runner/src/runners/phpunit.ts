@@ -11,7 +11,7 @@ import { join } from 'node:path';
 import type { Failure, Tool } from '@prebrief/kit/edits';
 import { readText } from '@prebrief/kit/text';
 import * as z from 'zod';
-import { filledTo, sumOf } from '../reports/counts.js';
+import { counted, sumOf } from '../reports/counts.js';
 import { hasLaterSteps } from './make.js';
 import { needingProgram } from './program.js';
 
@@ -56,12 +56,8 @@ export const phpunit: Tool = {
     const failedStep = /^Script (.+) handling the test event returned/m.exec(output)?.[1];
     const steps = scriptIn(command.dir);
     const hasMoreSteps = steps.length > 1 ? failedStep !== steps.at(-1) : steps.some(hasLaterSteps);
-    return {
-      passed: filledTo(sumOf(totals, /^(?:OK \(|Tests: )(\d+)/gm) - failed - skipped),
-      skipped: filledTo(skipped),
-      failures: entries.map(failureOf),
-      // With `stopOnFailure`, the progress doesn't get to its end.
-      cutShort: failed > entries.length || !output.includes('(100%)') || Boolean(failedStep && hasMoreSteps),
-    };
+    // With `stopOnFailure`, the progress doesn't get to its end.
+    const hasStopped = !output.includes('(100%)') || Boolean(failedStep && hasMoreSteps);
+    return counted(sumOf(totals, /^(?:OK \(|Tests: )(\d+)/gm), failed, skipped, entries.map(failureOf), hasStopped);
   },
 };

@@ -6,17 +6,13 @@ import { isOnPath } from '@prebrief/kit/packages';
 import { ancestors, relativePath } from '@prebrief/kit/paths';
 import { readText } from '@prebrief/kit/text';
 
-export const missing = (program: string): ProjectCommand['lacks'] => ({
-  code: 'tests-runner-missing',
-  message: `${program} was not found.`,
-  fix: `Install it, or set testRunner's "command".`,
-});
-
 /** The command, which says so if its first word is a program that is not installed. */
 export function needingProgram(folder: Folder, command: ProjectCommand): ProjectCommand {
   const [program = ''] = command.line.split(' ');
   const isThere = program.includes('/') ? folder.has(program) : isOnPath(program, { ...folder.env, ...command.env });
-  return isThere ? command : { ...command, lacks: missing(program) };
+  if (isThere) return command;
+  const fix = `Install it, or set testRunner's "command".`;
+  return { ...command, lacks: { code: 'tests-runner-missing', message: `${program} was not found.`, fix } };
 }
 
 /** The files of this name in the folders above, nearest first. `path` leads from each down to the folder. */

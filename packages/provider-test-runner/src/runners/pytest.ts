@@ -20,6 +20,12 @@ const RESULT =
 
 const errorIn = (trace: string): string => [...trace.matchAll(/^E {1,3}(.*)/gm)].map(([, line]) => line).join('\n');
 
+/** A failure's heading, and its trace without what the test has printed. */
+function sectionOf(text: string): { heading: string; body: string } {
+  const [, heading, body = ''] = /^([^\n]+) _+\n(.*?)(?:^[=-]{3,} |(?!.))/ms.exec(text) ?? [];
+  return { heading: ` ${heading}`, body };
+}
+
 export const pytest: Tool = {
   name: 'pytest',
   watch: ({ env }) => ({ PYTEST_ADDOPTS: `${env.PYTEST_ADDOPTS ?? ''} ${FLAGS}`.trim() }),
@@ -35,7 +41,10 @@ export const pytest: Tool = {
 
     const roots = [command.dir, ...[...output.matchAll(/^rootdir: ([^,\n]+)/gm)].map(([, root = '']) => root)];
     const fileOf = (path: string): string | undefined => roots.map((root) => resolve(root, path)).find(stampOf);
-    const sections = [...output.matchAll(/^_+ (?!_ )(.+) _+\n((?:(?!_+ (?!_ ).+ _+$|[=-]{3,} ).*\n)*)/gm)];
+    const sections = output
+      .split(/^_+ (?!_ )(?=.+ _+$)/m)
+      .slice(1)
+      .map(sectionOf);
     const passed: Test[] = [];
     const failures: Failure[] = [];
     const paths = [...summary.matchAll(/^SKIPPED \[\d+\] ([^:\n]+)/gm)].map(([, path = '']) => path);
@@ -46,8 +55,8 @@ export const pytest: Tool = {
       if (result === 'PASSED') passed.push(test);
       if (!/FAILED|ERROR/.test(result)) continue;
       const title = ` ${name?.replace(/^[^[]+/, (head) => head.replaceAll('::', '.')) ?? path}`;
-      const index = sections.findIndex(([, heading]) => ` ${heading}`.endsWith(title));
-      const body = index < 0 ? '' : (sections.splice(index, 1)[0]?.[2] ?? '');
+      const index = sections.findIndex(({ heading }) => heading.endsWith(title));
+      const body = index < 0 ? '' : (sections.splice(index, 1)[0]?.body ?? '');
       const error = errorIn(body) || body.trim() || said || 'The test failed.';
       failures.push({ ...test, error, ...comparisonIn(error), trace: body });
     }

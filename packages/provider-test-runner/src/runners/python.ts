@@ -4,14 +4,14 @@ import { dirname, join } from 'node:path';
 import type { Folder, Tool } from '@prebrief/kit/edits';
 import { isOnPath, pythonEnvironment } from '@prebrief/kit/packages';
 import { ancestors, relativePath } from '@prebrief/kit/paths';
-import { readText } from '@prebrief/kit/text';
 import { globSync } from 'tinyglobby';
-import { missing, needingProgram } from './program.js';
+import { needingProgram } from './program.js';
 
 const SETTINGS = ['pyproject.toml', 'setup.cfg', 'tox.ini', 'pytest.ini', '.pytest.ini', 'pytest.toml'];
 const MANIFESTS = [...SETTINGS, 'setup.py', 'manage.py', 'Pipfile', 'requirements.txt'];
 const TEST_FILES = '{test_*,*_test,test,tests}.py';
 const UNSEARCHED = ['**/{node_modules,site-packages,vendor,third_party,target,build,example,examples}'];
+const PYTEST = '-m pytest';
 const MOST_READ = 50;
 
 /** The folder's test files, without those of the projects below it. */
@@ -29,16 +29,16 @@ function testsIn({ dir, has }: Folder): string[] {
     .sort();
 }
 
-/** The arguments of `python` that run the tests, or `pytest`. */
+/** The arguments of `python` that run the tests. */
 function runnerOf(folder: Folder): string | undefined {
   const { has, text } = folder;
   const settings = [...SETTINGS, 'conftest.py', 'tests/conftest.py'].map(text).join('\n');
   const isSetUp = has('pytest.ini', '.pytest.ini', 'pytest.toml') || /^\[(?:tool[.:])?pytest/m.test(settings);
   if (/django/.test(text('manage.py'))) {
     const knowsDjango = /DJANGO_SETTINGS_MODULE|--ds\b|django\.setup/.test(settings);
-    return knowsDjango && (isSetUp || has('conftest.py', 'tests/conftest.py')) ? 'pytest' : 'manage.py test';
+    return knowsDjango && (isSetUp || has('conftest.py', 'tests/conftest.py')) ? PYTEST : 'manage.py test';
   }
-  if (isSetUp) return 'pytest';
+  if (isSetUp) return PYTEST;
 
   const files = testsIn(folder).slice(0, MOST_READ);
   const tests = files.filter((file) => /^\s*(?:async )?def test/m.test(text(file)));
@@ -46,7 +46,7 @@ function runnerOf(folder: Folder): string | undefined {
   if (!first) return undefined;
   const code = tests.map(text).join('\n');
   const mentionsPytest = /pytest/.test(settings + code + text('requirements.txt') + text('requirements-dev.txt'));
-  if (mentionsPytest || /^(?:async )?def test/m.test(code) || !/TestCase/.test(code)) return 'pytest';
+  if (mentionsPytest || /^(?:async )?def test/m.test(code) || !/TestCase/.test(code)) return PYTEST;
 
   // unittest looks only into packages, and only at files whose names start with `test`.
   const start = dirname(first);
@@ -64,12 +64,9 @@ export const python: Tool = {
     if (!runner) return undefined;
     const { prefix, env } = pythonEnvironment(folder.dir, folder.root, folder.env);
     const interpreter = prefix || isOnPath('python', { ...folder.env, ...env }) ? 'python' : 'python3';
-    const line = prefix + (runner === 'pytest' ? runner : `${interpreter} ${runner}`);
-    const command = needingProgram(folder, { line, env, sources: /\.pyi?$/ });
     // A pytest from outside the virtual environment would not find the project's packages.
-    const home = env.VIRTUAL_ENV;
-    const isOutside = line === 'pytest' && home && globSync('{bin,Scripts}/pytest*', { cwd: home }).length === 0;
-    const seesOutside = home && /system-site-packages = true/.test(readText(join(home, 'pyvenv.cfg')));
-    return isOutside && !seesOutside ? { ...command, lacks: missing(`pytest in ${home}`) } : command;
+    const isOutside = env.VIRTUAL_ENV && !existsSync(join(env.VIRTUAL_ENV, 'bin/pytest'));
+    const line = runner === PYTEST && !isOutside ? 'pytest' : `${interpreter} ${runner}`;
+    return needingProgram(folder, { line: prefix + line, env, sources: /\.pyi?$/ });
   },
 };

@@ -9,7 +9,7 @@
 //
 //   rspec ./spec/cart_spec.rb:6 # Cart has a total
 import type { Failure, Tool } from '@prebrief/kit/edits';
-import { filledTo, sumOf } from '../reports/counts.js';
+import { counted, sumOf } from '../reports/counts.js';
 import { bundled, isRubyProject, RUBY_SOURCES, usesMinitestSpecs } from './minitest.js';
 import { needingProgram } from './program.js';
 
@@ -41,11 +41,7 @@ export const rspec: Tool = {
     const unloaded = [...output.matchAll(UNLOADED)].map(([, file, trace = '']) => ({ ...failureOf(trace), file }));
     const failed = sumOf(totals, /(\d+) failure/g);
     const pending = sumOf(totals, /(\d+) pending/g);
-    return {
-      passed: filledTo(sumOf(totals, /^(\d+)/gm) - failed - pending),
-      skipped: filledTo(pending),
-      failures: [...failures, ...unloaded],
-      cutShort: failed > failures.length || totals.includes('outside of examples'),
-    };
+    const hasStopped = totals.includes('outside of examples');
+    return counted(sumOf(totals, /^(\d+)/gm), failed, pending, [...failures, ...unloaded], hasStopped);
   },
 };

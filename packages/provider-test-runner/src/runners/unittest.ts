@@ -12,7 +12,7 @@
 //
 //   FAILED (failures=1, skipped=1)
 import type { Failure, Tool } from '@prebrief/kit/edits';
-import { filledTo, sumOf } from '../reports/counts.js';
+import { counted, sumOf } from '../reports/counts.js';
 
 const TOTALS = /^Ran \d+ tests? in [\d.]+s\n\n(?:OK|FAILED|NO TESTS RAN).*/gm;
 const FAILURE =
@@ -36,15 +36,11 @@ export const unittest: Tool = {
     });
     const ran = sumOf(totals, /^Ran (\d+)/gm);
     const skipped = sumOf(totals, /(?:skipped|expected failures)=(\d+)/g);
-    return {
-      passed: filledTo(ran - failed.size - skipped),
-      skipped: filledTo(skipped),
-      failures,
-      cutShort:
-        sumOf(output, /^Found (\d+) test\(s\)/gm) > ran ||
-        sumOf(totals, /(?:(?<!expected )failures|errors|successes)=(\d+)/g) > failures.length ||
-        failures.some(({ test }) => !test || / > setUp(?:Class|Module)$/.test(test)) ||
-        /--failfast|unittest\b.* -[bcv]*f/.test(`${command.line}\n${output}`),
-    };
+    const hasStopped =
+      sumOf(output, /^Found (\d+) test\(s\)/gm) > ran ||
+      sumOf(totals, /(?:(?<!expected )failures|errors|successes)=(\d+)/g) > failures.length ||
+      failures.some(({ test }) => !test || / > setUp(?:Class|Module)$/.test(test)) ||
+      /--failfast|unittest\b.* -[bcv]*f/.test(`${command.line}\n${output}`);
+    return counted(ran, failed.size, skipped, failures, hasStopped);
   },
 };
