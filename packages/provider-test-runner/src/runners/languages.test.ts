@@ -4,7 +4,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { createFolder } from '@prebrief/testing';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { DEBIAN_JARS, LANGUAGES, type Language, succeeds } from '../../fixtures/languages.js';
+import { LANGUAGES, type Language, succeeds } from '../../fixtures/languages.js';
 import { has, workshop } from '../../fixtures/workshop.js';
 import provider from '../index.js';
 
@@ -304,15 +304,21 @@ it.skipIf(!succeeds(RSpec.needs))('is not green while a file of RSpec does not l
   });
 });
 
-it.skipIf(!existsSync(DEBIAN_JARS) || !has('mvn'))(
-  'is not green where Maven skips a module that needs a failed one',
+it.skipIf(!succeeds(Maven.needs))('is not green where Maven skips a module that needs a failed one', async () => {
+  const pom = Maven.files['calc/pom.xml'];
+  const needs = '<dependency><groupId>shop</groupId><artifactId>old</artifactId><version>1</version></dependency>';
+  const project = await open(Maven, {
+    'calc/pom.xml': pom.replace('</project>', `<dependencies>${needs}</dependencies>$&`),
+  });
+  expect((await project.turn(Maven.source('-'))).outcomes).toEqual(['not-checked']);
+});
+
+it.skipIf(!succeeds(Maven.needs))(
+  "tells Java's compile error once, beside another module's older failure",
   async () => {
-    const pom = Maven.files['calc/pom.xml'];
-    const needs = '<dependency><groupId>shop</groupId><artifactId>old</artifactId><version>1</version></dependency>';
-    const project = await open(Maven, {
-      'calc/pom.xml': pom.replace('</project>', `<dependencies>${needs}</dependencies>$&`),
-    });
-    expect((await project.turn(Maven.source('-'))).outcomes).toEqual(['not-checked']);
+    const { model } = await (await open(Maven)).edit(Maven.source('+ absent +'));
+    expect(model.match(/Calc\.java:2: cannot find symbol/g)).toHaveLength(1);
+    expect(model).toContain('New error');
   },
 );
 

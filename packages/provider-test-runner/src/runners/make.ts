@@ -13,7 +13,8 @@ const TARGETS = ['test', 'tests', 'check'];
 const MAKE_ERROR = /^g?make(\[\d+\])?: \*\*\* \[(?:(.+):(\d+): )?(.+)\] .*(?:\n.*: Leaving directory [`'](.+)')?/gm;
 const JUST_ERROR = /^error: recipe `(.+)` failed(?: on line (\d+))?/gim;
 /** A step that only prepares, builds or lints, so that a test can't have failed in it. */
-const PREPARATION = /^[\s@(]*(?:cd|\.|source|export|mkdir|rm) |^(?!.*test).*(?:build|compile|install|lint|tsc|ruff|mypy)\b/;
+const PREPARATION =
+  /^[\s@(]*(?:cd|\.|source|export|mkdir|rm) |^(?!.*test).*(?:build|compile|install|lint|tsc|ruff|mypy)\b/;
 
 const textIn = (dir: string, names: readonly string[]): string =>
   names.map((name) => readText(resolve(dir, name))).find(Boolean) ?? '';
