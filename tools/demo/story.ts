@@ -25,7 +25,7 @@ const CONTEXT = {
 };
 
 const FILES = {
-  'package.json': { private: true, type: 'module', scripts: { test: 'vitest' }, devDependencies: { vitest: '*' } },
+  'package.json': { private: true, type: 'module', scripts: { test: 'vitest run' }, devDependencies: { vitest: '*' } },
   'README.md': '# Shop\n',
   'routes.js': 'export const routes = [];\n',
   'session.js': `export const useLegacyAuth = (user) => ({ user, ok: true });
@@ -58,7 +58,9 @@ export async function playStory(
 ): Promise<Story> {
   progress('Making a sample repository and installing the packed packages');
   const sandbox = await createSandbox({ transport, context: CONTEXT, files: FILES });
-  symlinkSync(join(root, 'node_modules/vitest'), join(sandbox.dir, 'node_modules/vitest'));
+  for (const name of ['node_modules/vitest', 'node_modules/.bin/vitest']) {
+    symlinkSync(join(root, name), join(sandbox.dir, name));
+  }
   sandbox.write({
     'README.md': '# Shop\n\nSign in at /login.\n',
     'routes.js': "export const routes = ['/login'];\n",

@@ -145,7 +145,7 @@ function samplesFor(command: FoundCommand, files: readonly string[]): string[] {
   const isWanted = (file: string): boolean => TEST_FILE.test(file) === (kindOf(command) === 'test');
   const pool = sources.some(isWanted) ? sources.filter(isWanted) : sources.length > 0 ? sources : present;
   const rank = (file: string): number =>
-    (/[/\\](?:src|lib|app)[/\\]/.test(file) ? 1e6 : 0) + Math.min(lstatSync(file).size, 1e5);
+    (/(?:^|\/)(?:src|lib|app)\//.test(relativePath(command.dir, file)) ? 1e6 : 0) + Math.min(lstatSync(file).size, 1e5);
   const ranked = pool.slice(0, 2000).map((file) => ({ file, rank: rank(file) }));
   return ranked
     .sort((a, b) => b.rank - a.rank)
