@@ -56,7 +56,8 @@ test('ESLint reports nothing in the mod, with no rules or with all', async () =>
 });
 
 test("a settings file that the project's formatter would change keeps its bytes", async () => {
-  const original = '{"env":   {"A": "b"},\n"additionalContext": {"onSessionStart": ["gitBranch"]}}';
+  const original =
+    '{"env":   {"A": "b"},\n"additionalContext": {"onSessionStart": ["gitBranch"], "$offered": "prebrief:safe"}}';
   const sandbox = await createSandbox({ files: { '.claude/settings.json': original } });
   symlinkSync(prettier(), join(sandbox.dir, 'node_modules/.bin/prettier'));
   await sh(sandbox, 'npx prebrief init --yes && npx prebrief uninstall');

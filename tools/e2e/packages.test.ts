@@ -13,8 +13,10 @@ import { startStandIn } from '../rig/stand-in.js';
 const PROVIDER = { values: 'default', types: '' };
 const EXPORTS = {
   '@prebrief/kit/edits': {
-    values: 'MAIN_AGENT TreeStates makeScratch removeFolder trackEdits',
-    types: 'Attempt Change Check Copy Edit EditedTree Turn Version WorkingTree',
+    values:
+      'MAIN_AGENT TreeStates checkEdits checkSetup findingsIn linesOf makeScratch removeFolder trackEdits withEditsSince withoutFrames',
+    types:
+      'AfterWholeRun Attempt Change Check Checker Copy Edit EditedTree Edits Failure Folder ProjectCommand Report Run Start Test Tool Turn Version WorkingTree',
   },
   '@prebrief/kit/git': {
     values: 'GIT_EVENTS checkRepository emptyTree openRepository readHead readRemotes readStatus worktreesBelow',

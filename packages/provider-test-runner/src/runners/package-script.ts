@@ -49,7 +49,7 @@ function lineFor(folder: Folder, manager: string): string | undefined {
 function whatLacks({ dir, root, env }: Folder, line: string, manager: string): ProjectCommand['lacks'] {
   const [program = ''] = line.split(' ');
   if (!env.PATH?.split(delimiter).some((each) => existsSync(join(each, program)))) {
-    return { code: 'tests-not-installed', message: `${program} is not on PATH.`, fix: `Install ${program}.` };
+    return { code: 'tests-runner-missing', message: `${program} is not on PATH.`, fix: `Install ${program}.` };
   }
   const { dependencies, devDependencies, scripts } = readManifest(dir);
   const words = `${line} ${scripts.test}`.split(/\s+/);
@@ -57,7 +57,7 @@ function whatLacks({ dir, root, env }: Folder, line: string, manager: string): P
   const isMissing = (name: string): boolean => words.includes(name) && !installedAt(name, dir);
   const missing = isPlugAndPlay ? undefined : Object.keys({ ...dependencies, ...devDependencies }).find(isMissing);
   if (!missing) return undefined;
-  return { code: 'tests-not-installed', message: `${missing} is not installed.`, fix: `Run: ${manager} install` };
+  return { code: 'tests-runner-missing', message: `${missing} is not installed.`, fix: `Run: ${manager} install` };
 }
 
 export const packageScript: Tool = {
