@@ -30,7 +30,7 @@ const EXPORTS = {
   '@prebrief/kit/losses': { values: 'keepLoss makeLossFolder tidyLosses', types: 'Loss' },
   '@prebrief/kit/packages': {
     values:
-      'goFilesLeftOut installedAt isOnPath packageManagerOf parseManifest pythonEnvironment readManifest scriptEnv',
+      'goFilesLeftOut installedAt isOnPath membersOf packageManagerOf parseManifest pythonEnvironment readManifest scriptEnv workspaceBuild workspaceOf',
     types: 'Manifest PythonEnvironment',
   },
   '@prebrief/kit/paths': { values: 'ancestors isInside isStale realPath relativePath slashed stampOf', types: '' },

@@ -1,14 +1,13 @@
 // Chooses a folder's commands: the project's own, and the plain command of each checker that those don't cover.
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import type { Folder, ProjectCommand } from '@prebrief/kit/edits';
-import { pythonEnvironment } from '@prebrief/kit/packages';
+import { membersOf, pythonEnvironment, scriptEnv } from '@prebrief/kit/packages';
 import { ancestors, relativePath } from '@prebrief/kit/paths';
 import { shellWord } from '@prebrief/kit/process';
 import type { ToolName } from './options.js';
 import { type OwnCommand, ownCommandsIn } from './own-commands.js';
 import { CHECKERS, type CheckerProgram, DOCUMENT, lacking } from './programs.js';
 import { fansOut } from './steps.js';
-import { membersOf } from './workspace.js';
 
 /** A folder below the project's has checks of its own only with one of these. */
 const MANIFESTS = [
@@ -47,16 +46,12 @@ function covers(command: OwnCommand, checker: CheckerProgram): boolean {
   return named.some((each) => standsFor(each, checker)) || (command.kind === checker.kind && isSameLanguage);
 }
 
-/** `PATH`, after the programs of the packages that are installed for `dir`. */
-export const pathFrom = (dir: string, env: Folder['env']): string =>
-  [...ancestors(dir).map((each) => join(each, 'node_modules/.bin')), env.PATH].join(delimiter);
-
 function plainCommand(checker: CheckerProgram, folder: Folder, isPlugAndPlay: boolean): ProjectCommand {
   const { kind, home, sources } = checker;
   const python = home === 'python' ? pythonEnvironment(folder.dir, folder.root, folder.env) : undefined;
   const prefix = home === 'node' && isPlugAndPlay ? 'yarn ' : (python?.prefix ?? '');
   const line = prefix + checker.line(folder);
-  const env = { ...python?.env, PATH: pathFrom(folder.dir, { ...folder.env, ...python?.env }) };
+  const env = { ...python?.env, PATH: scriptEnv(folder.dir, { ...folder.env, ...python?.env }).PATH };
   return { line, kind, env, sources, skips: DOCUMENT, mayRewrite: checker.writes?.(folder), lacks: lacking(line, env) };
 }
 

@@ -55,87 +55,13 @@ const typeScript = (name: 'tsc' | 'vue-tsc' | 'tsgo', own?: string): CheckerProg
   writes: (folder) => hasReferences(folder) || /"(?:incremental|composite|extends)"/.test(folder.text('tsconfig.json')),
 });
 
-const eslint: CheckerProgram = {
-  name: 'eslint',
-  kind: 'lint',
-  home: 'node',
-  sources: SCRIPT,
-  starts: /^eslint(?: |$)/,
-  ends: /✖ \d+ problem/,
-  onlyReads: isPlain,
-  isConfigured({ dir, has }) {
-    if (has('eslint.config.*')) return true;
-    // From version 9 on, ESLint passes over the older kind of configuration.
-    const installed = installedAt('eslint', dir);
-    const readsOlderKind = installed !== undefined && Number.parseInt(readManifest(installed).version, 10) < 9;
-    return readsOlderKind && (has('.eslintrc*') || 'eslintConfig' in readManifest(dir));
-  },
-  line: () => 'eslint .',
-};
-
-const biome: CheckerProgram = {
-  name: 'biome',
-  kind: 'lint',
-  home: 'node',
-  sources: SCRIPT,
-  starts: /^biome (?:lint|check|ci|format)\b/,
-  ends: /Checked \d+ files? in/,
-  onlyReads: isPlain,
-  isConfigured: ({ has }) => has('biome.json', 'biome.jsonc', '.biome.json', '.biome.jsonc'),
-  line: () => 'biome lint .',
-};
-
-const oxlint: CheckerProgram = {
-  name: 'oxlint',
-  kind: 'lint',
-  home: 'node',
-  sources: SCRIPT,
-  starts: /^oxlint(?: |$)/,
-  ends: /Found \d+ warnings? and/,
-  onlyReads: isPlain,
-  isConfigured: ({ dir, has }) => has('.oxlintrc.*', 'oxlint.config.*') || dependsOn(dir, 'oxlint'),
-  line: () => 'oxlint',
-};
-
-const ruff: CheckerProgram = {
-  name: 'ruff',
-  kind: 'lint',
-  home: 'python',
-  sources: PYTHON,
-  starts: /^ruff (?!format)/,
-  ends: /^Found \d+ errors?(?:\.$| \()/m,
-  isConfigured: ({ has, text }) => has('ruff.toml', '.ruff.toml') || /^\[tool\.ruff\b/m.test(text('pyproject.toml')),
-  // A project can turn on fixing in its configuration.
-  line: () => 'ruff check --no-fix --no-fix-only',
-};
+const NODE_LINTER = { kind: 'lint', home: 'node', sources: SCRIPT, onlyReads: isPlain } as const;
+const PYTHON_TYPES = { kind: 'type', home: 'python', sources: PYTHON } as const;
 
 const mypySettings = ({ text }: Folder): string | undefined =>
   /^\[(?:tool\.)?mypy\].*(?:\n(?!\[).*)*/m.exec(
     ['mypy.ini', '.mypy.ini', 'pyproject.toml', 'setup.cfg'].map(text).join('\n'),
   )?.[0];
-
-const mypy: CheckerProgram = {
-  name: 'mypy',
-  kind: 'type',
-  home: 'python',
-  sources: PYTHON,
-  starts: /^mypy(?: |$)/,
-  ends: /^Found \d+ errors? in .*\(checked/m,
-  isConfigured: (folder) => mypySettings(folder) !== undefined,
-  line: (folder) => (/^(?:files|packages|modules) *=/m.test(mypySettings(folder) ?? '') ? 'mypy' : 'mypy .'),
-};
-
-const pyright: CheckerProgram = {
-  name: 'pyright',
-  kind: 'type',
-  home: 'python',
-  sources: PYTHON,
-  starts: /^(?:based)?pyright(?: |$)/,
-  ends: /^\d+ errors?, \d+ warning/m,
-  onlyReads: (step) => !step.includes('--createstub'),
-  isConfigured: ({ has, text }) => has('pyrightconfig.json') || /^\[tool\.pyright\b/m.test(text('pyproject.toml')),
-  line: () => 'pyright',
-};
 
 const cargoCheck: CheckerProgram = {
   name: 'cargo-check',
@@ -148,42 +74,91 @@ const cargoCheck: CheckerProgram = {
   writes: ({ has }) => !has('Cargo.lock'),
 };
 
-const clippy: CheckerProgram = {
-  ...cargoCheck,
-  name: 'clippy',
-  kind: 'lint',
-  starts: /^cargo (?:\+\S+ )?clippy\b/,
-  isConfigured: ({ has, text }) =>
-    has('Cargo.toml') &&
-    (has('clippy.toml', '.clippy.toml') || /clippy/.test(['Cargo.toml', 'src/lib.rs', 'src/main.rs'].map(text).join())),
-  line: () => 'cargo clippy --workspace --all-targets',
-  replaces: 'cargo-check',
-};
-
-const goVet: CheckerProgram = {
-  name: 'go-vet',
-  kind: 'lint',
-  home: 'system',
-  sources: /\.go$/,
-  starts: /^go vet\b/,
-  isConfigured: ({ has }) => has('go.mod'),
-  line: () => 'go vet ./...',
-};
-
 /** Each stands before those that it replaces. */
 export const CHECKERS: readonly CheckerProgram[] = [
   typeScript('vue-tsc', 'vue-tsc'),
   typeScript('tsgo', '@typescript/native-preview'),
   typeScript('tsc'),
-  eslint,
-  biome,
-  oxlint,
-  ruff,
-  mypy,
-  pyright,
-  clippy,
+  {
+    name: 'eslint',
+    ...NODE_LINTER,
+    starts: /^eslint(?: |$)/,
+    ends: /✖ \d+ problem/,
+    isConfigured({ dir, has }) {
+      if (has('eslint.config.*')) return true;
+      // From version 9 on, ESLint passes over the older kind of configuration.
+      const installed = installedAt('eslint', dir);
+      const readsOlderKind = installed !== undefined && Number.parseInt(readManifest(installed).version, 10) < 9;
+      return readsOlderKind && (has('.eslintrc*') || 'eslintConfig' in readManifest(dir));
+    },
+    line: () => 'eslint .',
+  },
+  {
+    name: 'biome',
+    ...NODE_LINTER,
+    starts: /^biome (?:lint|check|ci|format)\b/,
+    ends: /Checked \d+ files? in/,
+    isConfigured: ({ has }) => has('biome.json*', '.biome.json*'),
+    line: () => 'biome lint .',
+  },
+  {
+    name: 'oxlint',
+    ...NODE_LINTER,
+    starts: /^oxlint(?: |$)/,
+    ends: /Found \d+ warnings? and/,
+    isConfigured: ({ dir, has }) => has('.oxlintrc.*', 'oxlint.config.*') || dependsOn(dir, 'oxlint'),
+    line: () => 'oxlint',
+  },
+  {
+    name: 'ruff',
+    kind: 'lint',
+    home: 'python',
+    sources: PYTHON,
+    starts: /^ruff (?!format)/,
+    ends: /^Found \d+ errors?(?:\.$| \()/m,
+    isConfigured: ({ has, text }) => has('ruff.toml', '.ruff.toml') || /^\[tool\.ruff\b/m.test(text('pyproject.toml')),
+    // A project can turn on fixing in its configuration.
+    line: () => 'ruff check --no-fix --no-fix-only',
+  },
+  {
+    name: 'mypy',
+    ...PYTHON_TYPES,
+    starts: /^mypy(?: |$)/,
+    ends: /^Found \d+ errors? in .*\(checked/m,
+    isConfigured: (folder) => mypySettings(folder) !== undefined,
+    line: (folder) => (/^(?:files|packages|modules) *=/m.test(mypySettings(folder) ?? '') ? 'mypy' : 'mypy .'),
+  },
+  {
+    name: 'pyright',
+    ...PYTHON_TYPES,
+    starts: /^(?:based)?pyright(?: |$)/,
+    ends: /^\d+ errors?, \d+ warning/m,
+    onlyReads: (step) => !step.includes('--createstub'),
+    isConfigured: ({ has, text }) => has('pyrightconfig.json') || /^\[tool\.pyright\b/m.test(text('pyproject.toml')),
+    line: () => 'pyright',
+  },
+  {
+    ...cargoCheck,
+    name: 'clippy',
+    kind: 'lint',
+    starts: /^cargo (?:\+\S+ )?clippy\b/,
+    isConfigured: ({ has, text }) =>
+      has('Cargo.toml') &&
+      (has('clippy.toml', '.clippy.toml') ||
+        /clippy/.test(['Cargo.toml', 'src/lib.rs', 'src/main.rs'].map(text).join())),
+    line: () => 'cargo clippy --workspace --all-targets',
+    replaces: 'cargo-check',
+  },
   cargoCheck,
-  goVet,
+  {
+    name: 'go-vet',
+    kind: 'lint',
+    home: 'system',
+    sources: /\.go$/,
+    starts: /^go vet\b/,
+    isConfigured: ({ has }) => has('go.mod'),
+    line: () => 'go vet ./...',
+  },
 ];
 
 /** With those that run only as a step of the project's own command. */

@@ -1,14 +1,13 @@
 // Reads a run's findings, and decides whether it got to its end. Only then can a finding count as older.
 import { resolve } from 'node:path';
 import { type Failure, findingsIn, type Report, type Run } from '@prebrief/kit/edits';
-import { readManifest } from '@prebrief/kit/packages';
+import { membersOf, readManifest } from '@prebrief/kit/packages';
 import { isInside } from '@prebrief/kit/paths';
 import { stepsOfTasks } from './own-commands.js';
 import { sightingsOf } from './probe.js';
 import { programOf } from './programs.js';
 import { readSarif } from './sarif.js';
 import { fansOut, stepsOf } from './steps.js';
-import { membersOf } from './workspace.js';
 
 /** Lines by which a checker says that it has left something out. */
 const GAVE_UP =
@@ -33,7 +32,9 @@ function hasEnded(run: Run, failures: readonly Failure[]): boolean {
   const program = programOf(last);
   if (steps.length === 0) return Boolean(program) || last.includes('"$@"');
   const isAlone = steps.every((step) => programOf(step)?.ends?.source !== program?.ends?.source);
-  return isAlone && Boolean(program?.ends?.test(run.output));
+  // An earlier step that we don't know, such as a member's build, may have started the same checker.
+  const isOwn = sightingsOf(run).every(({ cwd, exitCode }) => exitCode === 0 || cwd === dir);
+  return isAlone && isOwn && Boolean(program?.ends?.test(run.output));
 }
 
 /** Whether the checker of each member was seen to end, and has explained itself if it failed. */

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { readManifest } from '@prebrief/kit/packages';
 import { readText } from '@prebrief/kit/text';
 
-export const RECIPE_FILES = {
+const RECIPE_FILES = {
   make: ['GNUmakefile', 'Makefile', 'makefile'],
   just: ['justfile', 'Justfile', '.justfile'],
 };

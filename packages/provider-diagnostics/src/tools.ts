@@ -2,20 +2,33 @@
 import { statSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import type { Edits, Tool } from '@prebrief/kit/edits';
-import { goFilesLeftOut } from '@prebrief/kit/packages';
-import { finderFor, pathFrom } from './find.js';
+import { goFilesLeftOut, readManifest, scriptEnv, workspaceBuild } from '@prebrief/kit/packages';
+import { finderFor } from './find.js';
 import type { Options } from './options.js';
 import { watch } from './probe.js';
-import { mayRewrite } from './programs.js';
+import { mayRewrite, SCRIPT } from './programs.js';
 import { read } from './read.js';
 import { stepsOf } from './steps.js';
 import { warmTsc } from './warm-tsc.js';
 
-/** mypy's cache takes two contents of one size, written in the same second, for the same. */
-async function outwaitMypy({ files, command }: Edits): Promise<void> {
-  if (!stepsOf(command.line, command.dir).some((step) => /mypy/i.test(step))) return;
-  const written = Math.max(...files.map((file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0), 0);
-  await setTimeout(Math.max(0, Math.min(1000, Math.ceil(written / 1000) * 1000 + 20 - Date.now())));
+/** Whether a package's manifest gives its types by a source file. */
+function hasSourceAsTypes(member: string): boolean {
+  const { types, exports } = readManifest(member);
+  return /(?<!\.d)\.tsx?"/.test(JSON.stringify([types, exports]));
+}
+
+async function build(edits: Edits): Promise<string | undefined> {
+  const { files, command } = edits;
+  const steps = stepsOf(command.line, command.dir).join();
+  if (/mypy/i.test(steps)) {
+    // mypy's cache takes two contents of one size, written in the same second, for the same.
+    const written = Math.max(...files.map((file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0));
+    await setTimeout(Math.max(0, Math.min(1000, Math.ceil(written / 1000) * 1000 + 20 - Date.now())));
+  }
+  const needsTypes = command.kind === 'type' && command.sources === SCRIPT;
+  return needsTypes && !/\b(?:turbo|nx|build)\b| -b\b/.test(steps)
+    ? workspaceBuild(edits, hasSourceAsTypes)
+    : undefined;
 }
 
 const goBuild: Tool = {
@@ -32,15 +45,16 @@ export function toolsFor({ tools, command }: Options): Tool[] {
       const { dir, env, isProject } = folder;
       const found = command && tools.length === 0 ? [] : findIn(folder);
       if (!command || !isProject) return found;
-      const own = { line: command, env: { PATH: pathFrom(dir, env) }, mayRewrite: mayRewrite(stepsOf(command, dir)) };
+      const own = {
+        line: command,
+        env: { PATH: scriptEnv(dir, env).PATH },
+        mayRewrite: mayRewrite(stepsOf(command, dir)),
+      };
       return [{ ...own, kind: 'lint' }, ...found];
     },
     watch,
     read,
-    async build(edits) {
-      await outwaitMypy(edits);
-      return undefined;
-    },
+    build,
   };
   return [checks, warmTsc, goBuild];
 }

@@ -1,5 +1,6 @@
 // Package managers and task runners, which put prefixes before the findings and may stop at the first failure.
 import { execFileSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { OWN_MODULES, PROGRAMS } from '../../provider-test-runner/fixtures/javascript.js';
@@ -31,6 +32,25 @@ it.each([
     'packages/two/src/index.ts:1 TS2322': 'new',
     'packages/one/src/index.ts:1 TS2322': age,
   });
+});
+
+it('builds a member that another imports through its dist, and leaves no dist behind', async () => {
+  const library = {
+    name: '@app/one',
+    types: 'dist/index.d.ts',
+    scripts: { build: 'tsc -d --outDir dist --rootDir src' },
+  };
+  const files = {
+    ...root({}),
+    ...member('one', {}, TS['a.ts']),
+    ...member('two', {}, "import { a } from '@app/one';\nexport const b: number = a;\n"),
+    'packages/one/package.json': library,
+    'packages/two/package.json': { name: '@app/two', scripts: CHECKS, dependencies: { '@app/one': '*' } },
+  };
+  const project = await shop(files, { links: { '@app/one': '../../packages/one' } });
+  const turn = await project.turn({ 'packages/one/src/index.ts': "export const a = 'one';\n" });
+  expect(turn.ages, turn.user).toEqual({ 'packages/two/src/index.ts:2 TS2322': 'new' });
+  expect(existsSync(join(project.dir, 'packages/one/dist'))).toBe(false);
 });
 
 it('is not green where a member fails unread beside an older error', async () => {

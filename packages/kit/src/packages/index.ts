@@ -4,8 +4,10 @@ import { ancestors, stampOf } from '../paths/index.js';
 import type { Command } from '../process/run.js';
 import { readText } from '../text/read.js';
 
+export { workspaceBuild } from './builds.js';
 export { goFilesLeftOut } from './go.js';
 export { isOnPath, type PythonEnvironment, pythonEnvironment } from './python.js';
+export { membersOf, workspaceOf } from './workspace.js';
 
 type Texts = Readonly<Record<string, string>>;
 
