@@ -1,5 +1,4 @@
 // What the engine is given: how to find the commands, watch them and read them.
-import { statSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import type { Edits, Tool } from '@prebrief/kit/edits';
 import { goFilesLeftOut, readManifest, scriptEnv, workspaceBuild } from '@prebrief/kit/packages';
@@ -18,12 +17,11 @@ function hasSourceAsTypes(member: string): boolean {
 }
 
 async function build(edits: Edits): Promise<string | undefined> {
-  const { files, command } = edits;
+  const { command } = edits;
   const steps = stepsOf(command.line, command.dir).join();
   if (/mypy/i.test(steps)) {
-    // mypy's cache takes two contents of one size, written in the same second, for the same.
-    const written = Math.max(...files.map((file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0));
-    await setTimeout(Math.max(0, Math.min(1000, Math.ceil(written / 1000) * 1000 + 20 - Date.now())));
+    // mypy's cache takes two contents of one size, written in the same second, for the same. So the next begins first.
+    await setTimeout(1020 - (Date.now() % 1000));
   }
   const needsTypes = command.kind === 'type' && command.sources === SCRIPT;
   return needsTypes && !/\b(?:turbo|nx|build)\b| -b\b/.test(steps)

@@ -2,11 +2,17 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import type { Folder, ProjectCommand, Tool } from '@prebrief/kit/edits';
-import { installedAt, packageManagerOf, parseManifest, readManifest } from '@prebrief/kit/packages';
+import {
+  installedAt,
+  membersOf,
+  packageManagerOf,
+  parseManifest,
+  readManifest,
+  workspaceOf,
+} from '@prebrief/kit/packages';
 import { ancestors } from '@prebrief/kit/paths';
 import { globSync } from 'tinyglobby';
 import { buildFor } from '../javascript/builds.js';
-import { membersOf, workspaceOf } from '../javascript/workspace.js';
 
 const SOURCES = /\.(?:[cm]?[jt]sx?|vue|svelte)$/;
 const PLACEHOLDER = /^(?:echo [^&;|]*(?:(?:&&|;) *exit \d)?|exit \d|true|:)?$/;

@@ -1,1 +1,0 @@
-export { membersOf, workspaceOf } from '@prebrief/kit/packages';
