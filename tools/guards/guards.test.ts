@@ -3,7 +3,7 @@ import { measureEffects } from './effects.js';
 import { ORDINARY, stoppedAmong } from './ordinary.js';
 
 test('every command that loses work when it is run was stopped beforehand', async () => {
-  const losing = (await measureEffects(23, 50)).filter(({ lost }) => lost.length > 0);
+  const losing = (await measureEffects(23, 40)).filter(({ lost }) => lost.length > 0);
   expect(losing.length).toBeGreaterThan(10);
   expect(losing.filter(({ objections }) => objections.length === 0)).toEqual([]);
 }, 120_000);

@@ -5,7 +5,7 @@ import { ORDINARY, stoppedAmong } from './ordinary.js';
 import { objectionsTo } from './preset.js';
 import { createScratch } from './scratch.js';
 
-const outcomes = await measureEffects(Number(process.env.SEED ?? 1), Number(process.env.TRIALS ?? 1000));
+const outcomes = await measureEffects(Number(process.env.SEED ?? 3), Number(process.env.TRIALS ?? 300));
 const losing = outcomes.filter(({ lost }) => lost.length > 0);
 const missed = losing.filter(({ objections }) => objections.length === 0);
 const needless = outcomes.filter(({ lost, objections }) => lost.length === 0 && objections.length > 0);
@@ -20,18 +20,20 @@ for (const [line, objections] of stopped) console.log(`  ${JSON.stringify(line)}
 
 const scratch = createScratch();
 
-/** The median of nine rounds. */
+const ROUNDS = 9;
+
+/** The median of the rounds. */
 async function timeOf(line: string, env = scratch.env): Promise<{ ms: number; hasObjections: boolean }> {
   const rounds: number[] = [];
   let hasObjections = false;
-  while (rounds.length < 9) {
+  while (rounds.length < ROUNDS) {
     // The provider forgets a line between events.
     await new Promise((resolve) => setImmediate(resolve));
     const started = performance.now();
     hasObjections = Object.keys(await objectionsTo(tools.bash(line), { dir: scratch.dir, env })).length > 0;
     rounds.push(performance.now() - started);
   }
-  return { ms: rounds.sort((a, b) => a - b)[4] ?? 0, hasObjections };
+  return { ms: rounds.sort((a, b) => a - b)[Math.floor(ROUNDS / 2)] ?? 0, hasObjections };
 }
 
 // With nothing on PATH, a rule that starts a program fails, and so objects.
@@ -45,6 +47,12 @@ const at = (share: number): string => `${times[Math.floor(times.length * share)]
 console.log(`${times.length} of them start no process. All entries: median ${at(0.5)}, 95th percentile ${at(0.95)}`);
 
 scratch.run('mkdir many && cd many && touch $(seq 3000) && git add . && git commit -qm Many');
-const { ms } = await timeOf(`rm ${Array.from({ length: 3000 }, (_, index) => `many/${index + 1}`).join(' ')}`);
-console.log(`rm of 3,000 files: ${ms.toFixed(0)} ms`);
+const removal = `rm ${Array.from({ length: 3000 }, (_, index) => `many/${index + 1}`).join(' ')}`;
+const before = process.cpuUsage();
+const { ms } = await timeOf(removal);
+const { user, system } = process.cpuUsage(before);
+const processorMs = (user + system) / 1000 / ROUNDS;
+console.log(
+  `rm of 3,000 files: ${ms.toFixed(0)} ms, with ${processorMs.toFixed(0)} ms of the provider's processor time`,
+);
 scratch.remove();
