@@ -55,7 +55,7 @@ for (const [name, language] of Object.entries(LANGUAGES)) {
   });
 }
 
-describe.skipIf(!has('pytest'))('Python', () => {
+describe.skipIf(!succeeds(pytest.needs))('Python', () => {
   it('runs plain pytest, which does not import from the working folder', async () => {
     const project = await workshop(
       provider,
@@ -176,7 +176,7 @@ it.skipIf(!succeeds(LANGUAGES.Django.needs))(
   },
 );
 
-describe.skipIf(!has('make') || !has('pytest'))('make', () => {
+describe.skipIf(!has('make') || !succeeds(pytest.needs))('make', () => {
   it("runs with the Makefile's own variables", async () => {
     const files = {
       Makefile: 'test: export DB=test.db\ntest:\n\tpytest\n',
