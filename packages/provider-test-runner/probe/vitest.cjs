@@ -6,6 +6,9 @@ const { pathToFileURL } = require('node:url');
 const { startRecord } = require('./record.cjs');
 const { modulesOf, prepare, resultsOf } = require('./vitest-results.cjs');
 
+/** Vite may refuse to load a file outside the project, but it leaves a `data:` address to Node. */
+const REPORTER = 'data:text/javascript,export%20default%20prebriefReporter';
+
 async function configuredReporters(vitest, api, major) {
   const { test, configFile, configFileDependencies, root } = (vitest.vite ?? vitest.server).config;
   if (major < 5) return test?.reporters;
@@ -16,12 +19,14 @@ async function configuredReporters(vitest, api, major) {
 
 /** A reporter on the command line replaces those of the configuration, so they are brought back. */
 async function restoreReporters(vitest, home, major) {
-  const api = await import(pathToFileURL(join(home, major < 5 ? 'dist/reporters.js' : 'dist/node.js')).href);
+  const part = (name) => import(pathToFileURL(join(home, 'dist', name)).href);
+  const api = await part('node.js');
+  const builtIn = api.ReportersMap ?? (await part('reporters.js')).ReportersMap;
   const given = [(await configuredReporters(vitest, api, major)) ?? []].flat();
   for (const each of given.length > 0 ? given : ['default']) {
     const [name, options = {}] = [each].flat();
     const load = async () => (await (vitest.import?.(name) ?? vitest.runner.executeId(name))).default;
-    const reporter = typeof name === 'string' ? new (api.ReportersMap[name] ?? (await load()))(options) : name;
+    const reporter = typeof name === 'string' ? new (builtIn[name] ?? (await load()))(options) : name;
     vitest.reporters.push(reporter);
     await reporter.onInit?.(vitest);
   }
@@ -44,7 +49,7 @@ exports.watch = () => {
   const record = startRecord('Vitest');
   record.launch.vitest = { home: dirname(manifest), flags: process.execArgv, args: argv.slice(2) };
 
-  globalThis[Symbol.for('prebrief.vitestReporter')] = class {
+  globalThis.prebriefReporter = class {
     async onInit(vitest) {
       this.vitest = vitest;
       prepare(vitest);
@@ -67,7 +72,7 @@ exports.watch = () => {
   };
   // `--run` wins over `vitest watch` and the configuration, but not over this flag.
   for (const flag of ['-w', '--watch']) if (argv.includes(flag)) argv.splice(argv.indexOf(flag), 1);
-  const added = [`--reporter=${join(__dirname, 'vitest-reporter.mjs')}`];
+  const added = [`--reporter=${REPORTER}`];
   if (!argv.includes('--run')) added.push('--run');
   argv.splice(argv.includes('--') ? argv.indexOf('--') : argv.length, 0, ...added);
 };

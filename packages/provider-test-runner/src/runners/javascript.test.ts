@@ -6,7 +6,7 @@ import { events, type Files } from '@prebrief/testing';
 import { describe, expect, it } from 'vitest';
 import { javascriptProject, manifest, NODE_22, PROGRAMS, type Programs } from '../../fixtures/javascript.js';
 
-const { vitest, vitest1, vitest5, jest, mocha, ava, bun } = PROGRAMS;
+const { vitest, vitest1, vitest3, vitest5, jest, mocha, ava, bun } = PROGRAMS;
 const node = () => NODE_22 ?? '';
 const sum = (operator: string): string => `exports.sum = (a, b) => a ${operator} b;\n`;
 
@@ -178,6 +178,7 @@ describe('a quick pass', () => {
   };
 
   describe.each<[string, Programs]>([
+    ['Vitest 3', { vitest: vitest3 }],
     ['Vitest 4', { vitest }],
     ['Vitest 5', { vitest: vitest5, node }],
   ])('of %s', (_, programs) => {
