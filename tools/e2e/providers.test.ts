@@ -110,7 +110,10 @@ describe.each(TRANSPORTS)('under the %s transport', (transport) => {
     ];
     const host = await runHost(sandbox, 'Go', { script: (_, index) => replies[index] });
     expect(host.requests[1].text).not.toContain('type="type_error"');
-    expect(['TS2345', 'TS2322'].map((code) => occurrences(host.requests.at(-1).text, code))).toEqual([1, 0]);
+    // The hold at the end of the turn repeats the error's one-line summary, and not its block.
+    const { text, latest } = host.requests.at(-1);
+    expect(['type="type_error"', 'f(1);', 'TS2322'].map((part) => occurrences(text, part))).toEqual([1, 1, 0]);
+    expect(latest).toMatch(/still unresolved.*\n +- use\.ts:3 TS2345/);
     expect(host.user()).toContain('Checked 1 file: 1 new type error');
     const { code, stdout } = await sandbox.prebrief(['check']);
     expect([code, stdout]).toEqual([1, expect.stringMatching(/Broken.*use.ts:3 TS2345.*before.*use.ts:2 TS2322/s)]);
