@@ -84,7 +84,7 @@ test.each([
 });
 
 test('a halt that the mod cannot return, with no command hook wired, denies the call and names the fix', async () => {
-  const sandbox = await createSandbox({ transport: 'mod', context: {} });
+  const sandbox = await createSandbox({ transport: 'mod', context: { onSessionStart: ['gitBranch'] } });
   const additionalContext = { onPreToolUse: [script(`echo '{"continue":false,"stopReason":"Halt"}'`)] };
   sandbox.write({ [SETTINGS]: { ...JSON.parse(sandbox.read(SETTINGS)), additionalContext } });
   const host = await runHost(sandbox, 'Go', { script: touch });

@@ -94,6 +94,7 @@ describe('a guard', () => {
 
   test.each([
     ['with an unknown key', { context: { onPreToolUse: [{ ...NO_PUSH, note: 1 }] } }, /note is not a known key/],
+    ['under a misspelt event', { context: { onPreTooluse: [NO_PUSH] } }, /unknown key.*onPreToolUse/s],
     ['in a shared file with a trailing comma', shared(sound.replace(']', ',]')), /team\.json.*trailing comma/],
     ['in a shared file that is cut short', shared(sound.slice(0, -3)), /team\.json can't be read/],
     ['in settings with a comment', { files: { [SETTINGS]: `// a\n{"additionalContext":${sound}}` } }, /a comment/],

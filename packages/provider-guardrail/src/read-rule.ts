@@ -9,7 +9,7 @@ import type { Runner } from './programs.js';
 import type { Command } from './shell/command.js';
 import { pathsOf } from './shell/dry-run.js';
 import { gitCallOf } from './shell/git.js';
-import { readingOf, type Search } from './shell/reads.js';
+import { printsVariables, readingOf, type Search } from './shell/reads.js';
 import { filesNamedBy, stringsOf } from './subjects.js';
 
 /** The hosts' search tools are ripgrep with hidden files included. */
@@ -54,8 +54,10 @@ export async function shownBy(
   const named = filesNamedBy(tool, 'read', cwd);
   const toolSearch = searchOfTool(tool);
   const readings = [{ paths: toolSearch && named.length === 0 ? [cwd] : named, search: toolSearch }];
-  for (const command of commands) {
-    const reading = readingOf(command);
+  const lastPrinter = commands.findLastIndex(printsVariables);
+  for (const [index, command] of commands.entries()) {
+    // A redirection is listed after the loop that it feeds.
+    const reading = readingOf(command, command.program === '<' ? lastPrinter >= 0 : index < lastPrinter);
     if (!reading) continue;
     const located = command.program === 'git' ? { ...command, shell: gitCallOf(command).shell } : command;
     const names = [...reading.names, ...command.inputFiles];

@@ -12,7 +12,7 @@ export interface Shell {
   isShown: boolean;
 }
 
-/** One program that a line may run. A redirection to a file counts as the program `>`. */
+/** One program that a line may run. A redirection to a file counts as the program `>`, and one from a file as `<`. */
 export interface Command {
   /** Its name without a folder or `.exe`. */
   program: string;

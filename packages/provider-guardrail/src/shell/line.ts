@@ -129,6 +129,7 @@ export function commandsOf(line: string, cwd: string, env: Variables): Command[]
       for (const each of node.commands) previous = visit(each, { ...shell, isShown }, code, previous);
     } else forEachChild(node, (child) => void visit(child, shell, code));
     if (node.type === 'Statement') undoFailedCd(shell, before);
+    if (node.type === 'Redirect' && node.target && node.operator === '<') add(['<', node.target.value], shell);
     if (node.type === 'Redirect' && node.target && node.operator.includes('>')) {
       const copiesDescriptor = node.operator === '>&' && /^\d*-?$/.test(node.target.value);
       if (!copiesDescriptor) add(['>', node.target.value], shell);

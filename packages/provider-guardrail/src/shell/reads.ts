@@ -67,9 +67,18 @@ function searchOf(program: string, { operands, has, count, values }: Call): Read
   return { names: operands.length > 0 ? operands : ['.'], search };
 }
 
-export function readingOf(command: Command): Reading | undefined {
+/** Whether a command shows the shell's variables. */
+export function printsVariables({ program, words, shell }: Command): boolean {
+  const listsAll = /^(env|set|export|declare)$/.test(program) && words.slice(1).every((word) => /^-[px0]$/.test(word));
+  const printsOne = /^(echo|printf)$/.test(program) && words.some((word) => /\$\{?[a-z_]/i.test(word));
+  return shell.isShown && (listsAll || printsOne || program === 'printenv');
+}
+
+/** `showsVariables` says that the line prints variables later on, so that a file which is loaded into them is shown. */
+export function readingOf(command: Command, showsVariables = false): Reading | undefined {
   const { program } = command;
-  if (!command.shell.isShown) return undefined;
+  if (showsVariables && /^(source|\.|<|read)$/.test(program)) return { names: command.words.slice(1, 2) };
+  if (!command.shell.isShown && !(showsVariables && program === 'cat')) return undefined;
   const call = (valued?: string[], from = 1): Call => callOf(readArguments(command.words.slice(from), valued));
   if (PRINTER.test(program)) return { names: call().operands };
   if (SEARCHER.test(program)) return searchOf(program, call(SEARCH_OPTIONS));

@@ -3,6 +3,7 @@ import { nearest } from '@prebrief/kit/text';
 import { isJsonList, isJsonObject, nestsDeeperThan } from '../json.js';
 import { type KnownProblem, problemOf } from '../problems/problem.js';
 import type { JsonPath } from './json-edit.js';
+import { guardsAsBroken } from './salvage.js';
 import { budgetSchema, type Entry, EVENT_NAMES, eventKey, type Scope, SETTINGS_KEY, type Shared } from './schema.js';
 
 /** One settings file, parsed. */
@@ -92,14 +93,19 @@ export function readDeclarations({ scope, file, value, shared, rebase }: Setting
     return { declarations, problems };
   }
 
-  for (const [key, list] of Object.entries(section)) {
-    if (OTHER_KEYS.includes(key) || key.startsWith('$') || list === undefined) continue;
+  for (const [key, given] of Object.entries(section)) {
+    if (OTHER_KEYS.includes(key) || key.startsWith('$') || given === undefined) continue;
     const path = prefix + key;
-    const event = EVENT_NAMES.find((name) => eventKey(name) === key);
+    let list = given;
+    let event = EVENT_NAMES.find((name) => eventKey(name) === key);
     if (!event) {
       const isWrapped = shared && key === SETTINGS_KEY;
-      unknown(path, isWrapped ? UNWRAP : keyHint(key, [...OTHER_KEYS, ...EVENT_NAMES.map(eventKey)]));
-      continue;
+      const hint = isWrapped ? UNWRAP : keyHint(key, [...OTHER_KEYS, ...EVENT_NAMES.map(eventKey)]);
+      unknown(path, hint);
+      // A slip in the key must not turn a guard off, so the user is asked about whatever it could concern.
+      event = EVENT_NAMES.find((name) => eventKey(name) === nearest(key, EVENT_NAMES.map(eventKey)));
+      if (event !== 'PreToolUse') continue;
+      list = guardsAsBroken(given, `${file} has it under the unknown key "${path}". ${hint}`);
     }
     // A lone entry still runs: it may be a guard.
     if (!isJsonList(list)) report(path, 'must be a list.', 'Put its entries in square brackets.');

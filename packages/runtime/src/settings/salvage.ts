@@ -22,6 +22,13 @@ export interface BrokenFile {
 
 const listOf = (value: Json | undefined): Json[] => [value ?? []].flat();
 
+/** The guards among some entries, marked as misconfigured. Without its id, one can't replace an entry that works. */
+export const guardsAsBroken = (entries: Json, mistake: string): JsonObject[] =>
+  listOf(entries)
+    .filter(isJsonObject)
+    .filter(statesObjection)
+    .map(({ id: _, ...fields }) => ({ ...fields, [BROKEN_FILE]: mistake }));
+
 function parseLeniently(text: string): JsonObject {
   try {
     return objectOr(parse(text));
@@ -56,8 +63,7 @@ export function withSalvagedGuards(trusted: JsonObject, { text, mistake, isShare
     const guards = guardsIn(found, key).filter((each) => !rightlyRead.includes(canonical(each)));
     // Nothing is known of a lost guard, so its stand-in concerns every call.
     if (someAreLost && key === 'onPreToolUse' && source.includes(key)) guards.push({ deny: mistake });
-    // Without its id, a salvaged entry can't replace one that works.
-    const salvaged = guards.map(({ id: _, ...fields }) => ({ ...fields, [BROKEN_FILE]: mistake }));
+    const salvaged = guardsAsBroken(guards, mistake);
     if (salvaged.length > 0) added[key] = [...listOf(known[key]), ...salvaged];
   }
   if (Object.keys(added).length === 0) return trusted;
