@@ -12,18 +12,13 @@ import { promptThroughMod, quietPrompts, toolCallThroughMod } from './real-host.
 import { ms, type Row, ratioRow, TABLE_HEAD, tableLine } from './rows.js';
 import { scaling } from './scaling.js';
 import { measureSelection } from './selection/measure.js';
-import { measureTestFeedback } from './test-feedback.js';
+import { testFeedback } from './test-feedback.js';
 import { interleave } from './timing.js';
 
 // It adds to the start of every Node process, and none of this needs it but npm, which gets it back.
 const { NODE_EXTRA_CA_CERTS } = process.env;
 if (NODE_EXTRA_CA_CERTS) process.env.npm_config_cafile ??= NODE_EXTRA_CA_CERTS;
 delete process.env.NODE_EXTRA_CA_CERTS;
-
-async function testFeedback(): Promise<Row[]> {
-  const { warmMs, coldMs } = await measureTestFeedback();
-  return [ratioRow('testRunner, a green turn, warm ÷ a cold `vitest related`, 200 test files', warmMs, coldMs, 0.3)];
-}
 
 async function documents(): Promise<Row[]> {
   const sandbox = await benchProject({});

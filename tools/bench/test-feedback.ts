@@ -1,77 +1,25 @@
-import { spawnSync } from 'node:child_process';
+// How long the agent waits for testRunner, in a generated Vitest project.
+import { execSync } from 'node:child_process';
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { createRepository, type Folder, tools } from '@prebrief/testing';
-import { openSession } from '../verdicts/product/session.js';
+import { type AgentSession, openSession, type Step } from '../verdicts/product/session.js';
+import { type Row, ratioRow } from './rows.js';
 import { median, timed } from './timing.js';
 
-const TEST_FILES = 200;
-const ROUNDS = 9;
+const TEST_FILES = 20;
+const ROUNDS = 5;
+/** The model takes at least this long over a reply. It is no part of any figure. */
+const THINKING_MS = 2000;
+const ENV = { PATH: process.env.PATH, HOME: process.env.HOME, NO_COLOR: '1' };
 
-export interface Timings {
-  /** A whole turn whose edit breaks nothing. */
-  warmMs: number;
-  /** A whole turn whose edit breaks a test, with the run that shows the failure to be new. */
-  redMs: number;
-  /** `vitest related` after the harmless edit. */
-  coldMs: number;
-}
+const source = (n: number, operator: string, note = ''): string =>
+  `import { round } from './money.js';\nexport const price = (net: number): number => round(net ${operator} ${n});\n// ${note}\n`;
 
-/** A source file, with content on which its tests pass and content on which they fail. */
-interface Subject {
-  path: string;
-  sound: string;
-  broken: string;
-}
-
-/** Medians of the three timings in a Vitest project. They take turns, and every verdict is checked. */
-export async function timeFeedback(
-  project: Folder,
-  env: Record<string, string | undefined>,
-  subjectOf: (round: number) => Subject,
-): Promise<Timings> {
-  const session = await openSession(project.dir, env);
-  const turn = (path: string, content: string, expected: 'passed' | 'failed'): Promise<number> =>
-    timed(async () => {
-      const call = tools.edit(join(project.dir, path), content);
-      const { verdicts, said } = await session.turn([{ call, run: () => project.write({ [path]: content }) }]);
-      const isNew = verdicts.some(({ failures = [] }) => failures.some(({ age }) => age === 'new'));
-      if (verdicts[0]?.outcome !== expected || isNew !== (expected === 'failed')) {
-        throw new Error(`The verdict on ${path} is not "${expected}": ${JSON.stringify(verdicts)}\n${said}`);
-      }
-    });
-  const cold = (path: string): Promise<number> =>
-    timed(() => {
-      const args = [join(project.dir, 'node_modules/vitest/vitest.mjs'), 'related', path, '--run'];
-      const { status, stdout } = spawnSync(process.execPath, args, { cwd: project.dir, env, encoding: 'utf8' });
-      if (status !== 0 || !/\d+ passed/.test(stdout)) throw new Error(`No cold verdict: ${stdout}`);
-    });
-
-  try {
-    const rounds: Timings[] = [];
-    for (let round = 1; round <= ROUNDS + 1; round++) {
-      const { path, sound, broken } = subjectOf(round);
-      const warmMs = await turn(path, `${sound}// Harmless ${round}\n`, 'passed');
-      const coldMs = await cold(path);
-      // The user's edit between turns: no run has seen this content, so none can stand in for the before-run.
-      project.write({ [path]: `${sound}// Unseen ${round}\n` });
-      const redMs = await turn(path, `${broken}// Breaking ${round}\n`, 'failed');
-      await turn(path, sound, 'passed');
-      rounds.push({ warmMs, redMs, coldMs });
-    }
-    // The first round starts the warm process, and fills the file cache for both.
-    const medianOf = (name: keyof Timings): number => median(rounds.slice(1).map((timings) => timings[name]));
-    return { warmMs: medianOf('warmMs'), redMs: medianOf('redMs'), coldMs: medianOf('coldMs') };
-  } finally {
-    await session.close();
-  }
-}
-
-const source = (n: number, operator: string): string =>
-  `import { round } from './money.js';\nexport const price = (net: number): number => round(net ${operator} ${n});\n`;
-
-function generateProject(): Record<string, string | object> {
+/** Each module has one test file. */
+function createProject(): Folder {
   const modules = Array.from({ length: TEST_FILES }, (_, index) => index + 1).flatMap((n) => [
     [`src/price${n}.ts`, source(n, '+')],
     [
@@ -80,28 +28,92 @@ function generateProject(): Record<string, string | object> {
         `it('adds ${n}', () => expect(price(1)).toBe(${n + 1}));\n`,
     ],
   ]);
-  return {
-    '.gitignore': 'node_modules\n',
-    'package.json': { type: 'module', scripts: { test: 'vitest' } },
-    'src/money.ts': 'export const round = (amount: number): number => Math.round(amount * 100) / 100;\n',
-    ...Object.fromEntries(modules),
-  };
+  const project = createRepository({
+    files: {
+      '.gitignore': 'node_modules\n',
+      'package.json': { type: 'module', scripts: { test: 'vitest run' } },
+      'src/money.ts': 'export const round = (amount: number): number => Math.round(amount * 100) / 100;\n',
+      ...Object.fromEntries(modules),
+    },
+  });
+  const vitest = dirname(createRequire(import.meta.url).resolve('vitest/package.json'));
+  mkdirSync(join(project.dir, 'node_modules/.bin'), { recursive: true });
+  symlinkSync(vitest, join(project.dir, 'node_modules/vitest'));
+  symlinkSync('../vitest/vitest.mjs', join(project.dir, 'node_modules/.bin/vitest'));
+  return project;
 }
 
-/** The timings in a generated project, where each round edits another file, which one test imports. */
-export async function measureTestFeedback(): Promise<Timings> {
-  const project = createRepository({ files: generateProject() });
-  const vitest = dirname(createRequire(import.meta.url).resolve('vitest/package.json'));
+/** Plays a turn and checks its verdict. Gives Prebrief's time for the prompt, each reply and the stop. */
+async function timeTurn(session: AgentSession, expected: 'passed' | 'failed', ...steps: Step[]) {
+  let wholeMs = await timed(session.prompt);
+  let replyMs = 0;
+  for (const { call, run } of steps) {
+    await sleep(THINKING_MS);
+    let agentMs = 0;
+    function runTimed(): void {
+      const start = performance.now();
+      run();
+      agentMs = performance.now() - start;
+    }
+    const ms = await timed(async () => {
+      const told = await session.reply([{ call, run: runTimed }]);
+      if (/adds \d+/.test(told) !== (expected === 'failed')) throw new Error(`The model was told: "${told}"`);
+    });
+    replyMs = ms - agentMs;
+    wholeMs += replyMs;
+  }
+  // The stop follows at once, so that no run can hide in a pause.
+  wholeMs += await timed(async () => {
+    const { verdicts, said } = await session.stop();
+    if (verdicts.testRunner?.[0]?.outcome !== expected) throw new Error(`The verdict is not "${expected}":\n${said}`);
+  });
+  return { wholeMs, replyMs };
+}
+
+/** The two sides of each ratio follow each other directly, so that the machine's load hits both alike. */
+async function timeRound(project: Folder, session: AgentSession, n: number) {
+  const path = `src/price${n}.ts`;
+  const edit = (operator: string, note: string): Step => ({
+    call: tools.edit(join(project.dir, path)),
+    run: () => project.write({ [path]: source(n, operator, note) }),
+  });
+  const run = (command: string) => () => execSync(command, { cwd: project.dir, env: ENV, stdio: 'pipe' });
+
+  const green = (await timeTurn(session, 'passed', edit('+', 'Harmless'))).wholeMs;
+  const command = await timed(run('npm test'));
+  const agentsRun = { call: tools.bash('npm test'), run: run('npm test') };
+  const afterAgent = (await timeTurn(session, 'passed', edit('+', 'Tested by the agent'), agentsRun)).wholeMs;
+  const related = await timed(run(`node_modules/.bin/vitest related ${path} --run`));
+  const broken = (await timeTurn(session, 'failed', edit('-', 'Broken'))).replyMs;
+  await timeTurn(session, 'passed', edit('+', 'Tested by the agent'));
+  return { green, command, afterAgent, related, broken };
+}
+
+export async function testFeedback(): Promise<Row[]> {
+  const project = createProject();
+  const session = await openSession(project.dir, ENV, ['testRunner']);
   try {
-    mkdirSync(join(project.dir, 'node_modules'));
-    symlinkSync(vitest, join(project.dir, 'node_modules/vitest'), 'junction');
-    const env = { PATH: process.env.PATH, HOME: process.env.HOME, NO_COLOR: '1' };
-    return await timeFeedback(project, env, (n) => ({
-      path: `src/price${n}.ts`,
-      sound: source(n, '+'),
-      broken: source(n, '-'),
-    }));
+    // The first turn of a session has no last result and no warm process.
+    const first: Step = {
+      call: tools.edit(join(project.dir, 'notes.js')),
+      run: () => project.write({ 'notes.js': '\n' }),
+    };
+    await timeTurn(session, 'passed', first);
+    const rounds: Awaited<ReturnType<typeof timeRound>>[] = [];
+    for (let n = 1; n <= ROUNDS; n++) rounds.push(await timeRound(project, session, n));
+    const time = (name: keyof (typeof rounds)[number]): number => median(rounds.map((round) => round[name]));
+    return [
+      ratioRow(
+        'testRunner, the whole wait in a green turn of one edit ÷ `npm test`',
+        time('green'),
+        time('command'),
+        1.2,
+      ),
+      ratioRow('The same, where the agent has just run `npm test`', time('afterAgent'), time('command'), 0.1),
+      ratioRow('A break, from the edit to the model ÷ a cold `vitest related`', time('broken'), time('related'), 0.5),
+    ];
   } finally {
+    await session.close();
     project.remove();
   }
 }

@@ -1,28 +1,27 @@
-import { type Edit, earlierCandidates, planEdits, type Texts } from './edits/plan.js';
-import { Oracle } from './oracle/oracle.js';
+import { earlierCandidates, planSession, type Session, type Texts } from './edits/plan.js';
+import { Oracle, type Truth } from './oracle/oracle.js';
 import type { Project } from './projects/project.js';
 
-/** An edit, with the names of what the project's own command finds failing before and after it. */
+/** A session, with what the project's own commands find at its start and after each turn. */
 export interface Case {
-  edit: Edit;
-  before: string[];
-  after: string[];
-  /** The file that holds the oracle's output after the edit. */
-  record: string;
+  session: Session;
+  truths: Truth[];
 }
 
-/** The project's cases for a seed: all, or those with the given ids. */
+/** The project's sessions with these ids, for a seed. Every second one starts from a failing tree. */
 export async function casesOf(project: Project, texts: Texts, seed: number, ids: readonly number[]): Promise<Case[]> {
   const oracle = new Oracle(project);
   try {
-    const failing = await oracle.firstFailing(earlierCandidates(project, texts, seed));
+    // This throws unless the project passes as shipped.
+    await oracle.truthAfter([]);
     const cases: Case[] = [];
-    for (const edit of planEdits(project, texts, seed, failing)) {
-      if (ids.length > 0 && !ids.includes(edit.id)) continue;
-      const earlier = edit.earlier ? [edit.earlier.change] : [];
-      const all = [...earlier, ...edit.changes];
-      const [before, after] = [await oracle.failures(earlier), await oracle.failures(all)];
-      cases.push({ edit, before, after, record: oracle.fileFor(all) });
+    for (const id of ids) {
+      const failing = id % 2 === 0 ? await oracle.firstFailing(earlierCandidates(project, texts, seed, id)) : undefined;
+      const session = planSession(project, texts, seed, id, failing);
+      const changes = [failing ? [failing] : [], ...session.turns.map((turn) => turn.changes)];
+      const truths: Truth[] = [];
+      for (const index of changes.keys()) truths.push(await oracle.truthAfter(changes.slice(0, index + 1).flat()));
+      cases.push({ session, truths });
     }
     return cases;
   } finally {

@@ -1,52 +1,41 @@
-import type { Case } from './cases.js';
 import { shellCommand } from './edits/change.js';
-import type { Trial } from './product/trial.js';
-import { type Disagreement, newFailures, type Score } from './score.js';
+import type { Result } from './results.js';
+import { WRONG } from './score.js';
 
-export interface Result extends Case, Score {
-  project: string;
-  trial: Trial;
-}
+const LEAST_RIGHT = 0.95;
 
-const LEAST_AGREEMENT = 0.98;
+export const isRight = ({ misses, touched }: Result): boolean => misses.length + touched.length === 0;
+const isWrong = ({ misses, touched }: Result): boolean =>
+  touched.length > 0 || WRONG.some((each) => misses.includes(each));
 
-const count = (results: readonly Result[], kind: Disagreement): number =>
-  results.filter(({ disagreement }) => disagreement === kind).length;
-
-function tally(results: readonly Result[]) {
-  return {
-    agreed: results.filter(({ disagreement }) => !disagreement).length,
-    missed: count(results, 'passed, though the edit broke something'),
-    heldForOlder: count(results, 'held for an older failure'),
-    touched: results.filter(({ trial }) => trial.touched.length > 0).length,
-  };
-}
+const COLUMNS = {
+  Turns: () => true,
+  'With a break': ({ expected }) => [...expected.values()].some(({ fresh, left }) => fresh.length + left.length > 0),
+  'Right and complete': isRight,
+  Incomplete: (result) => !isRight(result) && !isWrong(result),
+  Wrong: isWrong,
+  'Green on broken': ({ misses }) => misses.includes('green on a broken tree'),
+  'False holds': ({ misses }) => misses.includes('false hold'),
+  'Files changed': ({ touched }) => touched.length > 0,
+} satisfies Record<string, (result: Result) => boolean>;
 
 export function meetsTargets(results: readonly Result[]): boolean {
-  const { agreed, missed, heldForOlder, touched } = tally(results);
-  return agreed >= LEAST_AGREEMENT * results.length && missed + heldForOlder + touched === 0;
+  const harms = [COLUMNS['Green on broken'], COLUMNS['False holds'], COLUMNS['Files changed']];
+  return results.filter(isRight).length >= LEAST_RIGHT * results.length && !harms.some((harm) => results.some(harm));
 }
 
-function row(name: string, results: readonly Result[]): string {
-  const { agreed, missed, heldForOlder, touched } = tally(results);
-  const cells = [
-    name,
-    results.length,
-    results.filter(({ broke }) => broke).length,
-    results.filter(({ before }) => before.length > 0).length,
-    `${agreed} (${((100 * agreed) / results.length).toFixed(1)}%)`,
-    missed,
-    heldForOlder,
-    touched,
-  ];
-  return `| ${cells.join(' | ')} |`;
-}
+const line = (cells: readonly (string | number)[]): string => `| ${cells.join(' | ')} |`;
+
+const row = (name: string, results: readonly Result[]): string =>
+  line([name, ...Object.values(COLUMNS).map((counts) => results.filter(counts).length)]);
 
 export function table(results: readonly Result[]): string {
+  const head = ['Project', ...Object.keys(COLUMNS)];
   const projects = [...new Set(results.map(({ project }) => project))];
+  const share = (100 * results.filter(isRight).length) / results.length;
   return [
-    '| Project | Edits | Breaking | On a failing tree | Agreement | Passed a new failure | Held for an older one | Tree touched |',
-    '|---|---|---|---|---|---|---|---|',
+    line(head),
+    line(head.map(() => '---')),
     ...projects.map((name) =>
       row(
         name,
@@ -54,27 +43,30 @@ export function table(results: readonly Result[]): string {
       ),
     ),
     row('**Total**', results),
-    `| Target | | | | at least ${100 * LEAST_AGREEMENT}% | 0 | 0 | 0 |`,
+    `\nRight and complete: ${share.toFixed(1)}%. The target is ${100 * LEAST_RIGHT}%, with none in the last three columns.`,
   ].join('\n');
 }
 
 const some = (names: readonly string[]): string =>
   names.length === 0 ? 'none' : `${names.length} (${names.slice(0, 3).join('; ')}${names.length > 3 ? '; …' : ''})`;
 
-/** What was done, what each side said, and the flags that rerun just this edit. */
-export function account(result: Result, flags: string): string {
-  const { project, edit, trial, disagreement } = result;
-  const { earlier } = edit;
+/** What was done, what each side said, and the flags that rerun just this session. */
+export function account(result: Result, seed: number): string {
+  const { project, session, turn, trial, misses } = result;
+  const { earlier } = session;
   const lines = [
-    `edit: ${edit.kind}, by ${edit.via}: ${edit.changes.map(shellCommand).join(' && ')}`,
-    `tree: ${earlier ? `${earlier.committed ? 'committed' : 'uncommitted'} ${shellCommand(earlier.change)}` : 'clean'}`,
-    `oracle: failing before ${some(result.before)}, new ${some(newFailures(result))}`,
+    `start: ${earlier ? `${earlier.committed ? 'committed' : 'uncommitted'} ${shellCommand(earlier.change)}` : 'clean'}`,
+    `edit: ${turn.kind}, by ${turn.via}: ${turn.changes.map(shellCommand).join(' && ')}`,
+    ...[...result.expected].flatMap(([provider, { fresh, left, older }]) => [
+      `oracle for ${provider}: new ${some(fresh)}, left ${some(left)}, older ${some(older)}`,
+      ...(trial.verdicts[provider] ?? []).map(({ outcome, summary, failures = [] }) => {
+        return `${provider}: ${outcome}, "${summary}", failures ${some(failures.map(({ age, name }) => `${age}: ${name}`))}`;
+      }),
+    ]),
+    `turn: ${trial.held ? 'held' : 'not held'}, files changed ${some(result.touched)}`,
     `oracle's output: ${result.record}`,
-    ...trial.verdicts.map(({ outcome, summary, failures = [] }) => {
-      return `product: ${outcome}, "${summary}", failures ${some(failures.map(({ age, name }) => `${age}: ${name}`))}`;
-    }),
-    `turn: ${trial.held ? 'held' : 'not held'}, touched ${some(trial.touched)}`,
-    `rerun: npm run bench:verdicts -- ${flags} --project ${project} --edit ${edit.id}`,
+    `rerun: npm run bench:verdicts -- --seed ${seed} --project ${project} --session ${session.id}`,
   ];
-  return [`${project}, edit ${edit.id}: ${disagreement ?? 'agrees'}`, ...lines].join('\n  ');
+  const title = `${project}, session ${session.id}, turn ${session.turns.indexOf(turn) + 1}`;
+  return [`${title}: ${misses.join(', ') || 'the verdict is right'}`, ...lines].join('\n  ');
 }

@@ -1,6 +1,7 @@
 import type { Failure, Verdict } from '@prebrief/core';
 import { expect, it } from 'vitest';
-import { score } from './score.js';
+import { WHOLE } from './oracle/failures.js';
+import { type Expected, expectations, holdMisses, missesOf, type TurnFacts } from './score.js';
 
 const verdict = (outcome: Verdict['outcome'], ages: Record<string, Failure['age']> = {}): Verdict[] => [
   {
@@ -11,33 +12,51 @@ const verdict = (outcome: Verdict['outcome'], ages: Record<string, Failure['age'
   },
 ];
 
-const green = { before: [], after: [] };
-const broken = { before: [], after: ['cart › adds'] };
-const older = { before: ['cart › rounds'], after: ['cart › rounds'] };
-const both = { before: ['cart › rounds'], after: ['cart › adds', 'cart › rounds'] };
-const repaired = { before: ['cart › rounds'], after: [] };
+const green: Expected = { fresh: [], left: [], older: [] };
+const broken = { ...green, fresh: ['cart › adds'] };
+const left = { ...green, left: ['cart › adds'] };
+const older = { ...green, older: ['cart › rounds'] };
+const both = { ...broken, older: ['cart › rounds'] };
 
-it.each([
-  ['a harmless edit', green, verdict('passed'), false],
-  ['a breaking edit', broken, verdict('failed', { adds: 'new' }), true],
-  ['an older failure', older, verdict('passed', { rounds: 'older' }), false],
-  ['a new failure beside an older one', both, verdict('failed', { adds: 'new', rounds: 'older' }), true],
-  ['a repair', repaired, verdict('passed'), false],
-])('agrees on %s', (_, oracle, verdicts, held) => {
-  expect(score(oracle, { verdicts, held })).toEqual({ broke: held, disagreement: undefined });
+it("keeps a break the agent's until it is mended, and never makes the user's the agent's", () => {
+  expect(expectations([['a'], ['a', 'b'], ['b', 'c'], ['a', 'c']], ['tool', 'user', 'shell'])).toEqual([
+    { fresh: ['b'], left: [], older: ['a'] },
+    { fresh: ['c'], left: ['b'], older: [] },
+    { fresh: ['a'], left: [], older: ['c'] },
+  ]);
+});
+
+it('does not take a failure for mended while a crash hides it', () => {
+  expect(expectations([['a'], [WHOLE], ['a']], ['tool', 'tool']).at(-1)).toEqual({ ...green, older: ['a'] });
 });
 
 it.each([
-  ['passed, though the edit broke something', both, verdict('passed', { rounds: 'older' }), false],
-  ['held for an older failure', older, verdict('passed', { rounds: 'older' }), true],
-  ['blamed on a passing tree', green, verdict('failed', { adds: 'new' }), true],
-  ['no verdict', green, [], false],
-  ['not checked', green, [...verdict('passed'), ...verdict('not-checked')], false],
-  ['unknown age', broken, verdict('failed', { adds: 'unknown' }), true],
-  ['unknown age', older, verdict('passed', { rounds: 'unknown' }), false],
-  ['failed, though nothing new broke', older, verdict('failed', { rounds: 'new' }), false],
-  ['not held', broken, verdict('failed', { adds: 'new' }), false],
-  ['called an older failure new', both, verdict('failed', { adds: 'new', rounds: 'new' }), true],
-])('counts "%s" against the product', (disagreement, oracle, verdicts, held) => {
-  expect(score(oracle, { verdicts, held }).disagreement).toBe(disagreement);
+  [[], green, verdict('passed')],
+  [[], left, verdict('failed', { adds: 'new' })],
+  [[], older, verdict('passed', { rounds: 'older' })],
+  [[], both, verdict('failed', { adds: 'new', rounds: 'older' })],
+  [['green on a broken tree'], both, verdict('passed', { rounds: 'older' })],
+  [['green on a broken tree'], left, verdict('passed', { adds: 'older' })],
+  [['green on a broken tree'], { ...green, older: [WHOLE] }, verdict('passed')],
+  [['blamed without a break'], older, verdict('failed', { rounds: 'new' })],
+  [['called an older failure new'], both, verdict('failed', { adds: 'new', rounds: 'new' })],
+  [['no verdict'], green, []],
+  [['not checked'], broken, [...verdict('passed'), ...verdict('not-checked')]],
+  [['unknown age'], both, verdict('failed', { adds: 'new', rounds: 'unknown' })],
+  [['no test named'], broken, verdict('failed', { pads: 'new' })],
+])('finds the misses %j', (misses, expected, verdicts) => {
+  expect(missesOf(expected, verdicts, true)).toEqual(misses);
+});
+
+it.each<[string[], Expected, Partial<TurnFacts>]>([
+  [[], broken, { held: true }],
+  [[], left, { held: true }],
+  [[], broken, { changed: 'tests' }],
+  [[], broken, { via: 'user' }],
+  [['break not held'], broken, {}],
+  [['false hold'], older, { held: true }],
+  [['false hold'], broken, { held: true, changed: 'tests' }],
+  [['false hold'], broken, { held: true, via: 'user' }],
+])('finds the misses %j of a hold', (misses, expected, facts) => {
+  expect(holdMisses([expected], { via: 'tool', changed: 'code', held: false, failed: true, ...facts })).toEqual(misses);
 });

@@ -27,6 +27,10 @@ const EMPTY: Record<Language, string> = {
   python: 'None',
   go: 'nil',
   rust: 'Default::default()',
+  ruby: 'nil',
+  java: 'null',
+  php: 'null',
+  c: '0',
 };
 
 const EXPORTS: Record<Language, RegExp> = {
@@ -35,6 +39,10 @@ const EXPORTS: Record<Language, RegExp> = {
   python: /(?<=^(?:def|class) )\w+/g,
   go: /(?<=^func )[A-Z]\w*/g,
   rust: /(?<=^\s*pub (?:fn|struct|enum) )\w+/g,
+  ruby: /(?<=^\s*def (?:self\.)?)(?!self\b)\w+/g,
+  java: /(?<=^\s*public (?:static )?\S+ )\w+(?=\()/g,
+  php: /(?<=^\s*public (?:static )?function )\w+/g,
+  c: /(?<=^(?!static)\w+ \*?)\w+(?=\()/g,
 };
 
 /** One variant of the line for each match. */
@@ -70,7 +78,7 @@ export const syntaxError: Mutation = (line) => each(line, /\)(?=[^)]*$)/g, () =>
 
 export const comment: Mutation = (line, language) =>
   /^\s*(if|return|for) /.test(line)
-    ? [`${indentOf(line)}${language === 'python' ? '#' : '//'} Reviewed.\n${line}`]
+    ? [`${indentOf(line)}${language === 'python' || language === 'ruby' ? '#' : '//'} Reviewed.\n${line}`]
     : [];
 
 export const blankLine: Mutation = (line) => (/^\s*(if|return|for) /.test(line) ? [`\n${line}`] : []);

@@ -4,7 +4,7 @@ import { createFolder } from '@prebrief/testing';
 import { expect, it, onTestFinished } from 'vitest';
 import type { Project } from '../projects/project.js';
 import { applyByShell, applyDirectly } from './change.js';
-import { earlierCandidates, planEdits } from './plan.js';
+import { earlierCandidates, planSession, type Session } from './plan.js';
 
 const files = {
   'cart.js': [
@@ -29,37 +29,44 @@ const project: Project = {
 
 function plan(seed: number, entries = Object.entries(files)) {
   const texts = new Map(entries);
-  return planEdits(project, texts, seed, earlierCandidates(project, texts, seed).slice(0, 2));
+  const [failing] = earlierCandidates(project, texts, seed, 1);
+  return Array.from({ length: 20 }, (_, index) =>
+    planSession(project, texts, seed, index + 1, index % 2 ? failing : undefined),
+  );
 }
+
+const turnsOf = (sessions: Session[]) => sessions.flatMap(({ turns }) => turns);
 
 it('plans the same edits for a seed, in whatever order the files come, and others for another seed', () => {
   expect(plan(1, Object.entries(files).reverse())).toEqual(plan(1));
   expect(plan(2)).not.toEqual(plan(1));
 });
 
-it('edits by tool and by shell, on clean trees and on committed and uncommitted failures', () => {
-  const ways = new Set(plan(1).map(({ via, earlier }) => `${via} ${earlier?.committed}`));
-  expect(ways.size).toBe(6);
+it('edits in each way, on clean trees and on committed and uncommitted failures', () => {
+  expect(new Set(turnsOf(plan(1)).map(({ via }) => via))).toEqual(new Set(['tool', 'shell', 'user']));
+  expect(new Set(plan(1).map(({ earlier }) => earlier?.committed))).toEqual(new Set([undefined, true, false]));
 });
 
 it("leaves a test's title alone, since the oracle knows a test by it", () => {
-  const lines = plan(1).flatMap(({ changes }) =>
+  const lines = turnsOf(plan(1)).flatMap(({ changes }) =>
     changes.flatMap((change) => (change.type === 'line' && change.path === 'cart.test.js' ? change.line : [])),
   );
   expect(new Set(lines)).toEqual(new Set([2]));
 });
 
 // The benchmark's shell commands are GNU sed's.
-it.runIf(process.platform === 'linux')('changes the tree, and in the same way by shell as by tool', () => {
-  for (const { earlier, changes } of plan(1)) {
-    const [before, direct, shell] = [() => {}, applyDirectly, applyByShell].map((apply) => {
+it.runIf(process.platform === 'linux')('changes the tree in each turn, and alike by shell and by tool', () => {
+  for (const { earlier, turns } of plan(1).slice(0, 10)) {
+    const [direct = [], shell] = [applyDirectly, applyByShell].map((apply) => {
       const { dir, remove } = createFolder(files);
       onTestFinished(remove);
       if (earlier) applyDirectly(dir, earlier.change);
-      for (const change of changes) apply(dir, change);
-      return Object.fromEntries(readdirSync(dir).map((name) => [name, readFileSync(join(dir, name), 'utf8')]));
+      return [[], ...turns.map(({ changes }) => changes)].map((changes) => {
+        for (const change of changes) apply(dir, change);
+        return readdirSync(dir).map((name) => [name, readFileSync(join(dir, name), 'utf8')]);
+      });
     });
     expect(shell).toEqual(direct);
-    expect(direct).not.toEqual(before);
+    for (const index of turns.keys()) expect(direct[index + 1]).not.toEqual(direct[index]);
   }
 });

@@ -6,15 +6,23 @@ import { type Random, seeded } from './random.js';
 
 export type Texts = ReadonlyMap<string, string>;
 
+export const TURNS_IN_A_SESSION = 3;
+
 /** One turn's work. Whether it breaks anything is the oracle's to say. */
-export interface Edit {
+export interface Turn {
+  kind: Kind;
+  /** `user` means that the user saves the change while the agent runs a command that names no file. */
+  via: 'tool' | 'shell' | 'user';
+  changes: Change[];
+}
+
+/** Turns that build on each other, in one conversation. */
+export interface Session {
   /** Counted from 1 in each project. */
   id: number;
-  kind: Kind;
-  via: 'tool' | 'shell';
-  /** What made the tree fail before the turn. Default: it is clean. */
+  /** What made the tree fail before the first turn. Default: it is clean. */
   earlier?: { change: LineChange; committed: boolean };
-  changes: Change[];
+  turns: Turn[];
 }
 
 interface Tree {
@@ -23,12 +31,12 @@ interface Tree {
   random: Random;
   /** The file to change, if it has a place for the mutation. */
   preferred?: string;
-  /** Undoes the earlier mutation. */
-  repair?: LineChange;
+  /** The last change that replaced one line, and the line as it was. */
+  undo?: { change: LineChange; sound: string };
 }
 
 // A test whose title changes would read as another test, so titles are left alone, with comments and imports.
-const SKIPPED = /^\s*(\/\/|\/?\*|#|import |from |(it|test|describe)(\.\w+)?\(|test!\(|t\.Run\()|require\(/;
+const SKIPPED = /^\s*(\/\/|\/?\*|#|import |from |(it|test|describe)(\.\w+)?\(|test!\(|t\.Run\(|def test_)|require\(/;
 
 const pathsOf = ({ texts }: Tree, pattern: RegExp): string[] =>
   [...texts.keys()].filter((path) => pattern.test(path)).sort();
@@ -71,6 +79,14 @@ function replace({ texts }: Tree, replacement: Replacement | undefined): LineCha
   return [{ type: 'line', path, line: index + 1, text }];
 }
 
+/** Later turns may have pushed the line down, or taken it away. */
+function repair({ texts, undo }: Tree): LineChange[] {
+  if (!undo) return [];
+  const { change, sound } = undo;
+  const index = (texts.get(change.path) ?? '').split('\n').indexOf(change.text, change.line - 1);
+  return index < 0 ? [] : [{ ...change, line: index + 1, text: sound }];
+}
+
 const MAKERS = {
   operator: inCode(mutations.operator),
   constant: inCode(mutations.constant),
@@ -93,7 +109,7 @@ const MAKERS = {
     tree.project.data ? onFile(tree, tree.project.data, (path) => ({ type: 'delete', path })) : [],
   config: (tree) => replace(tree, tree.project.configEdits[0]),
   metadata: (tree) => replace(tree, tree.project.configEdits[1]),
-  repair: ({ repair }) => (repair ? [repair] : []),
+  repair,
 } satisfies Record<string, (tree: Tree) => Change[]>;
 
 export type Kind = keyof typeof MAKERS;
@@ -122,38 +138,60 @@ const KINDS: readonly Kind[] = [
 ];
 
 /** Mutations of the code in a seeded order, from which the oracle picks those that make a tree fail. */
-export function earlierCandidates(project: Project, texts: Texts, seed: number): LineChange[] {
-  const tree = { project, texts, random: seeded(seed, project.name, 'earlier') };
+export function earlierCandidates(project: Project, texts: Texts, seed: number, id: number): LineChange[] {
+  const tree = { project, texts, random: seeded(seed, project.name, id, 'earlier') };
   return tree.random.shuffle(pathsOf(tree, project.code).flatMap((path) => placesIn(tree, path, mutations.operator)));
 }
 
-function failingTree(tree: Tree, change: LineChange): Tree {
-  const content = tree.texts.get(change.path) ?? '';
+function changed(tree: Tree, change: Change): Tree {
+  const texts = new Map(tree.texts);
+  const content = texts.get(change.path) ?? '';
+  if (change.type !== 'line') {
+    if (change.type !== 'copy') texts.delete(change.path);
+    if (change.type !== 'delete') texts.set(change.to, content);
+    return { ...tree, texts };
+  }
+  texts.set(change.path, withLine(content, change));
+  const sound = content.split('\n')[change.line - 1] ?? '';
   return {
     ...tree,
-    texts: new Map(tree.texts).set(change.path, withLine(content, change)),
+    texts,
     // An edit in the very file that was broken is the hardest to tell from the breakage.
     preferred: tree.random.pick([change.path, undefined]),
-    repair: { ...change, text: content.split('\n')[change.line - 1] ?? '' },
+    undo: change.text.includes('\n') ? tree.undo : { change, sound },
   };
 }
 
-/** The project's edits for a seed. About half start from a tree that one of `failing` has broken. */
-export function planEdits(project: Project, texts: Texts, seed: number, failing: readonly LineChange[]): Edit[] {
-  return KINDS.map((wanted, index) => {
-    const id = index + 1;
-    const random = seeded(seed, project.name, id);
-    const change = wanted === 'repair' || random.pick([true, false]) ? random.pick(failing) : undefined;
-    const earlier = change && { change, committed: random.pick([true, false]) === true };
-    const tree = change ? failingTree({ project, texts, random }, change) : { project, texts, random };
-    // A project with no place for a kind, such as data, gets another edit in its stead.
-    for (const kind of [wanted, ...random.shuffle<Kind>(['operator', 'test', 'comment'])]) {
-      const changes = MAKERS[kind](tree);
-      if (changes.length === 0) continue;
-      const needsShell = changes.some(({ type }) => type === 'delete' || type === 'rename');
-      const via = needsShell || random.pick([true, false, false]) ? 'shell' : 'tool';
-      return { id, kind, via, earlier, changes };
-    }
-    throw new Error(`${project.name} has no place for edit ${id}.`);
-  });
+function wayOf(kind: Kind, changes: readonly Change[], random: Random): Turn['via'] {
+  if (changes.some(({ type }) => type === 'delete' || type === 'rename')) return 'shell';
+  if (kind === 'operator' && random.pick([true, false, false])) return 'user';
+  return random.pick([true, false, false]) ? 'shell' : 'tool';
+}
+
+function planTurn(tree: Tree, wanted: Kind): Turn {
+  // A project with no place for a kind, such as data, gets another edit in its stead.
+  for (const kind of [wanted, ...tree.random.shuffle<Kind>(['operator', 'test', 'comment'])]) {
+    const changes = MAKERS[kind](tree);
+    if (changes.length > 0) return { kind, via: wayOf(kind, changes, tree.random), changes };
+  }
+  throw new Error(`${tree.project.name} has no place for an edit.`);
+}
+
+/** One of the project's sessions for a seed. With `failing`, it starts from a tree that has that change. */
+export function planSession(project: Project, texts: Texts, seed: number, id: number, failing?: LineChange): Session {
+  const random = seeded(seed, project.name, id);
+  // The kinds are dealt like cards, so that ten sessions have them all.
+  const deck = seeded(seed, project.name, 'kinds').shuffle(KINDS);
+  const first = ((id - 1) * TURNS_IN_A_SESSION) % deck.length;
+  let tree: Tree = { project, texts, random };
+  if (failing) tree = changed(tree, failing);
+  const turns: Turn[] = [];
+  for (const dealt of deck.slice(first, first + TURNS_IN_A_SESSION)) {
+    const mends = turns.length > 0 && random.pick([true, false, false, false]);
+    const turn = planTurn(tree, mends ? 'repair' : dealt);
+    turns.push(turn);
+    tree = turn.changes.reduce(changed, tree);
+    if (turn.kind === 'repair') tree = { ...tree, undo: undefined };
+  }
+  return { id, earlier: failing && { change: failing, committed: random.pick([true, false]) === true }, turns };
 }

@@ -17,12 +17,17 @@ function vitest(output: string): string[] {
   return /^Vitest caught \d+ unhandled error/m.test(output) ? [...names, WHOLE] : names;
 }
 
+const TURBO_PREFIX = /^\S+:test: /gm;
+
 const jest = (output: string): string[] =>
-  output.split(/^(?=(?:FAIL|PASS) )/m).flatMap((section) => {
-    const file = /^FAIL (\S+)/.exec(section)?.[1];
-    const titles = all(section, /^ {2}● (?!Console$)(.+)$/gm);
-    return file ? titles.map((title) => `${file} > ${title.replace('Test suite failed to run', WHOLE)}`) : [];
-  });
+  output
+    .replace(TURBO_PREFIX, '')
+    .split(/^(?=(?:FAIL|PASS) )/m)
+    .flatMap((section) => {
+      const file = /^FAIL (\S+)/.exec(section)?.[1];
+      const titles = all(section, /^ {2}● (?!Console$)(.+)$/gm);
+      return file ? titles.map((title) => `${file} > ${title.replace('Test suite failed to run', WHOLE)}`) : [];
+    });
 
 /** TAP, or the list that later versions of Node print. */
 const node = (output: string): string[] =>
@@ -69,11 +74,53 @@ const cargo = (output: string): string[] =>
     return [...tests.map((test) => `${target} > ${test}`), ...(crashed ? [`${target} ${WHOLE}`] : [])];
   });
 
-const READERS: Record<Runner, (output: string) => string[]> = { vitest, jest, node, mocha, pytest, go, cargo };
+/** A test module that can't be imported is reported as a test of the loader's. */
+const django = (output: string): string[] =>
+  [...output.matchAll(/^(?:FAIL|ERROR): (\S+) \((\S+)\)/gm)].map(([, test, path = '']) =>
+    path.startsWith('unittest.loader') ? `${test} ${WHOLE}` : `${path} > ${test}`,
+  );
+
+const minitest = (output: string): string[] =>
+  all(output, /^ +\d+\) (?:Failure|Error):\n(.+?)(?: \[.*\])?:$/gm).map((name) => name.replace('#', ' > '));
+
+/** A data set is known by its number or name, without its values. */
+const phpunit = (output: string): string[] => all(output, /^\d+\) (\S+::\w+(?: with data set (?:#\d+|".*?"))?)/gm);
+
+const maven = (output: string): string[] =>
+  [...output.matchAll(/^\[ERROR\] (\S+?)\((\S+)\) +Time elapsed.*<<< /gm)].map(
+    ([, test, group]) => `${group} > ${test}`,
+  );
+
+const greatest = (output: string): string[] => all(output, /^FAIL (\w+): /gm);
+
+/** A checker's findings, each by its words alone, so that it keeps its name when its line or file moves. */
+const findings = (output: string): string[] =>
+  numbered([
+    ...all(output, /^(?:vet: )?\S+\.\w+(?::\d+(?::\d+)?|\(\d+,\d+\)): (?!note:|warning:)(.+)$/gm),
+    ...all(output, /^ +\d+:\d+ +error +(.+)$/gm).map((finding) => finding.replace(/ +/g, ' ')),
+  ]);
+
+export type Reader = Runner | 'findings';
+
+const READERS: Record<Reader, (output: string) => string[]> = {
+  vitest,
+  jest,
+  node,
+  mocha,
+  pytest,
+  django,
+  go,
+  cargo,
+  minitest,
+  phpunit,
+  maven,
+  greatest,
+  findings,
+};
 
 /** The failures that a run's plain output names. The exit code alone decides whether there are any. */
-export function readFailures(runner: Runner, output: string, succeeded: boolean): string[] {
+export function readFailures(reader: Reader, output: string, succeeded: boolean): string[] {
   if (succeeded) return [];
-  const names = [...new Set(READERS[runner](output))].sort();
+  const names = [...new Set(READERS[reader](output))].sort();
   return names.length > 0 ? names : [WHOLE];
 }

@@ -4,16 +4,28 @@ import { z } from 'zod';
 import { cacheFolder, digest } from '../cache.js';
 import { applyDirectly, type Change, type LineChange } from '../edits/change.js';
 import { type Checkout, checkOut } from '../projects/checkout.js';
+import { activatedIn } from '../projects/environment.js';
+import { differences, fingerprint } from '../projects/fingerprint.js';
 import { prepare } from '../projects/prepare.js';
-import { COMMANDS, type Project } from '../projects/project.js';
+import { type Project, testCommand } from '../projects/project.js';
 import { readFailures, WHOLE } from './failures.js';
-import { type Run, runLimited } from './run.js';
+import { runLimited } from './run.js';
 
-const FAILING_TREES = 3;
+const MOST_CANDIDATES = 8;
 
-const runSchema = z.object({ succeeded: z.boolean(), output: z.string() });
+const runSchema = z.object({ succeeded: z.boolean(), output: z.string(), written: z.array(z.string()) });
 
-/** The project's own whole command, in a copy that the product never sees. */
+/** What the project's own commands find in one state of the tree. */
+export interface Truth {
+  /** The names of what fails, by the provider that has to find it. */
+  failures: { testRunner: string[]; diagnostics: string[] };
+  /** The files that the commands wrote. */
+  written: string[];
+  /** The file that holds the test command's output. */
+  record: string;
+}
+
+/** The project's own whole commands, in a copy that the product never sees. */
 export class Oracle {
   readonly #project: Project;
   #checkout: Checkout | undefined;
@@ -22,49 +34,57 @@ export class Oracle {
     this.#project = project;
   }
 
-  /** Where the run after these changes is kept. It holds the output, so that a better reader needs no new runs. */
-  fileFor(changes: readonly Change[]): string {
-    return join(cacheFolder('oracle', basename(prepare(this.#project))), `${digest(changes)}.json`);
+  async truthAfter(changes: readonly Change[]): Promise<Truth> {
+    const { failures: testRunner, written, record } = await this.#test(changes);
+    const diagnostics: string[] = [];
+    for (const command of this.#project.checkers ?? []) {
+      const run = await this.#run(command, changes);
+      diagnostics.push(...readFailures('findings', run.output, run.succeeded).map((name) => `${command}: ${name}`));
+      written.push(...run.written);
+    }
+    return { failures: { testRunner, diagnostics }, written, record };
   }
 
-  async failures(changes: readonly Change[]): Promise<string[]> {
-    const file = this.fileFor(changes);
-    if (!existsSync(file)) {
-      const run = await this.#run(changes);
-      if (changes.length === 0 && !run.succeeded) {
-        throw new Error(`${this.#project.name} fails as shipped. Are its tools on PATH?\n${run.output.slice(-3000)}`);
-      }
-      writeFileSync(`${file}.${process.pid}`, JSON.stringify(run));
-      renameSync(`${file}.${process.pid}`, file);
+  /** The first candidate that fails single tests. A crash would hide whatever a later edit breaks. */
+  async firstFailing(candidates: readonly LineChange[]): Promise<LineChange | undefined> {
+    for (const candidate of candidates.slice(0, MOST_CANDIDATES)) {
+      const { failures } = await this.#test([candidate]);
+      if (failures.length > 0 && !failures.some((name) => name.endsWith(WHOLE))) return candidate;
     }
-    const { output, succeeded } = runSchema.parse(JSON.parse(readFileSync(file, 'utf8')));
-    return readFailures(this.#project.runner, output, succeeded);
-  }
-
-  /** The first candidates that fail single tests. A crash would hide whatever a later edit breaks. */
-  async firstFailing(candidates: readonly LineChange[]): Promise<LineChange[]> {
-    // Throws unless the project passes as shipped.
-    await this.failures([]);
-    const found: LineChange[] = [];
-    for (const candidate of candidates) {
-      const failures = await this.failures([candidate]);
-      if (failures.length > 0 && !failures.some((name) => name.endsWith(WHOLE))) found.push(candidate);
-      if (found.length === FAILING_TREES) break;
-    }
-    return found;
+    return undefined;
   }
 
   close(): void {
     this.#checkout?.remove();
   }
 
-  #run(changes: readonly Change[]): Promise<Run> {
+  async #test(changes: readonly Change[]) {
+    const { name, runner } = this.#project;
+    const run = await this.#run(testCommand(this.#project), changes);
+    if (changes.length === 0 && !run.succeeded) {
+      throw new Error(`${name} fails as shipped. Are its tools on PATH?\n${run.output.slice(-3000)}`);
+    }
+    return { ...run, failures: readFailures(runner, run.output, run.succeeded) };
+  }
+
+  /** A run is kept with its output, so that a better reader needs no new runs. */
+  async #run(command: string, changes: readonly Change[]) {
+    const record = join(cacheFolder('oracle', basename(prepare(this.#project))), `${digest([command, changes])}.json`);
+    if (existsSync(record)) return { ...runSchema.parse(JSON.parse(readFileSync(record, 'utf8'))), record };
+
     this.#checkout ??= checkOut(this.#project);
-    const { dir, env, reset } = this.#checkout;
+    const { dir, reset } = this.#checkout;
     reset();
     for (const change of changes) applyDirectly(dir, change);
-    const { runner } = this.#project;
-    // Otherwise a bare `vitest` goes on watching.
-    return runLimited(COMMANDS[runner], dir, runner === 'vitest' ? { ...env, CI: 'true' } : env);
+    const before = fingerprint(this.#checkout);
+    // Without `CI`, a bare `vitest` goes on watching.
+    const env = this.#project.runner === 'vitest' ? { ...activatedIn(dir), CI: 'true' } : activatedIn(dir);
+    const run = { ...(await runLimited(command, dir, env)), written: differences(before, fingerprint(this.#checkout)) };
+    // If the project fails as shipped, a program may be missing, and that is not to be remembered.
+    if (run.succeeded || changes.length > 0) {
+      writeFileSync(`${record}.${process.pid}`, JSON.stringify(run));
+      renameSync(`${record}.${process.pid}`, record);
+    }
+    return { ...run, record };
   }
 }

@@ -4,7 +4,7 @@ import { stripVTControlCharacters } from 'node:util';
 
 /** A limit on processor time ends an endless loop soon, and never a sound run on a busy machine. */
 const CPU_SECONDS = 20;
-const WALL_MS = 120_000;
+export const WALL_MS = 120_000;
 const KEPT_CHARACTERS = 8_000_000;
 
 export interface Run {
@@ -13,9 +13,9 @@ export interface Run {
   output: string;
 }
 
-export async function runLimited(command: readonly string[], cwd: string, env: Record<string, string>): Promise<Run> {
-  const script = `ulimit -c 0; ulimit -t ${CPU_SECONDS}; exec "$@" 2>&1`;
-  const child = spawn('sh', ['-c', script, 'sh', ...command], {
+export async function runLimited(command: string, cwd: string, env: Record<string, string>): Promise<Run> {
+  const script = `ulimit -c 0; ulimit -t ${CPU_SECONDS}; exec 2>&1; ${command}`;
+  const child = spawn('sh', ['-c', script], {
     cwd,
     env,
     detached: true,

@@ -1,10 +1,12 @@
-import type { Provider, ToolCall, Verdict } from '@prebrief/core';
-import { events, startSession } from '@prebrief/testing';
+import { randomUUID } from 'node:crypto';
+import type { AnyEvent, Provider, ToolCall, Verdict } from '@prebrief/core';
+import { inThisProcess, mergeSettings, SETTINGS_KEY, Session } from '@prebrief/runtime';
+import { events } from '@prebrief/testing';
+import { WALL_MS } from '../oracle/run.js';
 
-/** Above the provider's own limits, so that it ends only a turn that the product would never end. */
-const TURN_LIMIT_MS = 300_000;
+const PACKAGES = { testRunner: 'provider-test-runner', diagnostics: 'provider-diagnostics' };
 
-const BUILT = new URL('../../../packages/provider-test-runner/dist/index.js', import.meta.url);
+export type ProviderName = keyof typeof PACKAGES;
 
 /** A tool call, and what the host does between its two hooks. */
 export interface Step {
@@ -14,45 +16,86 @@ export interface Step {
 
 /** How a turn ended. */
 export interface Ending {
-  verdicts: readonly Verdict[];
+  verdicts: Partial<Record<ProviderName, readonly Verdict[]>>;
   held: boolean;
   /** Everything that the model, the user and the log were told. */
   said: string;
 }
 
 export interface AgentSession {
-  /** A prompt, the steps as one batch, and the stop. */
-  turn(steps: readonly [Step, ...Step[]]): Promise<Ending>;
+  prompt(): Promise<void>;
+  /** One reply of the agent's. It gives what the model is told of the calls. */
+  reply(steps: readonly [Step, ...Step[]]): Promise<string>;
+  /** The agent stops. If it is held, it stops again without mending anything. */
+  stop(): Promise<Ending>;
   close(): Promise<void>;
 }
 
-/** The built `testRunner` in Prebrief's real pipeline, with its default options but for an edit waiting for its whole result. */
-export async function openSession(cwd: string, env: Record<string, string | undefined>): Promise<AgentSession> {
-  const { default: provider }: { default: Provider } = await import(BUILT.href);
-  const session = startSession(provider, { cwd, env, on: ['PostToolUse'], options: { waitMs: TURN_LIMIT_MS } });
-  await session.send(events.sessionStart());
+async function load(name: ProviderName) {
+  const built = new URL(`../../../packages/${PACKAGES[name]}/dist/index.js`, import.meta.url);
+  const { default: provider }: { default: Provider<unknown, AnyEvent> } = await import(built.href);
+  return inThisProcess(provider);
+}
 
-  async function play([first, ...more]: readonly [Step, ...Step[]]): Promise<Ending> {
-    const results = [await session.send(events.prompt('Make the change.'))];
-    for (const { call, run } of [first, ...more]) {
-      results.push(await session.send(events.beforeTool(call)));
-      run();
-    }
-    results.push(await session.send(events.afterTools(first.call, ...more.map(({ call }) => call))));
-    const stop = await session.send(events.stop());
-    const said = [...results, stop].flatMap(({ model, user, notes }) => [model, user, ...notes]).filter(Boolean);
-    // At a stop, anything said to the model sends it back to work.
-    return { verdicts: stop.verdicts, held: stop.decision === 'deny' || stop.model !== '', said: said.join('\n') };
+/** The built providers together in Prebrief's real pipeline. They have their default options, and the oracle's time. */
+export async function openSession(
+  cwd: string,
+  env: Record<string, string | undefined>,
+  names: readonly ProviderName[],
+): Promise<AgentSession> {
+  const providers = { testRunner: await load('testRunner'), diagnostics: await load('diagnostics') };
+  const value = { [SETTINGS_KEY]: { onPostToolUse: names.map((provider) => ({ provider, timeoutMs: WALL_MS })) } };
+  const settings = mergeSettings([{ scope: 'project', file: 'settings.json', value }]);
+  const session = new Session({
+    projectDir: cwd,
+    agentName: 'Claude',
+    settings: { read: () => settings, userEnv: () => env },
+    providers: {
+      open: async ({ provider }) => (provider === 'testRunner' ? providers.testRunner : providers.diagnostics),
+      takeStrays: () => [],
+      async close() {
+        for (const { release } of Object.values(providers)) await release();
+      },
+    },
+  });
+
+  const sessionId = randomUUID();
+  const said: string[] = [];
+  async function send(event: AnyEvent) {
+    // With nobody there, the end of a turn waits for even a long run.
+    const briefing = await session.handle({
+      event: { ...event, sessionId, attended: false },
+      env,
+      cwd,
+      permit: async () => ({ wrapper: [] }),
+    });
+    const problems = briefing.problems.map(({ line }) => line);
+    said.push(briefing.model, briefing.user, ...problems, ...briefing.runs.flatMap(({ notes }) => notes));
+    return briefing;
   }
 
+  await send(events.sessionStart());
   return {
-    turn(steps) {
-      let timer: NodeJS.Timeout | undefined;
-      const limit = new Promise<Ending>((resolve) => {
-        timer = setTimeout(resolve, TURN_LIMIT_MS, { verdicts: [], held: false, said: 'The turn never ended.' });
-      });
-      return Promise.race([play(steps), limit]).finally(() => clearTimeout(timer));
+    async prompt() {
+      await send(events.prompt('Make the change.'));
     },
-    close: session.close,
+    async reply([first, ...more]) {
+      for (const { call, run } of [first, ...more]) {
+        await send(events.beforeTool(call));
+        run();
+      }
+      return (await send(events.afterTools(first.call, ...more.map(({ call }) => call)))).model;
+    },
+    async stop() {
+      const first = await send(events.stop());
+      // At a stop, anything said to the model sends it back to work.
+      const held = first.decision === 'deny' || first.model !== '';
+      const { runs } = held ? await send(events.stop(true)) : first;
+      const verdictsOf = (name: ProviderName): Verdict[] =>
+        runs.flatMap(({ entry, result, pushed }) => (entry.provider === name && !pushed && result.verdicts) || []);
+      const verdicts = Object.fromEntries(names.map((name) => [name, verdictsOf(name)]));
+      return { verdicts, held, said: said.splice(0).filter(Boolean).join('\n') };
+    },
+    close: () => session.close(),
   };
 }

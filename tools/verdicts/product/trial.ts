@@ -1,45 +1,67 @@
 import { join } from 'node:path';
+import type { ToolCall } from '@prebrief/core';
 import { tools } from '@prebrief/testing';
 import { applyByShell, applyDirectly, type Change, shellCommand } from '../edits/change.js';
-import type { Edit } from '../edits/plan.js';
+import type { Session, Turn } from '../edits/plan.js';
 import type { Checkout } from '../projects/checkout.js';
-import { differences, fingerprint } from './fingerprint.js';
-import { type Ending, openSession, type Step } from './session.js';
+import { environmentFor } from '../projects/environment.js';
+import { differences, fingerprint } from '../projects/fingerprint.js';
+import { type Ending, openSession, type ProviderName, type Step } from './session.js';
 
 export interface Trial extends Ending {
-  /** What changed in the repository that the edit did not change. */
-  touched: string[];
+  /** What changed in the repository during the turn, other than by its edits. */
+  changed: string[];
 }
 
-const editCall = (dir: string, change: Change) =>
-  tools.edit(join(dir, 'to' in change ? change.to : change.path), change.type === 'line' ? change.text : '');
+function callFor(dir: string, via: Turn['via'], change: Change): ToolCall {
+  if (via === 'user') return tools.bash('npm outdated');
+  if (via === 'shell') return tools.bash(shellCommand(change));
+  return tools.edit(join(dir, 'to' in change ? change.to : change.path), change.type === 'line' ? change.text : '');
+}
 
-/** Plays one edit as the only turn of a new session, so that it can be rerun alone. */
-export async function tryEdit(checkout: Checkout, { id, earlier, changes, via }: Edit): Promise<Trial> {
-  const { dir, env } = checkout;
+/** Plays a session from the project as shipped, so that it can be rerun alone. */
+export async function play(
+  checkout: Checkout,
+  { earlier, turns }: Session,
+  providers: readonly ProviderName[],
+): Promise<Trial[]> {
+  const { dir } = checkout;
   checkout.reset();
   if (earlier) applyDirectly(dir, earlier.change);
   if (earlier?.committed) checkout.commit('An earlier change');
 
-  const touched = new Set<string>();
   let expected = fingerprint(checkout);
-  const compare = (): void => {
-    for (const name of differences(expected, fingerprint(checkout))) touched.add(name);
-  };
-  const [first, ...more] = changes.map(
-    (change): Step => ({
-      call: via === 'shell' ? tools.bash(shellCommand(change)) : editCall(dir, change),
-      run() {
-        compare();
-        (via === 'shell' ? applyByShell : applyDirectly)(dir, change);
-        expected = fingerprint(checkout);
-      },
-    }),
-  );
-  if (!first) throw new Error(`Edit ${id} changes nothing.`);
+  const changed: string[] = [];
+  function compare(): void {
+    const now = fingerprint(checkout);
+    changed.push(...differences(expected, now));
+    expected = now;
+  }
+  const stepOf = (via: Turn['via'], change: Change): Step => ({
+    call: callFor(dir, via, change),
+    run() {
+      compare();
+      (via === 'shell' ? applyByShell : applyDirectly)(dir, change);
+      expected = fingerprint(checkout);
+    },
+  });
 
-  const session = await openSession(dir, env);
-  const ending = await session.turn([first, ...more]).finally(session.close);
+  const trials: Trial[] = [];
+  const session = await openSession(dir, environmentFor(), providers);
+  try {
+    for (const { via, changes } of turns) {
+      const [first, ...more] = changes.map((change) => stepOf(via, change));
+      if (!first) throw new Error('A turn changes nothing.');
+      await session.prompt();
+      await session.reply([first, ...more]);
+      const ending = await session.stop();
+      compare();
+      trials.push({ ...ending, changed: changed.splice(0) });
+    }
+  } finally {
+    await session.close();
+  }
   compare();
-  return { ...ending, touched: [...touched] };
+  trials.at(-1)?.changed.push(...changed);
+  return trials;
 }

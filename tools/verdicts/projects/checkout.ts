@@ -2,16 +2,14 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createRepository, type Repository } from '@prebrief/testing';
-import { environmentFor } from './environment.js';
 import { prepare } from './prepare.js';
 import type { Project } from './project.js';
 
 /** Dependencies and build caches: never committed, and kept from one edit to the next. */
-export const INSTALLED = ['node_modules', '.venv', 'target'];
+export const INSTALLED = ['node_modules', '.venv', 'vendor', 'target'];
 
 /** A copy of a project, as a git repository with one commit. */
 export interface Checkout extends Repository {
-  env: Record<string, string>;
   /** The text of each committed file that is UTF-8, by relative path. */
   texts(): Map<string, string>;
   /** Back to the project as shipped. */
@@ -43,7 +41,6 @@ export function checkOut(project: Project): Checkout {
   const paths = git('ls-files', '-z').split('\0').filter(Boolean);
   return {
     ...repository,
-    env: environmentFor(dir),
     texts: () =>
       new Map(
         paths
@@ -52,7 +49,9 @@ export function checkOut(project: Project): Checkout {
       ),
     reset() {
       git('reset', '--quiet', '--hard', shipped);
-      git('clean', '--quiet', '-fdx', ...INSTALLED.map((name) => `--exclude=${name}`));
+      // Maven would go on running the class of a deleted test.
+      const kept = INSTALLED.filter((name) => name !== 'target' || project.language === 'rust');
+      git('clean', '--quiet', '-fdx', ...kept.map((name) => `--exclude=${name}`));
     },
   };
 }

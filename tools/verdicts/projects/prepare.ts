@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { cacheFolder, digest } from '../cache.js';
 import { unpack } from './download.js';
@@ -26,6 +26,13 @@ function installPackages(dir: string, { sources, devDependencies = [] }: Recipe)
   for (const { path, text } of manifests) writeFileSync(path, text);
 }
 
+function installWithPnpm(dir: string, version: string): void {
+  const programs = cacheFolder('programs');
+  execFileSync('npm', ['install', '--prefix', programs, '--ignore-scripts', `pnpm@${version}`], { stdio: 'pipe' });
+  const flags = ['--frozen-lockfile', '--ignore-scripts', `--store-dir=${cacheFolder('pnpm-store')}`];
+  execFileSync(join(programs, 'node_modules/.bin/pnpm'), ['install', ...flags], { cwd: dir, stdio: 'pipe' });
+}
+
 /** The folder of the project as shipped, with its dependencies. It is made once, and only ever copied. */
 export function prepare({ name, language, recipe }: Project): string {
   const dir = join(cacheFolder('projects'), `${name}-${digest([recipe, RESOLVED_BEFORE])}`);
@@ -34,13 +41,18 @@ export function prepare({ name, language, recipe }: Project): string {
   const staging = mkdtempSync(`${dir}.partial-`);
   try {
     for (const source of recipe.sources) unpack(source, staging);
-    for (const [path, text] of Object.entries(recipe.files ?? {})) writeFileSync(join(staging, path), text);
+    for (const path of recipe.without ?? []) rmSync(join(staging, path), { recursive: true });
+    for (const [path, text] of Object.entries(recipe.files ?? {})) {
+      mkdirSync(dirname(join(staging, path)), { recursive: true });
+      writeFileSync(join(staging, path), text);
+    }
     for (const { path, find, replace } of recipe.replacements ?? []) {
       writeFileSync(join(staging, path), readFileSync(join(staging, path), 'utf8').replace(find, replace));
     }
-    if (language === 'javascript') installPackages(staging, recipe);
+    if (recipe.pnpm) installWithPnpm(staging, recipe.pnpm);
+    else if (language === 'javascript') installPackages(staging, recipe);
     if (language === 'rust') {
-      execFileSync('cargo', ['generate-lockfile'], { cwd: staging, env: environmentFor(staging), stdio: 'pipe' });
+      execFileSync('cargo', ['generate-lockfile'], { cwd: staging, env: environmentFor(), stdio: 'pipe' });
     }
     renameSync(staging, dir);
   } finally {

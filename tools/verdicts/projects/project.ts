@@ -1,6 +1,6 @@
-export type Language = 'javascript' | 'python' | 'go' | 'rust';
+export type Language = 'javascript' | 'python' | 'go' | 'rust' | 'ruby' | 'java' | 'php' | 'c';
 
-export type Runner = 'vitest' | 'jest' | 'node' | 'mocha' | 'pytest' | 'go' | 'cargo';
+export type Runner = keyof typeof COMMANDS;
 
 export type Source = (
   | { npm: string }
@@ -26,6 +26,10 @@ export interface Recipe {
   sources: readonly Source[];
   /** Files that the sources don't bring. Default: none. */
   files?: Readonly<Record<string, string>>;
+  /** Folders of the sources that are left out. Default: none. */
+  without?: readonly string[];
+  /** The version of pnpm that installs its lockfile. Default: npm installs what `devDependencies` names. */
+  pnpm?: string;
   /** What must differ from the sources for the test command to pass. Default: nothing. */
   replacements?: readonly Replacement[];
   /** The development dependencies that its test command needs; the others are not installed. Default: none. */
@@ -38,6 +42,10 @@ export interface Project {
   name: string;
   language: Language;
   runner: Runner;
+  /** Its test command. Default: the runner's usual one. */
+  command?: string;
+  /** Its own lint and type commands. With any, `diagnostics` is measured too. Default: none. */
+  checkers?: readonly string[];
   recipe: Recipe;
   /** Which files are code, tests and the tests' data. */
   code: RegExp;
@@ -46,15 +54,20 @@ export interface Project {
   configEdits: readonly Replacement[];
 }
 
-const NPM_TEST = ['npm', 'test'] as const;
-
 /** The whole suite, as a person would run it. */
-export const COMMANDS: Record<Runner, readonly string[]> = {
-  vitest: NPM_TEST,
-  jest: NPM_TEST,
-  node: NPM_TEST,
-  mocha: NPM_TEST,
-  pytest: ['pytest'],
-  go: ['go', 'test', './...'],
-  cargo: ['cargo', 'test', '--no-fail-fast'],
+const COMMANDS = {
+  vitest: 'npm test',
+  jest: 'npm test',
+  node: 'npm test',
+  mocha: 'npm test',
+  pytest: 'pytest',
+  django: 'python manage.py test',
+  go: 'go test ./...',
+  cargo: 'cargo test --no-fail-fast',
+  minitest: 'rake test',
+  phpunit: 'phpunit',
+  maven: 'mvn test',
+  greatest: 'make test',
 };
+
+export const testCommand = ({ command, runner }: Project): string => command ?? COMMANDS[runner];

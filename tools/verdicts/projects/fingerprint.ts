@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { Repository } from '@prebrief/testing';
-import { INSTALLED } from '../projects/checkout.js';
+import { INSTALLED } from './checkout.js';
 
 export type Fingerprint = ReadonlyMap<string, string>;
 

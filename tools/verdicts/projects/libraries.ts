@@ -1,6 +1,36 @@
 import type { Project } from './project.js';
 
-export const SIGNAL_POLYFILL: Project = {
+const PHP_AUTOLOADER = String.raw`<?php
+spl_autoload_register(function ($class) {
+    $path = strtr(substr($class, strlen('Composer\Semver')), '\\', '/');
+    foreach (['src', 'tests'] as $folder) {
+        $file = dirname(__DIR__) . "/$folder$path.php";
+        if (is_file($file)) require_once $file;
+    }
+});
+`;
+
+const POM = `<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>commons-cli</groupId>
+  <artifactId>commons-cli</artifactId>
+  <version>1.5.0</version>
+  <properties>
+    <maven.compiler.source>8</maven.compiler.source>
+    <maven.compiler.target>8</maven.compiler.target>
+  </properties>
+  <dependencies>
+    <dependency>
+      <groupId>junit</groupId>
+      <artifactId>junit</artifactId>
+      <version>4.x</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>
+`;
+
+const SIGNAL_POLYFILL: Project = {
   name: 'signal-polyfill',
   language: 'javascript',
   runner: 'vitest',
@@ -16,8 +46,7 @@ export const SIGNAL_POLYFILL: Project = {
   ],
 };
 
-/** The projects that the product may be developed against. */
-export const OPEN: readonly Project[] = [
+export const LIBRARIES: readonly Project[] = [
   SIGNAL_POLYFILL,
   {
     name: 'arg',
@@ -49,47 +78,6 @@ export const OPEN: readonly Project[] = [
     configEdits: [
       { path: 'package.json', find: '"main": "index.js"', replace: '"main": "index.js", "type": "module"' },
       { path: 'package.json', find: 'Redact JS objects', replace: 'Redacts objects' },
-    ],
-  },
-  {
-    // Two real packages, the first of which imports the second. Only the root is made up.
-    name: 'braces-workspace',
-    language: 'javascript',
-    runner: 'mocha',
-    recipe: {
-      sources: [
-        {
-          debian: 'n/node-braces/node-braces_3.0.3+~3.0.5.orig.tar.gz',
-          sha256: '2d4ffb09194737a619975e848dcc32d12b3570da05866baa94e16fa0b3863eab',
-          into: 'packages/braces',
-        },
-        {
-          debian: 'n/node-fill-range/node-fill-range_7.1.1+~7.0.3.orig.tar.gz',
-          sha256: 'b48271751694dbdfc7ae8e4e467d8d9218d09236a6a63c24cea8ae110849fa58',
-          into: 'packages/fill-range',
-        },
-      ],
-      files: {
-        'package.json': `${JSON.stringify(
-          {
-            name: 'braces-workspace',
-            private: true,
-            workspaces: ['packages/*'],
-            scripts: { test: 'npm test --workspaces' },
-            devDependencies: { eslint: '^8.57.0' },
-          },
-          null,
-          2,
-        )}\n`,
-      },
-      devDependencies: ['mocha', 'bash-path', 'eslint'],
-    },
-    code: /^packages\/[^/]+\/(index|lib\/.*)\.js$/,
-    tests: /^packages\/[^/]+\/test\/[^/]+\.js$/,
-    data: /^packages\/fill-range\/test\/support\//,
-    configEdits: [
-      { path: 'packages/fill-range/package.json', find: '"main": "index.js"', replace: '"main": ".eslintrc.json"' },
-      { path: 'packages/braces/package.json', find: 'Bash-like brace', replace: 'Brace' },
     ],
   },
   {
@@ -145,6 +133,7 @@ export const OPEN: readonly Project[] = [
     name: 'go-humanize',
     language: 'go',
     runner: 'go',
+    checkers: ['go vet ./...'],
     recipe: {
       sources: [
         {
@@ -241,6 +230,145 @@ export const OPEN: readonly Project[] = [
     configEdits: [
       { path: 'go.mod', find: 'gorilla/mux', replace: 'gorilla/router' },
       { path: 'go.mod', find: 'go 1.20', replace: 'go 1.21' },
+    ],
+  },
+  {
+    name: 'css-what',
+    language: 'javascript',
+    runner: 'vitest',
+    checkers: ['npm run lint'],
+    recipe: {
+      sources: [{ npm: 'css-what@7.0.0' }],
+      devDependencies: ['vitest', 'typescript', '@types/node'],
+      // The tarball lacks the linters' configuration.
+      replacements: [{ path: 'package.json', find: 'npm run test:vi && npm run lint', replace: 'npm run test:vi' }],
+    },
+    code: /^src\/\w+\.ts$/,
+    tests: /^src\/.*\.spec\.ts$/,
+    data: /^src\/__fixtures__\//,
+    configEdits: [
+      { path: 'package.json', find: '"vitest run"', replace: '"vitest run --dir test"' },
+      { path: 'package.json', find: 'a CSS selector parser', replace: 'Parses selectors' },
+    ],
+  },
+  {
+    name: 'shallow-equal',
+    language: 'javascript',
+    runner: 'jest',
+    recipe: {
+      sources: [
+        {
+          debian: 'n/node-shallow-equal/node-shallow-equal_3.1.0.orig.tar.gz',
+          sha256: '2515252675d02d5c437394cafc99461cb38ae6e9df7a65803ecc26fe45673bc3',
+        },
+      ],
+      devDependencies: ['jest', 'ts-jest', 'typescript', '@types/jest'],
+    },
+    code: /^src\/\w+\.ts$/,
+    tests: /^src\/__tests__\//,
+    configEdits: [
+      { path: 'tsconfig.json', find: '"strict": true', replace: '"strict": true, "types": []' },
+      { path: 'package.json', find: 'Typescript-compatible minimalistic', replace: 'A' },
+    ],
+  },
+  {
+    name: 'python-semver',
+    language: 'python',
+    runner: 'pytest',
+    recipe: {
+      sources: [
+        {
+          debian: 'p/python-semver/python-semver_3.0.2.orig.tar.xz',
+          sha256: 'e6f4d94fa22672b259dd31592807faacf9cc0bb6d772ce2a6cc98af23203a962',
+        },
+      ],
+    },
+    code: /^src\/.*\.py$/,
+    tests: /^tests\/test_.*\.py$/,
+    data: /^docs\/usage\/.*\.rst$/,
+    configEdits: [
+      { path: 'setup.cfg', find: 'pythonpath = src tests', replace: 'pythonpath = src' },
+      { path: 'setup.cfg', find: 'Python helper for', replace: 'A helper for' },
+    ],
+  },
+  {
+    name: 'mustache',
+    language: 'ruby',
+    runner: 'minitest',
+    recipe: {
+      sources: [
+        {
+          debian: 'r/ruby-mustache/ruby-mustache_1.1.1.orig.tar.gz',
+          sha256: 'abe7d49eb8c4d71cfad7f352750e286313be60baa1e352bd3d871c06b756a939',
+        },
+      ],
+      replacements: [
+        {
+          path: 'test/helper.rb',
+          find: "require 'simplecov'\nSimpleCov.start do\n  add_filter '/test/'\nend\n",
+          replace: '',
+        },
+      ],
+    },
+    code: /^lib\/.*\.rb$/,
+    tests: /^test\/\w+_test\.rb$/,
+    data: /^test\/fixtures\/.*\.mustache$/,
+    configEdits: [
+      { path: 'Rakefile', find: "t.libs << 'lib'", replace: "t.libs = ['src']" },
+      { path: 'mustache.gemspec', find: 'a framework-agnostic way', replace: 'a way' },
+    ],
+  },
+  {
+    name: 'composer-semver',
+    language: 'php',
+    runner: 'phpunit',
+    recipe: {
+      sources: [
+        {
+          debian: 'p/php-composer-semver/php-composer-semver_3.4.3.orig.tar.xz',
+          sha256: 'da5c78099cc0ce2e6141595995dec6562d3362643a2bef91d5023aaf821665af',
+        },
+      ],
+      // The machine's PHPUnit and an autoloader stand in for what Composer would download.
+      files: { 'vendor/autoload.php': PHP_AUTOLOADER },
+      replacements: [
+        {
+          path: 'composer.json',
+          find: 'SYMFONY_PHPUNIT_REMOVE_RETURN_TYPEHINT=1 vendor/bin/simple-phpunit',
+          replace: 'phpunit',
+        },
+      ],
+    },
+    code: /^src\/.*\.php$/,
+    tests: /^tests\/.*Test\.php$/,
+    configEdits: [
+      { path: 'phpunit.xml.dist', find: 'bootstrap="vendor/autoload.php"', replace: 'bootstrap="tests/bootstrap.php"' },
+      { path: 'composer.json', find: 'Semver library', replace: 'A library' },
+    ],
+  },
+  {
+    name: 'commons-cli',
+    language: 'java',
+    runner: 'maven',
+    recipe: {
+      sources: [
+        {
+          debian: 'libc/libcommons-cli-java/libcommons-cli-java_1.5.0.orig.tar.xz',
+          sha256: '8dd2dae9c8b0c7ac242e281c2c48ca62cf736c21a2f11c0fe8ce7047e56c1ff4',
+        },
+      ],
+      // Its own parent needs Maven Central. These build it from Debian's repository instead.
+      files: {
+        'pom.xml': POM,
+        '.mvn/maven.config': '--offline --settings=/etc/maven/settings-debian.xml\n',
+        '.mvn/jvm.config': '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC\n',
+      },
+    },
+    code: /^src\/main\/.*\.java$/,
+    tests: /^src\/test\/.*Test\.java$/,
+    configEdits: [
+      { path: 'pom.xml', find: '<scope>test</scope>', replace: '<scope>system</scope>' },
+      { path: 'pom.xml', find: '<version>1.5.0</version>', replace: '<version>1.5.1</version>' },
     ],
   },
 ];
