@@ -10,7 +10,7 @@ import { type Row, ratioRow } from './rows.js';
 import { median, timed } from './timing.js';
 
 const TEST_FILES = 20;
-const ROUNDS = 5;
+const ROUNDS = 3;
 /** The model takes at least this long over a reply. It is no part of any figure. */
 const THINKING_MS = 2000;
 const ENV = { PATH: process.env.PATH, HOME: process.env.HOME, NO_COLOR: '1' };

@@ -68,5 +68,8 @@ export function account(result: Result, seed: number): string {
     `rerun: npm run bench:verdicts -- --seed ${seed} --project ${project} --session ${session.id}`,
   ];
   const title = `${project}, session ${session.id}, turn ${session.turns.indexOf(turn) + 1}`;
-  return [`${title}: ${misses.join(', ') || 'the verdict is right'}`, ...lines].join('\n  ');
+  return [
+    `${title}: ${[...misses, ...(result.touched.length > 0 ? ['files changed'] : [])].join(', ') || 'right'}`,
+    ...lines,
+  ].join('\n  ');
 }

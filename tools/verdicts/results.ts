@@ -1,5 +1,6 @@
+import { dirname } from 'node:path';
 import type { Case } from './cases.js';
-import type { Session, Turn } from './edits/plan.js';
+import type { Session, Texts, Turn } from './edits/plan.js';
 import type { ProviderName } from './product/session.js';
 import type { Trial } from './product/trial.js';
 import type { Project } from './projects/project.js';
@@ -27,9 +28,22 @@ function changedBy({ changes }: Turn, { tests, data }: Project): TurnFacts['chan
   return changes.every(({ path }) => data?.test(path)) ? 'data' : 'code';
 }
 
-export function resultsOf(project: Project, { session, truths }: Case, trials: readonly Trial[]): Result[] {
+/** Caches and uploads get new names in each run, so a folder that only the commands fill is theirs as a whole. */
+function writtenByCommands(truths: Case['truths'], texts: Texts): (path: string) => boolean {
+  const written = truths.flatMap((truth) => truth.written);
+  const committed = new Set([...texts.keys()].map(dirname));
+  const filled = new Set(written.map(dirname).filter((folder) => !committed.has(folder)));
+  return (path) => written.includes(path) || filled.has(dirname(path));
+}
+
+export function resultsOf(
+  project: Project,
+  texts: Texts,
+  { session, truths }: Case,
+  trials: readonly Trial[],
+): Result[] {
   const ways = session.turns.map(({ via }) => via);
-  const written = new Set(truths.flatMap((truth) => truth.written));
+  const isTheirs = writtenByCommands(truths, texts);
   return session.turns.map((turn, index) => {
     const trial = trials[index];
     const truth = truths[index + 1];
@@ -48,7 +62,7 @@ export function resultsOf(project: Project, { session, truths }: Case, trials: r
       .some(({ outcome }) => outcome === 'failed');
     const facts = { via: turn.via, changed: changedBy(turn, project), held: trial.held, failed };
     misses.push(...holdMisses([...expected.values()], facts));
-    const touched = trial.changed.filter((path) => !written.has(path));
+    const touched = trial.changed.filter((path) => !isTheirs(path));
     return { project: project.name, session, turn, trial, expected, misses, touched, record: truth.record };
   });
 }

@@ -13,10 +13,13 @@ import { providersOf, type Result, resultsOf } from './results.js';
 
 const MEMORY_BYTES = 4 * 2 ** 30;
 const PROJECTS = [...APPLICATIONS, ...WORKSPACES, ...LIBRARIES];
+/** Of the libraries, a run without `--all` has only these. */
+const USUAL_LIBRARIES = ['tomli', 'go-humanize', 'css-what', 'mustache', 'composer-semver', 'commons-cli'];
 
 const { values } = parseArgs({
   options: {
     project: { type: 'string', multiple: true, default: [] },
+    all: { type: 'boolean', default: false },
     sessions: { type: 'string', default: '2' },
     session: { type: 'string' },
     seed: { type: 'string', default: '1' },
@@ -38,18 +41,21 @@ function chosenProjects(): readonly Project[] {
   const names = PROJECTS.map(({ name }) => name);
   const unknown = values.project.find((name) => !names.includes(name));
   if (unknown) throw new Error(`"${unknown}" is not one of ${names.join(', ')}.`);
-  return PROJECTS.filter(({ name }) => values.project.length === 0 || values.project.includes(name));
+  if (values.project.length > 0) return PROJECTS.filter(({ name }) => values.project.includes(name));
+  if (values.all) return PROJECTS;
+  return [...APPLICATIONS, ...WORKSPACES, ...LIBRARIES.filter(({ name }) => USUAL_LIBRARIES.includes(name))];
 }
 
 async function measure(project: Project): Promise<Result[]> {
   console.error(`${project.name}…`);
   const checkout = checkOut(project);
   try {
-    const cases = await casesOf(project, checkout.texts(), seed, ids);
+    const texts = checkout.texts();
+    const cases = await casesOf(project, texts, seed, ids);
     const results: Result[] = [];
     for (const each of values['oracle-only'] ? [] : cases) {
       const trials = await play(checkout, each.session, providersOf(project));
-      for (const result of resultsOf(project, each, trials)) {
+      for (const result of resultsOf(project, texts, each, trials)) {
         results.push(result);
         if (!isRight(result) || values.session) console.log(`${account(result, seed)}\n`);
         if (values.session) console.log(`${result.trial.said}\n`);

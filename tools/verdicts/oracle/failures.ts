@@ -81,7 +81,7 @@ const django = (output: string): string[] =>
   );
 
 const minitest = (output: string): string[] =>
-  all(output, /^ +\d+\) (?:Failure|Error):\n(.+?)(?: \[.*\])?:$/gm).map((name) => name.replace('#', ' > '));
+  all(output, /^(?: +\d+\) )?(?:Failure|Error):\n(.+?)(?: \[.*\])?:$/gm).map((name) => name.replace('#', ' > '));
 
 /** A data set is known by its number or name, without its values. */
 const phpunit = (output: string): string[] => all(output, /^\d+\) (\S+::\w+(?: with data set (?:#\d+|".*?"))?)/gm);

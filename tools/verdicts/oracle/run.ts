@@ -4,7 +4,7 @@ import { stripVTControlCharacters } from 'node:util';
 
 /** A limit on processor time ends an endless loop soon, and never a sound run on a busy machine. */
 const CPU_SECONDS = 20;
-export const WALL_MS = 120_000;
+const WALL_MS = 120_000;
 const KEPT_CHARACTERS = 8_000_000;
 
 export interface Run {

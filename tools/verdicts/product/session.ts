@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import type { AnyEvent, Provider, ToolCall, Verdict } from '@prebrief/core';
+import type { AnyEvent, Provider, ProviderResult, ToolCall, Verdict } from '@prebrief/core';
 import { inThisProcess, mergeSettings, SETTINGS_KEY, Session } from '@prebrief/runtime';
 import { events } from '@prebrief/testing';
-import { WALL_MS } from '../oracle/run.js';
 
 const PACKAGES = { testRunner: 'provider-test-runner', diagnostics: 'provider-diagnostics' };
 
@@ -37,14 +36,14 @@ async function load(name: ProviderName) {
   return inThisProcess(provider);
 }
 
-/** The built providers together in Prebrief's real pipeline. They have their default options, and the oracle's time. */
+/** The built providers together in Prebrief's real pipeline, with their default options. */
 export async function openSession(
   cwd: string,
   env: Record<string, string | undefined>,
   names: readonly ProviderName[],
 ): Promise<AgentSession> {
   const providers = { testRunner: await load('testRunner'), diagnostics: await load('diagnostics') };
-  const value = { [SETTINGS_KEY]: { onPostToolUse: names.map((provider) => ({ provider, timeoutMs: WALL_MS })) } };
+  const value = { [SETTINGS_KEY]: { onPostToolUse: [...names] } };
   const settings = mergeSettings([{ scope: 'project', file: 'settings.json', value }]);
   const session = new Session({
     projectDir: cwd,
@@ -62,16 +61,19 @@ export async function openSession(
   const sessionId = randomUUID();
   const said: string[] = [];
   async function send(event: AnyEvent) {
+    const results: ProviderResult[] = [];
     // With nobody there, the end of a turn waits for even a long run.
     const briefing = await session.handle({
       event: { ...event, sessionId, attended: false },
       env,
       cwd,
       permit: async () => ({ wrapper: [] }),
+      onResults: (all) => results.push(...all),
     });
     const problems = briefing.problems.map(({ line }) => line);
     said.push(briefing.model, briefing.user, ...problems, ...briefing.runs.flatMap(({ notes }) => notes));
-    return briefing;
+    const runs = briefing.runs.filter(({ pushed }) => !pushed);
+    return { ...briefing, runs: runs.map(({ provider }, index) => ({ provider, result: results[index] })) };
   }
 
   await send(events.sessionStart());
@@ -92,7 +94,7 @@ export async function openSession(
       const held = first.decision === 'deny' || first.model !== '';
       const { runs } = held ? await send(events.stop(true)) : first;
       const verdictsOf = (name: ProviderName): Verdict[] =>
-        runs.flatMap(({ entry, result, pushed }) => (entry.provider === name && !pushed && result.verdicts) || []);
+        runs.flatMap(({ provider, result }) => (provider === name && result?.verdicts) || []);
       const verdicts = Object.fromEntries(names.map((name) => [name, verdictsOf(name)]));
       return { verdicts, held, said: said.splice(0).filter(Boolean).join('\n') };
     },

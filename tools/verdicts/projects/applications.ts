@@ -5,7 +5,7 @@ export const APPLICATIONS: readonly Project[] = [
     name: 'django-solo',
     language: 'python',
     runner: 'django',
-    checkers: ['ruff format --check', 'ruff check --output-format=concise', 'mypy solo'],
+    checkers: ['ruff format --check solo', 'ruff check --output-format=concise', 'mypy solo'],
     recipe: {
       sources: [
         {

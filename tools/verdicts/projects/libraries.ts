@@ -217,7 +217,10 @@ export const LIBRARIES: readonly Project[] = [
     name: 'mux',
     language: 'go',
     runner: 'go',
+    command: 'make test',
     recipe: {
+      // The race detector needs a Go with cgo.
+      replacements: [{ path: 'Makefile', find: '-race ', replace: '' }],
       sources: [
         {
           debian: 'g/golang-github-gorilla-mux/golang-github-gorilla-mux_1.8.1.orig.tar.gz',
@@ -236,10 +239,9 @@ export const LIBRARIES: readonly Project[] = [
     name: 'css-what',
     language: 'javascript',
     runner: 'vitest',
-    checkers: ['npm run lint'],
     recipe: {
       sources: [{ npm: 'css-what@7.0.0' }],
-      devDependencies: ['vitest', 'typescript', '@types/node'],
+      devDependencies: ['vitest'],
       // The tarball lacks the linters' configuration.
       replacements: [{ path: 'package.json', find: 'npm run test:vi && npm run lint', replace: 'npm run test:vi' }],
     },
@@ -302,6 +304,8 @@ export const LIBRARIES: readonly Project[] = [
           sha256: 'abe7d49eb8c4d71cfad7f352750e286313be60baa1e352bd3d871c06b756a939',
         },
       ],
+      // Two of its tests fail as shipped.
+      without: ['test/autoloading_test.rb'],
       replacements: [
         {
           path: 'test/helper.rb',
@@ -360,7 +364,7 @@ export const LIBRARIES: readonly Project[] = [
       // Its own parent needs Maven Central. These build it from Debian's repository instead.
       files: {
         'pom.xml': POM,
-        '.mvn/maven.config': '--offline --settings=/etc/maven/settings-debian.xml\n',
+        '.mvn/maven.config': '--offline -Dmaven.repo.local=/usr/share/maven-repo\n',
         '.mvn/jvm.config': '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC\n',
       },
     },

@@ -26,7 +26,7 @@ export interface Recipe {
   sources: readonly Source[];
   /** Files that the sources don't bring. Default: none. */
   files?: Readonly<Record<string, string>>;
-  /** Folders of the sources that are left out. Default: none. */
+  /** Paths of the sources that are left out. Default: none. */
   without?: readonly string[];
   /** The version of pnpm that installs its lockfile. Default: npm installs what `devDependencies` names. */
   pnpm?: string;

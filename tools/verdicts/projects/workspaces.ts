@@ -19,6 +19,7 @@ export const WORKSPACES: readonly Project[] = [
     name: 'braces-workspace',
     language: 'javascript',
     runner: 'mocha',
+    checkers: ['npm run lint --workspaces --if-present', 'cd packages/braces && npx eslint .'],
     recipe: {
       sources: [
         {
