@@ -9,7 +9,7 @@ import { type AgentSession, openSession, type Step } from '../verdicts/product/s
 import { type Row, ratioRow } from './rows.js';
 import { median, timed } from './timing.js';
 
-const TEST_FILES = 20;
+const TEST_FILES = 10;
 const ROUNDS = 3;
 /** The model takes at least this long over a reply. It is no part of any figure. */
 const THINKING_MS = 2000;
@@ -43,31 +43,33 @@ function createProject(): Folder {
   return project;
 }
 
-/** Plays a turn and checks its verdict. Gives Prebrief's time for the prompt, each reply and the stop. */
-async function timeTurn(session: AgentSession, expected: 'passed' | 'failed', ...steps: Step[]) {
-  let wholeMs = await timed(session.prompt);
-  let replyMs = 0;
-  for (const { call, run } of steps) {
-    await sleep(THINKING_MS);
-    let agentMs = 0;
-    function runTimed(): void {
-      const start = performance.now();
-      run();
-      agentMs = performance.now() - start;
-    }
-    const ms = await timed(async () => {
-      const told = await session.reply([{ call, run: runTimed }]);
-      if (/adds \d+/.test(told) !== (expected === 'failed')) throw new Error(`The model was told: "${told}"`);
-    });
-    replyMs = ms - agentMs;
-    wholeMs += replyMs;
+/** Prebrief's time for one reply of the agent's. It checks whether the model hears of a failure. */
+async function timeReply(session: AgentSession, { call, run }: Step, breaks = false): Promise<number> {
+  await sleep(THINKING_MS);
+  let agentMs = 0;
+  function runTimed(): void {
+    const start = performance.now();
+    run();
+    agentMs = performance.now() - start;
   }
-  // The stop follows at once, so that no run can hide in a pause.
-  wholeMs += await timed(async () => {
-    const { verdicts, said } = await session.stop();
-    if (verdicts.testRunner?.[0]?.outcome !== expected) throw new Error(`The verdict is not "${expected}":\n${said}`);
+  const ms = await timed(async () => {
+    const told = await session.reply([{ call, run: runTimed }]);
+    if (/adds \d+/.test(told) !== breaks) throw new Error(`The model was told: "${told}"`);
   });
-  return { wholeMs, replyMs };
+  return ms - agentMs;
+}
+
+/** The stop follows the last reply at once, so that no run can hide in a pause. */
+const timeGreenStop = (session: AgentSession): Promise<number> =>
+  timed(async () => {
+    const { verdicts, said } = await session.stop();
+    if (verdicts.testRunner?.[0]?.outcome !== 'passed') throw new Error(`The turn is not green:\n${said}`);
+  });
+
+async function timeGreenTurn(session: AgentSession, ...steps: Step[]): Promise<number> {
+  let ms = await timed(session.prompt);
+  for (const step of steps) ms += await timeReply(session, step);
+  return ms + (await timeGreenStop(session));
 }
 
 /** The two sides of each ratio follow each other directly, so that the machine's load hits both alike. */
@@ -79,26 +81,29 @@ async function timeRound(project: Folder, session: AgentSession, n: number) {
   });
   const run = (command: string) => () => execSync(command, { cwd: project.dir, env: ENV, stdio: 'pipe' });
 
-  const green = (await timeTurn(session, 'passed', edit('+', 'Harmless'))).wholeMs;
+  const green = await timeGreenTurn(session, edit('+', 'Harmless'));
   const command = await timed(run('npm test'));
   const agentsRun = { call: tools.bash('npm test'), run: run('npm test') };
-  const afterAgent = (await timeTurn(session, 'passed', edit('+', 'Tested by the agent'), agentsRun)).wholeMs;
+  const afterAgent = await timeGreenTurn(session, edit('+', 'Tested by the agent'), agentsRun);
   const related = await timed(run(`node_modules/.bin/vitest related ${path} --run`));
-  const broken = (await timeTurn(session, 'failed', edit('-', 'Broken'))).replyMs;
-  await timeTurn(session, 'passed', edit('+', 'Tested by the agent'));
+  await session.prompt();
+  const broken = await timeReply(session, edit('-', 'Broken'), true);
+  await timeReply(session, edit('+', 'Mended'));
+  await timeGreenStop(session);
   return { green, command, afterAgent, related, broken };
 }
 
 export async function testFeedback(): Promise<Row[]> {
   const project = createProject();
-  const session = await openSession(project.dir, ENV, ['testRunner']);
+  // On a busy machine an edit would stop waiting, and its result would come too late to be timed.
+  const session = await openSession(project.dir, ENV, ['testRunner'], { waitMs: 120_000 });
   try {
     // The first turn of a session has no last result and no warm process.
     const first: Step = {
       call: tools.edit(join(project.dir, 'notes.js')),
       run: () => project.write({ 'notes.js': '\n' }),
     };
-    await timeTurn(session, 'passed', first);
+    await timeGreenTurn(session, first);
     const rounds: Awaited<ReturnType<typeof timeRound>>[] = [];
     for (let n = 1; n <= ROUNDS; n++) rounds.push(await timeRound(project, session, n));
     const time = (name: keyof (typeof rounds)[number]): number => median(rounds.map((round) => round[name]));

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { AnyEvent, Provider, ProviderResult, ToolCall, Verdict } from '@prebrief/core';
+import type { AnyEvent, JsonObject, Provider, ProviderResult, ToolCall, Verdict } from '@prebrief/core';
 import { inThisProcess, mergeSettings, SETTINGS_KEY, Session } from '@prebrief/runtime';
 import { events } from '@prebrief/testing';
 
@@ -36,14 +36,15 @@ async function load(name: ProviderName) {
   return inThisProcess(provider);
 }
 
-/** The built providers together in Prebrief's real pipeline, with their default options. */
+/** The built providers together in Prebrief's real pipeline. */
 export async function openSession(
   cwd: string,
   env: Record<string, string | undefined>,
   names: readonly ProviderName[],
+  options: JsonObject = {},
 ): Promise<AgentSession> {
   const providers = { testRunner: await load('testRunner'), diagnostics: await load('diagnostics') };
-  const value = { [SETTINGS_KEY]: { onPostToolUse: [...names] } };
+  const value = { [SETTINGS_KEY]: { onPostToolUse: names.map((provider) => ({ provider, ...options })) } };
   const settings = mergeSettings([{ scope: 'project', file: 'settings.json', value }]);
   const session = new Session({
     projectDir: cwd,
