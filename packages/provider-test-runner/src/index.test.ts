@@ -110,6 +110,14 @@ describe('ages', () => {
     expect(await (await shop(files)).turn(edit)).toMatchObject({ isHeld: false, outcomes: ['not-checked'] });
   });
 
+  it('stays unknown in later turns for a failure that the agent may have caused', async () => {
+    const project = await shop({ 'hook.sh': 'echo Lint fails; exit 1' });
+    expect((await project.turn({ 'hook.sh': '', 'src/a': 'BAD' })).ages).toEqual({ 'src/a': 'unknown' });
+    expect((await project.turn({ 'src/b': 'finer' })).outcomes).toEqual(['not-checked']);
+    expect((await project.turn({ 'src/b': 'finest' })).outcomes).toEqual(['not-checked']);
+    expect((await project.turn({ 'src/a': 'fine' })).outcomes).toEqual(['passed']);
+  });
+
   it('is unknown where a command has generated ignored code from the edits', async () => {
     const project = await shop({
       'hook.sh': '[ ! -f gen/a.js ] || { rm -f src/c; ln -s ../gen/a.js src/c; }',

@@ -7,6 +7,8 @@ export interface Aged extends Described {
   age: Failure['age'];
   /** For an unknown age: why. */
   why?: string;
+  /** For an unknown age: no run without the agent's edits has shown this test or finding to fail. */
+  mayBeNew?: boolean;
   /** It comes from files that changed during a command which did not name them, so it may be the user's doing. */
   isUnproven?: boolean;
 }
@@ -43,7 +45,8 @@ export function unmatched(now: readonly Described[], before: readonly Described[
 /** "Older" and "new" both need proof. `earlier` is the reason if there is no run to compare with. */
 export function agesOf(present: Outcome, earlier: Outcome | string): Aged[] {
   const unknown = (failure: Described, why: string): Aged => ({ ...failure, age: 'unknown', why });
-  if (typeof earlier === 'string') return present.failures.map((each) => unknown(each, earlier));
+  const unseen = (failure: Described, why: string): Aged => ({ ...unknown(failure, why), mayBeNew: true });
+  if (typeof earlier === 'string') return present.failures.map((each) => unseen(each, earlier));
   if (earlier.end === 'late') return agesOf(present, 'the run without the edits did not end in time');
 
   const [fresh, gone] = unmatched(present.failures, earlier.failures);
@@ -68,7 +71,7 @@ export function agesOf(present: Outcome, earlier: Outcome | string): Aged[] {
     }
     const wasNotReached = scope === 'finding' ? wasHidden : earlier.cutShort || unloaded.has(file);
     return wasNotReached
-      ? unknown(failure, 'without the edits, the run fails before it gets that far')
+      ? unseen(failure, 'without the edits, the run fails before it gets that far')
       : { ...failure, age: 'new' };
   });
 }

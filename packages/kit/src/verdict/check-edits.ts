@@ -241,6 +241,7 @@ async function judgePlan(plan: Plan, attempt: OwnAttempt, task: Task, notes: str
       edits: tree.edits.filter(({ agents }) => agent === MAIN_AGENT || agents.has(agent)),
       isFinal: isStop,
       wasBroken: (identity) => agent === MAIN_AGENT && memory.breaks.wasBroken(command, identity),
+      wasInDoubt: (identity) => memory.breaks.wasInDoubt(command, identity),
       told,
       confirmed: briefing.confirmed,
       waitMs: checker.waitMs ?? DEFAULT_WAIT_MS,

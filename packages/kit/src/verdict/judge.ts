@@ -39,6 +39,8 @@ export interface Question {
   isFinal: boolean;
   /** Whether a failure is a break that the agent has left in an earlier turn. */
   wasBroken(identity: string): boolean;
+  /** Whether a failure appeared in an earlier turn, which may or may not have caused it. */
+  wasInDoubt(identity: string): boolean;
   /** The failures that this agent was last told of for the command. */
   told: readonly Aged[];
   /** The identities of new failures that have had their second look. */
@@ -70,7 +72,8 @@ async function withoutEdits(runs: Runs, edits: readonly Edit[]): Promise<Remembe
   return (await runs.remembered(edits)) ?? runs.earlier(edits);
 }
 
-async function ageFailures(runs: Runs, outcome: Outcome, { edits, wasBroken }: Question): Promise<Aged[]> {
+async function ageFailures(runs: Runs, outcome: Outcome, question: Question): Promise<Aged[]> {
+  const { edits, wasBroken, wasInDoubt } = question;
   if (outcome.failures.every(({ identity }) => wasBroken(identity))) {
     return outcome.failures.map((each) => ({ ...each, age: 'new' }));
   }
@@ -81,8 +84,15 @@ async function ageFailures(runs: Runs, outcome: Outcome, { edits, wasBroken }: Q
   const generated = isFromCopy && failures.some(({ age }) => age === 'older') && (await runs.regenerated());
   if (generated) {
     const why = `a command has written ${generated}, which git ignores, so the edits can't be wholly undone`;
-    failures = failures.map((each) => (each.age === 'older' ? { ...each, age: 'unknown', why } : each));
+    failures = failures.map((each) => (each.age === 'older' ? { ...each, age: 'unknown', why, mayBeNew: true } : each));
   }
+
+  // The earlier content has the last turn's edits in it, so it can't clear them.
+  failures = failures.map((each) =>
+    each.age === 'older' && wasInDoubt(each.identity)
+      ? { ...each, age: 'unknown', why: 'it appeared in an earlier turn, whose edits may be the cause', mayBeNew: true }
+      : each,
+  );
 
   // What still fails without the proven edits comes from the others, which the user may have made.
   const proven = edits.filter(({ isProven }) => isProven);
