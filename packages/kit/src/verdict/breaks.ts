@@ -2,13 +2,15 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { digest, readKept } from '../edits/kept.js';
 import type { Aged } from './ages.js';
 import { keyOf } from './briefing.js';
+import type { Described } from './describe.js';
 import { isBreak, type Judgement } from './judge.js';
 import type { FoundCommand } from './tool.js';
 
 /** Hashes of the failures' identities, by command. */
 type ByCommand = Record<string, string[]>;
 
-const doubtsKeyOf = (command: FoundCommand): string => `${keyOf(command)}?`;
+/** Ends the key of the failures that the agent may or may not have caused. */
+const IN_DOUBT = '?';
 
 /**
  * What the agent has broken, or may have, and not yet mended. It is kept in a file, as hashes, so that it outlasts the
@@ -34,12 +36,20 @@ export class Breaks {
     return keyOf(command) in this.#now;
   }
 
-  wasBroken(command: FoundCommand, identity: string): boolean {
-    return this.#carried[keyOf(command)]?.includes(digest(identity)) ?? false;
+  wasBroken(command: FoundCommand, failure: Described): boolean {
+    return this.#wasKept(keyOf(command), failure);
   }
 
-  wasInDoubt(command: FoundCommand, identity: string): boolean {
-    return this.#carried[doubtsKeyOf(command)]?.includes(digest(identity)) ?? false;
+  wasInDoubt(command: FoundCommand, failure: Described): boolean {
+    return this.#wasKept(keyOf(command) + IN_DOUBT, failure);
+  }
+
+  /** A failure that is known by its file is the same under any command, such as a workspace's and its member's. */
+  #wasKept(key: string, { identity, file, group, scope }: Described): boolean {
+    const isKnownByFile = Boolean(file) && !group && scope !== 'run';
+    const isAlike = (other: string): boolean => other.endsWith(IN_DOUBT) === key.endsWith(IN_DOUBT);
+    const keys = isKnownByFile ? Object.keys(this.#carried).filter(isAlike) : [key];
+    return keys.some((each) => this.#carried[each]?.includes(digest(identity)));
   }
 
   record({ command, outcome, failures, isQuick }: Judgement): void {
@@ -52,7 +62,7 @@ export class Breaks {
     };
     const doubts = failures.filter(({ age, mayBeNew }) => age === 'unknown' && mayBeNew);
     keep(keyOf(command), failures.filter(isBreak));
-    keep(doubtsKeyOf(command), doubts);
+    keep(keyOf(command) + IN_DOUBT, doubts);
     if (!this.file) return;
     if (Object.keys(this.#now).length > 0) writeFileSync(this.file, JSON.stringify(this.#now));
     else rmSync(this.file, { force: true });

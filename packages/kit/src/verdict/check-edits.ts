@@ -240,8 +240,8 @@ async function judgePlan(plan: Plan, attempt: OwnAttempt, task: Task, notes: str
       // With only some files undone, the earlier content might be one that never was.
       edits: tree.edits.filter(({ agents }) => agent === MAIN_AGENT || agents.has(agent)),
       isFinal: isStop,
-      wasBroken: (identity) => agent === MAIN_AGENT && memory.breaks.wasBroken(command, identity),
-      wasInDoubt: (identity) => memory.breaks.wasInDoubt(command, identity),
+      wasBroken: (failure) => agent === MAIN_AGENT && memory.breaks.wasBroken(command, failure),
+      wasInDoubt: (failure) => memory.breaks.wasInDoubt(command, failure),
       told,
       confirmed: briefing.confirmed,
       waitMs: checker.waitMs ?? DEFAULT_WAIT_MS,

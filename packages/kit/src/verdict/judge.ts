@@ -3,7 +3,7 @@ import type { Finding } from '@prebrief/core';
 import type { Edit } from '../edits/view.js';
 import { relativePath, stampOf } from '../paths/index.js';
 import { type Aged, agesOf, unmatched } from './ages.js';
-import { describe, TEST_FILE } from './describe.js';
+import { type Described, describe, TEST_FILE } from './describe.js';
 import { mayLoseTests } from './lost-tests.js';
 import type { Outcome } from './observe.js';
 import { listOf } from './output.js';
@@ -38,9 +38,9 @@ export interface Question {
   /** Whether the answer can hold the turn. It then needs the whole command, and a second look at each new failure. */
   isFinal: boolean;
   /** Whether a failure is a break that the agent has left in an earlier turn. */
-  wasBroken(identity: string): boolean;
+  wasBroken(failure: Described): boolean;
   /** Whether a failure appeared in an earlier turn, which may or may not have caused it. */
-  wasInDoubt(identity: string): boolean;
+  wasInDoubt(failure: Described): boolean;
   /** The failures that this agent was last told of for the command. */
   told: readonly Aged[];
   /** The identities of new failures that have had their second look. */
@@ -74,7 +74,7 @@ async function withoutEdits(runs: Runs, edits: readonly Edit[]): Promise<Remembe
 
 async function ageFailures(runs: Runs, outcome: Outcome, question: Question): Promise<Aged[]> {
   const { edits, wasBroken, wasInDoubt } = question;
-  if (outcome.failures.every(({ identity }) => wasBroken(identity))) {
+  if (outcome.failures.every(wasBroken)) {
     return outcome.failures.map((each) => ({ ...each, age: 'new' }));
   }
   const earlier = await withoutEdits(runs, edits);
@@ -89,7 +89,7 @@ async function ageFailures(runs: Runs, outcome: Outcome, question: Question): Pr
 
   // The earlier content has the last turn's edits in it, so it can't clear them.
   failures = failures.map((each) =>
-    each.age === 'older' && wasInDoubt(each.identity)
+    each.age === 'older' && wasInDoubt(each)
       ? { ...each, age: 'unknown', why: 'it appeared in an earlier turn, whose edits may be the cause', mayBeNew: true }
       : each,
   );
@@ -101,14 +101,14 @@ async function ageFailures(runs: Runs, outcome: Outcome, question: Question): Pr
     const again = agesOf(outcome, without);
     failures = failures.map((each, index) => ({ ...each, isUnproven: again[index]?.age !== 'new' }));
   }
-  return failures.map((each) => (wasBroken(each.identity) ? { ...each, age: 'new', isUnproven: false } : each));
+  return failures.map((each) => (wasBroken(each) ? { ...each, age: 'new', isUnproven: false } : each));
 }
 
 /** A flaky test must not hold a turn, and neither must a service that has stopped since the last turn's run. */
 async function secondLook(runs: Runs, outcome: Remembered, failures: Aged[], question: Question): Promise<Aged[]> {
   const { edits, isFinal, confirmed, wasBroken, waitMs } = question;
   const isOpen = (each: Aged): boolean =>
-    each.age === 'new' && each.scope !== 'finding' && !confirmed.has(each.identity) && !wasBroken(each.identity);
+    each.age === 'new' && each.scope !== 'finding' && !confirmed.has(each.identity) && !wasBroken(each);
   // An edit waits for a second run only if it hardly notices.
   const isWorthIt = isFinal || outcome.ms < waitMs / 5;
   if (!outcome.repeat && failures.some(isOpen) && isWorthIt && runs.hasTimeFor(outcome.ms)) {
