@@ -83,7 +83,7 @@ async function timeRound(project: Folder, session: AgentSession, n: number) {
 
   const green = await timeGreenTurn(session, edit('+', 'Harmless'));
   const command = await timed(run('npm test'));
-  const agentsRun = { call: tools.bash('npm test'), run: run('npm test') };
+  const agentsRun = { call: { ...tools.bash('npm test'), succeeded: true }, run: run('npm test') };
   const afterAgent = await timeGreenTurn(session, edit('+', 'Tested by the agent'), agentsRun);
   const related = await timed(run(`node_modules/.bin/vitest related ${path} --run`));
   await session.prompt();
