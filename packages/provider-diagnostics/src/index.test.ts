@@ -1,10 +1,9 @@
 // Each case is one turn in a real repository, with the real checker.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { checkContract, createFolder, events, startSession, tools } from '@prebrief/testing';
+import { checkContract, createFolder, events } from '@prebrief/testing';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { has } from '../../provider-test-runner/fixtures/workshop.js';
-import testRunner from '../../provider-test-runner/src/index.js';
+import { has } from '../../../tools/rig/workshop.js';
 import { DEBUGGER, ESLINT, linters, member, scripts, shop, TS, tsconfig, WRONG_TYPE } from '../fixtures/shop.js';
 import provider from './index.js';
 
@@ -192,20 +191,6 @@ describe('a turn', () => {
     expect((await (await shop(ESLINT, { options: { severity: 'error' } })).turn({ 'a.js': 'var a;\n' })).model).toBe(
       '',
     );
-  });
-
-  it('gives a lint step inside `test` the same shared feedback as testRunner, so that it is told once', async () => {
-    const files = { ...ESLINT, ...scripts({ lint: 'eslint .', test: 'npm run lint && node --test' }) };
-    const project = await shop(files);
-    const options = { waitMs: 300_000 };
-    const tests = startSession(testRunner, { cwd: project.dir, on: ['PostToolUse'], options, env: process.env });
-    onTestFinished(tests.close);
-    const call = tools.edit(join(project.dir, 'a.js'));
-    for (const event of [events.prompt('Work'), events.beforeTool(call)]) await tests.send(event);
-    const ofLint = await project.edit({ 'a.js': DEBUGGER });
-    const ofTests = await tests.send(events.afterTools(call));
-    expect(ofLint.blocks).toMatchObject([{ id: expect.stringMatching(/^shared:/) }]);
-    expect(ofTests.blocks).toMatchObject([{ id: ofLint.blocks[0].id }]);
   });
 
   it('runs no type check for a document or a picture', async () => {

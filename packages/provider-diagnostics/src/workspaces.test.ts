@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { OWN_MODULES, PROGRAMS } from '../../provider-test-runner/fixtures/javascript.js';
+import { OWN_MODULES, PROGRAMS } from '../../../tools/rig/programs.js';
 import { DEBUGGER, ESLINT, linters, member, scripts, shop, TS, WRONG_TYPE } from '../fixtures/shop.js';
 
 const CHECKS = { typecheck: 'tsc --noEmit' };

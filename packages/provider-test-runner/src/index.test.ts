@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkContract, createFolder, events, startSession, tools } from '@prebrief/testing';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { workshop } from '../fixtures/workshop.js';
+import { workshop } from '../../../tools/rig/workshop.js';
 import provider from './index.js';
 
 /** Each file in src/ is a test, which fails if the file says BAD. Each run is counted in an ignored file. */

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { events } from '@prebrief/testing';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { workshop } from '../fixtures/workshop.js';
+import { workshop } from '../../../tools/rig/workshop.js';
 import provider from './index.js';
 
 const FILES = ['lib/a', 'lib/b', 'data/c d', 'docs/e.md'];

@@ -4,8 +4,8 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { createFolder } from '@prebrief/testing';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { has, workshop } from '../../../../tools/rig/workshop.js';
 import { LANGUAGES, type Language, succeeds } from '../../fixtures/languages.js';
-import { has, workshop } from '../../fixtures/workshop.js';
 import provider from '../index.js';
 
 const env = {
