@@ -7,6 +7,7 @@ import { pinned } from '../rig/pinned.js';
 test('a finding of a lint step inside `test` reaches the model once, though both providers find it', async () => {
   const entries = ['testRunner', 'diagnostics'].map((provider) => ({ provider, waitMs: 100_000 }));
   const sandbox = await createSandbox({
+    transport: 'mod',
     context: { onPostToolUse: entries },
     files: {
       'package.json': { scripts: { lint: 'eslint .', test: 'npm run lint && node --test' } },
