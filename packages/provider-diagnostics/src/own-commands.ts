@@ -18,8 +18,8 @@ export interface OwnCommand extends ProjectCommand {
 }
 
 /** For each name that the folder has something under, the lines that would run it. */
-function linesFor(names: readonly string[], { dir, root, text }: Folder, members: readonly string[]): string[][] {
-  const manager = packageManagerOf(dir, root);
+function linesFor(names: readonly string[], { dir, root, env, text }: Folder, members: readonly string[]): string[][] {
+  const manager = packageManagerOf(dir, root, env);
   const { scripts } = readManifest(dir);
   const own = names.map((name) => {
     const recipes = (['make', 'just'] as const).filter((runner) => recipeOf(runner, name, dir));

@@ -38,7 +38,7 @@ function entriesOf(member: string): string[] {
  * tool's `build`. `isUsedAsSource` names the members whose output the command doesn't read.
  */
 export async function workspaceBuild(
-  { command: { dir }, root, files, run }: Edits,
+  { command: { dir }, root, files, env, run }: Edits,
   isUsedAsSource: (member: string, outputs: readonly string[], commandDir: string) => boolean,
 ): Promise<string | undefined> {
   const workspace = workspaceOf(dir, root);
@@ -69,7 +69,7 @@ export async function workspaceBuild(
   const needed = built.filter((member) =>
     [member, ...importedBy([member], members)].some((each) => outdated.includes(each)),
   );
-  const manager = packageManagerOf(dir, root);
+  const manager = packageManagerOf(dir, root, env);
   const steps = needed.map((member) => `(cd ${shellWord(relative(dir, member))} && ${manager} run build)`);
   return steps.join(' && ') || undefined;
 }

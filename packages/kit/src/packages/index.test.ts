@@ -31,6 +31,15 @@ it.each([
   expect(packageManagerOf(path('web'), path())).toBe(manager);
 });
 
+it('runs scripts by npm where npm has installed a project whose own manager is missing', () => {
+  const path = folder({ 'bun.lockb': '', 'node_modules/.package-lock.json': '', 'bin/bun': '', 'new/yarn.lock': '' });
+  expect(packageManagerOf(path(), path(), {})).toBe('npm');
+  expect(packageManagerOf(path(), path(), { PATH: path('bin') })).toBe('bun');
+  expect(packageManagerOf(path('new'), path(), {})).toBe('yarn');
+  // Adding a package is still for the manager that keeps the lockfile.
+  expect(packageManagerOf(path(), path())).toBe('bun');
+});
+
 it("activates a project's Python environment, and else goes through its manager if that is installed", () => {
   const path = folder({ 'uv.lock': '', 'bin/uv': '', 'api/.venv/pyvenv.cfg': '', 'api/uv.lock': '', 'web/env/a': '' });
   const env = { PATH: path('bin') };

@@ -3,6 +3,7 @@ import { delimiter, dirname, join } from 'node:path';
 import { ancestors, stampOf } from '../paths/index.js';
 import type { Command } from '../process/run.js';
 import { readText } from '../text/read.js';
+import { isOnPath } from './python.js';
 
 export { workspaceBuild } from './builds.js';
 export { goFilesLeftOut } from './go.js';
@@ -68,12 +69,17 @@ export const installedAt = (name: string, dir: string): string | undefined =>
     .map((each) => join(each, 'node_modules', name))
     .find((each) => stampOf(join(each, 'package.json')));
 
-/** `npm`, `pnpm`, `yarn` or `bun`: by the nearest `packageManager` field or lockfile from `dir` up to `top`. */
-export function packageManagerOf(dir: string, top?: string): string {
+/**
+ * `npm`, `pnpm`, `yarn` or `bun`: by the nearest `packageManager` field or lockfile from `dir` up to `top`. With `env`, it
+ * is the one that runs the scripts here: someone who lacks the project's manager and has installed with npm uses npm.
+ */
+export function packageManagerOf(dir: string, top?: string, env?: Command['env']): string {
   for (const each of ancestors(dir, top)) {
     const declared = /^(npm|pnpm|yarn|bun)@/.exec(String(readManifest(each).packageManager))?.[1];
     const found = declared ?? Object.entries(MANAGERS).find(([file]) => existsSync(join(each, file)))?.[1];
-    if (found) return found;
+    if (!found) continue;
+    const isInstalledByNpm = existsSync(join(each, 'node_modules/.package-lock.json'));
+    return env && isInstalledByNpm && !isOnPath(found, env) ? 'npm' : found;
   }
   return 'npm';
 }

@@ -71,7 +71,7 @@ export const packageScript: Tool = {
   find(folder) {
     const { dir, root, has, isProject } = folder;
     if (!isProject && !has('package.json')) return undefined;
-    const manager = packageManagerOf(dir, root);
+    const manager = packageManagerOf(dir, root, folder.env);
     const line = lineFor(folder, manager);
     if (!line) return undefined;
     const names = Object.keys(readManifest(dir).scripts);
