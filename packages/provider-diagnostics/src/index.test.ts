@@ -128,6 +128,13 @@ const CASES = [
     ages: { 'src/lib.rs:1 E0308': 'new' },
   },
   {
+    name: 'cargo check, beside a benchmark for the nightly compiler',
+    needs: 'cargo',
+    files: { ...CRATE, 'benches/speed.rs': '#![feature(test)]\nextern crate test;\n' },
+    edit: { 'src/lib.rs': '#[cfg(not(test))]\npub fn a() -> u8 { "one" }\n' },
+    ages: { 'src/lib.rs:2 E0308': 'new' },
+  },
+  {
     name: 'Clippy',
     needs: 'cargo-clippy',
     files: { ...CRATE, 'clippy.toml': '' },

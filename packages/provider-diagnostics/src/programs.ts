@@ -1,6 +1,7 @@
 // The linters and type checkers that are known by name.
 import type { Folder, ProjectCommand } from '@prebrief/kit/edits';
 import { installedAt, isOnPath, readManifest } from '@prebrief/kit/packages';
+import { globSync } from 'tinyglobby';
 import type { ToolName } from './options.js';
 
 export const SCRIPT = /\.(?:[cm]?[jt]sx?|vue|svelte|astro)$/;
@@ -63,6 +64,15 @@ const mypySettings = ({ text }: Folder): string | undefined =>
     ['mypy.ini', '.mypy.ini', 'pyproject.toml', 'setup.cfg'].map(text).join('\n'),
   )?.[0];
 
+/** All targets of a Cargo workspace, but not its benchmarks if one needs the nightly compiler, as `#[bench]` does. */
+function cargoTargets({ dir, has, text }: Folder): string {
+  const benchmarks = globSync('{,*/,*/*/}benches/**/*.rs', { cwd: dir, ignore: ['target', '**/node_modules'] });
+  if (!benchmarks.some((file) => /^#!\[feature\(/m.test(text(file)))) return '--workspace --all-targets';
+  // Cargo refuses `--lib` where there is no library.
+  const library = has('src/lib.rs', '*/src/lib.rs', '*/*/src/lib.rs') ? ' --lib' : '';
+  return `--workspace${library} --bins --tests --examples`;
+}
+
 const cargoCheck: CheckerProgram = {
   name: 'cargo-check',
   kind: 'type',
@@ -70,7 +80,7 @@ const cargoCheck: CheckerProgram = {
   sources: /\.rs$/,
   starts: /^cargo (?:\+\S+ )?check\b/,
   isConfigured: ({ has }) => has('Cargo.toml'),
-  line: () => 'cargo check --workspace --all-targets',
+  line: (folder) => `cargo check ${cargoTargets(folder)}`,
   writes: ({ has }) => !has('Cargo.lock'),
 };
 
@@ -146,7 +156,7 @@ export const CHECKERS: readonly CheckerProgram[] = [
       has('Cargo.toml') &&
       (has('clippy.toml', '.clippy.toml') ||
         /clippy/.test(['Cargo.toml', 'src/lib.rs', 'src/main.rs'].map(text).join())),
-    line: () => 'cargo clippy --workspace --all-targets',
+    line: (folder) => `cargo clippy ${cargoTargets(folder)}`,
     replaces: 'cargo-check',
   },
   cargoCheck,
