@@ -110,6 +110,15 @@ describe('ages', () => {
     expect(await (await shop(files)).turn(edit)).toMatchObject({ isHeld: false, outcomes: ['not-checked'] });
   });
 
+  it('counts a failure of unknown age beside a new one, and shows the user one line of it', async () => {
+    const project = await shop({ 'src/b': 'BAD' });
+    const { user, model } = await project.turn({ 'src/a': 'BAD', 'src/b': 'BAD, and worse' });
+    expect(user).toContain('1 new test failure (sh run.sh; 1 of unknown age)');
+    expect(user).toContain('src/b is of unknown age: it fails without the edits too, in another way');
+    expect(user).not.toContain('Your edits');
+    expect(model).toContain('Your edits may or may not be the cause');
+  });
+
   it('stays unknown in later turns for a failure that the agent may have caused', async () => {
     const project = await shop({ 'hook.sh': 'echo Lint fails; exit 1' });
     expect((await project.turn({ 'hook.sh': '', 'src/a': 'BAD' })).ages).toEqual({ 'src/a': 'unknown' });

@@ -69,7 +69,8 @@ export function failureBlocks(items: readonly Item[], dir: string, budget: numbe
   const blocks = full.map((item, index): ContextBlock => {
     const { identity, way, scope, file, source, rule, error } = item.failure;
     const name = nameOf(item.failure, item.command, dir);
-    const said = scope === 'finding' ? `${name}: ${clip(error.split('\n')[0] ?? '', 80)}` : `${name} fails`;
+    const firstLine = (error.split('\n')[0] ?? '').replace(/\.$/, '');
+    const said = scope === 'finding' ? `${name}: ${clip(firstLine, 80)}` : `${name} fails`;
     return {
       // The tests and a checker may both find a compile error, which is then told once.
       id: scope === 'finding' ? `shared:${digest([file, source, rule])}` : `failure-${digest([identity, way])}`,
@@ -108,7 +109,10 @@ function briefly(items: readonly Item[], dir: string, most: number, room: number
 export function otherFailureBlocks(items: readonly Item[], dir: string, suspects: readonly string[]): ContextBlock[] {
   const blockOf = (
     isOne: (failure: Aged) => boolean | undefined,
-    words: (some: Item[], first: Item) => Pick<ContextBlock, 'type' | 'label' | 'display'> & { lead?: string },
+    words: (
+      some: Item[],
+      first: Item,
+    ) => Pick<ContextBlock, 'type' | 'label' | 'display' | 'summary'> & { lead?: string },
     room = 200,
   ): ContextBlock[] => {
     const some = items.filter(({ failure }) => isOne(failure) && !failure.isWarning);
@@ -135,6 +139,7 @@ export function otherFailureBlocks(items: readonly Item[], dir: string, suspects
         type: `${typeOf(first)}s_of_unknown_age`,
         label: `${count(some.length, nounOf(first))} of unknown age`,
         display: 'both',
+        summary: `${nameOf(first.failure, first.command, dir)} is of unknown age: ${first.failure.why}`,
         lead: `Your edits may or may not be the cause: ${first.failure.why}.`,
       }),
       800,

@@ -63,6 +63,7 @@ export function verdictsOf(judgement: Judgement, dir: string): Verdict[] {
     lostTests && `${count(lostTests, 'test')} fewer than before`,
     warnings.length && count(warnings.length, 'new warning'),
     ofAge('older').length && count(ofAge('older').length, 'older failure'),
+    doubt && `${ofAge('unknown').length} of unknown age`,
     ofAge('flaky').length && `${ofAge('flaky').length} flaky`,
     fresh.some(({ isUnproven }) => isUnproven) && 'from files that changed during a command',
   ].filter(Boolean);
@@ -87,6 +88,6 @@ function headline({ command, outcome, isQuick, failures }: Judgement, fresh: rea
 export function causeOf(failure: Aged, command: FoundCommand, dir: string): string {
   if (failure.scope !== 'run') return `It stops at ${nameOf(failure, command, dir)}: ${clip(failure.error, 200)}`;
   const lines = failure.error.split('\n');
-  const likeliest = lines.slice(1).find((line) => /error|not found|no module|missing|cannot/i.test(line));
+  const likeliest = lines.slice(1).find((line) => /error|not found|no such|no module|missing|cannot/i.test(line));
   return `It says: ${clip((likeliest ?? lines.at(-1) ?? '').trim(), 200)}`;
 }
