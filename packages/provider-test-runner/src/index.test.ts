@@ -114,7 +114,7 @@ describe('ages', () => {
     const project = await shop({ 'src/b': 'BAD' });
     const { user, model } = await project.turn({ 'src/a': 'BAD', 'src/b': 'BAD, and worse' });
     expect(user).toContain('1 new test failure (sh run.sh; 1 of unknown age)');
-    expect(user).toContain('src/b is of unknown age: it fails without the edits too, in another way');
+    expect(user).toContain('src/b may have failed before the edits too');
     expect(user).not.toContain('Your edits');
     expect(model).toContain('Your edits may or may not be the cause');
   });

@@ -139,7 +139,7 @@ export function otherFailureBlocks(items: readonly Item[], dir: string, suspects
         type: `${typeOf(first)}s_of_unknown_age`,
         label: `${count(some.length, nounOf(first))} of unknown age`,
         display: 'both',
-        summary: `${nameOf(first.failure, first.command, dir)} is of unknown age: ${first.failure.why}`,
+        summary: `${nameOf(first.failure, first.command, dir)} may have failed before the edits too`,
         lead: `Your edits may or may not be the cause: ${first.failure.why}.`,
       }),
       800,
