@@ -59,8 +59,10 @@ export function failureBlocks(items: readonly Item[], dir: string, budget: numbe
   // One broken module or function fails every test that uses it, with the same error.
   const causes = new Map<string, Item>();
   for (const item of items) {
-    const { way, stack, scope, identity } = item.failure;
-    const cause = JSON.stringify([way, scope === 'finding' ? identity : scope === 'test' && stack[0]]);
+    const { way, stack, scope, identity, error } = item.failure;
+    // A short error such as "expected true" says too little to be one cause in two places.
+    const isVague = scope === 'test' && error.length <= SHORT_VALUE;
+    const cause = JSON.stringify([way, scope === 'finding' ? identity : isVague && stack[0]]);
     if (!causes.has(cause)) causes.set(cause, item);
   }
   const full = [...causes.values()].slice(0, MOST_IN_FULL);
