@@ -9,9 +9,10 @@ const MAY_IMPORT: Record<string, readonly string[]> = {
   'provider-ticket-info': ['core', 'kit', 'github'],
   runtime: ['core', 'kit'],
   testing: ['core', 'runtime'],
-  // Entries and scripts are in Claude Code's dialect under every host.
-  host: ['core', 'runtime', 'kit', 'host-claude-code'],
-  cli: ['core', 'runtime', 'kit', 'host'],
+  'host-kit': ['core', 'runtime', 'kit'],
+  // Hosts are siblings: what they share is in host-kit.
+  host: ['core', 'runtime', 'kit', 'host-kit'],
+  cli: ['core', 'runtime', 'kit', 'host-kit', 'host'],
 };
 
 /** It does no I/O, so it imports neither Node's modules nor libraries. */
@@ -44,7 +45,7 @@ export const CLI_LAYERS = [
 ];
 
 /** `provider` and `host` stand for all of their kind. */
-export const kindOf = (folder: string): string => /^(provider|host)(?=-)/.exec(folder)?.[0] ?? folder;
+export const kindOf = (folder: string): string => /^(provider|host)(?=-(?!kit$))/.exec(folder)?.[0] ?? folder;
 
 export const allowedFor = (folder: string): readonly string[] | undefined =>
   MAY_IMPORT[folder] ?? MAY_IMPORT[kindOf(folder)];

@@ -102,7 +102,7 @@ function namedProviders({ path, text, isTest, owner }: Source, packages: readonl
 /** The CLI may name a host in what it says, but reads none of its variables. */
 function namedHosts({ text, isTest, owner }: Source, packages: readonly WorkspacePackage[]): string[] {
   return packages.flatMap(({ folder }) => {
-    const [, word] = /^host-([a-z]+)/.exec(folder) ?? [];
+    const [, word] = /^host-(?!kit$)([a-z]+)/.exec(folder) ?? [];
     if (!word || isTest) return [];
     const isNamed = KNOW_NO_HOST.includes(owner.folder)
       ? text.toLowerCase().includes(word)

@@ -1,6 +1,6 @@
 import { HOOK_EVENTS, type HookEvent, type JsonObject } from '@prebrief/core';
+import { textOf } from '@prebrief/host-kit';
 import { type Briefing, defined, isEventName, joinLines, objectOr } from '@prebrief/runtime';
-import { textOf } from './tools.js';
 
 const UNKNOWN: HookEvent = {};
 

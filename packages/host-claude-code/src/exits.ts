@@ -1,6 +1,6 @@
 import type { JsonObject } from '@prebrief/core';
+import { toolCallOf } from '@prebrief/host-kit';
 import { isJsonList, isJsonObject, objectOr } from '@prebrief/runtime';
-import { toolCallOf } from './tools.js';
 
 /**
  * A batch has only the text that the model gets, in which a command that was refused, or that has moved to the

@@ -1,13 +1,9 @@
+import { decode, hostPidOf, lintEntries, samplePayloads, settingsPlaces, TOOL_ALIASES } from '@prebrief/host-kit';
 import type { Host } from '@prebrief/runtime';
-import { decode } from './decode.js';
 import { hookOutputOf } from './encode.js';
 import { permit } from './permit.js';
-import { samplePayloads } from './sample.js';
-import { settingsPlaces } from './settings-places.js';
-import { TOOL_ALIASES } from './tools.js';
 import { Transports } from './transports.js';
-import { hostPidOf, hostVersionOf, takesContextAtStop } from './versions.js';
-import { lintEntries } from './wiring/lint.js';
+import { hostVersionOf, takesContextAtStop } from './versions.js';
 import { missingWiring } from './wiring/needs.js';
 
 export const host: Host = {

@@ -1,14 +1,4 @@
-export { commandsIn, fitsPattern, refusedByRule, refusedBySandbox, ruleCovers } from './command-rules.js';
 export { host } from './host.js';
-export { locator, stringAt } from './locator.js';
-export { flagValues } from './setting-sources.js';
-export { textOf } from './tools.js';
-export { type Answer, type Dialect, type Reading, renamedCall } from './translated/dialect.js';
-export { hookLine } from './translated/hook-file.js';
-export { translatedHost } from './translated/host.js';
-export type { HostProcess } from './translated/host-process.js';
-export { type Locating, markedOwner, textAt, translatedLocator, valueIn } from './translated/locator.js';
-export { patchCalls } from './translated/patch.js';
-export { translatedWiring, type WiredFile } from './translated/wiring.js';
+export { locator } from './locator.js';
 export { unknownHost } from './unknown-host.js';
 export { wiring } from './wiring/index.js';

@@ -1,6 +1,6 @@
+import { flagValues } from '@prebrief/host-kit';
 import { expect, test } from 'vitest';
 import { permit } from './permit.js';
-import { flagValues } from './setting-sources.js';
 
 const answer = (command, ...values) =>
   permit({ command, env: {}, files: values.map((value) => ({ file: 'f', value })) });

@@ -1,9 +1,16 @@
 // Claude Code has no command that judges a call or enters its sandbox, so its settings answer.
 import type { Json, Permit } from '@prebrief/core';
+import {
+  argumentsOf,
+  commandsIn,
+  fitsPattern,
+  flagValues,
+  hostPidOf,
+  refusedByRule,
+  refusedBySandbox,
+  ruleCovers,
+} from '@prebrief/host-kit';
 import { isJsonList, objectOr, type PermitRequest } from '@prebrief/runtime';
-import { commandsIn, fitsPattern, refusedByRule, refusedBySandbox, ruleCovers } from './command-rules.js';
-import { argumentsOf, flagValues } from './setting-sources.js';
-import { hostPidOf } from './versions.js';
 
 const textsOf = (list: Json | undefined): string[] => (isJsonList(list) ? list.map(String) : []);
 

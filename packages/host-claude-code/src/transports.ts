@@ -1,4 +1,5 @@
 import type { JsonObject } from '@prebrief/core';
+import { isAttended } from '@prebrief/host-kit';
 import {
   type Arrival,
   type Conversation,
@@ -20,7 +21,6 @@ import { answerOf, needsCommandHook, type ParsedRequest, payloadOf, withoutComma
 import { Repeats } from './repeats.js';
 import { spread } from './spread.js';
 import { Transcript } from './transcript/transcript.js';
-import { isAttended } from './versions.js';
 import { hooksFor } from './wiring/coverage.js';
 import type { DeclaredHook } from './wiring/hooks.js';
 

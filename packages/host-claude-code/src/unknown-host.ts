@@ -1,8 +1,9 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { JsonObject } from '@prebrief/core';
+import { stringAt } from '@prebrief/host-kit';
 import type { Environment, HostLocator } from '@prebrief/runtime';
-import { locator, stringAt } from './locator.js';
+import { locator } from './locator.js';
 
 /** Fields and names that Claude Code never sends, and that other agents do when they run its hooks. */
 const isForeign = (payload: object): boolean =>

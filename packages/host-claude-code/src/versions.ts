@@ -18,10 +18,3 @@ export function takesContextAtStop(env: Environment): boolean {
   const version = hostVersionOf(env);
   return version ? !isOlder(version, FIRST_WITH_STOP_CONTEXT) : !env.CLAUDE_CODE_ENTRYPOINT || Boolean(env.CLAUDE_PID);
 }
-
-/** Older hosts don't say whether a person is there, but name their interactive entry point. */
-export const isAttended = (env: Environment): boolean =>
-  env.CLAUDE_CODE_SESSION_ATTENDED ? env.CLAUDE_CODE_SESSION_ATTENDED === '1' : env.CLAUDE_CODE_ENTRYPOINT === 'cli';
-
-export const hostPidOf = (env: Environment): number | undefined =>
-  /^[1-9]\d*$/.test(env.CLAUDE_PID ?? '') ? Number(env.CLAUDE_PID) : undefined;

@@ -1,6 +1,6 @@
 // The hook client reads this file too, so a few patterns stand in for a TOML parser. What they miss counts as unset.
 import { join } from 'node:path';
-import { textAt } from '@prebrief/host-claude-code';
+import { textAt } from '@prebrief/host-kit';
 import type { Environment } from '@prebrief/runtime';
 
 export const homeOf = (env: Environment): string => env.CODEX_HOME || join(env.HOME ?? '/', '.codex');

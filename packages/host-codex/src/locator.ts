@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { type Locating, markedOwner, textAt, translatedLocator } from '@prebrief/host-claude-code';
+import { type Locating, markedOwner, textAt, translatedLocator } from '@prebrief/host-kit';
 import { ancestors, realPath } from '@prebrief/kit/paths';
 import type { Environment, HostLocator } from '@prebrief/runtime';
 import { configOf, fieldOf } from './config.js';

@@ -4,7 +4,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { JsonObject, Permit } from '@prebrief/core';
-import { commandsIn, type HostProcess, refusedByRule, textOf } from '@prebrief/host-claude-code';
+import { commandsIn, type HostProcess, refusedByRule, textOf } from '@prebrief/host-kit';
 import { ancestors, realPath } from '@prebrief/kit/paths';
 import { runCommand, shellWord } from '@prebrief/kit/process';
 import { folderNames, objectOr, oneLine, type PermitRequest } from '@prebrief/runtime';

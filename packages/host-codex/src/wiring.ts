@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import { hookLine, translatedWiring, type WiredFile } from '@prebrief/host-claude-code';
+import { hookLine, translatedWiring, type WiredFile } from '@prebrief/host-kit';
 import { realPath } from '@prebrief/kit/paths';
 import { canonical, type Diagnosis, finding, type HostWiring, ok, type ProjectDraft } from '@prebrief/runtime';
 import { configOf, fieldOf, homeOf } from './config.js';

@@ -1,5 +1,5 @@
 import type { JsonObject } from '@prebrief/core';
-import { type Answer, patchCalls, type Reading, renamedCall, textOf, translatedHost } from '@prebrief/host-claude-code';
+import { type Answer, patchCalls, type Reading, renamedCall, textOf, translatedHost } from '@prebrief/host-kit';
 import { defined, type Host, objectOr } from '@prebrief/runtime';
 import { locating } from './locator.js';
 import { permit } from './permit.js';

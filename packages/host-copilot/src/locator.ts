@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { type Locating, markedOwner, stringAt, textAt, translatedLocator, valueIn } from '@prebrief/host-claude-code';
+import { type Locating, markedOwner, stringAt, textAt, translatedLocator, valueIn } from '@prebrief/host-kit';
 import { isInside, realPath } from '@prebrief/kit/paths';
 import type { Environment, HostLocator, Owner } from '@prebrief/runtime';
 

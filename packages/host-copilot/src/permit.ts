@@ -9,7 +9,7 @@ import {
   ruleCovers,
   textAt,
   valueIn,
-} from '@prebrief/host-claude-code';
+} from '@prebrief/host-kit';
 import type { PermitRequest } from '@prebrief/runtime';
 import { homeOf } from './locator.js';
 

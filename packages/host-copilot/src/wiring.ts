@@ -1,13 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import {
-  wiring as claudeCode,
-  hookLine,
-  textAt,
-  translatedWiring,
-  valueIn,
-  type WiredFile,
-} from '@prebrief/host-claude-code';
+import { hookLine, textAt, translatedWiring, valueIn, type WiredFile } from '@prebrief/host-kit';
 import { ancestors } from '@prebrief/kit/paths';
 import { type Diagnosis, finding, type HostWiring, note, type ProjectDraft } from '@prebrief/runtime';
 import { EVENTS, host } from './host.js';
@@ -28,8 +21,8 @@ function check(project: ProjectDraft, files: readonly WiredFile[]): Diagnosis[] 
   const [misplaced] = belowRoot(project.dir);
   if (misplaced) return [finding('wiring-absent', { host: host.title, init }, misplaced)];
   if (files.length === 0) {
-    const isBorrowed = claudeCode.isWired(project, project.files(['project']));
-    return isBorrowed ? [note('hooks-borrowed', { host: host.title, other: claudeCode.host.title, init })] : [];
+    const isBorrowed = project.wiring.isWired(project, project.files(['project']));
+    return isBorrowed ? [note('hooks-borrowed', { host: host.title, other: project.wiring.host.title, init })] : [];
   }
   return [...files, ...SETTINGS.map((label) => ({ label, text: textAt(join(project.dir, label)) }))]
     .filter(({ text }) => valueIn(text, 'disableAllHooks') === true)

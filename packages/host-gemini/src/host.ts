@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import type { HookEventName, Json, JsonObject } from '@prebrief/core';
-import { type Answer, type Reading, renamedCall, textOf, translatedHost } from '@prebrief/host-claude-code';
+import { type Answer, type Reading, renamedCall, textOf, translatedHost } from '@prebrief/host-kit';
 import { defined, type Host, objectOr } from '@prebrief/runtime';
 import { locating } from './locator.js';
 import { permit } from './permit.js';

@@ -1,5 +1,5 @@
 import { dirname, join } from 'node:path';
-import { type Locating, markedOwner, textAt, translatedLocator, valueIn } from '@prebrief/host-claude-code';
+import { type Locating, markedOwner, textAt, translatedLocator, valueIn } from '@prebrief/host-kit';
 import { isInside, realPath } from '@prebrief/kit/paths';
 import type { Environment, HostLocator } from '@prebrief/runtime';
 

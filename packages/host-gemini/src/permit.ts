@@ -12,7 +12,7 @@ import {
   ruleCovers,
   textAt,
   valueIn,
-} from '@prebrief/host-claude-code';
+} from '@prebrief/host-kit';
 import { folderNames, type PermitRequest } from '@prebrief/runtime';
 import { parse } from 'smol-toml';
 import { userFile } from './locator.js';

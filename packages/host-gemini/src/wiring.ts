@@ -1,4 +1,4 @@
-import { hookLine, textAt, translatedWiring, valueIn, type WiredFile } from '@prebrief/host-claude-code';
+import { hookLine, textAt, translatedWiring, valueIn, type WiredFile } from '@prebrief/host-kit';
 import { realPath } from '@prebrief/kit/paths';
 import { type Diagnosis, finding, type HostWiring, note, type ProjectDraft } from '@prebrief/runtime';
 import { EVENTS, host } from './host.js';

@@ -191,6 +191,8 @@ export interface ProjectDraft {
   /** How the user runs Prebrief here. */
   cli: string;
   installation: Installation;
+  /** That of the host whose settings hold every host's entries. */
+  wiring: HostWiring;
   draft: {
     read(file: DraftFile): string | undefined;
     /** `undefined` deletes the file. */

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, relative } from 'node:path';
+import { cliOnPath, pluginRoot } from '@prebrief/host-kit';
 import {
   type Diagnosis,
   finding,
@@ -9,8 +10,7 @@ import {
   projectCli,
   type SettingsFile,
 } from '@prebrief/runtime';
-import { isPluginOn, pluginMarketplace, pluginRoot } from '../plugin/presence.js';
-import { cliOnPath } from '../wiring/files.js';
+import { isPluginOn, pluginMarketplace } from '../plugin/presence.js';
 
 /** The host runs a plugin from the folder that it was installed from, and says nothing when that is gone. */
 function pluginFolder(files: readonly SettingsFile[]): string | undefined {

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { isReachable, MANAGED_FOLDER } from '@prebrief/host-kit';
 import { realPath } from '@prebrief/kit/paths';
 import {
   asFinding,
@@ -20,9 +21,7 @@ import {
 import { RELEASED_MODS } from '../mod/files.js';
 import { pluginHooks } from '../plugin/hooks.js';
 import { isPluginOn } from '../plugin/presence.js';
-import { MANAGED_FOLDER } from '../settings-places.js';
 import { hookCommand, launcherOf } from '../wiring/command.js';
-import { isReachable } from '../wiring/files.js';
 import { type GeneratedFile, isSame, launcherFiles, modFiles, skillHooks } from '../wiring/generated.js';
 import { type DeclaredHook, wiredHooks } from '../wiring/hooks.js';
 import { BASE_NEEDS, hookNeeds, spareNeeds, unmet } from '../wiring/needs.js';

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
+import { MONITOR, TOOL_ALIASES } from '@prebrief/host-kit';
 import { matcherNames, type Prepared } from '@prebrief/runtime';
-import { MONITOR, TOOL_ALIASES } from '../tools.js';
 import { hookNeeds } from '../wiring/needs.js';
 import type { ModAnswer } from './protocol.js';
 

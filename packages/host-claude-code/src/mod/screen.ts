@@ -1,6 +1,6 @@
 import type { JsonObject } from '@prebrief/core';
+import { textOf } from '@prebrief/host-kit';
 import type { Conversation, Environment } from '@prebrief/runtime';
-import { textOf } from '../tools.js';
 import { bandOf } from './band.js';
 import { paneOf, urgentOf } from './pane.js';
 import type { ModAnswer, ModView } from './protocol.js';

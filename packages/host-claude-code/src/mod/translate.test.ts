@@ -1,5 +1,5 @@
+import { decode } from '@prebrief/host-kit';
 import { expect, test } from 'vitest';
-import { decode } from '../decode.js';
 import { payloadOf } from './translate.js';
 
 function isAutomated(fields) {

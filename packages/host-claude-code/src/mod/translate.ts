@@ -1,7 +1,7 @@
 import type { JsonObject } from '@prebrief/core';
+import { textOf } from '@prebrief/host-kit';
 import { isJsonObject, objectOr } from '@prebrief/runtime';
 import { piecesOf } from '../spread.js';
-import { textOf } from '../tools.js';
 import type { ModAnswer } from './protocol.js';
 
 export interface ParsedRequest {

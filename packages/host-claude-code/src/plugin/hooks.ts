@@ -1,7 +1,7 @@
 import { HOOK_EVENTS } from '@prebrief/core';
+import { pluginRoot } from '@prebrief/host-kit';
 import { HOOK_TIMEOUT_SECONDS } from '../wiring/command.js';
 import { type DeclaredHook, declaredHooks } from '../wiring/hooks.js';
-import { pluginRoot } from './presence.js';
 
 /**
  * A hook on a worktree event replaces the host's own handling, FileChanged needs the names of the files, and

@@ -2,9 +2,8 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { delimiter, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
+import { findProject, settingsPlaces } from '@prebrief/host-kit';
 import { objectOr, projectCli, SettingsStore } from '@prebrief/runtime';
-import { findProject } from '../locator.js';
-import { settingsPlaces } from '../settings-places.js';
 import { isAdopted, originalCommand } from '../wiring/adopt.js';
 import { hookCommand, probeOf } from '../wiring/command.js';
 import { settingsHooksFor } from '../wiring/coverage.js';

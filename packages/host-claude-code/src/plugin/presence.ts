@@ -1,7 +1,5 @@
+import { pluginRoot } from '@prebrief/host-kit';
 import { objectOr, type SettingsFile } from '@prebrief/runtime';
-
-/** The plugin's folder, in a process that comes from its mod, its hooks or its command. */
-export const pluginRoot = (): string | undefined => process.env.PREBRIEF_PLUGIN || undefined;
 
 /** The marketplace from which the settings turn the plugin on. */
 export function pluginMarketplace(files: readonly SettingsFile[]): string | undefined {

@@ -1,6 +1,6 @@
 import type { JsonObject } from '@prebrief/core';
+import { textOf } from '@prebrief/host-kit';
 import { objectOr } from '@prebrief/runtime';
-import { textOf } from '../tools.js';
 import { Branch } from './branch.js';
 import { originalOf } from './fork.js';
 import { readRows } from './rows.js';

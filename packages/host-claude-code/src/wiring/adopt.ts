@@ -1,4 +1,5 @@
 import type { JsonObject } from '@prebrief/core';
+import { mainLocalPlace, managedPlaces } from '@prebrief/host-kit';
 import { patternMistake } from '@prebrief/kit/text';
 import {
   appendAt,
@@ -17,7 +18,6 @@ import {
   SettingsStore,
   setAt,
 } from '@prebrief/runtime';
-import { mainLocalPlace, managedPlaces } from '../settings-places.js';
 import { ADOPTED_PREFIXES, asFirstReleased, isHookCommand } from './command.js';
 import { type DeclaredHook, declaredHooks } from './hooks.js';
 

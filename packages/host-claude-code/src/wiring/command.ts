@@ -1,12 +1,9 @@
 // These lines are stored in users' settings, and are the same on every machine.
 
+import { mainCheckoutCli } from '@prebrief/host-kit';
 import type { Owner, Scope } from '@prebrief/runtime';
 import { modCarries } from '../mod/events.js';
 import { IS_ENABLED, LAUNCHER, MOD_HAS_IT, USER_FOLDER } from './launcher.js';
-
-/** The command that a worktree takes if it has none. `dir` is a folder of the worktree, as a shell word. */
-export const mainCheckoutCli = (dir: string): string =>
-  `$(git -C ${dir} rev-parse --path-format=absolute --git-common-dir 2>/dev/null)/../node_modules/.bin/prebrief`;
 
 const OR_IN_MAIN = `command -v "$p" >/dev/null || p=${mainCheckoutCli('"$CLAUDE_PROJECT_DIR"')}; `;
 

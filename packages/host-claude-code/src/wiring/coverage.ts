@@ -1,8 +1,8 @@
 import type { JsonObject } from '@prebrief/core';
+import { MONITOR } from '@prebrief/host-kit';
 import { patternMistake } from '@prebrief/kit/text';
 import { matcherPattern, matches, type SettingsFile } from '@prebrief/runtime';
 import { pluginHooks } from '../plugin/hooks.js';
-import { MONITOR } from '../tools.js';
 import { type DeclaredHook, wiredHooks } from './hooks.js';
 
 /** Prebrief's hooks in these settings that the host runs for a payload. */

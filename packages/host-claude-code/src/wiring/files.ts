@@ -1,7 +1,5 @@
-import { existsSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
+import { managedPlaces, pluginRoot } from '@prebrief/host-kit';
 import {
-  installFolders,
   type Owner,
   type ProjectDraft,
   projectCli,
@@ -10,8 +8,6 @@ import {
   SettingsStore,
 } from '@prebrief/runtime';
 import { pluginHooks } from '../plugin/hooks.js';
-import { pluginRoot } from '../plugin/presence.js';
-import { managedPlaces } from '../settings-places.js';
 import { withPresentPrefixes, withRestored } from './adopt.js';
 import { isSame, launcherFiles, modFiles, skillFiles, skillHookFiles, skillHooks, writtenSkills } from './generated.js';
 import { wiredHooks } from './hooks.js';
@@ -88,18 +84,4 @@ export function unwire(project: ProjectDraft, owner: Owner): void {
   }
   for (const filesOf of [launcherFiles, modFiles, writtenSkills, skillHookFiles])
     for (const file of filesOf(project, owner)) project.draft.write(file, undefined);
-}
-
-/** The `prebrief` that a hook finds on PATH. npx, package scripts and the plugin's Bash tool add folders that a hook lacks. */
-export const cliOnPath = (): string | undefined =>
-  (process.env.PATH ?? '')
-    .split(delimiter)
-    .filter((folder) => !/(node_modules[\\/]\.bin|[\\/]xfs-\w+)$/.test(folder) && dirname(folder) !== pluginRoot())
-    .map((folder) => join(folder, 'prebrief'))
-    .find(existsSync);
-
-/** Whether the wiring will find a `prebrief`: the project's, or the one on PATH. */
-export function isReachable({ dir }: ProjectDraft, owner: Owner): boolean {
-  const isLinked = installFolders(dir).some((each) => existsSync(join(each, 'node_modules', '.bin', 'prebrief')));
-  return Boolean((owner === 'project' && (isLinked || projectCli(dir)?.env)) || cliOnPath());
 }

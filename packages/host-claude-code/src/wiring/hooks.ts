@@ -1,6 +1,6 @@
 import type { JsonObject } from '@prebrief/core';
+import { textOf } from '@prebrief/host-kit';
 import { isJsonList, isJsonObject } from '@prebrief/runtime';
-import { textOf } from '../tools.js';
 import { isHookCommand, outputOf } from './command.js';
 
 /** One handler in a settings file's `hooks`. */

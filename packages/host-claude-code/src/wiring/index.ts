@@ -1,14 +1,13 @@
+import { findProject, isReachable, pluginRoot, settingsPlace } from '@prebrief/host-kit';
 import type { HostWiring } from '@prebrief/runtime';
 import { checkHooks } from '../doctor/hooks.js';
 import { checkHost } from '../doctor/version.js';
 import { checkWiring } from '../doctor/wiring.js';
 import { host } from '../host.js';
-import { findProject } from '../locator.js';
 import { MOD_FOLDER } from '../mod/files.js';
-import { isPluginOn, pluginRoot } from '../plugin/presence.js';
-import { settingsPlace } from '../settings-places.js';
+import { isPluginOn } from '../plugin/presence.js';
 import { adopt, restore } from './adopt.js';
-import { hasHooks, isReachable, rewire, unwire, wire } from './files.js';
+import { hasHooks, rewire, unwire, wire } from './files.js';
 import { LAUNCHER_FOLDER } from './launcher.js';
 import { nextSteps } from './sharing.js';
 import { SKILL_HOOK_FOLDER } from './skill-hook.js';

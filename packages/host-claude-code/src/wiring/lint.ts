@@ -1,24 +1,12 @@
 import { accessSync, constants, existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import { HOOK_EVENTS, type Json } from '@prebrief/core';
+import type { Json } from '@prebrief/core';
+import { lintMatcher } from '@prebrief/host-kit';
 import { shellWord } from '@prebrief/kit/process';
-import { nearest } from '@prebrief/kit/text';
-import {
-  about,
-  type Entry,
-  isEventName,
-  isJsonList,
-  type KnownProblem,
-  matcherNames,
-  problemOf,
-} from '@prebrief/runtime';
+import { isJsonList, type KnownProblem, problemOf } from '@prebrief/runtime';
 import type { DeclaredHook } from './hooks.js';
 
-const TOOLS = (
-  'Agent AskUserQuestion Bash Edit ExitPlanMode Glob Grep LS LSP Monitor MultiEdit NotebookEdit NotebookRead ' +
-  'PowerShell Read Skill Task TodoRead TodoWrite WebFetch WebSearch Write'
-).split(' ');
 const INTERPRETER = /(^|\/)((ba|z)?sh|node|python[\d.]*|ruby|perl|php|pwsh|deno|bun|npx|tsx|uv|run|env|exec)$/;
 
 /** The script that a hook starts, where that can be told without a shell. */
@@ -61,40 +49,9 @@ function lintTimeout(timeout: Json | undefined): KnownProblem[] {
   return [problemOf('hook-timeout-in-ms', { timeout, minutes, seconds })];
 }
 
-export function lintMatcher(event: string, written: Json | undefined): KnownProblem[] {
-  if (written === undefined || written === '' || written === '*' || written === '.*') return [];
-  const matcher = JSON.stringify(written);
-  if (typeof written !== 'string') return [problemOf('matcher-not-text', { matcher })];
-  if (isEventName(event) && !HOOK_EVENTS[event].subject) return [problemOf('matcher-ignored', { matcher, event })];
-  const isAboutTools = isEventName(event) && HOOK_EVENTS[event].subject === 'tool_name';
-  const [, tool] = /^(\w+)\((?!\?)[^|]*\)$/.exec(written) ?? [];
-  if (isAboutTools && tool && TOOLS.includes(tool)) return [problemOf('matcher-permission-rule', { matcher, tool })];
-  try {
-    new RegExp(written);
-  } catch {
-    return [problemOf('matcher-invalid', { matcher })];
-  }
-  return (isAboutTools ? (matcherNames(written) ?? []) : []).flatMap((name) => {
-    if (/^mcp__/.test(name) && name.split('__').length === 2)
-      return problemOf('matcher-server-only', { matcher, name });
-    const meant = TOOLS.includes(name) ? undefined : nearest(name, TOOLS);
-    // Newer hosts have tools that this list lacks, so only a near miss counts.
-    const isNear = meant && Math.abs(meant.length - name.length) <= 1;
-    return isNear ? problemOf('matcher-unknown-tool', { matcher, name, meant }) : [];
-  });
-}
-
 /** The usual mistakes in a plain hook. `matcher` is as written. */
 export const lintHook = (hook: DeclaredHook, matcher: Json | undefined, projectDir: string): KnownProblem[] => [
   ...lintScript(hook, projectDir),
   ...lintTimeout(hook.handler.timeout),
   ...lintMatcher(hook.event, matcher),
 ];
-
-/** Entries whose matcher is most likely a slip, and would leave a guard silently off. */
-export const lintEntries = (entries: readonly Entry[]): KnownProblem[] =>
-  entries
-    .filter(({ event, enabled }) => HOOK_EVENTS[event].subject === 'tool_name' && enabled !== false)
-    .flatMap(({ event, matcher, file, location }) =>
-      lintMatcher(event, matcher).map((problem) => about(`${file}: ${location}:`, problem)),
-    );

@@ -1,4 +1,5 @@
 import { HOOK_EVENTS } from '@prebrief/core';
+import { SUBAGENT_TOOLS, TOOLS_BY_KIND } from '@prebrief/host-kit';
 import {
   type KnownProblem,
   matcherNames,
@@ -11,7 +12,6 @@ import {
 } from '@prebrief/runtime';
 import { modCarries } from '../mod/events.js';
 import { pluginHooks } from '../plugin/hooks.js';
-import { SUBAGENT_TOOLS, TOOLS_BY_KIND } from '../tools.js';
 import { wiredHooks } from './hooks.js';
 
 /** A host event that must reach Prebrief. An empty `matcher` means all tools. */

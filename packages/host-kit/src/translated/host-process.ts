@@ -3,7 +3,7 @@ import { readlinkSync } from 'node:fs';
 import { basename } from 'node:path';
 import { isAlive } from '@prebrief/kit/process';
 import type { Environment } from '@prebrief/runtime';
-import { argumentsOf } from '../setting-sources.js';
+import { argumentsOf } from '../settings/sources.js';
 import { textAt } from './locator.js';
 
 export interface HostProcess {

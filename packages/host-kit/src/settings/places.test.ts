@@ -1,7 +1,7 @@
 import { mergeSettings, SettingsStore } from '@prebrief/runtime';
 import { createFolder } from '@prebrief/testing';
 import { expect, onTestFinished, test } from 'vitest';
-import { managedPlaces } from './settings-places.js';
+import { managedPlaces } from './places.js';
 
 const settings = (...onPreToolUse) => ({ additionalContext: { onPreToolUse } });
 

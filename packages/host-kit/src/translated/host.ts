@@ -1,8 +1,8 @@
 import type { Host } from '@prebrief/runtime';
-import { samplePayloads } from '../sample.js';
-import { settingsPlaces } from '../settings-places.js';
-import { TOOL_ALIASES } from '../tools.js';
-import { lintEntries } from '../wiring/lint.js';
+import { lintEntries } from '../dialect/matchers.js';
+import { samplePayloads } from '../dialect/sample.js';
+import { TOOL_ALIASES } from '../dialect/tools.js';
+import { settingsPlaces } from '../settings/places.js';
 import { answerOf } from './answer.js';
 import type { Dialect } from './dialect.js';
 import { hostFinder } from './host-process.js';

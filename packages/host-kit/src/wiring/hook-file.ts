@@ -10,8 +10,8 @@ import {
   removeAt,
   setAt,
 } from '@prebrief/runtime';
-import { mainCheckoutCli } from '../wiring/command.js';
-import { markOf, valueIn } from './locator.js';
+import { markOf, valueIn } from '../translated/locator.js';
+import { mainCheckoutCli } from './reach.js';
 
 export interface Hook {
   event: string;

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { JsonObject } from '@prebrief/core';
 import { ancestors, realPath } from '@prebrief/kit/paths';
 import type { Environment, HostLocator, Owner } from '@prebrief/runtime';
-import { findProject, stringAt } from '../locator.js';
+import { findProject, stringAt } from '../project.js';
 
 export interface Locating {
   name: string;

@@ -24,10 +24,10 @@ import {
   projectCli,
   type SettingsFile,
 } from '@prebrief/runtime';
-import { findProject } from '../locator.js';
-import { settingsPlace } from '../settings-places.js';
-import { cliOnPath, isReachable } from '../wiring/files.js';
-import { type Hook, hooksIn, withHooks } from './hook-file.js';
+import { findProject } from '../project.js';
+import { settingsPlace } from '../settings/places.js';
+import { type Hook, hooksIn, withHooks } from '../wiring/hook-file.js';
+import { cliOnPath, isReachable } from '../wiring/reach.js';
 import { type Locating, textAt, valueIn } from './locator.js';
 import { lossesOf } from './losses.js';
 

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { realPath } from '@prebrief/kit/paths';
 import { type Environment, folderNames, mainCheckout, type Scope, type SettingsPlace } from '@prebrief/runtime';
-import { hostFlag, hostLoads } from './setting-sources.js';
+import { hostFlag, hostLoads } from './sources.js';
 
 export function settingsPlace(scope: Scope, projectDir: string, env: Environment): SettingsPlace {
   if (scope === 'user') {

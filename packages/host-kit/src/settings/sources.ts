@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type { Environment } from '@prebrief/runtime';
-import { hostPidOf } from './versions.js';
+import { hostPidOf } from '../dialect/variables.js';
 
 /** The value of a flag on the running host's command line. */
 export function hostFlag(env: Environment, flag: string): string | undefined {

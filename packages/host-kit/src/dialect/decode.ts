@@ -3,7 +3,7 @@ import type { AnyEvent, JsonObject } from '@prebrief/core';
 import { type Decoded, defined, type Host, isEventName, isJsonList, isJsonObject } from '@prebrief/runtime';
 import { inlineImageFor } from './inline-image.js';
 import { MONITOR, SUBAGENT_TOOLS, textOf, toolCallOf } from './tools.js';
-import { isAttended } from './versions.js';
+import { isAttended } from './variables.js';
 
 const TASK_CHARACTERS = 200_000;
 const MACHINE_PROMPT =

@@ -1,0 +1,18 @@
+export { commandsIn, fitsPattern, refusedByRule, refusedBySandbox, ruleCovers } from './command-rules.js';
+export { decode } from './dialect/decode.js';
+export { lintEntries, lintMatcher } from './dialect/matchers.js';
+export { samplePayloads } from './dialect/sample.js';
+export { MONITOR, SUBAGENT_TOOLS, TOOL_ALIASES, TOOLS_BY_KIND, textOf, toolCallOf } from './dialect/tools.js';
+export { hostPidOf, isAttended } from './dialect/variables.js';
+export { findProject, stringAt } from './project.js';
+export { FAST_PATH } from './script/fast-path.js';
+export { MANAGED_FOLDER, mainLocalPlace, managedPlaces, settingsPlace, settingsPlaces } from './settings/places.js';
+export { argumentsOf, flagValues, hostLoads } from './settings/sources.js';
+export { type Answer, type Dialect, type Reading, renamedCall } from './translated/dialect.js';
+export { translatedHost } from './translated/host.js';
+export type { HostProcess } from './translated/host-process.js';
+export { type Locating, markedOwner, textAt, translatedLocator, valueIn } from './translated/locator.js';
+export { patchCalls } from './translated/patch.js';
+export { translatedWiring, type WiredFile } from './translated/wiring.js';
+export { hookLine } from './wiring/hook-file.js';
+export { cliOnPath, isReachable, mainCheckoutCli, pluginRoot } from './wiring/reach.js';
