@@ -4,7 +4,7 @@ import { createSandbox, type Sandbox, type SandboxSetup } from './sandbox.js';
 
 /** What a run on other content needs. Only Linux has the last two. */
 const FOR_COPIES = ['du', 'cp', 'find', 'grep', 'rm', 'rmdir', 'xargs', 'mkdir', 'true', 'perl', 'unshare', 'mount'];
-const PROGRAMS = ['node', 'npm', 'git', 'sh', 'bash', 'ps', 'chmod', ...FOR_COPIES];
+const PROGRAMS = ['node', 'npm', 'git', 'sh', 'bash', 'ps', 'chmod', 'cat', ...FOR_COPIES];
 
 /**
  * A sandbox for the commands that look around the machine. Its PATH is one folder, `bin` in its home, which has no

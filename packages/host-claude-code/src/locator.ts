@@ -1,7 +1,6 @@
-import { findProject, hostLoads, stringAt } from '@prebrief/host-kit';
+import { findProject, hostLoads, modCarries, stringAt } from '@prebrief/host-kit';
 import { realPath } from '@prebrief/kit/paths';
 import type { Environment, HostLocator, Origin } from '@prebrief/runtime';
-import { modCarries } from './mod/events.js';
 
 function locate(payload: object, env: Environment): Origin {
   const project = env.CLAUDE_PROJECT_DIR;

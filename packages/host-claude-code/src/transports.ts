@@ -1,5 +1,5 @@
 import type { JsonObject } from '@prebrief/core';
-import { isAttended } from '@prebrief/host-kit';
+import { isAttended, modCarries, Once } from '@prebrief/host-kit';
 import {
   type Arrival,
   type Conversation,
@@ -13,14 +13,14 @@ import {
 } from '@prebrief/runtime';
 import { Exits } from './exits.js';
 import { environmentOf } from './mod/environment.js';
-import { modCarries } from './mod/events.js';
 import { stampsOf, toolsHeard } from './mod/interest.js';
 import type { ModAnswer } from './mod/protocol.js';
 import { Screen } from './mod/screen.js';
 import { answerOf, needsCommandHook, type ParsedRequest, payloadOf, withoutCommandHook } from './mod/translate.js';
-import { Repeats } from './repeats.js';
+import { leavingAdopted } from './plugin/adopted.js';
 import { spread } from './spread.js';
 import { Transcript } from './transcript/transcript.js';
+import { isEarlierCommand } from './wiring/command.js';
 import { hooksFor } from './wiring/coverage.js';
 import type { DeclaredHook } from './wiring/hooks.js';
 
@@ -29,13 +29,17 @@ const MAX_PARKED = 200;
 const keyOf = ({ hook_event_name, tool_use_id, agent_id }: JsonObject): string =>
   JSON.stringify([hook_event_name, tool_use_id ?? agent_id]);
 
+/** The numbers of the outputs that these hooks carry, in order. There is always the main one. */
+const outputsOf = (hooks: readonly DeclaredHook[]): number[] =>
+  [...new Set([1, ...hooks.map(({ output }) => output)])].sort((a, b) => a - b);
+
 /** The two ways into a conversation. An event that comes through both is handled once. */
 export class Transports {
   /** What the command hook is to print for an event that the mod has handled. */
   readonly #parked = new Map<string, JsonObject[]>();
 
   readonly #exits = new Exits();
-  readonly #repeats = new Repeats();
+  readonly #once = new Once<JsonObject[]>();
   readonly #transcript = new Transcript();
   readonly #screen: Screen;
   #isUninstalled = false;
@@ -56,13 +60,25 @@ export class Transports {
   };
 
   async #fromHook(payload: JsonObject, arrival: TransportRequest): Promise<JsonObject> {
-    const wired = this.#outputsFor(payload);
-    const outputs = arrival.isAlone ? 1 : new Set(wired).size;
-    return this.#repeats.share(payload, wired, Number(arrival.env.PREBRIEF_OUTPUT ?? 1), async () => {
+    const hooks = this.#hooksFor(payload);
+    const wired = outputsOf(hooks);
+    const own = Number(arrival.env.PREBRIEF_OUTPUT ?? 1);
+    if (!wired.includes(own)) return {};
+    const outputs = arrival.isAlone ? 1 : wired.length;
+    // The lines of earlier releases don't say which they are. The host runs each wording once.
+    const script = arrival.env.PREBRIEF_WIRING;
+    const unnamed = hooks.flatMap(({ command, output }) =>
+      output === own && isEarlierCommand(command) ? command : [],
+    );
+    const times = script ? 1 : new Set(unnamed).size || 1;
+    const { answer, earlier } = this.#once.share(payload, `${own} ${script}`, times, async () => {
       const parked = this.#parked.get(keyOf(payload));
       if (this.#parked.delete(keyOf(payload)) && parked) return parked;
-      return spread(await this.#handle(payload, { ...arrival, transport: 'command', outputs }), outputs);
+      const env = await leavingAdopted(this.conversation, payload, arrival.env);
+      return spread(await this.#handle(payload, { ...arrival, env, transport: 'command', outputs }), outputs);
     });
+    const output = (await answer)[wired.indexOf(own)] ?? {};
+    return earlier.some((wiring) => wiring.startsWith(`${own} `)) ? {} : output;
   }
 
   /** The mod's own view of the conversation, where it gives one, is exact; the transcript lags. */
@@ -145,14 +161,8 @@ export class Transports {
       return withoutCommandHook(String(payload.hook_event_name), output, answer, this.conversation.setup.cli);
     // While the mod leaves one call to the command hook, the hook also gets the calls that run beside it.
     if (handOff || payload.tool_use_id)
-      this.#park(keyOf(payload), handOff ? spread(handled, new Set(this.#outputsFor(payload)).size) : []);
+      this.#park(keyOf(payload), handOff ? spread(handled, outputsOf(this.#hooksFor(payload)).length) : []);
     return handOff ? { handOff, text: answer.text } : answer;
-  }
-
-  /** For each wording in which the event is wired, the number of its output. */
-  #outputsFor(payload: JsonObject): number[] {
-    const wired = [...new Map(this.#hooksFor(payload).map(({ command, output }) => [command, output])).values()];
-    return (wired.includes(1) ? wired : [1, ...wired]).sort((a, b) => a - b);
   }
 
   #hooksFor(payload: JsonObject): DeclaredHook[] {

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import { hookLine, translatedWiring, type WiredFile } from '@prebrief/host-kit';
+import { translatedWiring, type WiredFile } from '@prebrief/host-kit';
 import { realPath } from '@prebrief/kit/paths';
 import { canonical, type Diagnosis, finding, type HostWiring, ok, type ProjectDraft } from '@prebrief/runtime';
 import { configOf, fieldOf, homeOf } from './config.js';
@@ -43,14 +43,9 @@ export const wiring: HostWiring = translatedWiring({
   markers: ['.codex', 'AGENTS.md'],
   userFile: (env) => join(homeOf(env), 'hooks.json'),
   keys: ['description', 'hooks'],
-  hooks: (owner) =>
-    Object.fromEntries(
-      EVENTS.map((event) => {
-        const command = hookLine('codex', owner, '$PWD', event === 'SessionStart' ? locating.messageOutput : undefined);
-        // In seconds. Codex allows no more at the end of a session.
-        return [event, { hooks: [{ type: 'command', command, timeout: event === 'SessionEnd' ? 3 : 600 }] }];
-      }),
-    ),
+  events: EVENTS,
+  // In seconds. Codex allows no more at the end of a session.
+  itemFor: (event, command) => ({ hooks: [{ type: 'command', command, timeout: event === 'SessionEnd' ? 3 : 600 }] }),
   nextSteps: () => [`Codex runs no hook before you approve it. ${APPROVE}`],
   check,
 });

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { hookLine, textAt, translatedWiring, valueIn, type WiredFile } from '@prebrief/host-kit';
+import { textAt, translatedWiring, valueIn, type WiredFile } from '@prebrief/host-kit';
 import { ancestors } from '@prebrief/kit/paths';
 import { type Diagnosis, finding, type HostWiring, note, type ProjectDraft } from '@prebrief/runtime';
 import { EVENTS, host } from './host.js';
@@ -41,14 +41,14 @@ export const wiring: HostWiring = translatedWiring({
   ],
   userFile: (env) => join(homeOf(env), 'hooks/prebrief.json'),
   blank: '{\n  "version": 1\n}\n',
-  hooks: (owner) =>
-    Object.fromEntries(
-      EVENTS.map((event) => {
-        const bash = hookLine('copilot', owner, '$PWD', event === 'SessionStart' ? locating.messageOutput : undefined);
-        // As `command`, PowerShell would get the line too, and a hook that fails refuses every call.
-        return [event, { type: 'command', bash, timeoutSec: 600 }];
-      }),
-    ),
+  events: EVENTS,
+  // On Windows it runs only a `powershell` line, and the start's says that the guards are off.
+  itemFor: (event, bash) => ({
+    type: 'command',
+    bash,
+    ...(event === 'SessionStart' && { powershell: bash.replace(/#.*/, '') }),
+    timeoutSec: 600,
+  }),
   nextSteps: (dir, owner) => (owner === 'project' ? belowRoot(dir) : []),
   check,
 });

@@ -1,4 +1,4 @@
-import { hookLine, textAt, translatedWiring, valueIn, type WiredFile } from '@prebrief/host-kit';
+import { textAt, translatedWiring, valueIn, type WiredFile } from '@prebrief/host-kit';
 import { realPath } from '@prebrief/kit/paths';
 import { type Diagnosis, finding, type HostWiring, note, type ProjectDraft } from '@prebrief/runtime';
 import { EVENTS, host } from './host.js';
@@ -27,20 +27,13 @@ export const wiring: HostWiring = translatedWiring({
   markers: ['.gemini', 'GEMINI.md'],
   userFile,
   allowsComments: true,
-  hooks: (owner) =>
-    Object.fromEntries(
-      Object.keys(EVENTS).map((event) => {
-        // It puts the value of `$PWD` into the line unquoted, and that of this variable quoted.
-        const command = hookLine(
-          'gemini',
-          owner,
-          '$GEMINI_PROJECT_DIR',
-          event === 'SessionStart' ? locating.messageOutput : undefined,
-        );
-        // The automatic kind comes before every request, whether or not anything is compressed.
-        const only = event === 'PreCompress' && { matcher: 'manual' };
-        return [event, { ...only, hooks: [{ name: NAME, type: 'command', command, timeout: 600_000 }] }];
-      }),
-    ),
+  // It puts the value of this variable into the line, in quotes of its own.
+  route: { path: '$GEMINI_PROJECT_DIR/.claude/prebrief/hook.sh' },
+  events: Object.keys(EVENTS),
+  itemFor: (event, command) => ({
+    // The automatic kind comes before every request, whether or not anything is compressed.
+    ...(event === 'PreCompress' && { matcher: 'manual' }),
+    hooks: [{ name: NAME, type: 'command', command, timeout: 600_000 }],
+  }),
   check,
 });

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { noteNode } from '@prebrief/host-kit';
 import { isInside } from '@prebrief/kit/paths';
 import {
   checkoutOf,
@@ -65,6 +66,7 @@ function init(options: ProposeOptions & HostOption & { user?: boolean }): Promis
         list,
       );
     }
+    if (!options.dryRun) noteNode();
     say(...declared(project, scopes));
     if (untried.length > 0) {
       say('');

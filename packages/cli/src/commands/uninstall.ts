@@ -1,3 +1,4 @@
+import { draftFiles, scriptFiles } from '@prebrief/host-kit';
 import { SETTINGS_KEY } from '@prebrief/runtime';
 import type { Command } from 'commander';
 import { WIRINGS } from '../hosts.js';
@@ -12,6 +13,10 @@ function uninstall({ user, dryRun, host }: HostOption & { user?: boolean; dryRun
     const owner = user ? 'user' : 'project';
     const wirings = host ?? WIRINGS;
     for (const wiring of wirings) wiring.unwire(project, owner);
+    // All hosts' hooks start one script, so it goes with the last of them.
+    const others = WIRINGS.filter((wiring) => !wirings.includes(wiring));
+    if (!others.some((wiring) => wiring.isWired(project, project.files([owner]))))
+      draftFiles(project, scriptFiles(project, owner), false);
     const list = indent(project.draft.changes.map(describeChange).join('\n'));
     if (list === '') say(`Prebrief is not wired into ${user ? 'your user settings' : project.dir}. Nothing changed.`);
     else if (dryRun) say('This would change:', list, 'Nothing was written.');

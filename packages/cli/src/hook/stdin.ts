@@ -10,9 +10,8 @@ export type Input =
   | { kind: 'malformed'; why: string };
 
 function parse(chunks: readonly Buffer[]): Input {
-  const bytes = Buffer.concat(chunks);
-  const text = bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf16le' : 'utf8').replace(/^\ufeff/, '');
-  if (text.trim() === '') return { kind: 'malformed', why: 'it was empty' };
+  const text = Buffer.concat(chunks).toString().trim();
+  if (text === '') return { kind: 'malformed', why: 'it was empty' };
   try {
     const value: unknown = JSON.parse(text);
     if (typeof value === 'object' && value !== null && !Array.isArray(value)) return { kind: 'object', text, value };

@@ -10,7 +10,7 @@ import {
 } from '@prebrief/runtime';
 import { isPluginOn } from '../plugin/presence.js';
 import { FIRST_WITH_MODS, hostVersionOf, isOlder, OLDEST_TESTED } from '../versions.js';
-import { initFor, modState } from './wiring.js';
+import { hasMod, initFor } from './wiring.js';
 
 const host = 'Claude Code';
 const update = 'claude update';
@@ -47,7 +47,7 @@ function checkTransport(
     ? 'Transport: the command hook carried the latest event of the live session'
     : 'Transport: no session is live here. One would use the command hook';
   if (version && isOlder(version, FIRST_WITH_MODS)) return note('mod-unsupported', { transport, lacks, update });
-  if (!hasPlugin && modState(project, 'project') === 'absent' && modState(project, 'user') === 'absent') {
+  if (!hasPlugin && !hasMod(project, 'project') && !hasMod(project, 'user')) {
     return note('mod-absent', { transport, lacks, init: initFor(project, 'project') });
   }
   if (latest) return note('mod-not-loaded', { transport, host });

@@ -1,7 +1,6 @@
-import { createHash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isReachable, MANAGED_FOLDER } from '@prebrief/host-kit';
+import { areOnDisk, isHandler, isReachable, MANAGED_FOLDER, scriptFiles } from '@prebrief/host-kit';
 import { realPath } from '@prebrief/kit/paths';
 import {
   asFinding,
@@ -18,15 +17,13 @@ import {
   SETTINGS_KEY,
   type SettingsFile,
 } from '@prebrief/runtime';
-import { RELEASED_MODS } from '../mod/files.js';
 import { pluginHooks } from '../plugin/hooks.js';
 import { isPluginOn } from '../plugin/presence.js';
-import { hookCommand, launcherOf } from '../wiring/command.js';
-import { type GeneratedFile, isSame, launcherFiles, modFiles, skillHooks } from '../wiring/generated.js';
-import { type DeclaredHook, wiredHooks } from '../wiring/hooks.js';
+import { handlerFor } from '../wiring/command.js';
+import { modFiles, skillHooks } from '../wiring/generated.js';
+import { type DeclaredHook, hasEarlierHooks, wiredHooks } from '../wiring/hooks.js';
 import { BASE_NEEDS, hookNeeds, spareNeeds, unmet } from '../wiring/needs.js';
 import { ignoredLauncher } from '../wiring/sharing.js';
-import { isGeneratedHook } from '../wiring/wire.js';
 import { checkCopy } from './copy.js';
 
 const host = 'Claude Code';
@@ -37,22 +34,11 @@ const eventsOf = (hooks: readonly { event: string }[]): string =>
 export const initFor = ({ cli }: ProjectDraft, scope: Scope): string =>
   `${cli} init --yes${scope === 'user' ? ' --user' : ''}`;
 
-type State = 'absent' | 'outdated' | 'current';
+export const hasMod = (project: ProjectDraft, owner: Owner): boolean =>
+  modFiles(project, owner).some(({ path }) => existsSync(path));
 
-export const modState = (project: ProjectDraft, owner: Owner): State => stateOf(modFiles(project, owner));
-
-function stateOf(files: readonly GeneratedFile[]): State {
-  const found = files.flatMap(({ path }) => {
-    try {
-      return readFileSync(path, 'utf8').replaceAll('\r\n', '\n');
-    } catch {
-      return [];
-    }
-  });
-  if (found.length === 0) return 'absent';
-  const isReleased = RELEASED_MODS.includes(createHash('sha256').update(found.join('')).digest('hex'));
-  return isReleased || files.every((file, index) => isSame(file, found[index])) ? 'current' : 'outdated';
-}
+const isGenerated = ({ event, handler, output, scope }: DeclaredHook & { scope: Scope }): boolean =>
+  isHandler(handler, handlerFor(event, scope, output));
 
 function switchedOff(files: readonly SettingsFile[]): Diagnosis[] {
   const hooksOff = files.findLast(({ value }) => value.disableAllHooks !== undefined);
@@ -106,26 +92,25 @@ export function checkWiring(
     (hook.scope !== other.scope || hook.file === other.file) &&
     (hook.command === other.command
       ? hook.scope === other.scope && hook.matcher === other.matcher
-      : !isGeneratedHook(hook, hook.scope) && !launcherOf(hook.command) && overlap(hook, other));
-  for (const { scope, file } of files.filter(({ isFixed }) => !isFixed)) {
+      : !hook.command.includes('hook.sh') && overlap(hook, other));
+  for (const { scope, file, value } of files.filter(({ isFixed }) => !isFixed)) {
+    const here = { file, init: initFor(project, scope) };
+    if (hasEarlierHooks(value)) {
+      findings.push(note('wiring-earlier', here));
+      continue;
+    }
     const own = wired.filter((hook) => hook.file === file);
     const doubled = own.filter((hook) => wired.some((other) => doubles(hook, other)));
-    const outdated = own.filter((hook) => !isGeneratedHook(hook, scope) && !doubled.includes(hook));
-    const here = { file, init: initFor(project, scope) };
+    const outdated = own.filter((hook) => !isGenerated(hook) && !doubled.includes(hook));
     if (doubled.length > 0) findings.push(finding('wiring-doubled', { ...here, events: eventsOf(doubled) }));
     if (outdated.length > 0) findings.push(finding('wiring-outdated', { ...here, events: eventsOf(outdated) }));
-    else if (
-      own.some(({ event, output, command }) => command !== hookCommand(event, output, scope)) &&
-      doubled.length === 0
-    )
-      findings.push(note('wiring-long', here));
-    if (scope !== 'local' && own.some(({ command }) => launcherOf(command))) {
-      if (stateOf(launcherFiles(project, scope).slice(0, 1)) !== 'current')
-        findings.push(finding('launcher-outdated', here));
-      const ignored = scope === 'project' && ignoredLauncher(project);
-      if (ignored) findings.push(asFinding(ignored));
-    }
-    if (scope !== 'local' && modState(project, scope) === 'outdated') findings.push(finding('mod-outdated', here));
+    // The main checkout's local file starts the script that lies beside it.
+    const startsScript = own.some(isGenerated) && file === project.place(scope).label;
+    if (startsScript && !areOnDisk(scriptFiles(project, scope).slice(0, 1)))
+      findings.push(finding('launcher-outdated', here));
+    if (startsScript && scope === 'project') findings.push(...ignoredLauncher(project).map(asFinding));
+    if (scope !== 'local' && hasMod(project, scope) && !areOnDisk(modFiles(project, scope)))
+      findings.push(finding('mod-outdated', here));
   }
   if (!hasPlugin && !isReachable(project, 'project')) findings.push(finding('wiring-unreachable', {}));
   if (realPath(process.cwd()) !== project.dir) findings.push(note('host-in-subfolder', { host, dir: project.dir }));

@@ -26,9 +26,3 @@ export const MOD_FILES: Readonly<Record<string, string>> = {
   'hooks/hooks.json': '{ "modules": ["./register.js"] }\n',
   'hooks/register.js': MOD_SOURCE,
 };
-
-/** The SHA-256 of the files, in that order, as each earlier release wrote them. Those mods still work. */
-export const RELEASED_MODS = [
-  'c933d4c6aef1e560167795721824d404744abf1a21d27b95f8c0de390a4824ab',
-  '1d7c558d5d5b564fea84bb91103de64365e3d76955fac4fd3df8b09f823ec7b8',
-];

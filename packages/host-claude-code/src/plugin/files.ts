@@ -1,5 +1,5 @@
+import { HOOK_SCRIPT } from '@prebrief/host-kit';
 import { MOD_SOURCE } from '../mod/files.js';
-import { IS_ENABLED, STEP_ASIDE } from '../wiring/launcher.js';
 import { pluginSettings } from './hooks.js';
 
 const json = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
@@ -10,18 +10,6 @@ const description = 'Gives Claude the right context at the right moment, from pr
 const LATER_EVENTS = /^(DirectoryAdded|Interrupt|(Pre|Post)ModelSwitch|PreSkillShellCommand)$/;
 const hooksOf = (areLater: boolean): object =>
   Object.fromEntries(Object.entries(pluginSettings().hooks).filter(([event]) => LATER_EVENTS.test(event) === areLater));
-
-const NO_NODE = JSON.stringify({
-  systemMessage: 'The Prebrief plugin cannot run: node is not on PATH. Install Node.js 20 or later.',
-});
-
-const hook = `# shellcheck shell=sh
-${STEP_ASIDE}
-${IS_ENABLED} || exit 0
-command -v node >/dev/null && exec node "$CLAUDE_PLUGIN_ROOT/main.cjs" hook
-[ "$1" = SessionStart ] && echo '${NO_NODE}'
-exit 0
-`;
 
 /** A hook's and the mod's calls go straight to the hook client, whose parent must be the host. */
 const command = `#!/bin/sh
@@ -53,6 +41,6 @@ export const marketplaceFiles = (version: string): Record<string, string> => ({
   'plugin/hooks/hooks.json': json({ modules: ['./register.js'], hooks: hooksOf(false) }),
   'plugin/hooks/later.json': json({ hooks: hooksOf(true) }),
   'plugin/hooks/register.js': MOD_SOURCE,
-  'plugin/hooks/hook.sh': hook,
+  'plugin/hooks/hook.sh': HOOK_SCRIPT,
   'plugin/bin/prebrief': command,
 });

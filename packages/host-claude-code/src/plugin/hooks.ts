@@ -1,18 +1,15 @@
 import { HOOK_EVENTS } from '@prebrief/core';
 import { pluginRoot } from '@prebrief/host-kit';
-import { HOOK_TIMEOUT_SECONDS } from '../wiring/command.js';
+import { handlerFor } from '../wiring/command.js';
 import { type DeclaredHook, declaredHooks } from '../wiring/hooks.js';
 
 /**
  * A hook on a worktree event replaces the host's own handling, FileChanged needs the names of the files, and
- * MessageDisplay would start Node for each piece of a reply. `init` wires these where an entry asks for them.
+ * MessageDisplay would start a shell for each piece of a reply. `init` wires these where an entry asks for them.
  */
 const LEFT_OUT = /^(Worktree|FileChanged|MessageDisplay)/;
 
-const groupsOf = (event: string) => {
-  const command = `/bin/sh "\${CLAUDE_PLUGIN_ROOT}/hooks/hook.sh" ${event} || exit 1`;
-  return [{ hooks: [{ type: 'command', command, timeout: HOOK_TIMEOUT_SECONDS }] }];
-};
+const groupsOf = (event: string) => [{ hooks: [handlerFor(event, 'plugin')] }];
 
 /** The plugin can't know which entries will be declared, so it hears all that it safely can. */
 export const pluginSettings = () => ({

@@ -18,14 +18,10 @@ import {
   SettingsStore,
   setAt,
 } from '@prebrief/runtime';
-import { ADOPTED_PREFIXES, asFirstReleased, isHookCommand } from './command.js';
+import { adoptedPrefix, isHookCommand, prefixOf } from './command.js';
 import { type DeclaredHook, declaredHooks } from './hooks.js';
 
 const KEPT_FIELDS = ['type', 'command', 'timeout', 'onFailure'];
-
-const PREFIXES = [...Object.values(ADOPTED_PREFIXES), asFirstReleased(ADOPTED_PREFIXES.local)];
-
-const prefixOf = (command: string): string => PREFIXES.find((prefix) => command.startsWith(prefix)) ?? '';
 
 export const isAdopted = ({ command }: DeclaredHook): boolean => prefixOf(command) !== '';
 export const originalCommand = ({ command }: DeclaredHook): string => command.slice(prefixOf(command).length);
@@ -33,9 +29,9 @@ export const originalCommand = ({ command }: DeclaredHook): string => command.sl
 /** The settings with that scope's present prefix before each adopted hook. */
 export const withPresentPrefixes = (text: string, scope: 'project' | 'local'): string =>
   declaredHooks(parseSettings(text))
-    .filter((hook) => isAdopted(hook) && !hook.command.startsWith(ADOPTED_PREFIXES[scope]))
+    .filter((hook) => isAdopted(hook) && !hook.command.startsWith(adoptedPrefix(scope)))
     .reduce(
-      (edited, hook) => setAt(edited, [...hook.path, 'command'], ADOPTED_PREFIXES[scope] + originalCommand(hook)),
+      (edited, hook) => setAt(edited, [...hook.path, 'command'], adoptedPrefix(scope) + originalCommand(hook)),
       text,
     );
 
@@ -82,7 +78,7 @@ export function adopt(project: ProjectDraft, provider: string): { hook: string; 
         const { event, command, handler, path } = hook;
         const whyLeft = obstacleOf(hook, all);
         if (!whyLeft) {
-          project.edit(scope, (text) => setAt(text, [...path, 'command'], ADOPTED_PREFIXES[scope] + command));
+          project.edit(scope, (text) => setAt(text, [...path, 'command'], adoptedPrefix(scope) + command));
           project.edit(scope, (text) => appendAt(text, [SETTINGS_KEY, `on${event}`], entryFor(hook, provider)));
         }
         return { hook: `${event}: ${oneLine(command || `(${handler.type})`, 100)}`, whyLeft };

@@ -1,4 +1,4 @@
-import { managedPlaces, pluginRoot } from '@prebrief/host-kit';
+import { draftFiles, managedPlaces, pluginRoot, scriptFiles } from '@prebrief/host-kit';
 import {
   type Owner,
   type ProjectDraft,
@@ -9,7 +9,7 @@ import {
 } from '@prebrief/runtime';
 import { pluginHooks } from '../plugin/hooks.js';
 import { withPresentPrefixes, withRestored } from './adopt.js';
-import { isSame, launcherFiles, modFiles, skillFiles, skillHookFiles, skillHooks, writtenSkills } from './generated.js';
+import { modFiles, skillFiles, skillHookFiles, skillHooks, writtenSkills } from './generated.js';
 import { wiredHooks } from './hooks.js';
 import { BASE_NEEDS, hookNeeds, spareNeeds, unmet } from './needs.js';
 import { isForSkillHook, SKILL_HOOK } from './skill-hook.js';
@@ -25,9 +25,12 @@ export const isLeftToPlugin = (project: ProjectDraft, owner: Owner): boolean =>
   !hasHooks(project.files([owner])) &&
   !project.entries([owner]).some(({ adopted }) => adopted);
 
-/** Drafts the hooks, the launcher and the mod for the entries as they stand in the draft. */
+/** Drafts the hooks, the script and the mod for the entries as they stand in the draft. */
 export async function wire(project: ProjectDraft, owner: Owner): Promise<void> {
-  if (isLeftToPlugin(project, owner)) return wireLocal(project);
+  if (isLeftToPlugin(project, owner)) {
+    if (owner === 'project') project.edit(owner, (text) => withWiring(text, [], owner, true));
+    return wireLocal(project);
+  }
   const prepared = await project.prepare(project.entries([owner]));
   const all = [...BASE_NEEDS, ...hookNeeds(prepared), ...spareNeeds(prepared)];
   const isNamed = all.some((need) => need.event === SKILL_HOOK.event && !need.optional);
@@ -35,12 +38,12 @@ export async function wire(project: ProjectDraft, owner: Owner): Promise<void> {
   project.edit(owner, (text) =>
     withWiring(owner === 'project' ? withPresentPrefixes(text, owner) : text, needs, owner),
   );
-  const files = [...launcherFiles(project, owner), ...modFiles(project, owner), ...skillFiles(project, owner)];
+  const files = [...scriptFiles(project, owner), ...modFiles(project, owner), ...skillFiles(project, owner)];
   if (needs.length < all.length) files.push(...skillHookFiles(project, owner));
   for (const file of [...writtenSkills(project, owner), ...skillHookFiles(project, owner)]) {
     if (!files.some(({ path }) => path === file.path)) project.draft.write(file, undefined);
   }
-  for (const file of files) if (!isSame(file, project.draft.read(file))) project.draft.write(file, file.text);
+  draftFiles(project, files);
   if (owner === 'project') await wireLocal(project);
 }
 
@@ -57,6 +60,8 @@ async function wireLocal(project: ProjectDraft): Promise<void> {
   const hasOwn = prepared.some(({ entry }) => entry.scope !== 'project');
   const needs = unmet([...BASE_NEEDS, ...wanted, ...(hasOwn ? spareNeeds(prepared) : [])], wired);
   project.edit('local', (text) => withWiring(withPresentPrefixes(text, 'local'), needs, 'local'));
+  const isCalled = project.draft.read(project.place('local'))?.includes('prebrief.local/hook.sh') === true;
+  draftFiles(project, scriptFiles(project, 'local'), isCalled);
 }
 
 export async function rewire(project: ProjectDraft, added?: Scope): Promise<void> {
@@ -73,7 +78,7 @@ export async function rewire(project: ProjectDraft, added?: Scope): Promise<void
     const wasDeleted = isWired(owner) && mod.every((file) => project.draft.read(file) === undefined);
     await wire(project, owner);
     // Whoever deleted the mod chose the command hook. Only `init` brings it back.
-    if (wasDeleted) for (const file of [...mod, ...skillFiles(project, owner)]) project.draft.write(file, undefined);
+    if (wasDeleted) draftFiles(project, [...mod, ...skillFiles(project, owner)], false);
   }
   if (hasLocal) await wireLocal(project);
 }
@@ -82,6 +87,6 @@ export function unwire(project: ProjectDraft, owner: Owner): void {
   for (const scope of owner === 'user' ? [owner] : ([owner, 'local'] as const)) {
     project.edit(scope, (text) => withWiring(withRestored(text), [], scope));
   }
-  for (const filesOf of [launcherFiles, modFiles, writtenSkills, skillHookFiles])
-    for (const file of filesOf(project, owner)) project.draft.write(file, undefined);
+  for (const filesOf of [modFiles, writtenSkills, skillHookFiles]) draftFiles(project, filesOf(project, owner), false);
+  if (owner === 'project') draftFiles(project, scriptFiles(project, 'local'), false);
 }

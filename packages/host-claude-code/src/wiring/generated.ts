@@ -1,30 +1,13 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { type DraftFile, folderNames, installedProviders, type Owner, type ProjectDraft } from '@prebrief/runtime';
+import { filesIn, type GeneratedFile, isSame } from '@prebrief/host-kit';
+import { folderNames, installedProviders, type Owner, type ProjectDraft } from '@prebrief/runtime';
 import { MOD_FILES, MOD_FOLDER } from '../mod/files.js';
-import { LAUNCHER_FILES, LAUNCHER_FOLDER } from './launcher.js';
 import type { Need } from './needs.js';
 import { SKILL_HOOK, SKILL_HOOK_FOLDER, skillHookTexts } from './skill-hook.js';
 
-/** A file that `init` writes whole. */
-export type GeneratedFile = DraftFile & { text: string };
-
-function filesIn(project: ProjectDraft, owner: Owner, folder: string, texts: Record<string, string>): GeneratedFile[] {
-  const { path, label } = project.place(owner);
-  const generated = { folder: label.replace(/settings\.json$/, `${folder}/`), under: dirname(path) };
-  return Object.entries(texts).map(([name, text]) => ({
-    path: join(generated.under, folder, name),
-    label: generated.folder + name,
-    generated,
-    text,
-  }));
-}
-
 export const modFiles = (project: ProjectDraft, owner: Owner): GeneratedFile[] =>
   filesIn(project, owner, MOD_FOLDER, MOD_FILES);
-
-export const launcherFiles = (project: ProjectDraft, owner: Owner): GeneratedFile[] =>
-  filesIn(project, owner, LAUNCHER_FOLDER, LAUNCHER_FILES);
 
 export const skillHookFiles = (project: ProjectDraft, owner: Owner): GeneratedFile[] =>
   filesIn(project, owner, SKILL_HOOK_FOLDER, skillHookTexts(owner));
@@ -53,12 +36,3 @@ export function skillFiles(project: ProjectDraft, owner: Owner): GeneratedFile[]
 
 export const writtenSkills = (project: ProjectDraft, owner: Owner): GeneratedFile[] =>
   filesIn(project, owner, MOD_FOLDER, skillsIn(join(dirname(project.place(owner).path), MOD_FOLDER)));
-
-/**
- * Git may check a file out with other line ends, JSON and Markdown take no comment that keeps a formatter away, and
- * Prettier sets the semicolon even of a statement that it ignores.
- */
-export function isSame({ path, text }: GeneratedFile, found: string | undefined): boolean {
-  const layout = /\.(json|md)$/.test(path) ? /\s/g : /;?\r?$/gm;
-  return found?.replace(layout, '') === text.replace(layout, '');
-}

@@ -8,7 +8,6 @@ import { MOD_FOLDER } from '../mod/files.js';
 import { isPluginOn } from '../plugin/presence.js';
 import { adopt, restore } from './adopt.js';
 import { hasHooks, rewire, unwire, wire } from './files.js';
-import { LAUNCHER_FOLDER } from './launcher.js';
 import { nextSteps } from './sharing.js';
 import { SKILL_HOOK_FOLDER } from './skill-hook.js';
 
@@ -18,7 +17,7 @@ export const wiring: HostWiring = {
   settingsFile: settingsPlace,
   sharedPaths: [
     '.claude/settings.json',
-    `.claude/${LAUNCHER_FOLDER}/`,
+    '.claude/prebrief/',
     `.claude/${MOD_FOLDER}/`,
     `.claude/${SKILL_HOOK_FOLDER}/`,
   ],

@@ -1,5 +1,5 @@
 import { HOOK_EVENTS } from '@prebrief/core';
-import { SUBAGENT_TOOLS, TOOLS_BY_KIND } from '@prebrief/host-kit';
+import { modCarries, SUBAGENT_TOOLS, TOOLS_BY_KIND } from '@prebrief/host-kit';
 import {
   type KnownProblem,
   matcherNames,
@@ -10,9 +10,9 @@ import {
   subscriptionsOf,
   type TransportName,
 } from '@prebrief/runtime';
-import { modCarries } from '../mod/events.js';
 import { pluginHooks } from '../plugin/hooks.js';
-import { wiredHooks } from './hooks.js';
+import { isPluginOn } from '../plugin/presence.js';
+import { hasEarlierHooks, wiredHooks } from './hooks.js';
 
 /** A host event that must reach Prebrief. An empty `matcher` means all tools. */
 export interface Need {
@@ -104,11 +104,16 @@ export function missingWiring(
   cli: string,
   transport: TransportName,
 ): KnownProblem[] {
-  const wired = [...files.flatMap(({ value }) => wiredHooks(value)), ...pluginHooks()];
+  const wired = [...files.flatMap(({ value }) => wiredHooks(value)), ...pluginHooks(isPluginOn(files))];
   const needs = hookNeeds(prepared).filter(
     ({ event, optional }) => !optional && !(transport === 'mod' && modCarries(event)),
   );
   const events = [...new Set(unmet(needs, wired).map(({ event }) => event))];
+  const earlier = files.find(({ value, isFixed }) => !isFixed && hasEarlierHooks(value));
+  if (earlier && events.length === 0) {
+    const init = `${cli} init --yes${earlier.scope === 'user' ? ' --user' : ''}`;
+    return [problemOf('wiring-earlier', { file: earlier.file, init })];
+  }
   if (wired.length === 0 || events.length === 0) return [];
   const command = `${cli} init --yes${prepared.every(({ entry }) => entry.scope === 'user') ? ' --user' : ''}`;
   return [

@@ -29,7 +29,7 @@ export function translatedHost(dialect: Dialect): Host {
       return places.map((place) => (place.scope === 'user' ? place : { ...place, isUntrusted }));
     },
     // An agent that a script starts must not be taken for this one.
-    hookEnv: ({ PREBRIEF_HOST: _, PREBRIEF_HOOK_PARENT: _p, ...env }, projectDir) => ({
+    hookEnv: ({ PREBRIEF_HOST: _, PREBRIEF_HOOK_PARENT: _p, PREBRIEF_WIRING: _w, ...env }, projectDir) => ({
       ...env,
       CLAUDE_PROJECT_DIR: projectDir,
     }),

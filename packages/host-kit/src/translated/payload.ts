@@ -1,12 +1,10 @@
-import { createHash } from 'node:crypto';
 import { isAbsolute } from 'node:path';
 import type { Json, JsonObject } from '@prebrief/core';
 import { defined, type Host, isJsonList, isJsonObject } from '@prebrief/runtime';
 import { decode } from '../dialect/decode.js';
 import { TOOLS_BY_KIND, textOf } from '../dialect/tools.js';
+import { digestOf } from '../once.js';
 import type { Call, Reading } from './dialect.js';
-
-export const digestOf = (value: Json): string => createHash('sha1').update(JSON.stringify(value)).digest('hex');
 
 /** Whether a guard could tell what the call does. */
 export function isReadable({ name, input }: Call): boolean {

@@ -3,6 +3,7 @@ import type { JsonObject } from '@prebrief/core';
 import {
   type Conversation,
   canonical,
+  defined,
   disruptionProblem,
   isEventName,
   isJsonList,
@@ -13,9 +14,9 @@ import {
   type Transport,
   type TransportRequest,
 } from '@prebrief/runtime';
+import { Once } from '../once.js';
 import type { Answer, Dialect, Reading } from './dialect.js';
 import type { HostProcess } from './host-process.js';
-import { Once } from './once.js';
 import { isReadable, translate } from './payload.js';
 import { transcriptWatch } from './transcript-watch.js';
 
@@ -28,7 +29,7 @@ const lettersOf = (text: string): string => text.replace(/[<>[\]\s]/g, '');
 /** The command hook of a translated host, with what has to be remembered from one of its events to the next. */
 export class TranslatedTransport implements Transport {
   readonly repeatsEnd = true;
-  readonly #once = new Once();
+  readonly #once = new Once<Answer>();
   /** Context for the next event that has room for it. */
   #waiting: string[] = [];
   /** Why the turn was last held. Some hosts send that back as a prompt, and forget that they held. */
@@ -66,10 +67,21 @@ export class TranslatedTransport implements Transport {
     const gainsTrust = isProjects && this.#isUntrusted;
     if (isProjects) this.conversation.settings.trust();
     this.#isUntrusted &&= !isProjects;
-    const { PREBRIEF_HOST: wiring = '' } = request.env;
-    this.#hasOwnWiring ||= wiring !== '';
-    const answer = await this.#once.share(payload, wiring, gainsTrust, () => this.#answer(payload, reading, request));
-    return write(answer, reading.event, payload);
+    const { PREBRIEF_HOST: mark = '', PREBRIEF_WIRING: script } = request.env;
+    this.#hasOwnWiring ||= mark !== '';
+    // Gemini CLI tells of one end up to three times, each with a time of its own.
+    const isEnd = reading.event === 'SessionEnd';
+    const isUnique = isEnd || 'timestamp' in payload || 'tool_use_id' in payload;
+    // An arrival that brings trust has the event handled again, for the entries that the first could not run.
+    const times = gainsTrust ? 0 : isUnique ? Number.POSITIVE_INFINITY : 1;
+    const shared = this.#once.share(isEnd ? 'end' : payload, `${mark} ${script}`, times, () =>
+      this.#answer(payload, reading, request),
+    );
+    const answer = await shared.answer;
+    if (shared.earlier.length === 0) return write(answer, reading.event, payload);
+    // Two equal calls of one reply can't be told from one that came twice, so a ruling on a call holds for both.
+    const { decision, reason, input } = answer;
+    return write('tool_name' in payload ? defined({ decision, reason, input }) : {}, reading.event, payload);
   }
 
   async #answer(own: JsonObject, reading: Reading, request: TransportRequest): Promise<Answer> {
@@ -82,7 +94,7 @@ export class TranslatedTransport implements Transport {
     if (event === 'UserPromptSubmit') {
       if (this.#hold && lettersOf(String(payload.prompt)).includes(this.#hold)) return {};
       this.#hold = undefined;
-      await this.#checkWiring();
+      await this.#checkWiring(request.env);
     }
     if (await this.#showsCompaction?.(String(payload.transcript_path))) this.#wasCompacted = true;
     if (this.#wasCompacted && ['UserPromptSubmit', 'PostToolUse'].includes(event) && !payload.agent_id) {
@@ -135,13 +147,14 @@ export class TranslatedTransport implements Transport {
     return { ...answer, reason, context: context || undefined };
   }
 
-  async #checkWiring(): Promise<void> {
+  async #checkWiring({ PREBRIEF_HOST: mark, PREBRIEF_WIRING: script }: TransportRequest['env']): Promise<void> {
     const { session, setup } = this.conversation;
     const host = this.dialect.title;
     if (this.#isUntrusted) session.report(problemOf('host-untrusted', { host, dir: setup.projectDir }));
+    const init = `${setup.cli} init --yes --host ${setup.host.name}${mark?.endsWith(':user') ? ' --user' : ''}`;
+    if (mark && !script) session.report(problemOf('wiring-earlier', { file: host, init }));
     if (this.#hasOwnWiring) return;
     const heard = (await session.prepare()).flatMap(({ entry, provider }) => subscriptionsOf(entry, provider?.traits));
-    const init = `${setup.cli} init --yes --host ${setup.host.name}`;
     if (heard.some(({ batch }) => batch))
       session.report(problemOf('hooks-borrowed', { host, other: 'Claude Code', init }));
   }

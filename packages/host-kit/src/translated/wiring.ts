@@ -1,8 +1,6 @@
-import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import type { JsonObject } from '@prebrief/core';
-import { realPath } from '@prebrief/kit/paths';
 import {
   asFinding,
   type Diagnosis,
@@ -13,22 +11,21 @@ import {
   type HostWiring,
   isDisabled,
   jsonMistake,
-  type KnownProblem,
   note,
   type Owner,
   ok,
   orElse,
   type Prepared,
   type ProjectDraft,
-  problemOf,
-  projectCli,
   type SettingsFile,
 } from '@prebrief/runtime';
 import { findProject } from '../project.js';
+import { hookLine, type Route, routeFrom, USER_ROUTE } from '../script/lines.js';
 import { settingsPlace } from '../settings/places.js';
-import { type Hook, hooksIn, withHooks } from '../wiring/hook-file.js';
-import { cliOnPath, isReachable } from '../wiring/reach.js';
-import { type Locating, textAt, valueIn } from './locator.js';
+import { areOnDisk, draftFiles, ignoredScript, scriptFiles } from '../wiring/generated.js';
+import { type Hook, hooksIn, type Wanted, withHooks } from '../wiring/hook-file.js';
+import { isReachable } from '../wiring/reach.js';
+import { type Locating, markOf, textAt, valueIn } from './locator.js';
 import { lossesOf } from './losses.js';
 
 export interface WiredFile extends DraftFile {
@@ -48,20 +45,31 @@ export interface Wiring {
   allowsComments?: boolean;
   /** The only keys that the host takes at the top of the file. Default: any. */
   keys?: readonly string[];
-  /** For each of the host's events, the item for its list of hooks. */
-  hooks(owner: Owner): Record<string, JsonObject>;
+  /** How a project's line gets to hook.sh. Default: by a search from the hook's folder. */
+  route?: Route;
+  /** The host's own names of the events to wire. */
+  events: readonly string[];
+  /** The item for an event's list of hooks. */
+  itemFor(event: string, command: string): JsonObject;
   /** What the user must do, besides trusting the folder. Default: nothing. */
   nextSteps?(dir: string, owner: Owner): string[];
   /** What else keeps the host from running these files' hooks. */
   check(project: ProjectDraft, files: readonly WiredFile[]): Diagnosis[];
 }
 
-/** By this blank line, a file that was there and held nothing is told from one that `init` made, which `uninstall` deletes. */
-const WAS_THERE = '{\n\n';
-
 /** One fixed set of hooks, so that editing entries never changes what a team committed or a user approved. */
 export function translatedWiring(wiring: Wiring): HostWiring {
   const { host, locating, markers, blank = '{}\n', allowsComments = false, keys } = wiring;
+  const isOurs = (command: string): boolean => command.includes(`PREBRIEF_HOST=${host.name}`);
+
+  function hooksFor(owner: Owner): Wanted[] {
+    const route = owner === 'user' ? USER_ROUTE : (wiring.route ?? routeFrom('$PWD', 'project'));
+    const mark = `PREBRIEF_HOST=${markOf(host.name, owner)} `;
+    return wiring.events.map((event) => ({
+      event,
+      item: wiring.itemFor(event, hookLine(route, event, mark, locating.messageOutput)),
+    }));
+  }
 
   /** Why the host runs none of the file's hooks. Some say nothing of it. */
   function mistakeIn(text: string): string | undefined {
@@ -71,9 +79,7 @@ export function translatedWiring(wiring: Wiring): HostWiring {
 
   /** Also in a file that can't be read, such as one in UTF-16. */
   const hasOurs = (text: string): boolean =>
-    valueIn(text) === undefined
-      ? text.replaceAll('\0', '').includes(`PREBRIEF_HOST=${host.name}`)
-      : hooksIn(text, host.name).length > 0;
+    valueIn(text) === undefined ? isOurs(text.replaceAll('\0', '')) : hooksIn(text, isOurs).length > 0;
 
   function fileOf({ dir }: ProjectDraft, owner: Owner): DraftFile {
     if (owner === 'project') return { path: join(dir, locating.file), label: locating.file };
@@ -87,36 +93,31 @@ export function translatedWiring(wiring: Wiring): HostWiring {
       const file = fileOf(project, owner);
       const isDrafted = project.draft.changes.some(({ path }) => path === file.path);
       const text = isDrafted ? (project.draft.read(file) ?? '') : textAt(file.path);
-      return hasOurs(text) ? { ...file, owner, text, hooks: hooksIn(text, host.name) } : [];
+      return hasOurs(text) ? { ...file, owner, text, hooks: hooksIn(text, isOurs) } : [];
     });
   }
 
-  function edit(project: ProjectDraft, owner: Owner, wanted: Record<string, JsonObject>): void {
+  function edit(project: ProjectDraft, owner: Owner, wanted: readonly Wanted[]): void {
     const file = fileOf(project, owner);
     const found = project.draft.read(file);
-    const before = found?.trim() ? found : blank;
+    // A file that `init` made is deleted when it is blank again. One that was there gets a mark: if it was blank, a
+    // line after the brace, and if it was empty, a line at the end, and then its spaces.
+    const wasBlank = '{\n\n';
+    const wasEmpty = `${blank}\n`;
+    const before = found === undefined ? blank : found.trim() ? found : wasEmpty + found;
     try {
-      const isUnwiring = Object.keys(wanted).length === 0;
+      const isUnwiring = wanted.length === 0;
       const mistake = isUnwiring && valueIn(before) !== undefined ? undefined : mistakeIn(before);
       if (mistake) throw new Error(`It is not valid JSON for ${host.title} (${mistake}). Fix it and try again.`);
-      const after = withHooks(before, host.name, wanted);
+      const after = withHooks(before, isOurs, wanted);
       if (after === before) return;
-      if (found !== undefined && before === blank) project.draft.write(file, after.replace('{\n', WAS_THERE));
-      else if (after.replace(WAS_THERE, '{\n') !== blank) project.draft.write(file, after);
-      else project.draft.write(file, before.startsWith(WAS_THERE) ? blank : undefined);
+      if (found !== undefined && before === blank) project.draft.write(file, after.replace('{\n', wasBlank));
+      else if (after.startsWith(wasEmpty)) project.draft.write(file, after.slice(wasEmpty.length));
+      else if (after.replace(wasBlank, '{\n') !== blank) project.draft.write(file, after);
+      else project.draft.write(file, before.startsWith(wasBlank) ? blank : undefined);
     } catch (error) {
       throw new Error(`${file.label}: ${error instanceof Error ? error.message : error} Nothing was written.`);
     }
-  }
-
-  /** The copies of 1.0.0 that a hook would start or defer to. No other version has this file. */
-  function tooOld({ dir }: ProjectDraft, owners: readonly Owner[]): KnownProblem[] {
-    const own = projectCli(dir)?.file;
-    return [own, own && !owners.includes('user') ? undefined : cliOnPath()].flatMap((file) =>
-      file && existsSync(join(dirname(realPath(file)), 'serve.cjs'))
-        ? problemOf('copy-too-old', { host: host.title, file })
-        : [],
-    );
   }
 
   function checkWiring(
@@ -137,19 +138,16 @@ export function translatedWiring(wiring: Wiring): HostWiring {
     if (files.length === 0)
       return own.length > 0 ? own : [finding('wiring-absent', { host: host.title, init: init('project') })];
     const outdated = files.flatMap(({ owner, label, text }) => {
-      const wanted = wiring.hooks(owner);
-      return withHooks(text, host.name, wanted) === text
-        ? []
-        : finding('wiring-stale', { file: label, init: init(owner) });
+      const here = { file: label, init: init(owner) };
+      if (!text.includes('hook.sh')) return note('wiring-earlier', here);
+      if (withHooks(text, isOurs, hooksFor(owner)) !== text) return finding('wiring-stale', here);
+      if (!areOnDisk(scriptFiles(project, owner).slice(0, 1))) return finding('launcher-outdated', here);
+      return owner === 'project' ? ignoredScript(project, label).map(asFinding) : [];
     });
     const hasEntries = settings.some(({ scope, value }) => scope !== 'user' && Object.keys(value).length > 0);
     const isUntrusted = hasEntries && !locating.isTrusted(project.dir, process.env);
     const findings = [
       ...outdated,
-      ...tooOld(
-        project,
-        files.map(({ owner }) => owner),
-      ).map(asFinding),
       ...(files.some(({ owner }) => isReachable(project, owner)) ? [] : [finding('wiring-unreachable', {})]),
       ...(isUntrusted ? [note('host-untrusted', { host: host.title, dir: project.dir })] : []),
       ...(isDisabled(process.env) ? [finding('prebrief-disabled', {})] : []),
@@ -171,21 +169,24 @@ export function translatedWiring(wiring: Wiring): HostWiring {
     host,
     findProject,
     settingsFile: settingsPlace,
-    sharedPaths: [locating.file],
+    sharedPaths: [locating.file, '.claude/prebrief/'],
     markers,
     isWired: (project, files) => wiredFiles(project, files).length > 0,
     nextSteps: (project, owner) => [
-      ...tooOld(project, [owner]).map(({ line }) => line),
+      ...(owner === 'project' ? ignoredScript(project, locating.file).map(({ line }) => line) : []),
       ...(owner === 'project' && !locating.isTrusted(project.dir, process.env)
         ? [`${host.title} runs a project's hooks only in a folder that you trust: say yes when it asks.`]
         : []),
       ...(wiring.nextSteps?.(project.dir, owner) ?? []),
     ],
     isReachable,
-    wire: async (project, owner) => edit(project, owner, wiring.hooks(owner)),
+    async wire(project, owner) {
+      edit(project, owner, hooksFor(owner));
+      draftFiles(project, scriptFiles(project, owner));
+    },
     rewire: async () => {},
     unwire(project, owner) {
-      if (hasOurs(textAt(fileOf(project, owner).path))) edit(project, owner, {});
+      if (hasOurs(textAt(fileOf(project, owner).path))) edit(project, owner, []);
     },
     examine: async (project, { files, prepared }) => ({
       host: checkEntries(prepared),

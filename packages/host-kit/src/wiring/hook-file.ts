@@ -1,17 +1,7 @@
-// Prebrief's hooks in a host's own file. Teams commit these lines, and Codex asks again when one changes.
+// Prebrief's hooks in a host's own file, edited so that every other byte stays.
 import type { Json, JsonObject } from '@prebrief/core';
-import {
-  appendAt,
-  canonical,
-  isJsonList,
-  type JsonPath,
-  type Owner,
-  objectOr,
-  removeAt,
-  setAt,
-} from '@prebrief/runtime';
-import { markOf, valueIn } from '../translated/locator.js';
-import { mainCheckoutCli } from './reach.js';
+import { appendAt, canonical, defined, isJsonList, type JsonPath, objectOr, removeAt, setAt } from '@prebrief/runtime';
+import { valueIn } from '../translated/locator.js';
 
 export interface Hook {
   event: string;
@@ -19,28 +9,18 @@ export interface Hook {
   path: JsonPath;
 }
 
-const ABSENT =
-  'Prebrief is set up here but cannot run, so its guards are off: it needs node, and prebrief 1.1 or later. Install or update the dependencies of the project, or prebrief globally.';
-
-/**
- * A project's line runs the nearest install at or above `start`, or else the one on PATH, or the main checkout's.
- * The user's line runs only that on PATH, since nothing says yet that the project is trusted. `absent` makes the
- * output for when there is none, or only 1.0.0, which would take the host for Claude Code, and refuses `--any-host`.
- */
-export function hookLine(name: string, owner: Owner, start: string, absent?: (message: string) => JsonObject): string {
-  const find = `pb=${start}; while [ "$pb" ] && [ ! -x "$pb/node_modules/.bin/prebrief" ]; do pb=\${pb%/*}; done; pb=\${pb:+$pb/node_modules/.bin/}prebrief; type "$pb" >/dev/null 2>&1 || pb=${mainCheckoutCli('.')}; `;
-  const [lead, program] = owner === 'project' ? [find, '"$pb"'] : ['', 'prebrief'];
-  const run = absent
-    ? `${program} hook --any-host 2>/dev/null || echo '${JSON.stringify(absent(ABSENT))}'`
-    : `exec ${program} hook; exit 0`;
-  return `${lead}type node ${program} >/dev/null 2>&1 && PREBRIEF_HOST=${markOf(name, owner)} ${run}`;
+/** An item for an event's list of hooks: a group with one handler, or in some hosts the handler itself. */
+export interface Wanted {
+  event: string;
+  item: JsonObject;
 }
+
+type IsOurs = (command: string) => boolean;
 
 const itemsOf = (value: unknown): [number, Json][] => (Array.isArray(value) ? [...value.entries()] : []);
 
 /** Ours of any version, in a group or directly under their event. None in a text that can't be read. */
-export function hooksIn(text: string, name: string): Hook[] {
-  const isOurs = ({ command, bash }: JsonObject): boolean => String(command ?? bash).includes(`PREBRIEF_HOST=${name}`);
+export function hooksIn(text: string, isOurs: IsOurs): Hook[] {
   return Object.entries(valueIn(text, 'hooks') ?? {})
     .flatMap(([event, items]) =>
       itemsOf(items).flatMap(([index, item]): Hook[] => {
@@ -49,7 +29,7 @@ export function hooksIn(text: string, name: string): Hook[] {
         return hooks.map((handler, at) => ({ event, handler: objectOr(handler), path: [...path, 'hooks', at] }));
       }),
     )
-    .filter(({ handler }) => isOurs(handler));
+    .filter(({ handler }) => isOurs(String(handler.command ?? handler.bash)));
 }
 
 const handlerIn = (item: JsonObject): JsonObject => (isJsonList(item.hooks) ? objectOr(item.hooks[0]) : item);
@@ -63,18 +43,33 @@ const isAlone = (text: string, hook: Hook): boolean => itemsOf(inGroup(text, hoo
 const withoutHook = (text: string, hook: Hook): string =>
   isAlone(text, hook) ? removeAt(text, hook.path.slice(0, 3), 2) : removeAt(text, hook.path);
 
-/** The text with exactly one hook for each of `wanted`, which has the item for each event's list. Others keep their places. */
-export function withHooks(text: string, name: string, wanted: Readonly<Record<string, JsonObject>>): string {
-  const present = hooksIn(text, name);
-  const hearsAsWanted = (hook: Hook): boolean => inGroup(text, hook, 'matcher') === wanted[hook.event]?.matcher;
-  // The matcher of a group with other hooks is theirs, so ours leaves it.
-  const usable = present.filter((hook) => wanted[hook.event] && (hearsAsWanted(hook) || isAlone(text, hook)));
-  const kept = usable.filter((hook) => usable.find(({ event }) => event === hook.event) === hook);
-  const edited = Object.entries(wanted).reduce((before, [event, item]) => {
-    const hook = kept.find((each) => each.event === event);
-    if (!hook) return appendAt(before, ['hooks', event], item, true);
-    if (!hearsAsWanted(hook)) return setAt(before, hook.path.slice(0, 3), item);
-    return canonical(hook.handler) === canonical(handlerIn(item)) ? before : setAt(before, hook.path, handlerIn(item));
+/** Any other key that was added, such as `if` or `async`, may keep the host from running a hook or from heeding it. */
+const withStatusOf = ({ statusMessage }: JsonObject, wanted: JsonObject): JsonObject =>
+  defined({ ...wanted, statusMessage });
+
+export const isHandler = (found: JsonObject, wanted: JsonObject): boolean =>
+  canonical(found) === canonical(withStatusOf(found, wanted));
+
+/** The text with exactly the `wanted` hooks of ours. One is reworded where it stands, so that the diff is small. */
+export function withHooks(text: string, isOurs: IsOurs, wanted: readonly Wanted[]): string {
+  const surplus = hooksIn(text, isOurs);
+  function take({ event }: Wanted, fits: (hook: Hook) => boolean): Hook | undefined {
+    const index = surplus.findIndex((hook) => hook.event === event && fits(hook));
+    return index < 0 ? undefined : surplus.splice(index, 1)[0];
+  }
+  const hears = (hook: Hook, { item }: Wanted): boolean => inGroup(text, hook, 'matcher') === item.matcher;
+  const missing = wanted.filter(
+    (each) => !take(each, (hook) => hears(hook, each) && isHandler(hook.handler, handlerIn(each.item))),
+  );
+  // Adding first keeps the places of the hooks to remove.
+  const edited = missing.reduce((before, each) => {
+    const hook = take(each, (found) => hears(found, each));
+    if (hook) return setAt(before, hook.path, withStatusOf(hook.handler, handlerIn(each.item)));
+    // The matcher of a group with other hooks is theirs, so ours leaves it.
+    const alone = take(each, (found) => isAlone(text, found));
+    return alone
+      ? setAt(before, alone.path.slice(0, 3), each.item)
+      : appendAt(before, ['hooks', each.event], each.item, true);
   }, text);
-  return present.filter((hook) => !kept.includes(hook)).reduceRight(withoutHook, edited);
+  return surplus.reduceRight(withoutHook, edited);
 }

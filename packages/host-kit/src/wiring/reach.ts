@@ -18,7 +18,3 @@ export function isReachable({ dir }: ProjectDraft, owner: Owner): boolean {
   const isLinked = installFolders(dir).some((each) => existsSync(join(each, 'node_modules', '.bin', 'prebrief')));
   return Boolean((owner === 'project' && (isLinked || projectCli(dir)?.env)) || cliOnPath());
 }
-
-/** The command that a worktree takes if it has none. `dir` is a folder of the worktree, as a shell word. */
-export const mainCheckoutCli = (dir: string): string =>
-  `$(git -C ${dir} rev-parse --path-format=absolute --git-common-dir 2>/dev/null)/../node_modules/.bin/prebrief`;

@@ -21,35 +21,26 @@ export async function post(
   }
 }
 
-/** The marketplace plugin has a Prebrief of its own. On PATH, every hook finds it, and it defers to a project's. */
-async function offerPlugin($: Host): Promise<void> {
-  try {
-    const root = $.plugin.root;
-    if (!(await $.fs.exists(`${root}/bin/prebrief`))) return;
-    const separator = root.startsWith('/') ? ':' : ';';
-    const folders = ((await $.env.get('PATH')) ?? '').split(separator);
-    await $.env.set('PREBRIEF_PLUGIN', root);
-    if (!folders.includes(`${root}/bin`)) await $.env.set('PATH', [...folders, `${root}/bin`].join(separator));
-  } catch {
-    // The plugin's command hooks then carry the events.
-  }
+/** The path of hook.sh. The marketplace plugin has its own, and its own Prebrief, which it puts on PATH for all hooks. */
+async function scriptOf($: Host): Promise<string> {
+  const root = $.plugin.root;
+  if (!(await $.fs.exists(`${root}/bin/prebrief`))) return root.replace(/skills.prebrief$/, 'prebrief/hook.sh');
+  const separator = root.startsWith('/') ? ':' : ';';
+  const folders = ((await $.env.get('PATH')) ?? '').split(separator);
+  await $.env.set('PREBRIEF_PLUGIN', root);
+  if (!folders.includes(`${root}/bin`)) await $.env.set('PATH', [...folders, `${root}/bin`].join(separator));
+  return `${root}/hooks/hook.sh`;
 }
 
 export async function relay($: Host, request: ModRequest | ModResumption, interruptions: number): Promise<ModReply> {
-  await offerPlugin($);
-  project ??= await $.session.root();
-  const init = { stdin: JSON.stringify(request), env: { CLAUDE_PROJECT_DIR: project }, timeoutMs: 60_000 };
-  const dirs = project.split('/').map((_, up, parts) => parts.slice(0, parts.length - up).join('/'));
-  const installs = dirs.map((dir) => [`${dir}/node_modules/.bin/prebrief`]);
-  // The project's launcher comes last, for Yarn's Plug'n'Play, which has no node_modules.
-  for (const cli of [['prebrief'], ...installs, ['/bin/sh', `${$.plugin.root}/../../prebrief/hook.sh`]]) {
-    try {
-      return JSON.parse((await $.process.run([...cli, 'relay', String(interruptions)], init)).stdout);
-    } catch (error) {
-      if (!/failed to start/.test(String(error))) break;
-    }
+  try {
+    project ??= await $.session.root();
+    const init = { stdin: JSON.stringify(request), env: { CLAUDE_PROJECT_DIR: project }, timeoutMs: 60_000 };
+    const command = ['/bin/sh', await scriptOf($), 'relay', String(interruptions)];
+    return JSON.parse((await $.process.run(command, init)).stdout);
+  } catch {
+    return { handOff: true };
   }
-  return { handOff: true };
 }
 
 export async function followUp(

@@ -20,10 +20,6 @@ export const HOSTS = {
   ],
   'hooks-unreadable': ["{host} can't read {file}, so it runs none of the hooks there.", '{how}'],
   'wiring-stale': ["Prebrief's hooks in {file} are incomplete, outdated or edited.", 'Run: {init}'],
-  'copy-too-old': [
-    "The hooks run {file}, which is Prebrief 1.0.0. It can't read the events of {host}, so guards are off there.",
-    'Update that prebrief to 1.1 or later.',
-  ],
   'hooks-borrowed': [
     '{host} runs the hooks that were wired for {other}, so feedback on an edit waits for the end of the turn.',
     'Run: {init}',

@@ -30,7 +30,7 @@ export const WIRING = {
   'wiring-narrow': ['Without the mod, the adopted hooks on {events} share 10,000 characters of output.', 'Run: {init}'],
   'wiring-doubled': ['{file} calls Prebrief a second time on {events}.', 'Run: {init}'],
   'wiring-outdated': ['{file} has outdated hooks for {events}.', 'Run: {init}'],
-  'wiring-long': ['{file} has the long hook lines of an earlier version. They still work.', 'Run: {init}'],
+  'wiring-earlier': ['{file} has the hooks of an earlier Prebrief, which are slower.', 'Run: {init}'],
   'launcher-outdated': ['The script that the hooks of {file} start is missing, outdated or edited.', 'Run: {init}'],
   'launcher-ignored': [
     'Git ignores {file}, which the hooks in your shared settings start, so they would fail for your team.',

@@ -1,0 +1,48 @@
+// The lines in the hosts' files that start hook.sh. Teams commit them, and Codex asks for approval again when one changes.
+import type { JsonObject } from '@prebrief/core';
+import type { Scope } from '@prebrief/runtime';
+
+export const USER_FOLDER = '${CLAUDE_CONFIG_DIR:-$HOME/.claude}';
+
+/** The script's folder, beside the scope's settings file. It is not in the mod's, which a user may delete. */
+export const scriptFolder = (scope: Scope): string => (scope === 'local' ? 'prebrief.local' : 'prebrief');
+
+/** How a line gets to the script: its path as a shell word, and the commands that this word needs before it. */
+export interface Route {
+  path: string;
+  search?: string;
+}
+
+export const USER_ROUTE: Route = { path: `"${USER_FOLDER}/prebrief/hook.sh"` };
+
+/** For hooks that a host also runs in subfolders and worktrees: the nearest script above `start`, or the main checkout's. */
+export const routeFrom = (start: string, scope: Scope): Route => ({
+  search:
+    `s=.claude/${scriptFolder(scope)}/hook.sh d=${start}; ` +
+    'until [ -f "$d/$s" ] || [ "$d" = "${d%/*}" ]; do d=${d%/*}; done; ' +
+    `[ -f "$d/$s" ] || d=$(git -C "${start}" rev-parse --path-format=absolute --git-common-dir)/..; `,
+  path: '"$d/$s"',
+});
+
+/**
+ * On Windows a host may give a line to PowerShell, and refuse every call if it fails there. PowerShell prints `output`,
+ * and takes the rest of the line for a comment. To a POSIX shell the `#` is part of a word, so it prints nothing.
+ */
+export const powerShellExit = (output?: JsonObject): string =>
+  `echo '${output ? JSON.stringify(output) : ''}'#>/dev/null; `;
+
+export const NO_SHELL = 'Prebrief cannot run in PowerShell, so its guards are off. Use WSL.';
+
+/**
+ * `variables` is empty or ends in a space. `messageOutput` is given for the one hook that speaks at a session's start.
+ * Only that one may fail, as it does when the script is missing: some hosts take any failure for a refusal.
+ */
+export function hookLine(
+  { path, search = '' }: Route,
+  event: string,
+  variables: string,
+  messageOutput?: (message: string) => JsonObject,
+): string {
+  const speaker = event === 'SessionStart' ? messageOutput : undefined;
+  return `${powerShellExit(speaker?.(NO_SHELL))}${search}${variables}/bin/sh ${path} ${event} || exit ${speaker ? 1 : 0}`;
+}

@@ -1,0 +1,32 @@
+// A host may have no Node on its PATH, or an old one. So `init` notes the one that it ran with, outside the project.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { realPath } from '@prebrief/kit/paths';
+import { textAt } from '../translated/locator.js';
+
+/** Relative to the home folder. It holds the folder of that Node. */
+export const NODE_NOTE = '.prebrief/node-folder';
+
+export function noteNode(): void {
+  if (!process.env.HOME) return;
+  try {
+    const note = join(process.env.HOME, NODE_NOTE);
+    mkdirSync(dirname(note), { recursive: true, mode: 0o700 });
+    writeFileSync(note, dirname(process.execPath));
+  } catch {
+    // A home that can't be written, as in some containers, leaves the Node on PATH and the usual places.
+  }
+}
+
+/** Under a Node that is too old, runs this command again with the noted one, or says what is needed, and then exits. */
+export function leaveOldNode(): void {
+  const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
+  if (major > 20 || (major === 20 && minor >= 12)) return;
+  const { spawnSync }: typeof import('node:child_process') = require('node:child_process');
+  const folder = textAt(join(process.env.HOME ?? '/', NODE_NOTE));
+  const node = join(folder, 'node');
+  const isAnother = folder !== '' && realPath(node) !== process.execPath;
+  const run = isAnother ? spawnSync(node, process.argv.slice(1), { stdio: 'inherit' }) : undefined;
+  if (!run || run.error) console.error(`Prebrief needs Node.js 20.12 or later, and this is ${process.version}.`);
+  process.exit(run?.status ?? 1);
+}
