@@ -13,7 +13,9 @@ function workspace(files) {
   const folder = createFolder({
     ...Object.assign(
       {},
-      ...['core', 'runtime', 'cli', 'github', 'testing', 'provider-file', 'host-acme'].map((each) => manifest(each)),
+      ...['core', 'runtime', 'cli', 'github', 'testing', 'provider-file', 'host-kit', 'host-acme', 'host-other'].map(
+        (each) => manifest(each),
+      ),
     ),
     ...manifest('provider-on-call', { devDependencies: { '@prebrief/core': '*', '@prebrief/testing': '*' } }),
     ...files,
@@ -53,6 +55,10 @@ test.each([
   ['runtime/src/a.ts', `import '../../../tools/rig/pinned.js';`, 'is outside its package'],
   ['runtime/src/a.ts', `import '@prebrief/core';`, 'is missing from its package.json'],
   ['cli/src/a.ts', `import '@prebrief/host-acme';`, 'only packages/cli/src/hosts.ts may import'],
+  ['host-other/src/a.ts', `import '@prebrief/host-acme';`, 'may not import @prebrief/host-acme'],
+  ['host-kit/src/a.ts', `import '@prebrief/host-acme';`, 'may not import @prebrief/host-acme'],
+  ['host-kit/src/a.ts', `if (traits.name === 'file') {}`, 'names the provider file'],
+  ['runtime/src/a.ts', 'output.hookSpecificOutput;', "a host's wire format"],
   ['runtime/src/a.ts', `say('Briefing Acme');`, 'knows of host-acme'],
   ['cli/src/a.ts', 'process.env.ACME_PID;', 'knows of host-acme'],
   ['cli/src/settings/a.ts', `import '../commands/a.js';`, 'is in a folder above it'],

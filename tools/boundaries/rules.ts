@@ -8,7 +8,7 @@ const MAY_IMPORT: Record<string, readonly string[]> = {
   'provider-ci-status': ['core', 'kit', 'github'],
   'provider-ticket-info': ['core', 'kit', 'github'],
   runtime: ['core', 'kit'],
-  testing: ['core', 'runtime'],
+  testing: ['core', 'runtime', 'host-kit'],
   'host-kit': ['core', 'runtime', 'kit'],
   // Hosts are siblings: what they share is in host-kit.
   host: ['core', 'runtime', 'kit', 'host-kit'],
@@ -33,6 +33,9 @@ export const HOST_LIST = 'packages/cli/src/hosts.ts';
 
 /** These don't even name a host. */
 export const KNOW_NO_HOST = ['core', 'runtime'];
+
+/** Nor do they read or write these keys of hook output. */
+export const WIRE_FORMAT = /\b(hookSpecificOutput|permissionDecision|systemMessage)\b/;
 
 /** The CLI's folders, lowest first. Each may import only from those before it; its top-level files are free. */
 export const CLI_LAYERS = [

@@ -11,6 +11,7 @@ import {
   kindOf,
   NAMES_PROVIDERS,
   PURE,
+  WIRE_FORMAT,
 } from './rules.js';
 
 interface Source {
@@ -29,9 +30,12 @@ export function violations(base = root): string[] {
   return packages.flatMap((owner) => {
     if (!allowedFor(owner.folder)) return `packages/${owner.folder}: no rule says what it may import`;
     const inSources = sourcesOf(owner, base).flatMap((source) =>
-      [...badImports(source, packages), ...namedProviders(source, packages), ...namedHosts(source, packages)].map(
-        (what) => `${source.path}: ${what}`,
-      ),
+      [
+        ...badImports(source, packages),
+        ...namedProviders(source, packages),
+        ...namedHosts(source, packages),
+        ...wireFormat(source),
+      ].map((what) => `${source.path}: ${what}`),
     );
     return [...badDependencies(owner, packages), ...inSources];
   });
@@ -93,7 +97,7 @@ function namedProviders({ path, text, isTest, owner }: Source, packages: readonl
     const name = folder.replace('provider-', '').replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
     // A name such as "file" is also a plain word, and counts only where it stands for a provider.
     const distinct = new RegExp(`\\b(${folder}${/[A-Z]/.test(name) ? `|${name}` : ''})\\b`);
-    const asProvider = new RegExp(`\\bprovider["']?\\s*(:|[=!]==?)\\s*["'\`]${name}["'\`]`);
+    const asProvider = new RegExp(`\\b(provider|traits\\??\\.name)["']?\\s*(:|[=!]==?)\\s*["'\`]${name}["'\`]`);
     const isNamed = strings.some((each) => distinct.test(each)) || asProvider.test(text);
     return isNamed ? `names the provider ${name}, which only ${NAMES_PROVIDERS} may` : [];
   });
@@ -109,6 +113,13 @@ function namedHosts({ text, isTest, owner }: Source, packages: readonly Workspac
       : owner.folder === 'cli' && text.includes(`${word.toUpperCase()}_`);
     return isNamed ? `knows of ${folder}; ask the Host interface instead` : [];
   });
+}
+
+function wireFormat({ text, isTest, owner }: Source): string[] {
+  // The contract's comments may show a script's output.
+  const [key] = WIRE_FORMAT.exec(text.replace(/\/\*[\s\S]*?\*\/|\/\/.*/g, '')) ?? [];
+  const isBreach = key && !isTest && KNOW_NO_HOST.includes(owner.folder);
+  return isBreach ? [`has ${key} of a host's wire format; ask the Host interface instead`] : [];
 }
 
 function stringsIn(node: ts.Node, found: string[] = []): string[] {

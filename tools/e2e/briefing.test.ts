@@ -111,16 +111,20 @@ describe.each(TRANSPORTS)('under the %s transport', (transport) => {
   });
 
   test.each(['prebrief', 'node'])(
-    'where %s is missing, there is one line at the start and no error',
+    'where %s is missing, there is no error, and one line unless the Node of init can stand in',
     async (missing) => {
       const sandbox = await project({ transport, context: { onSessionStart: BOTH, onPostToolUse: BOTH } });
       if (missing === 'prebrief') await sandbox.run('rm', ['-r', 'node_modules']);
+      else sandbox.home.write({ 'old/node': '#!/bin/sh\nexit 126' });
+      await sandbox.run('chmod', ['+x', `${sandbox.home.dir}/old/node`]);
       const script = [[use('Write', { file_path: `${sandbox.dir}/d.js`, content: '' })]];
       const host = await runHost(sandbox, 'Hello', {
         script,
-        env: missing === 'node' ? { PATH: sandbox.home.dir } : {},
+        env: { PATH: `${sandbox.home.dir}/old:${sandbox.env.PATH}` },
       });
-      expect(host.user()).toMatch(/^Prebrief is set up here but cannot run[^\n]+$/);
+      expect(host.user()).toMatch(
+        missing === 'node' ? /^Briefing Claude/ : /^Prebrief cannot run, so its guards are off[^\n]+$/,
+      );
       expect(host.events.filter((event) => event.subtype === 'hook_response' && event.outcome !== 'success')).toEqual(
         [],
       );

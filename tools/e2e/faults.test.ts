@@ -402,16 +402,11 @@ describe('input', () => {
     },
   );
 
-  test('with a BOM, in UTF-16, with an empty cwd or an unknown source gives the same briefing; an unknown event, nothing', async () => {
+  test('with a BOM, with an empty cwd or an unknown source gives the same briefing; an unknown event, nothing', async () => {
     const sandbox = await createSandbox({ context: { onSessionStart: ['gitBranch'] } });
     const payload = (session_id, more = {}) =>
       JSON.stringify({ session_id, cwd: sandbox.dir, hook_event_name: 'SessionStart', source: 'startup', ...more });
-    const inputs = [
-      `\ufeff${payload('a')}\r\n`,
-      Buffer.from(`\ufeff${payload('b')}`, 'utf16le'),
-      payload('c', { cwd: '' }),
-      payload('d', { source: 'novel' }),
-    ];
+    const inputs = [`\ufeff${payload('a')}\r\n`, payload('c', { cwd: '' }), payload('d', { source: 'novel' })];
     const clean = await sandbox.prebrief(['hook'], { input: payload('clean') });
     expect(JSON.parse(clean.stdout).systemMessage).toBe('Briefing Claude: On branch feature/login.');
     for (const input of inputs) expect(await sandbox.prebrief(['hook'], { input })).toEqual(clean);

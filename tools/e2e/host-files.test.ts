@@ -13,11 +13,24 @@ const codesOf = async (sandbox, ...flags) =>
     code?.startsWith('wiring-') ? code : [],
   );
 
-test('uninstall leaves a file that held nothing before init', async () => {
-  const files = { [FILES.codex]: '{}\n', [FILES.copilot]: '{\n  "version": 1\n}\n', [FILES.gemini]: '{}' };
-  const sandbox = await createIsolatedSandbox({ context, files });
-  await sandbox.prebrief(['init', '--yes', ...OTHERS]);
-  expect(Object.keys(files).map((file) => sandbox.read(file).includes('prebrief'))).toEqual([true, true, true]);
+test.each([
+  ['{}\n', '{\n  "version": 1\n}\n', '{}'],
+  ['', '', ' \n'],
+  [
+    '{"hooks":{"Stop":[]}}',
+    '{ "version": 1, "hooks": { "Stop": [] } }',
+    '{\n  "hooks": {\n    "AfterAgent": []\n  }\n}\n',
+  ],
+])('uninstall leaves a file that held no hook before init (%#)', async (codex, copilot, gemini) => {
+  const files = {
+    [FILES.codex]: codex,
+    [FILES.copilot]: copilot,
+    [FILES.gemini]: gemini,
+    '.claude/settings.local.json': codex,
+  };
+  const sandbox = await createIsolatedSandbox({ context, files, settings: { hooks: { Stop: [], PreToolUse: [] } } });
+  await sandbox.prebrief(['init', '--yes', '--host', 'claude-code', ...OTHERS]);
+  expect(Object.values(FILES).map((file) => sandbox.read(file).includes('prebrief'))).toEqual([true, true, true]);
   await sandbox.prebrief(['uninstall']);
   expect(sandbox.repo.git('status', '--porcelain')).toBe('');
 });

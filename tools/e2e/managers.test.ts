@@ -80,7 +80,7 @@ test.each(cases)(
     const script = [[use('Bash', { command: 'true' })]];
     const pulled = await runHost(sandbox, 'Hello', { cwd, script });
     const install = `${add.split(' ')[0]} install`;
-    expect(pulled.user()).toBe(`Prebrief is set up here but cannot run: it is not installed yet. Run: ${install}`);
+    expect(pulled.user()).toBe(`Prebrief cannot run, so its guards are off: it is not installed yet. Run: ${install}`);
     expect(
       pulled.events.filter(({ subtype, outcome }) => subtype === 'hook_response' && outcome !== 'success'),
     ).toEqual([]);

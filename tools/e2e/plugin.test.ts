@@ -1,7 +1,7 @@
 import { cpSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { publishedPackages } from '../build/workspace.js';
+import { pluginDir, publishedPackages } from '../build/workspace.js';
 import { advisedCommand } from '../rig/consumer.js';
 import { createSandbox, occurrences, runHost, use } from '../rig/index.js';
 import { startJira } from '../rig/jira.js';
@@ -167,7 +167,7 @@ test("a project whose settings the host doesn't load runs none of its code", asy
   expect([sandbox.has('ran'), occurrences(host.requests[0].text, BRANCH)]).toEqual([false, 1]);
 });
 
-test('in a Python project, its init writes only entries, and the next edit gets a verdict', async () => {
+test('in a Python project, its init writes only the settings, and the next edit gets a verdict', async () => {
   const files = {
     '.gitignore': '__pycache__\n.*_cache\n',
     'pyproject.toml': '[tool.pytest.ini_options]\npythonpath = ["."]\n',
@@ -182,13 +182,13 @@ test('in a Python project, its init writes only entries, and the next edit gets 
   const command = await installPlugin(sandbox);
   await runHost(sandbox, 'Set up', { script: [[use('Bash', { command: 'prebrief init --yes' })]] });
   expect(sandbox.repo.git('status', '--porcelain', '-uall')).toBe(`?? ${SETTINGS}`);
-  expect(Object.keys(JSON.parse(sandbox.read(SETTINGS)))).toEqual(['additionalContext']);
 
   const edit = { file_path: join(sandbox.dir, 'total.py'), old_string: '1', new_string: '2' };
   const host = await runHost(sandbox, 'Go', {
     script: [[use('Read', { file_path: edit.file_path })], [use('Edit', edit)]],
   });
   expect(host.requests.at(-1).text).toMatch(/test_total[\s\S]*assert 2 == 1/);
+  expect(host.user()).not.toContain('guards are off');
 
   const moved = join(sandbox.home.dir, 'moved');
   renameSync(join(command, '../../..'), moved);
@@ -197,4 +197,18 @@ test('in a Python project, its init writes only entries, and the next edit gets 
     'doctor',
   ]);
   expect(stdout).toContain('[plugin-moved]');
+});
+
+test('a teammate without the plugin is told once that the guards are off, until uninstall', async () => {
+  const sandbox = await createSandbox({ install: false, context: { onPreToolUse: [GUARD] } });
+  const command = join(pluginDir, 'plugin/bin/prebrief');
+  await sandbox.run(command, ['init', '--yes']);
+  const host = await runHost(sandbox, 'Go', { script: touch });
+  expect([host.user(), failedHooks(host), sandbox.has('ran')]).toEqual([
+    expect.stringMatching(/^[^\n]*guards are off[^\n]*$/),
+    [],
+    true,
+  ]);
+  await sandbox.run(command, ['uninstall']);
+  expect(JSON.parse(sandbox.read(SETTINGS)).hooks).toBeUndefined();
 });

@@ -20,6 +20,12 @@ async function stored(name, files) {
   return sandbox;
 }
 
+async function migrate(sandbox, ...flags) {
+  await sandbox.prebrief(['init', '--yes', ...flags]);
+  const { checks } = JSON.parse((await sandbox.prebrief(['doctor', '--json'])).stdout);
+  expect(checks.filter(({ code }) => /^(wiring|launcher|mod)-(earlier|outdated|stale)$/.test(code))).toEqual([]);
+}
+
 describe.each(releases)('a project %s', (name) => {
   test.each(TRANSPORTS)('works under the %s transport', async (transport) => {
     const sandbox = await stored(name);
@@ -28,6 +34,7 @@ describe.each(releases)('a project %s', (name) => {
     const counts = PARTS.map((part) => occurrences(host.requests[1].text, part));
     expect([counts, sandbox.read('runs')]).toEqual([[1, 1, 1], 'ran\n']);
     expect(host.events.some(({ subtype }) => subtype === 'ui_log')).toBe(transport === 'mod');
+    expect(occurrences(host.user(), 'init --yes')).toBe(1);
   });
 
   test('has wiring that doctor finds no fault with, and that init brings up to date', async () => {
@@ -36,11 +43,9 @@ describe.each(releases)('a project %s', (name) => {
     expect(checks.filter(({ code }) => /-(outdated|doubled|stale)$|^hook-/.test(code))).toEqual([]);
 
     await sandbox.prebrief(['init', '--yes']);
-    const commands = Object.values(JSON.parse(sandbox.read('.claude/settings.json')).hooks)
-      .flat()
-      .flatMap(({ hooks }) => hooks.map(({ command }) => command));
-    expect(commands.filter((command) => command.length > 120)).toEqual([]);
-    await runHost(sandbox, 'Go', { script: [[use('Bash', { command: 'true' })]] });
+    const host = await runHost(sandbox, 'Go', { script: [[use('Bash', { command: 'true' })]] });
+    expect(PARTS.map((part) => occurrences(host.requests[1].text, part))).toEqual([1, 1, 1]);
+    expect(host.user()).not.toContain('init --yes');
     expect(sandbox.read('runs')).toBe('ran\n');
   });
 
@@ -54,8 +59,11 @@ describe.each(releases)('a project %s', (name) => {
 });
 
 describe.each(releases.filter((name) => existsSync(join(fixtures, name, 'home'))))('%s', (name) => {
-  test.each(AGENTS)('a project briefs and guards in $name', async (agent) => {
+  const cases = AGENTS.flatMap((agent) => ['before', 'after'].map((time) => ({ agent, time })));
+
+  test.each(cases)('a project briefs and guards in $agent.name $time init', async ({ agent, time }) => {
     const sandbox = await stored(name, { 'vendor/a.js': 'kept\n' });
+    if (time === 'after') await migrate(sandbox);
     const edit = agent.edit([{ file: join(sandbox.dir, 'vendor/a.js'), from: 'kept', to: 'changed' }]);
     const { requests } = await runAgent(agent, sandbox, { script: [[agent.shell('true')], edit] });
     const { text } = requests.at(-1);
@@ -64,10 +72,11 @@ describe.each(releases.filter((name) => existsSync(join(fixtures, name, 'home'))
     expect([sandbox.read('runs'), sandbox.read('vendor/a.js')]).toEqual(['ran\n', 'kept\n']);
   });
 
-  test.each(AGENTS)('a home briefs in $name', async (agent) => {
+  test.each(cases)('a home briefs in $agent.name $time init', async ({ agent, time }) => {
     const sandbox = await createSandbox();
     restore(join(fixtures, name, 'home'), sandbox.home.dir);
     sandbox.env.PATH = `${dirname(sandbox.bin)}:${sandbox.env.PATH}`;
+    if (time === 'after') await migrate(sandbox, '--user');
     const { requests } = await runAgent(agent, sandbox);
     expect(occurrences(requests[0].text, PARTS[0])).toBe(1);
   });

@@ -1,4 +1,12 @@
-import { decode, hostPidOf, lintEntries, samplePayloads, settingsPlaces, TOOL_ALIASES } from '@prebrief/host-kit';
+import {
+  decode,
+  hostPidOf,
+  liftHostOutput,
+  lintEntries,
+  samplePayloads,
+  settingsPlaces,
+  TOOL_ALIASES,
+} from '@prebrief/host-kit';
 import type { Host } from '@prebrief/runtime';
 import { hookOutputOf } from './encode.js';
 import { permit } from './permit.js';
@@ -23,6 +31,7 @@ export const host: Host = {
     dialogs: transport === 'mod',
   }),
   decode,
+  liftHostOutput,
   encode: (payload, briefing, env) => hookOutputOf(String(payload.hook_event_name), briefing, takesContextAtStop(env)),
   sample: samplePayloads,
   permit,

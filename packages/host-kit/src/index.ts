@@ -1,6 +1,7 @@
 export { commandsIn, fitsPattern, refusedByRule, refusedBySandbox, ruleCovers } from './command-rules.js';
 export { decode } from './dialect/decode.js';
 export { lintEntries, lintMatcher } from './dialect/matchers.js';
+export { liftHostOutput } from './dialect/output.js';
 export { samplePayloads } from './dialect/sample.js';
 export { MONITOR, SUBAGENT_TOOLS, TOOL_ALIASES, TOOLS_BY_KIND, textOf, toolCallOf } from './dialect/tools.js';
 export { hostPidOf, isAttended } from './dialect/variables.js';

@@ -1,6 +1,14 @@
 // All that Prebrief knows of a coding agent. It comes in three parts, because each is loaded by another process.
 
-import type { AnyEvent, ContextBlock, HookEventName, JsonObject, Permit, ProviderEvent } from '@prebrief/core';
+import type {
+  AnyEvent,
+  ContextBlock,
+  HookEventName,
+  JsonObject,
+  Permit,
+  ProviderEvent,
+  ProviderResult,
+} from '@prebrief/core';
 import type { Arrival, Conversation } from './conversation/conversation.js';
 import type { ShowDialog } from './conversation/dialog.js';
 import type { Installation } from './discovery/places.js';
@@ -159,6 +167,8 @@ export interface Host {
   capabilities(transport: TransportName): Capabilities;
   /** Nothing for a payload that providers don't hear. */
   decode(payload: JsonObject, env: Environment, projectDir: string): Decoded | undefined;
+  /** Moves what has a name in a result, such as a decision, out of its `hostOutput`, so that the same rules hold for it. */
+  liftHostOutput(result: ProviderResult, provider: string): ProviderResult;
   /** `{ stdout }` has the command hook print that text in place of JSON. */
   encode(payload: JsonObject, briefing: Briefing, env: Environment): JsonObject;
   /** The payloads that it would send for a made-up event. */

@@ -1,5 +1,6 @@
 import { EventEmitter, on as eventsOf } from 'node:events';
 import type { AnyEvent, Finding, Problem, Provider } from '@prebrief/core';
+import { liftHostOutput } from '@prebrief/host-kit/output';
 import {
   EVENT_NAMES,
   eventKey,
@@ -41,6 +42,7 @@ export function startSession(provider: Provider<unknown, AnyEvent>, setup: TestS
   const session = new Session({
     projectDir: cwd,
     agentName: 'Claude',
+    liftHostOutput,
     settings: { read: () => settings, userEnv: () => userEnv },
     providers: { open: async () => loaded, takeStrays: () => [], close: loaded.release },
   });

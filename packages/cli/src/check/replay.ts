@@ -47,6 +47,7 @@ export async function replay(entries: readonly Prepared[], setup: Replay): Promi
   const { host } = project;
   const session = new Session({
     agentName: host.agentName,
+    liftHostOutput: host.liftHostOutput,
     projectDir: cwd,
     providers: project.providers,
     settings: {

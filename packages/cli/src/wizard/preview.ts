@@ -54,6 +54,7 @@ export async function previewDraft(prompter: Prompter, project: Project, entries
     projectDir: project.dir,
     settings,
     agentName: host.agentName,
+    liftHostOutput: host.liftHostOutput,
     providers: project.providers,
   });
   const trigger = { event: { ...event, attended: true }, cwd: project.dir, env, ask };

@@ -1,8 +1,9 @@
 import { homedir } from 'node:os';
+import { lintMatcher } from '@prebrief/host-kit';
 import { shellWord } from '@prebrief/kit/process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { lintHook, lintMatcher, scriptOf } from './lint.js';
+import { lintHook, scriptOf } from './lint.js';
 
 const pathOf = (command, handler = {}) => scriptOf({ command, handler }, '/my project')?.path;
 

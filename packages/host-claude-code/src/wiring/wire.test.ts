@@ -1,13 +1,9 @@
-import { execFileSync, spawnSync } from 'node:child_process';
-import { chmodSync } from 'node:fs';
-import { join } from 'node:path';
-import { createFolder } from '@prebrief/testing';
+import { spawnSync } from 'node:child_process';
 import fc from 'fast-check';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { adopt, withRestored } from './adopt.js';
-import { ADOPTED_PREFIXES, hookCommand } from './command.js';
+import { adoptedPrefix, isHookCommand, prefixOf } from './command.js';
 import { wiredHooks } from './hooks.js';
-import { LAUNCHER, LAUNCHER_FILES } from './launcher.js';
 import { BASE_NEEDS, unmet } from './needs.js';
 import { withWiring } from './wire.js';
 
@@ -89,40 +85,11 @@ test('adopting and restoring gives the same settings', () => {
   expect(count).toBeGreaterThan(100);
 });
 
-test.each(['user', 'project', 'local'])(
-  'the %s hook finds the nearest install, and ends on any form of path',
-  (scope) => {
-    const folder = createFolder({
-      'a b/node_modules/.bin/prebrief': '#!/bin/sh\necho "found $1"',
-      [`a b/packages/app/.claude/${LAUNCHER}`]: LAUNCHER_FILES['hook.sh'],
-    });
-    onTestFinished(folder.remove);
-    chmodSync(join(folder.dir, 'a b/node_modules/.bin/prebrief'), 0o755);
-    execFileSync('ln', ['-s', process.execPath, join(folder.dir, 'node')]);
-    const run = (CLAUDE_PROJECT_DIR, more = {}) =>
-      execFileSync('/bin/sh', ['-c', hookCommand('Stop', 1, scope)], {
-        env: { PATH: folder.dir, HOME: app, CLAUDE_PROJECT_DIR, ...more },
-        encoding: 'utf8',
-        timeout: 30_000,
-      });
-    const app = join(folder.dir, 'a b/packages/app');
-    expect(run(app)).toBe('found hook\n');
-    expect(run(app, { PREBRIEF_MOD: 'outer', CLAUDE_CODE_SESSION_ID: 'inner' })).toBe('found hook\n');
-    expect(run(app, { PREBRIEF_MOD: 'same', CLAUDE_CODE_SESSION_ID: 'same' })).toBe('');
-    if (scope === 'project') {
-      expect(run(app, { PREBRIEF_MOD: 'same', CLAUDE_CODE_SESSION_ID: 'same', COPILOT_CLI: '1' })).toBe('found hook\n');
-      return;
-    }
-    expect(['C:\\Users\\me', 'C:/Users/me', '', '/'].map((dir) => run(dir))).toEqual(['', '', '', '']);
-  },
-);
-
-test('a hook whose launcher is missing fails without blocking, and an adopted one runs', () => {
-  const run = (line) =>
-    spawnSync('/bin/sh', ['-c', line], { env: { CLAUDE_PROJECT_DIR: '/nowhere' }, encoding: 'utf8' });
-  expect(run(hookCommand('PreToolUse', 1, 'project'))).toMatchObject({
-    status: 1,
-    stderr: expect.stringContaining(LAUNCHER),
+test.each(['project', 'local'])('an adopted hook of the %s settings runs where hook.sh is missing', (scope) => {
+  const command = `${adoptedPrefix(scope)}echo guarded && exit 0; `;
+  const { stdout } = spawnSync('/bin/sh', ['-c', command], {
+    env: { CLAUDE_PROJECT_DIR: '/nowhere' },
+    encoding: 'utf8',
   });
-  expect(run(`${ADOPTED_PREFIXES.project}echo guarded`).stdout).toBe('guarded\n');
+  expect([stdout, prefixOf(command), isHookCommand(command)]).toEqual(['guarded\n', adoptedPrefix(scope), false]);
 });

@@ -49,8 +49,9 @@ is_usable() {
 # A host that was started from an icon has a short PATH, and a version manager may put an old Node first.
 find_node() {
   is_usable node && return
-  for dir in "$(cat "$HOME/${NODE_NOTE}" 2>/dev/null)" "$HOME/.volta/bin" "$HOME"/.nvm/versions/node/*/bin \\
-    /opt/homebrew/bin /usr/local/bin; do
+  noted=
+  [ -f "$HOME/${NODE_NOTE}" ] && IFS= read -r noted <"$HOME/${NODE_NOTE}"
+  for dir in "$noted" "$HOME/.volta/bin" "$HOME"/.nvm/versions/node/*/bin /opt/homebrew/bin /usr/local/bin; do
     [ -n "$dir" ] && is_usable "$dir/node" && PATH=$dir:$PATH && return
   done
   return 1

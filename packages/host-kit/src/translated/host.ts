@@ -1,5 +1,6 @@
 import type { Host } from '@prebrief/runtime';
 import { lintEntries } from '../dialect/matchers.js';
+import { liftHostOutput } from '../dialect/output.js';
 import { samplePayloads } from '../dialect/sample.js';
 import { TOOL_ALIASES } from '../dialect/tools.js';
 import { settingsPlaces } from '../settings/places.js';
@@ -35,6 +36,7 @@ export function translatedHost(dialect: Dialect): Host {
     }),
     capabilities: () => can,
     decode: decodeTranslated,
+    liftHostOutput,
     encode: answerOf,
     sample(event, sample) {
       const payloads = can.events.includes(event) ? samplePayloads(event, sample) : [];

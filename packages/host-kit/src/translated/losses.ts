@@ -9,8 +9,8 @@ export function lossesOf({ entry, provider }: Prepared, can: Capabilities): stri
   const names = event.includes('Tool') ? matcherNames(matcher) : undefined;
   if (names?.every((name) => !name.startsWith('mcp__') && can.tools?.includes(name) === false))
     return [`never runs, because there is no ${names.join(' or ')} tool`];
-  // Only a guardrail's entry shows all that it can do.
-  const isRule = provider?.traits.name === 'guardrail';
+  // A guard whose entry states its answer can do nothing else.
+  const isRule = provider?.traits.hasConcerns && ['deny', 'ask', 'warn', 'choices'].some((key) => key in entry.options);
   if (isRule && 'deny' in entry.options) return [];
   if (isRule && 'ask' in entry.options && event === 'PreToolUse') return can.ask ? [] : [DENIES];
   const mayAsk = isRule ? 'choices' in entry.options : canDeny(entry, provider?.traits);

@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { hooksIn, withHooks } from './hook-file.js';
 
+const isOurs = (command) => command.includes('prebrief');
+const wanting = (items) => Object.entries(items).map(([event, item]) => ({ event, item }));
 const ours = { hooks: [{ command: 'PREBRIEF_HOST=x prebrief hook' }] };
 const [OURS, THEIRS] = [JSON.stringify(ours), '{ "hooks": [{ "command": "make" }] }'];
 
@@ -14,8 +16,8 @@ test.each([
   '{\n  "list": [\n    "a" // One\n  ]\n}\n',
 ])('wiring and unwiring keep every byte of %j', (plain) => {
   for (const text of [plain, `\ufeff${plain.replaceAll('\n', '\r\n').replaceAll('  ', '\t')}`]) {
-    const wired = withHooks(text, 'x', { Start: ours, Stop: ours });
-    expect([hooksIn(wired, 'x').length, withHooks(wired, 'x', {})]).toEqual([2, text]);
+    const wired = withHooks(text, isOurs, wanting({ Start: ours, Stop: ours }));
+    expect([hooksIn(wired, isOurs).length, withHooks(wired, isOurs, [])]).toEqual([2, text]);
   }
 });
 
@@ -25,7 +27,7 @@ test.each([
   [`${OURS} // a, b\n`, ' // a, b\n'],
 ])('unwiring keeps a comment that was written beside our hook (%#)', (before, after) => {
   const file = (items) => `{ "hooks": { "Stop": [${items}] } }`;
-  expect(withHooks(file(before), 'x', {})).toBe(file(after));
+  expect(withHooks(file(before), isOurs, [])).toBe(file(after));
 });
 
 test.each([
@@ -39,5 +41,5 @@ test.each([
   ],
 ])('a matcher %s', (_, found, wanted, expected) => {
   const text = JSON.stringify({ hooks: { Stop: [found] } });
-  expect(JSON.parse(withHooks(text, 'x', { Stop: wanted })).hooks.Stop).toEqual(expected);
+  expect(JSON.parse(withHooks(text, isOurs, wanting({ Stop: wanted }))).hooks.Stop).toEqual(expected);
 });

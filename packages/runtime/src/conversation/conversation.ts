@@ -58,7 +58,14 @@ export class Conversation {
     const { host, hosts = [host.name], projectDir, sessionId, env, providers } = setup;
     this.settings = new SettingsStore(host.settings(projectDir, env), { host: host.name, hosts });
     const marks = new Marks(projectDir);
-    this.session = new Session({ projectDir, settings: this.settings, providers, agentName: host.agentName, marks });
+    this.session = new Session({
+      projectDir,
+      settings: this.settings,
+      providers,
+      agentName: host.agentName,
+      liftHostOutput: host.liftHostOutput,
+      marks,
+    });
     this.#files = new PrivateFiles(join(projectDir, host.filesFolder), sessionId);
   }
 

@@ -1,12 +1,12 @@
 import type { JsonObject, ProviderResult } from '@prebrief/core';
 import { within } from '../deadline.js';
+import type { Host } from '../host.js';
 import type { ProvideCall, Services } from '../isolation/contract.js';
 import type { Pause, Pauses } from '../memory/pauses.js';
 import { asFault, Crash, type Fault, faultOf, faultProblem } from '../problems/fault.js';
 import { reported } from '../problems/problem.js';
 import { DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS } from '../settings/schema.js';
 import { asksOnFailure, canDeny } from './guards.js';
-import { liftHostOutput } from './host-output.js';
 import { parseNews, parseResult } from './result.js';
 import type { Selected } from './select.js';
 import type { Run } from './types.js';
@@ -15,6 +15,7 @@ export interface RunSetting {
   shared: Pick<ProvideCall, 'cwd' | 'projectDir' | 'env' | 'userEnv' | 'budget'>;
   services: Services;
   pauses: Pauses;
+  liftHostOutput?: Host['liftHostOutput'];
   signal?: AbortSignal;
   /** Fills in the names that stand for something in an entry's options. Default: they stay as written. */
   expand?(options: JsonObject): JsonObject;
@@ -91,7 +92,7 @@ async function runUnderDeadline(selected: Selected, setting: RunSetting): Promis
       },
     );
     const { result, fault } = parseResult(json);
-    return finish(liftHostOutput(result, entry.provider), fault);
+    return finish(setting.liftHostOutput?.(result, entry.provider) ?? result, fault);
   } catch (error) {
     return finish({}, asFault(error));
   } finally {

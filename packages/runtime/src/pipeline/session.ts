@@ -2,6 +2,7 @@ import { type JsonObject, mergeBlocks } from '@prebrief/core';
 import { SessionNews } from '../conversation/news.js';
 import { NO_ANSWERS, Questions } from '../conversation/questions.js';
 import { Receipts, verdictsOf } from '../conversation/receipt.js';
+import type { Host } from '../host.js';
 import { lookupKeyOf, type OpenProvider, type ProviderSource } from '../isolation/contract.js';
 import { type Agent, Agents } from '../memory/agents.js';
 import { History } from '../memory/history.js';
@@ -32,6 +33,8 @@ export interface SessionSetup {
   providers: ProviderSource;
   /** What the user calls the model. */
   agentName: string;
+  /** Default: a result's `hostOutput` is passed on as it is. */
+  liftHostOutput?: Host['liftHostOutput'];
   /** Default: no later process takes up its standing feedback. */
   marks?: Marks;
 }
@@ -174,6 +177,7 @@ export class Session {
           shared,
           signal,
           pauses: this.pauses,
+          liftHostOutput: this.setup.liftHostOutput,
           expand: (options) => withLoadedFiles(options, this.setup.settings.read(), this.setup.projectDir),
           services: {
             readState: async () => structuredClone(this.#state.value),

@@ -1,10 +1,6 @@
 import type { Json, ProviderResult } from '@prebrief/core';
-import { defined, isJsonObject, objectOr } from '../json.js';
-import { joinLines } from '../text.js';
-import { strictest } from './decide.js';
-import type { Decided } from './types.js';
-
-const textOf = (value: Json | undefined): string | undefined => (typeof value === 'string' ? value : undefined);
+import { type Decided, defined, isJsonObject, joinLines, objectOr, strictest } from '@prebrief/runtime';
+import { textOf } from './tools.js';
 
 function decided(word: Json | undefined, reason: Json | undefined): Decided[] {
   const meant = word === 'block' ? 'deny' : word === 'approve' ? 'allow' : word;
