@@ -2,11 +2,17 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import type { Folder, ProjectCommand, Tool } from '@prebrief/kit/edits';
-import { installedAt, packageManagerOf, parseManifest, readManifest } from '@prebrief/kit/packages';
+import {
+  installedAt,
+  membersOf,
+  packageManagerOf,
+  parseManifest,
+  readManifest,
+  workspaceOf,
+} from '@prebrief/kit/packages';
 import { ancestors } from '@prebrief/kit/paths';
 import { globSync } from 'tinyglobby';
 import { buildFor } from '../javascript/builds.js';
-import { membersOf, workspaceOf } from '../javascript/workspace.js';
 
 const SOURCES = /\.(?:[cm]?[jt]sx?|vue|svelte)$/;
 const PLACEHOLDER = /^(?:echo [^&;|]*(?:(?:&&|;) *exit \d)?|exit \d|true|:)?$/;
@@ -49,7 +55,7 @@ function lineFor(folder: Folder, manager: string): string | undefined {
 function whatLacks({ dir, root, env }: Folder, line: string, manager: string): ProjectCommand['lacks'] {
   const [program = ''] = line.split(' ');
   if (!env.PATH?.split(delimiter).some((each) => existsSync(join(each, program)))) {
-    return { code: 'tests-not-installed', message: `${program} is not on PATH.`, fix: `Install ${program}.` };
+    return { code: 'tests-runner-missing', message: `${program} is not on PATH.`, fix: `Install ${program}.` };
   }
   const { dependencies, devDependencies, scripts } = readManifest(dir);
   const words = `${line} ${scripts.test}`.split(/\s+/);
@@ -57,7 +63,7 @@ function whatLacks({ dir, root, env }: Folder, line: string, manager: string): P
   const isMissing = (name: string): boolean => words.includes(name) && !installedAt(name, dir);
   const missing = isPlugAndPlay ? undefined : Object.keys({ ...dependencies, ...devDependencies }).find(isMissing);
   if (!missing) return undefined;
-  return { code: 'tests-not-installed', message: `${missing} is not installed.`, fix: `Run: ${manager} install` };
+  return { code: 'tests-runner-missing', message: `${missing} is not installed.`, fix: `Run: ${manager} install` };
 }
 
 export const packageScript: Tool = {

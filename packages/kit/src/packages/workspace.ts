@@ -1,10 +1,10 @@
 import { dirname, join } from 'node:path';
-import { readManifest } from '@prebrief/kit/packages';
-import { ancestors } from '@prebrief/kit/paths';
-import { readText } from '@prebrief/kit/text';
 import { globSync } from 'tinyglobby';
 import { parse } from 'yaml';
 import * as z from 'zod';
+import { ancestors } from '../paths/index.js';
+import { readText } from '../text/read.js';
+import { readManifest } from './index.js';
 
 const list = z.array(z.string());
 const patterns = z.union([list, z.object({ packages: list }).transform(({ packages }) => packages)]);
