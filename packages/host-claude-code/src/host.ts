@@ -1,4 +1,12 @@
-import { decode, hostPidOf, lintEntries, samplePayloads, settingsPlaces, TOOL_ALIASES } from '@prebrief/host-kit';
+import {
+  decode,
+  hostPidOf,
+  liftHostOutput,
+  lintEntries,
+  samplePayloads,
+  settingsPlaces,
+  TOOL_ALIASES,
+} from '@prebrief/host-kit';
 import type { Host } from '@prebrief/runtime';
 import { hookOutputOf } from './encode.js';
 import { permit } from './permit.js';
@@ -14,7 +22,7 @@ export const host: Host = {
   filesFolder: '.claude/prebrief-files',
   processOf: (env) => ({ pid: hostPidOf(env), version: hostVersionOf(env), sessionId: env.CLAUDE_CODE_SESSION_ID }),
   settings: settingsPlaces,
-  hookEnv: (env, projectDir) => ({ CLAUDE_PROJECT_DIR: projectDir, ...env }),
+  hookEnv: ({ PREBRIEF_WIRING: _, ...env }, projectDir) => ({ CLAUDE_PROJECT_DIR: projectDir, ...env }),
   // Context beyond these sizes is replaced by a preview and a path.
   capabilities: (transport) => ({
     contextSize: transport === 'mod' ? 60_000 : 10_000,
@@ -23,6 +31,7 @@ export const host: Host = {
     dialogs: transport === 'mod',
   }),
   decode,
+  liftHostOutput,
   encode: (payload, briefing, env) => hookOutputOf(String(payload.hook_event_name), briefing, takesContextAtStop(env)),
   sample: samplePayloads,
   permit,
