@@ -8,6 +8,15 @@ import { relay } from './hook/relay.js';
 // The hook client runs on every event, so it is in this small CommonJS file and all else is loaded on demand.
 import { LOCATORS } from './hosts.js';
 
+/** The folder may have been removed under the host. */
+function currentFolder(): string {
+  try {
+    return process.cwd();
+  } catch {
+    return process.env.PWD ?? '/';
+  }
+}
+
 leaveOldNode();
 // hook.sh may have added to PATH, to find a Node and this program.
 if (process.env.PREBRIEF_PATH !== undefined) process.env.PATH = process.env.PREBRIEF_PATH;
@@ -20,6 +29,9 @@ if (command === 'relay') for (const { mod } of LOCATORS) Object.assign(process.e
 
 // The lines that 1.1.0 wrote pass `--any-host`.
 if (command === 'relay' || (command === 'hook' && (argument === undefined || argument === '--any-host'))) {
+  // The project's process learns these from hook.sh in the same way.
+  process.env.PREBRIEF_HOOK_PARENT = String(process.ppid);
+  process.env.PWD = currentFolder();
   const preferred = require.main === module ? projectInstall(__filename, process.env) : undefined;
   if (preferred) require(preferred);
   else void (command === 'hook' ? hook(__dirname) : relay(__dirname, Number(argument)));

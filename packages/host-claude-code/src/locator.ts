@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { findProject, hostLoads, modCarries, stringAt } from '@prebrief/host-kit';
 import { realPath } from '@prebrief/kit/paths';
 import type { Environment, HostLocator, Origin } from '@prebrief/runtime';
@@ -7,7 +8,7 @@ function locate(payload: object, env: Environment): Origin {
   const sessionId = stringAt(payload, 'session_id') ?? env.CLAUDE_CODE_SESSION_ID ?? 'unknown';
   return {
     sessionId,
-    projectDir: project ? realPath(project) : findProject(stringAt(payload, 'cwd') ?? process.cwd(), env),
+    projectDir: project ? realPath(project) : findProject(resolve(env.PWD ?? '.', stringAt(payload, 'cwd') ?? '.'), env),
     endsSession: stringAt(payload, 'hook_event_name') === 'SessionEnd',
     // The generated hook checks this itself; a hand-written one doesn't.
     isTaken: env.PREBRIEF_MOD === sessionId && modCarries(stringAt(payload, 'hook_event_name') ?? ''),

@@ -26,7 +26,7 @@ export const locating: Locating = {
   file: '.codex/hooks.json',
   ownerOf: (env) => markedOwner('codex', env),
   // A payload's `cwd` is that of the command, which the model chooses.
-  startOf: () => process.cwd(),
+  startOf: (env) => env.PWD ?? '.',
   isTrusted,
   messageOutput: (systemMessage) => ({ systemMessage }),
 };

@@ -22,7 +22,7 @@ export const locating: Locating = {
   name: 'copilot',
   file: '.github/hooks/prebrief.json',
   ownerOf,
-  startOf: (env) => env.COPILOT_PROJECT_DIR ?? process.cwd(),
+  startOf: (env) => env.COPILOT_PROJECT_DIR ?? env.PWD ?? '.',
   isTrusted,
   // It ignores `systemMessage`.
   messageOutput: (message) => ({ type: 'progress', message }),

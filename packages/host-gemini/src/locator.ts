@@ -22,7 +22,7 @@ export const locating: Locating = {
   name: 'gemini',
   file: '.gemini/settings.json',
   ownerOf: (env) => markedOwner('gemini', env),
-  startOf: (env) => env.GEMINI_PROJECT_DIR ?? process.cwd(),
+  startOf: (env) => env.GEMINI_PROJECT_DIR ?? env.PWD ?? '.',
   isTrusted,
   messageOutput: (systemMessage) => ({ systemMessage }),
 };

@@ -7,7 +7,7 @@ export { MONITOR, SUBAGENT_TOOLS, TOOL_ALIASES, TOOLS_BY_KIND, textOf, toolCallO
 export { hostPidOf, isAttended } from './dialect/variables.js';
 export { Once } from './once.js';
 export { findProject, stringAt } from './project.js';
-export { FAST_PATH } from './script/fast-path.js';
+export { FAST_PATH, pipesFolderOf, startFolderOf } from './script/fast-path.js';
 export { HOOK_SCRIPT, PLUGIN_IS_ON } from './script/hook-script.js';
 export { hookLine, powerShellExit, type Route, routeFrom, USER_FOLDER, USER_ROUTE } from './script/lines.js';
 export { modCarries } from './script/mod-events.js';

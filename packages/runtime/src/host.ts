@@ -35,13 +35,11 @@ export interface Origin {
   isTaken: boolean;
   /** This hook only carries the output that doesn't fit another's. Default: `false`. */
   isSpare?: boolean;
-  /** What only the hook's own process can find out. The session gets it with the hook's environment. Default: nothing. */
-  env?: Environment;
   /** The hook's output, for a payload that no session could read. Default: the session answers. */
   output?: JsonObject;
 }
 
-/** The hook client's part. It runs on every event, so it may import almost nothing. */
+/** The hook client's part. That starts for single events, so it may import almost nothing. */
 export interface HostLocator {
   name: string;
   /** Nothing for another host's payload. */
@@ -146,7 +144,7 @@ export interface Transport {
   handle(body: JsonObject, request: TransportRequest): Promise<object>;
 }
 
-/** The session process's part. */
+/** The part of the project's process. */
 export interface Host {
   /** As in its locator. */
   name: string;

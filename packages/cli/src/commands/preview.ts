@@ -25,6 +25,7 @@ async function previewEvent(host: string, projectDir: string, event: HookEventNa
   const conversation = openConversation({
     host,
     projectDir,
+    env: process.env,
     sessionId: `preview-${process.pid}`,
     observe: (...parts) => log.add(...parts),
   });

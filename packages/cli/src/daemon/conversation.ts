@@ -1,17 +1,14 @@
-import type { ChildProcess } from 'node:child_process';
 import { Conversation, type ConversationSetup, cliCommand, ProviderPool } from '@prebrief/runtime';
 import { HOSTS } from '../hosts.js';
 import { cliDir, startWorker } from '../installation.js';
 
-export interface Opening extends Pick<ConversationSetup, 'projectDir' | 'sessionId' | 'observe'> {
+export interface Opening extends Pick<ConversationSetup, 'projectDir' | 'sessionId' | 'env' | 'observe'> {
   /** The host's name. */
   host: string;
-  /** A provider process that is already starting. */
-  spare?: ChildProcess;
 }
 
 /** A conversation whose providers run in child processes. */
-export function openConversation({ spare, ...setup }: Opening): Conversation {
+export function openConversation(setup: Opening): Conversation {
   const host = HOSTS.find(({ name }) => name === setup.host);
   if (!host) throw new Error(`"${setup.host}" is no host of this Prebrief. Reinstall it.`);
   const installation = {
@@ -19,13 +16,12 @@ export function openConversation({ spare, ...setup }: Opening): Conversation {
     cliDir,
     isUntrusted: (): boolean => !conversation.settings.readsProject,
   };
-  const providers = new ProviderPool(installation, (isShared) => startWorker(setup.projectDir, isShared), spare);
+  const providers = new ProviderPool(installation, (isShared) => startWorker(setup.projectDir, isShared));
   const conversation = new Conversation({
     ...setup,
     host,
     hosts: HOSTS.map(({ name }) => name),
     providers,
-    env: process.env,
     cli: cliCommand(installation),
   });
   return conversation;

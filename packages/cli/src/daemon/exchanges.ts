@@ -1,3 +1,4 @@
+import type { JsonObject } from '@prebrief/core';
 import type { Dialog, ShowDialog } from '@prebrief/runtime';
 import type { Caller } from './http.js';
 
@@ -73,10 +74,6 @@ export class Exchanges {
   readonly #open = new Map<string, Exchange>();
   #count = 0;
 
-  get busy(): boolean {
-    return this.#open.size > 0;
-  }
-
   /** `work` must not reject. */
   begin(caller: Caller, work: Work): Promise<void> {
     const id = `${process.pid}-${this.#count++}`;
@@ -84,6 +81,11 @@ export class Exchanges {
     this.#open.set(id, exchange);
     exchange.attend(caller);
     return exchange.run(work);
+  }
+
+  /** Answers a request to `/resume`. */
+  route({ resume, answer }: JsonObject, caller: Caller): void {
+    if (!this.resume(String(resume), caller, answer?.toString())) caller.reply({}, 404);
   }
 
   resume(id: string, caller: Caller, answer?: string): boolean {

@@ -4,7 +4,7 @@ import { isPrivate, PIPE_PREFIX, runtimeFolders } from '../hook/address.js';
 import { request } from '../hook/request.js';
 import { HOSTS } from '../hosts.js';
 import type { EventRecord } from './event-log.js';
-import type { SessionStatus } from './serve.js';
+import type { SessionStatus } from './served-session.js';
 
 export interface LiveSession extends SessionStatus {
   socket: string;

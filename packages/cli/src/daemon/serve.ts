@@ -1,148 +1,156 @@
-import { writeSync } from 'node:fs';
-import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { existsSync, rmSync, writeSync } from 'node:fs';
+import { basename, delimiter, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { JsonObject } from '@prebrief/core';
-import {
-  keepHeapLean,
-  linkedFolder,
-  manifestOf,
-  messageOf,
-  problemOf,
-  type Transport,
-  type TransportName,
-  within,
-} from '@prebrief/runtime';
+import { type Environment, keepHeapLean, linkedFolder, manifestOf, projectCli } from '@prebrief/runtime';
+import { identityOf, sessionSocket } from '../hook/address.js';
+import { locate, locateForMod, type Target } from '../hook/locate.js';
 import { type Header, STATUS_ENDED, STATUS_OTHER_VERSION } from '../hook/send.js';
-import { cliDir, dist } from '../installation.js';
-import { type Opening, openConversation } from './conversation.js';
-import { EventLog } from './event-log.js';
+import { LOCATORS } from '../hosts.js';
+import { cliDir } from '../installation.js';
 import { Exchanges } from './exchanges.js';
 import { type Caller, createJsonServer } from './http.js';
-import { Lifetime } from './lifetime.js';
+import { Pipes } from './pipes.js';
+import { FLUSH_MS, ServedSession, type Shared } from './served-session.js';
 
-/** What `status` answers. */
-export interface SessionStatus {
-  pid: number;
-  version: string;
-  sessionId: string;
-  projectDir: string;
-  /** Absent in a session of 1.0.0. */
-  host?: string;
-  hostVersion?: string;
-  /** The transport and time of the latest event. */
-  door?: TransportName;
-  lastEventAt?: string;
+const CHECK_MS = 1000;
+/** The client that started the process sends its event at once, unless it was ended first. */
+const UNUSED_MS = 10_000;
+
+/** All that decides which install of Prebrief a hook would start. */
+function installChoiceOf({ host, projectDir }: Target, env: Environment): string {
+  const onPath = env.PATH?.split(delimiter).find((dir) => existsSync(join(dir, 'prebrief')));
+  const isTrusted = LOCATORS.find(({ name }) => name === host)?.trustsProject(env);
+  return JSON.stringify([projectDir, onPath, env.PREBRIEF_PLUGIN, projectCli(projectDir)?.file, isTrusted]);
 }
 
-/** How long events under way may go on in a process that is being replaced. */
-const DRAIN_MS = 10_000;
+/** The process that serves a project's sessions. */
+class ProjectProcess {
+  readonly #sessions = new Map<string, ServedSession>();
+  readonly #closing = new Set<Promise<void>>();
+  /** The choices that have led a client to this process. */
+  readonly #installChoices = new Set<string>();
+  readonly #shared: Shared;
+  readonly #identity: string | undefined;
+  readonly #pipes: Pipes;
+  /** Why the sessions of an earlier process have lost their state. */
+  #loss: 'replaced' | 'upgraded' = 'replaced';
+  #wantedUntil = Date.now() + UNUSED_MS;
+  #isEnding = false;
 
-/** A bundle of its own: it is as large as all the rest, and most sessions never open it. */
-const loadMenu = (): Promise<typeof import('../menu.entry.js')> =>
-  import(pathToFileURL(join(dist, 'menu.entry.js')).href);
-
-/** The main function of the session process. */
-export function serve({ socket, ...setup }: Opening & { socket: string }): void {
-  const log = new EventLog();
-  const conversation = openConversation({ ...setup, observe: (...parts) => log.add(...parts) });
-  const { host } = conversation.setup;
-  const transports = host.transports(conversation);
-  const exchanges = new Exchanges();
-  const underWay = new Set<Promise<void>>();
-  const packageDir = linkedFolder({ projectDir: setup.projectDir, cliDir });
-  const installedVersion = (): string | undefined => manifestOf(packageDir)?.version?.toString();
-  const version = installedVersion() ?? '';
-  let lifetime: Lifetime;
-  const drain = (): void => void lifetime.end(within(DRAIN_MS, Promise.all(underWay), () => {}));
-
-  function event(transport: Transport, header: Header, body: JsonObject, caller: Caller): void {
-    const ends = transport.endsSession(body);
-    if (lifetime.awaitsRepeats && !ends) {
-      drain();
-      caller.reply({}, STATUS_ENDED);
-      return;
-    }
-    lifetime.touch(host.processOf(header.env).pid);
-    const work = exchanges.begin(caller, async ({ signal, show }) => {
-      const manage = async (attended: boolean): Promise<string> =>
-        (await loadMenu()).providersMenu({ conversation, log, show: attended ? show : undefined });
-      // The host waits only briefly for the end of a session; its providers may still finish.
-      const request = { env: header.env, signal: ends ? undefined : signal, ui: { show, manage } };
-      const handle = (disruption = header.disruption): Promise<object> =>
-        transport.handle(body, { ...request, disruption });
-      return handle()
-        .catch((error) => {
-          if (signal.aborted) return {};
-          conversation.session.report(problemOf('internal-error', { cause: messageOf(error) }));
-          return handle('broken');
-        })
-        .catch(() => ({}));
-    });
-    if (ends) lifetime.endAfter(work, transport.repeatsEnd);
-    underWay.add(work);
-    void work.finally(() => underWay.delete(work));
+  /** `folder` holds the sockets. */
+  constructor(
+    private readonly socket: string,
+    private readonly folder: string,
+    private readonly projectDir: string,
+  ) {
+    const packageDir = linkedFolder({ projectDir, cliDir });
+    const installedVersion = (): string | undefined => manifestOf(packageDir)?.version?.toString();
+    this.#shared = { exchanges: new Exchanges(), version: installedVersion() ?? '', installedVersion };
+    createJsonServer((path, text, caller) => this.#route(path, text, caller)).listen(socket);
+    this.#identity = identityOf(socket);
+    this.#pipes = new Pipes(basename(socket), this.#identity, this.#shared.exchanges, (env, body, caller) =>
+      this.#fromScript(env, body, caller),
+    );
+    setInterval(() => this.#check(), CHECK_MS);
+    for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => this.#onSignal());
   }
 
-  /** It is no event: it keeps the process neither alive nor busy. */
-  function poll(transport: Transport, body: JsonObject, caller: Caller): void {
-    const controller = new AbortController();
-    caller.onGone(() => controller.abort());
-    transport
-      .handle({ ...body, kind: 'news' }, { env: process.env, signal: controller.signal })
-      .then(caller.reply, () => caller.reply({}, 500));
-  }
-
-  function route(path: string, text: string, caller: Caller): void {
-    const hasHeader = path === '/hook' || path === '/relay';
-    const split = hasHeader ? text.indexOf('\n') : -1;
-    const body: JsonObject = JSON.parse(text.slice(split + 1) || '{}');
-    const transport = path === '/hook' ? transports.command : transports.mod;
-    if (transport && (hasHeader || path === '/mod')) {
-      const installed = installedVersion();
-      const disruption = installed ? undefined : 'uninstalled';
-      const header: Header = hasHeader ? JSON.parse(text.slice(0, split)) : { env: process.env, version, disruption };
-      // After an upgrade the mod's request is refused, and its relay meets the new version's client.
-      const isOutdated = hasHeader ? header.version !== version || !installed : (installed ?? version) !== version;
-      if (isOutdated && hasHeader) drain();
-      if (isOutdated || lifetime.ending) caller.reply({}, STATUS_OTHER_VERSION);
-      else event(transport, header, body, caller);
-    } else if (path === '/news' && transports.mod) poll(transports.mod, body, caller);
-    else if (path === '/resume') {
-      if (!exchanges.resume(String(body.resume), caller, body.answer?.toString())) caller.reply({}, 404);
-    } else if (path === '/log') caller.reply({ records: log.after(Number(body.after ?? 0)) });
-    else if (path === '/status') {
-      const latest = log.after(0).at(-1);
-      const { sessionId, projectDir } = setup;
-      const about = {
-        pid: process.pid,
-        version,
-        sessionId,
-        projectDir,
-        host: host.name,
-        hostVersion: host.processOf(process.env).version,
-      };
-      caller.reply({ ...about, door: latest?.door, lastEventAt: latest?.time } satisfies SessionStatus);
+  #route(path: string, text: string, caller: Caller): void {
+    if (path === '/resume') this.#shared.exchanges.route(JSON.parse(text), caller);
+    else if (path === '/hook' || path === '/relay') {
+      const split = text.indexOf('\n');
+      this.#fromClient(path, JSON.parse(text.slice(0, split)), JSON.parse(text.slice(split + 1)), caller);
     } else caller.reply({}, 404);
   }
 
-  // Providers load while this process starts to listen and the client connects.
-  void conversation.session.prepare();
-  setImmediate(() => createJsonServer(route).listen(socket, onListening));
+  #fromClient(path: '/hook' | '/relay', header: Header, body: JsonObject, caller: Caller): void {
+    const isOutdated = header.version !== this.#shared.version || !this.#shared.installedVersion();
+    if (isOutdated) void this.#end();
+    if (this.#isEnding) {
+      caller.reply({}, isOutdated ? STATUS_OTHER_VERSION : STATUS_ENDED);
+      return;
+    }
+    const { env } = header;
+    const target = path === '/hook' ? locate(body, env) : locateForMod(body, env);
+    this.#installChoices.add(installChoiceOf(target, env));
+    void this.#event(path === '/hook' ? 'command' : 'mod', target, header, body, caller).then(() => this.#pipes.open(env));
+  }
 
-  function onListening(): void {
-    lifetime = new Lifetime(
-      socket,
-      host.processOf(process.env).pid,
-      () => exchanges.busy,
-      () => conversation.close(),
-    );
-    for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => lifetime.onSignal());
+  /** hook.sh can't tell whether this is the right process. What is declined here, it takes to `prebrief hook`. */
+  #fromScript(given: Environment, body: JsonObject, caller: Caller): void {
+    const { version, installedVersion } = this.#shared;
+    // Under Yarn's Plug'n'Play, `prebrief hook` would have added the options that Node needs in this project.
+    const env = process.versions.pnp ? { ...given, ...projectCli(this.projectDir, given)?.env } : given;
+    const target = locate(body, env);
+    const isKnown = target.projectDir === this.projectDir && this.#sessions.has(target.sessionId);
+    const isCurrent = !this.#isEnding && installedVersion() === version;
+    if (target.isTaken || target.output) caller.reply(target.output ?? {});
+    else if (isCurrent && (isKnown || this.#installChoices.has(installChoiceOf(target, env))))
+      void this.#event('command', target, { env, version }, body, caller);
+    else caller.reply({}, STATUS_ENDED);
+  }
+
+  #event(name: 'command' | 'mod', target: Target, header: Header, body: JsonObject, caller: Caller): Promise<void> {
+    const { sessionId } = target;
+    let { disruption } = header;
+    if (disruption === 'upgraded') this.#loss = disruption;
+    let session = this.#sessions.get(sessionId);
+    if (!session?.takes(name, body)) {
+      this.#close(sessionId, false);
+      const socket = sessionSocket(this.folder, sessionId, this.projectDir);
+      session = new ServedSession(target, header.env, socket, this.#shared);
+      this.#sessions.set(sessionId, session);
+      if (session.wasLeft && (disruption ?? 'disk-full') === 'disk-full') disruption = this.#loss;
+    }
+    return session.event(name, body, header.env, disruption, caller);
+  }
+
+  #close(sessionId: string, goesOn: boolean): void {
+    const session = this.#sessions.get(sessionId);
+    if (!session) return;
+    this.#sessions.delete(sessionId);
+    this.#wantedUntil = 0;
+    const closing = session.close(goesOn && !session.hasEnded).catch(() => {});
+    this.#closing.add(closing);
+    void closing.then(() => this.#closing.delete(closing));
+  }
+
+  #check(): void {
+    for (const [sessionId, session] of this.#sessions) if (session.isOver) this.#close(sessionId, false);
+    const isUnused = this.#sessions.size === 0 && Date.now() > this.#wantedUntil;
+    if (isUnused || this.#identity !== identityOf(this.socket)) void this.#end();
+  }
+
+  /** Gives up the socket at once, so that a successor can take it, and lets the events under way finish. */
+  async #end(sessionsGoOn = true): Promise<void> {
+    if (this.#isEnding) return;
+    this.#isEnding = true;
+    if (this.#identity && this.#identity === identityOf(this.socket)) rmSync(this.socket, { force: true });
+    this.#pipes.remove();
+    for (const sessionId of this.#sessions.keys()) this.#close(sessionId, sessionsGoOn);
+    await Promise.all([...this.#closing, sleep(FLUSH_MS)]);
+    process.exit();
+  }
+
+  /** While a host lives, its session goes on in the next process, which also runs an interrupted event again. */
+  #onSignal(): void {
+    if ([...this.#sessions.values()].some(({ hasEnded, lifetime }) => !hasEnded && lifetime.host)) process.exit();
+    void this.#end(false);
+  }
+}
+
+/** The main function of the project's process. */
+export function serve(socket: string, folder: string, projectDir: string): void {
+  new ProjectProcess(socket, folder, projectDir);
+  // A socket that can't be made has ended the process by then.
+  setImmediate(() => {
     try {
       writeSync(1, 'listening');
     } catch {
       // The client that started this process has gone; the next one finds the socket.
     }
-    // Nothing here runs long enough to repay the optimizing compiler's memory.
-    keepHeapLean('--no-opt');
-  }
+  });
+  // Nothing here runs long enough to repay the optimizing compiler's memory.
+  keepHeapLean('--no-opt');
 }

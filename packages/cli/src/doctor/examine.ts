@@ -33,7 +33,7 @@ async function examineHost(project: Project, wiring: HostWiring, sessions: reado
   const { name } = wiring.host;
   const store = project.onDisk(name);
   const { entries, problems } = store.read();
-  const live = sessions.find(({ projectDir, host = project.host.name }) => projectDir === project.dir && host === name);
+  const live = sessions.find(({ projectDir, host }) => projectDir === project.dir && host === name);
   const session = live && { hostVersion: live.hostVersion, transport: live.door };
   const found = await wiring.examine(project, {
     files: store.files,

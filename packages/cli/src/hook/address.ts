@@ -1,5 +1,7 @@
+import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { makePrivate } from '@prebrief/runtime/private-folder';
+import { linkedFolder } from '@prebrief/runtime/project-cli';
 
 export { isPrivate } from '@prebrief/runtime/private-folder';
 
@@ -8,7 +10,9 @@ type Environment = Readonly<Record<string, string | undefined>>;
 /** What `sun_path` holds on macOS, less a margin. */
 const MAX_SOCKET_BYTES = 100;
 
+/** Where a project's process listens. */
 export interface Address {
+  folder: string;
   socket: string;
   /** Held by whoever starts the process. */
   lock: string;
@@ -34,18 +38,35 @@ export function runtimeFolders(env: Environment, platform = process.platform): s
 
 export const PIPE_PREFIX = '\\\\.\\pipe\\prebrief-';
 
-export function addressIn(folder: string, sessionId: string, projectDir: string, platform = process.platform): Address {
-  const name = digest(`${folder}\0${projectDir}\0${sessionId}`);
-  return {
-    socket: platform === 'win32' ? PIPE_PREFIX + name : join(folder, `${name}.sock`),
-    lock: join(folder, `${name}.lock`),
-  };
+const socketIn = (folder: string, name: string, extension: string, platform: string): string =>
+  platform === 'win32' ? PIPE_PREFIX + name : join(folder, `${name}.${extension}`);
+
+export const sessionSocket = (folder: string, sessionId: string, projectDir: string, platform = process.platform) =>
+  socketIn(folder, digest(`${folder}\0${projectDir}\0${sessionId}`), 'sock', platform);
+
+export function addressIn(folder: string, projectDir: string, install: string, platform = process.platform): Address {
+  const name = digest(`${install}\0${folder}\0${projectDir}`);
+  return { folder, socket: socketIn(folder, name, 'main', platform), lock: join(folder, `${name}.lock`) };
 }
 
-/** Where this session's process may listen, best first. Folders are made and checked as they are asked for. */
-export function* addressesOf(sessionId: string, projectDir: string, env: Environment): Generator<Address> {
+/** Where the project's process may listen, best first. Folders are made and checked as they are asked for. */
+export function* addressesOf(projectDir: string, dist: string, env: Environment): Generator<Address> {
+  // It stays the same over an upgrade, so that the new version meets the old one's process.
+  const install = linkedFolder({ projectDir, cliDir: join(dist, '..') });
   for (const folder of runtimeFolders(env)) {
-    const address = addressIn(folder, sessionId, projectDir);
+    const address = addressIn(folder, projectDir, install);
     if (Buffer.byteLength(address.socket) <= MAX_SOCKET_BYTES && makePrivate(folder)) yield address;
+  }
+}
+
+/** Tells a socket from an earlier or a later one at the same path. Nothing where there is none. */
+export function identityOf(socket: string): string | undefined {
+  // Looking at a named pipe would connect to it.
+  if (process.platform === 'win32') return undefined;
+  try {
+    const stats = lstatSync(socket, { throwIfNoEntry: false });
+    return stats && `${stats.ino}-${stats.birthtimeMs}`;
+  } catch {
+    return undefined;
   }
 }

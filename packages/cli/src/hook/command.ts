@@ -1,28 +1,30 @@
+import { join } from 'node:path';
 import { isDisabled } from '@prebrief/runtime/host';
 import { LOCATORS } from '../hosts.js';
-import { deliver } from './deliver.js';
-import type { Target } from './start.js';
+import { locate } from './locate.js';
+import { sendEvent } from './send.js';
 import { readInput, salvage } from './stdin.js';
-import { printAndExit } from './stdout.js';
+import { printAndExit, printedForm } from './stdout.js';
 
 const EXAMPLE = '{"session_id":"s1","cwd":".","hook_event_name":"SessionStart"}';
 
-const messageOutput = (message: string): string =>
-  JSON.stringify(
-    (LOCATORS.find(({ projectOf }) => projectOf(process.env)) ?? LOCATORS.at(-1))?.messageOutput(
-      `Prebrief: ${message}`,
-    ),
-  );
+function messageOutput(message: string): object {
+  const locator = LOCATORS.find(({ projectOf }) => projectOf(process.env)) ?? LOCATORS.at(-1);
+  return locator?.messageOutput(`Prebrief: ${message}`) ?? {};
+}
 
 /** The command hook: a hook payload on stdin, hook output on stdout, and always exit code 0. */
 export async function hook(dist: string): Promise<void> {
   if (isDisabled(process.env)) return;
   const output = await answer(dist).catch((error) => messageOutput(`${error}. Run: prebrief doctor`));
-  if (output.startsWith('{"stdout":')) printAndExit(String(JSON.parse(output).stdout));
-  else printAndExit(output.trim() === '{}' ? '' : `${output.trim()}\n`);
+  printAndExit(printedForm(output));
 }
 
-async function answer(dist: string): Promise<string> {
+async function answer(dist: string): Promise<object> {
+  // hook.sh sets them when its own try has failed after the process may have begun.
+  const { PREBRIEF_DISRUPTION: wasInterrupted, PREBRIEF_SILENT: silent } = process.env;
+  delete process.env.PREBRIEF_DISRUPTION;
+  delete process.env.PREBRIEF_SILENT;
   const input = await readInput();
   if (input.kind === 'malformed') {
     return messageOutput(
@@ -31,17 +33,16 @@ async function answer(dist: string): Promise<string> {
   }
   const payload = input.kind === 'object' ? input.value : salvage(input.head);
   const text = input.kind === 'object' ? input.text : JSON.stringify(payload);
-  const target = targetOf(payload, dist);
-  if (!target || target.isTaken) return '{}';
-  if (target.output) return JSON.stringify(target.output);
-  Object.assign(process.env, target.env);
-  return deliver(target, text, input.kind === 'oversized' ? 'oversized' : undefined);
-}
+  const target = locate(payload, process.env);
+  if (target.isTaken || target.output) return target.output ?? {};
 
-function targetOf(payload: object, dist: string): Target | undefined {
-  for (const { name, locate } of LOCATORS) {
-    const origin = locate(payload, process.env);
-    if (origin) return { ...origin, host: name, dist };
-  }
-  return undefined;
+  const disruption = input.kind === 'oversized' ? 'oversized' : wasInterrupted ? 'interrupted' : undefined;
+  const delivered = await sendEvent(text, { dist, projectDir: target.projectDir, path: 'hook', disruption, silent });
+  if (delivered.body !== undefined) return JSON.parse(delivered.body);
+  if (target.isSpare) return {};
+
+  // There can be no process, so the event runs in this one.
+  const { pathToFileURL } = await import('node:url');
+  const alone: typeof import('../alone.entry.js') = await import(pathToFileURL(join(dist, 'alone.entry.js')).href);
+  return alone.handleAlone(target, text, delivered.disruption);
 }

@@ -1,18 +1,10 @@
 import { closeSync, existsSync, openSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Origin } from '@prebrief/runtime';
 import type { Address } from './address.js';
 import { request } from './request.js';
 
 const START_MS = 20_000;
 const NO_SPACE = ['ENOSPC', 'EDQUOT', 'EFBIG'];
-
-export interface Target extends Origin {
-  /** The host's name. */
-  host: string;
-  /** The folder of the built files. */
-  dist: string;
-}
 
 const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
@@ -54,34 +46,34 @@ async function takeLock(
   }
 }
 
-/** Makes sure that one process listens at the address, however many clients race. `replaced`: a dead one was there. */
-export async function start(
-  { socket, lock }: Address,
-  target: Target,
-  onFull: () => void,
-): Promise<'running' | 'replaced' | 'failed'> {
+/** Makes sure that one process listens at the address, however many clients race. False where none can. */
+export async function start(address: Address, dist: string, projectDir: string, onFull: () => void): Promise<boolean> {
+  const { socket, lock } = address;
   const isUp = async (): Promise<boolean> => {
     const response = await request(socket, 'status', '{}');
     // A full backlog is a live process too.
     return response.kind === 'answered' || (response.kind === 'unreached' && response.code === 'EAGAIN');
   };
   const state = await takeLock(lock, isUp, onFull);
-  if (state !== 'taken') return state;
+  if (state !== 'taken') return state === 'running';
   try {
-    if (await isUp()) return 'running';
-    const wasThere = process.platform !== 'win32' && existsSync(socket);
-    if (wasThere) rmSync(socket, { force: true });
-    return (await launch(socket, target)) ? (wasThere ? 'replaced' : 'running') : 'failed';
+    if (await isUp()) return true;
+    if (process.platform !== 'win32') rmSync(socket, { force: true });
+    return await launch(address, dist, projectDir);
   } finally {
     rmSync(lock, { force: true });
   }
 }
 
-function launch(socket: string, { dist, host, sessionId, projectDir }: Target): Promise<boolean> {
-  // Only a session's first event needs it, and `import()` would start the whole module loader.
-  const { spawnSession }: typeof import('@prebrief/runtime/spawn') = require('@prebrief/runtime/spawn');
-  const args = [join(dist, 'session.cjs'), socket, projectDir, sessionId, host];
-  const child = spawnSession(args, join(dist, 'worker.cjs'), projectDir);
+function launch({ socket, folder }: Address, dist: string, projectDir: string): Promise<boolean> {
+  // Only a project's first event needs it, and `import()` would start the whole module loader.
+  const { spawn }: typeof import('node:child_process') = require('node:child_process');
+  const child = spawn(process.execPath, [join(dist, 'session.cjs'), socket, folder, projectDir], {
+    cwd: existsSync(projectDir) ? projectDir : undefined,
+    stdio: ['ignore', 'pipe', 'ignore'],
+    detached: true,
+    windowsHide: true,
+  });
   return new Promise((resolve) => {
     const finish = (isListening: boolean): void => {
       clearTimeout(timer);

@@ -1,7 +1,7 @@
 import { Socket } from 'node:net';
 import { chunksTo } from './chunks.js';
 
-const MAX_BYTES = 64 * 1024 * 1024;
+export const MAX_BYTES = 64 * 1024 * 1024;
 const WAIT_MS = 5000;
 
 export type Input =

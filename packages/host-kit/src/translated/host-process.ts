@@ -42,19 +42,19 @@ function runs(name: string, args: readonly string[]): boolean {
   return basename(program).startsWith(name) || (basename(program).startsWith('node') && script.includes(name));
 }
 
-/** Finds the host among a hook's ancestors, past shells and version managers, and keeps it while it lives. */
+/** Finds the host among a hook's ancestors, past shells and version managers. Each is kept while it lives. */
 export function hostFinder(name: string): (env: Environment) => HostProcess | undefined {
-  let known: HostProcess | undefined;
+  const known = new Map<number, HostProcess>();
   return (env) => {
-    if (known && isAlive(known.pid)) return known;
-    known = undefined;
-    for (let [pid, step] = [Number(env.PREBRIEF_HOOK_PARENT), 0]; !known && pid > 0 && step < MAX_WRAPPERS; step++) {
+    for (const pid of known.keys()) if (!isAlive(pid)) known.delete(pid);
+    let pid = Number(env.PREBRIEF_HOOK_PARENT);
+    for (let step = 0; !known.has(pid) && pid > 0 && step < MAX_WRAPPERS; step++) {
       const args = argumentsOf(pid);
       if (args.length === 0) break;
       const { parent, hasTerminal } = statusOf(pid);
-      if (runs(name, args)) known = { pid, args, hasTerminal };
-      pid = parent;
+      if (runs(name, args)) known.set(pid, { pid, args, hasTerminal });
+      else pid = parent;
     }
-    return known;
+    return known.get(pid);
   };
 }

@@ -74,7 +74,6 @@ export function translatedLocator(host: Locating): HostLocator {
         endsSession: stringAt(payload, 'hook_event_name') === 'SessionEnd',
         // One output carries all, so the spare hooks of Claude Code's wiring have nothing to do.
         isTaken: env.PREBRIEF_OUTPUT !== undefined,
-        env: { PREBRIEF_HOOK_PARENT: String(process.ppid) },
       };
     },
     projectOf: (env) => ownerOf(env) && projectDirOf(host, env),
