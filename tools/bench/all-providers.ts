@@ -7,10 +7,12 @@ import { pinned } from '../rig/pinned.js';
 import { idleNodeMemory } from './floors.js';
 import { memoryOf } from './footprint.js';
 import { benchProject, GIT } from './project.js';
-import { megabytes, type Row } from './rows.js';
+import { megabytes, type Row, ratioRow } from './rows.js';
+import { scaled } from './timing.js';
 
-const TURNS = 5;
-const MOST_MEGABYTES = 250;
+const TURNS = 3;
+const SESSIONS = 8;
+const MOST_MEGABYTES = 150;
 
 const CONTEXT = {
   onSessionStart: [...GIT, 'contextDirIndex', 'ciStatus', { provider: 'file', text: 'A standing note' }],
@@ -20,7 +22,7 @@ const CONTEXT = {
     { provider: 'ticketInfo', pattern: 'ENG-\\d+', source: 'jira' },
     { provider: 'script', command: 'echo Said by a script' },
   ],
-  onPreToolUse: [{ provider: 'guardrail', paths: ['sum.js'], warn: 'Guarded' }],
+  onPreToolUse: [{ provider: 'guardrail', paths: ['sum.js'], warn: 'Guarded' }, 'lostWork'],
   onPostToolUse: ['testRunner', 'diagnostics'],
 };
 
@@ -31,7 +33,7 @@ const FILES = {
   'sum.test.js': "import test from 'node:test'; import './sum.js'; test('loads', () => {});\n",
 };
 
-/** What shows that each of the ten has done its work. */
+/** What shows that each has done its work, but `lostWork`, which has nothing to say. */
 const SAID = [
   'git_branch',
   'git_uncommitted_changes',
@@ -45,7 +47,7 @@ const SAID = [
   'type error',
 ];
 
-/** The memory of a session with all ten providers: once they are loaded, and after turns in which each has worked. */
+/** The memory with all our providers: of one session and of eight, and after turns in which each provider has worked. */
 export async function allProviders(): Promise<Row[]> {
   if (process.platform !== 'linux') return [{ measure: 'Memory with all providers', result: 'measured on Linux only' }];
   const [jira, github] = [await startJira(), await startGitHub()];
@@ -64,23 +66,17 @@ export async function allProviders(): Promise<Row[]> {
       if (model.includes('prebrief_problem')) throw new Error(`${event} had a problem: ${user}`);
       said += model + user;
     };
-    const rows = async (when: string): Promise<Row[]> => {
-      await sleep(10_000);
-      const resident = memoryOf(sandbox, 'Rss');
-      const count = sandbox.processes().filter(({ command }) => command.startsWith(process.execPath)).length;
-      return [
-        {
-          measure: `Resident memory with all ten providers, ${when}`,
-          result: `${megabytes(resident)} in ${count} Node processes`,
-          target: `at most ${megabytes(MOST_MEGABYTES)}`,
-          met: resident <= MOST_MEGABYTES,
-        },
-        { measure: 'The same, with shared pages counted once', result: megabytes(memoryOf(sandbox, 'Pss')) },
-      ];
+    const resident = async (): Promise<number> => {
+      await sleep(scaled(8000));
+      return memoryOf(sandbox, 'Rss');
     };
 
     await send('SessionStart', { source: 'startup' });
-    const atStart = await rows("after the session's start");
+    const one = await resident();
+    for (let index = 1; index < SESSIONS; index++)
+      await send('SessionStart', { source: 'startup', session_id: `other${index}` });
+    const eight = await resident();
+    for (let index = 1; index < SESSIONS; index++) await send('SessionEnd', { session_id: `other${index}` });
     for (let turn = 1; turn <= TURNS; turn++) {
       const tool_input = { file_path: join(sandbox.dir, 'sum.js'), content: `export default ${turn};\n` };
       const call = { tool_name: 'Write', tool_input, tool_use_id: `call${turn}` };
@@ -92,8 +88,17 @@ export async function allProviders(): Promise<Row[]> {
     }
     const unsaid = SAID.filter((words) => !said.includes(words));
     if (unsaid.length > 0) throw new Error(`Missing ${unsaid.join()}: ${said}`);
-    const floor = { measure: 'Floor: one Node process that only waits', result: megabytes(await idleNodeMemory()) };
-    return [...atStart, ...(await rows(`after ${TURNS} turns that use them all`)), floor];
+    return [
+      {
+        measure: "Resident memory with all our providers, after a session's start",
+        result: megabytes(one),
+        target: `at most ${megabytes(MOST_MEGABYTES)}`,
+        met: one <= MOST_MEGABYTES,
+      },
+      { measure: `The same after ${TURNS} turns that use them all`, result: megabytes(await resident()) },
+      { measure: 'Floor: one Node process that only waits', result: megabytes(await idleNodeMemory()) },
+      ratioRow('Eight sessions in one project ÷ one', eight, one, 1.5, megabytes),
+    ];
   } finally {
     await Promise.all([jira.close(), github.close()]);
   }

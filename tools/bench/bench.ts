@@ -1,11 +1,10 @@
-// `npm run bench` measures everything; `npm run bench -- hook first` only the named parts.
+// `npm run bench` measures everything; `npm run bench -- hook first` only the named parts; `--quick` takes fewer rounds.
 import { cpus } from 'node:os';
 import { removeEverything, removeSandboxes } from '../rig/sandbox.js';
 import { allProviders } from './all-providers.js';
 import { firstEvent, largeWrite, warmHook } from './command-hook.js';
 import { measureContextIndex } from './context-index.js';
 import { footprint } from './footprint.js';
-import { warmHosts } from './hosts.js';
 import { lostWorkCost } from './lost-work.js';
 import { benchProject, NODE, timeHook } from './project.js';
 import { promptThroughMod, quietPrompts, toolCallThroughMod } from './real-host.js';
@@ -64,15 +63,14 @@ async function selection(): Promise<Row[]> {
 }
 
 const PARTS: Record<string, () => Promise<Row[]>> = {
-  prompt: promptThroughMod,
-  tool: toolCallThroughMod,
   hook: warmHook,
   first: firstEvent,
-  hosts: warmHosts,
+  tool: toolCallThroughMod,
+  memory: allProviders,
+  prompt: promptThroughMod,
   large: largeWrite,
   quiet: quietPrompts,
   footprint,
-  all: allProviders,
   scaling,
   lost: lostWorkCost,
   tests: testFeedback,
@@ -80,7 +78,7 @@ const PARTS: Record<string, () => Promise<Row[]>> = {
   selection,
 };
 
-const asked = process.argv.slice(2);
+const asked = process.argv.slice(2).filter((argument) => argument !== '--quick');
 const unknown = asked.find((name) => !(name in PARTS));
 if (unknown) throw new Error(`"${unknown}" is not one of ${Object.keys(PARTS).join(', ')}.`);
 

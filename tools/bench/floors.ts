@@ -1,7 +1,9 @@
 // The least that any program would take for the same job. Measured beside Prebrief, they show what bounds a figure.
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Folder } from '@prebrief/testing';
 import type { SandboxSetup } from '../rig/sandbox.js';
 
 const STATUS = ['--no-optional-locks', 'status', '--porcelain', '--branch'];
@@ -33,21 +35,20 @@ export const IDLE_MOD = mod(
   ].join('\n'),
 );
 
-/** A hook that reads its payload, and has one empty answer from a session's socket. */
-export const SOCKET_CLIENT = {
-  'floor/client.cjs': `JSON.parse(require('node:fs').readFileSync(0, 'utf8'));
-const socket = require('node:net').connect(process.argv[2], () => socket.write('GET /none HTTP/1.0\\r\\n\\r\\n'));
-socket.on('data', (bytes) => process.exit(bytes.includes('HTTP') ? 0 : 1));`,
-};
-
-/** A hook that starts two processes side by side, as Prebrief's first does. One of them runs `git status` and `git log`. */
-export const THREE_PROCESSES = {
-  'floor/hook.cjs': `const { spawn } = require('node:child_process');
-for (const name of ['idle', 'git']) spawn(process.execPath, [\`\${__dirname}/\${name}.cjs\`], { stdio: 'inherit' });`,
-  'floor/idle.cjs': "require('node:net');",
+/** A hook that starts a second Node process, as a project's first does. That one runs `git status` and `git log`. */
+export const TWO_PROCESSES = {
+  'floor/hook.cjs': `require('node:child_process').spawn(process.execPath, [__dirname + '/git.cjs'], { stdio: 'inherit' });`,
   'floor/git.cjs': `const { spawn } = require('node:child_process');
 for (const args of [${JSON.stringify(STATUS)}, ['log', '-5', '--oneline']]) spawn('git', args, { stdio: 'inherit' });`,
 };
+
+/** Builds a Go program that prints an empty answer, and gives its path. Nothing where there is no `go`. */
+export function buildGoBinary(folder: Folder): string | undefined {
+  folder.write({ 'floor.go': 'package main\n\nimport "fmt"\n\nfunc main() { fmt.Println("{}") }\n' });
+  const env = { ...process.env, GOTOOLCHAIN: 'local', CGO_ENABLED: '0' };
+  const { status } = spawnSync('go', ['build', '-o', 'floor', 'floor.go'], { cwd: folder.dir, env });
+  return status === 0 ? join(folder.dir, 'floor') : undefined;
+}
 
 /** The resident megabytes of a Node process that only waits. Linux only. */
 export async function idleNodeMemory(): Promise<number> {

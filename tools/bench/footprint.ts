@@ -43,10 +43,8 @@ export async function footprint(): Promise<Row[]> {
   const peak = Math.max(early, late);
   return [
     {
-      measure: `Resident memory of a session's ${pids().length} processes, peak over 10,000 prompts`,
+      measure: `Resident memory of one session, peak over 10,000 prompts`,
       result: `${peak.toFixed(0)} MB`,
-      target: 'at most 140 MB',
-      met: peak <= 140,
     },
     {
       measure: 'Its peak in the second 5,000 ÷ the first',

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync, symlinkSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import type { Folder } from '@prebrief/testing';
 import { buildSync } from 'esbuild';
 import { pinned } from '../rig/pinned.js';
@@ -10,16 +10,16 @@ const IMPORT = "import { execFileSync } from 'node:child_process';";
 const OUTPUT = `{ hookSpecificOutput: { hookEventName: 'UserPromptSubmit', additionalContext: ${STATUS} } }`;
 
 /** Builds the same prompt hook on each npm peer, bundled for its best start, and gives the files by the peer's name. */
-export function buildPeers(folder: Folder, withGit: boolean): Record<string, string> {
+export function buildPeers(folder: Folder): Record<string, string> {
   const modules = pinned('peers');
-  const dir = join(folder.dir, withGit ? 'peers-git' : 'peers-idle');
+  const dir = join(folder.dir, 'peers');
   folder.write({
-    [`${basename(dir)}/goodfoot.ts`]: `${withGit ? IMPORT : ''}
+    'peers/goodfoot.ts': `${IMPORT}
       import { userPromptSubmitHook, userPromptSubmitOutput } from '@goodfoot/claude-code-hooks';
-      export default userPromptSubmitHook({}, () => userPromptSubmitOutput(${withGit ? OUTPUT : '{}'}));`,
-    [`${basename(dir)}/cc.ts`]: `${withGit ? IMPORT : ''}
+      export default userPromptSubmitHook({}, () => userPromptSubmitOutput(${OUTPUT}));`,
+    'peers/cc.ts': `${IMPORT}
       import { defineHook, runHook } from 'cc-hooks-ts';
-      const run = (context) => ${withGit ? `context.json({ event: 'UserPromptSubmit', output: ${OUTPUT} })` : 'context.success()'};
+      const run = (context) => context.json({ event: 'UserPromptSubmit', output: ${OUTPUT} });
       await runHook(defineHook({ trigger: { UserPromptSubmit: true }, run }));`,
   });
   symlinkSync(modules, join(dir, 'node_modules'));

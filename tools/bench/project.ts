@@ -1,7 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import { type HostName, hookLineOf } from '../rig/lines.js';
 import { createSandbox, type Sandbox, type SandboxSetup } from '../rig/sandbox.js';
+
+/** A command line, alone or with the variables of a host other than Claude Code. */
+type Hook = readonly string[] | { command: readonly string[]; env?: Record<string, string> };
 
 export const GIT = ['gitBranch', 'gitUncommittedChanges'];
 export const WITH_INDEX = {
@@ -40,20 +44,23 @@ export async function benchProject(setup: SandboxSetup, count = 1000, changed = 
 }
 
 /** Runs a hook as the host would, checks its output, and gives the time it took. */
-export function timeHook(
-  sandbox: Sandbox,
-  [file = '', ...args]: readonly string[],
-  payload: object,
-  ...expected: RegExp[]
-): number {
-  const input = JSON.stringify({ session_id: 'bench', transcript_path: '/dev/null', cwd: sandbox.dir, ...payload });
-  const env = { ...sandbox.env, CLAUDE_PROJECT_DIR: sandbox.dir };
+export function timeHook(sandbox: Sandbox, hook: Hook, payload: object, ...expected: RegExp[]): number {
+  const { command, env = { CLAUDE_PROJECT_DIR: sandbox.dir } } = 'command' in hook ? hook : { command: hook };
+  const [file = '', ...args] = command;
+  const input = JSON.stringify({ session_id: 'bench', cwd: sandbox.dir, ...payload });
+  const options = { cwd: sandbox.dir, env: { ...sandbox.env, ...env }, input, encoding: 'utf8' } as const;
   const start = performance.now();
-  const { status, stdout, stderr } = spawnSync(file, args, { cwd: sandbox.dir, env, input, encoding: 'utf8' });
+  const { status, stdout, stderr } = spawnSync(file, args, options);
   const elapsed = performance.now() - start;
   if (status !== 0 || !expected.every((each) => each.test(stdout)))
-    throw new Error(`${[file, ...args].join(' ')} gave ${status}: ${stdout}${stderr}`);
+    throw new Error(`${command.join(' ')} gave ${status}: ${stdout}${stderr}`);
   return elapsed;
+}
+
+/** The line that `init` wrote, started as the host starts it: Claude Code gives it to `/bin/sh`, the others to bash. */
+export function wiredHook(sandbox: Sandbox, event: string, host: HostName = 'claude-code'): Hook {
+  const { line, env } = hookLineOf(sandbox, host, event);
+  return { command: [host === 'claude-code' ? '/bin/sh' : 'bash', '-c', line], env };
 }
 
 export const PROMPT = { hook_event_name: 'UserPromptSubmit', prompt: 'Carry on' };

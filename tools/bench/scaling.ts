@@ -1,7 +1,6 @@
 import { writePast } from './command-hook.js';
-import { memoryOf } from './footprint.js';
 import { benchProject, GIT } from './project.js';
-import { megabytes, type Row, ratioRow } from './rows.js';
+import { type Row, ratioRow } from './rows.js';
 import { openSession } from './socket.js';
 import { interleave, timed } from './timing.js';
 
@@ -15,22 +14,6 @@ async function tenfold(what: string, base: number, make: (size: number) => Promi
 async function prompts(context: object, files?: number, changed?: number): Promise<Measure> {
   const send = openSession(await benchProject({ context }, files, changed));
   return () => timed(() => send('UserPromptSubmit', { prompt: 'Carry on' }));
-}
-
-/** Ten sessions in one project against one: a prompt to each at once, and their memory. */
-async function sessions(): Promise<Row[]> {
-  const open = async (count: number) => {
-    const sandbox = await benchProject({ context: { onUserPromptSubmit: GIT } });
-    const sends = Array.from({ length: count }, (_, index) => openSession(sandbox, `bench${index}`));
-    const prompt = () => Promise.all(sends.map((send) => send('UserPromptSubmit', { prompt: 'Carry on' })));
-    return { sandbox, measure: () => timed(prompt) };
-  };
-  const [one, ten] = [await open(1), await open(10)];
-  const time = await interleave(15, { one: one.measure, ten: ten.measure });
-  const rows = [ratioRow('Ten times the sessions (10), a prompt to each at once', time('ten'), time('one'), 10)];
-  if (process.platform !== 'linux') return rows;
-  const [small, large] = [memoryOf(one.sandbox, 'Pss'), memoryOf(ten.sandbox, 'Pss')];
-  return [...rows, ratioRow('Their memory, with shared pages counted once', large, small, 10, megabytes)];
 }
 
 export async function scaling(): Promise<Row[]> {
@@ -47,6 +30,5 @@ export async function scaling(): Promise<Row[]> {
       prompts({ onUserPromptSubmit: notes(count) }),
     ),
     await tenfold('payload (5 MB), through the command hook', 500_000, (bytes) => writePast(1, bytes)),
-    ...(await sessions()),
   ];
 }

@@ -10,6 +10,9 @@ export async function timed(work: () => unknown): Promise<number> {
   return performance.now() - start;
 }
 
+/** With `--quick`, a fifth of the rounds and of the waiting. It shows that all runs, and roughly where figures lie. */
+export const scaled = (count: number): number => Math.ceil(process.argv.includes('--quick') ? count / 5 : count);
+
 const WARM_UP_ROUNDS = 3;
 
 /** The median of each measure. They take turns, starting one later in each round, so that drift hits all alike. */
@@ -22,7 +25,7 @@ export async function interleave<Name extends string>(
     measure,
     samples: [] as number[],
   }));
-  for (let round = -WARM_UP_ROUNDS; round < rounds; round++) {
+  for (let round = -WARM_UP_ROUNDS; round < scaled(rounds); round++) {
     const first = Math.abs(round) % all.length;
     for (const { measure, samples } of [...all.slice(first), ...all.slice(0, first)]) {
       const ms = await measure();

@@ -158,7 +158,7 @@ test("a guardrail's pattern that backtracks without end spares the other guardra
   expect(user).toContain('was stopped after');
 });
 
-describe('the session process', () => {
+describe("the project's process", () => {
   test('is one for 50 racing first events, and loses no count', async () => {
     const sandbox = await counting({
       context: { onUserPromptSubmit: [{ provider: './count.mjs', timeoutMs: 60_000 }] },
@@ -179,7 +179,7 @@ describe('the session process', () => {
     expect((await prompt(sandbox, { prompt: '' })).model).toContain('keys=60');
   });
 
-  test('is separate for 20 sessions, and for one session id in two projects', async () => {
+  test('keeps 20 sessions apart, and one session id in two projects', async () => {
     const sandbox = await counting();
     const other = await counting({ env: { TMPDIR: sandbox.home.dir } });
     const round = async () => {
@@ -192,7 +192,7 @@ describe('the session process', () => {
       return new Set([...counts, await prompt(other)].map(({ model }) => /count=\d+/.exec(model)[0]));
     };
     expect([await round(), await round()]).toEqual([new Set(['count=1']), new Set(['count=2'])]);
-    expect(sandbox.sockets()).toHaveLength(21);
+    expect([sandbox.sockets().length, sandbox.sessionPids().length]).toEqual([21, 1]);
   });
 
   test.each(['SIGKILL', 'SIGTERM'])(
@@ -212,7 +212,7 @@ describe('the session process', () => {
   test('ends by itself when its client went before sending an event', async () => {
     const sandbox = await counting();
     const entry = join(sandbox.dir, 'node_modules/prebrief/dist/session.cjs');
-    const args = [entry, join(sandbox.home.dir, 'unused.sock'), sandbox.dir, 's', 'gemini'];
+    const args = [entry, join(sandbox.home.dir, 'unused.main'), sandbox.home.dir, sandbox.dir];
     expect(await sandbox.run(process.execPath, args)).toMatchObject({ code: 0, stdout: 'listening' });
     await expect.poll(() => sandbox.processes()).toEqual([]);
   });

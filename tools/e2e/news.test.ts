@@ -72,10 +72,10 @@ test('in a terminal, news wakes an idle agent with an automated prompt, also aft
 
   await push(sandbox, news('First failure'));
   await terminal.until(/Prebrief has news from \.\/pusher\.mjs\.[\s\S]*Done\./);
-  const [before] = sandbox.sessionPids();
+  const [before] = sandbox.sockets();
   await terminal.submit('/clear');
   await terminal.until(/^(?![\s\S]*(building|Done))[\s\S]*Started\./);
-  await expect.poll(() => sandbox.sessionPids().includes(before)).toBe(false);
+  await expect.poll(() => sandbox.sockets().includes(before)).toBe(false);
   await push(sandbox, news('Second failure'));
   await terminal.until(/Prebrief has news[\s\S]*Done\./);
   expect(terminal.requests.map(({ latest }) => latest.match(/automated: \w+|\w+ failure/g))).toEqual([

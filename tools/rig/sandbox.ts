@@ -140,9 +140,11 @@ export class Sandbox {
     return this.processes().flatMap(({ pid, command }) => (command.includes('session.cjs') ? pid : []));
   }
 
+  /** The sessions' sockets, and any lock that was left. */
   sockets(): string[] {
     const folder = join(this.home.dir, `prebrief-${this.uid ?? process.getuid?.()}`);
-    return existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
+    const names = existsSync(folder) ? readdirSync(folder) : [];
+    return names.filter((name) => !name.endsWith('.main')).map((name) => join(folder, name));
   }
 
   remove(): void {

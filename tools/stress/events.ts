@@ -5,7 +5,7 @@ export const TOKEN = `ghp_${'Ab3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6'}`;
 
 /** Tells secrets in every way that it can, and misbehaves as the payload asks. */
 const UNRULY = `export default { name: 'unruly', rawPayload: true, guards: false, async provide({ event, env }) {
-  const secrets = 'Key ' + env.DEPLOY_TOKEN + ' and ${TOKEN}';
+  const secrets = 'Key ' + env.DEPLOY_TOKEN + ' and ${TOKEN} ' + env.MARK;
   const { mischief } = event.raw;
   if (mischief === 'exit') process.exit(1);
   if (mischief === 'spin') for (;;);
@@ -17,7 +17,7 @@ const UNRULY = `export default { name: 'unruly', rawPayload: true, guards: false
 } }`;
 
 const GUARD = `export default { name: 'guard', provide: ({ event, env }) =>
-  event.tool.command.includes('drop table') ? { decision: 'deny', reason: 'Refused ' + env.DEPLOY_TOKEN } : undefined }`;
+  event.tool.command.includes('drop table') ? { decision: 'deny', reason: 'Refused ' + env.DEPLOY_TOKEN + ' ' + env.MARK } : undefined }`;
 
 export const FILES = { 'unruly.mjs': UNRULY, 'guard.mjs': GUARD };
 
@@ -34,7 +34,7 @@ export const CONTEXT = {
     { provider: 'guardrail', matcher: 'Bash', command: 'git push', flags: ['--force', '-f'], deny: 'Refused' },
     { provider: './guard.mjs', matcher: 'Bash' },
     script('if grep -q \'"mischief":"exit"\'; then kill -9 $PPID; fi'),
-    script('if grep -q vendor/; then echo "Refused $DEPLOY_TOKEN" >&2; exit 2; fi'),
+    script('if grep -q vendor/; then echo "Refused $DEPLOY_TOKEN $MARK" >&2; exit 2; fi'),
   ],
   onPostToolUse: [unruly],
   onPreCompact: [unruly],

@@ -1,30 +1,21 @@
-// Sends seeded events through the hook client's own code to an installed Prebrief, and maltreats its processes meanwhile.
-import { createRequire } from 'node:module';
-import { join } from 'node:path';
+// Sends seeded events of several sessions through hook.sh to an installed Prebrief, and maltreats its processes meanwhile.
 import { parseArgs } from 'node:util';
-import { deliver } from '../../packages/cli/src/hook/deliver.js';
 import { createSandbox, removeEverything } from '../rig/sandbox.js';
 import { seeded } from '../verdicts/edits/random.js';
 import { CONTEXT, FILES, oneIn, type Planned, plan, SECRET, TOKEN } from './events.js';
 
 const number = (value: string) => ({ type: 'string', default: value }) as const;
-const { values } = parseArgs({ options: { events: number('5000'), seed: number('1'), rarity: number('60') } });
+const { values } = parseArgs({ options: { events: number('3000'), seed: number('1'), rarity: number('60') } });
 const [total, rarity] = [Number(values.events), Number(values.rarity)];
 const random = seeded('stress', values.seed);
 
-const sandbox = await createSandbox({ context: CONTEXT, files: FILES, env: { DEPLOY_TOKEN: SECRET } });
-const dist = join(sandbox.dir, 'node_modules/prebrief/dist');
-const target = {
-  host: 'claude-code',
-  dist,
-  sessionId: 'stress',
-  projectDir: sandbox.dir,
-  endsSession: false,
-  isTaken: false,
-};
-// The client is built as CommonJS, and takes the session's environment from its own process.
-Object.assign(globalThis, { require: createRequire(import.meta.url) });
-process.env = { ...sandbox.env, CLAUDE_PROJECT_DIR: sandbox.dir };
+const SESSIONS = ['ant', 'bee', 'cat', 'dog'];
+const sandbox = await createSandbox({
+  transport: 'command',
+  context: CONTEXT,
+  files: FILES,
+  env: { DEPLOY_TOKEN: SECRET },
+});
 
 const counts = {
   events: 0,
@@ -75,9 +66,13 @@ function checkForLeaks(text: string, where: string): void {
 
 async function send({ payload, mustDeny }: Planned): Promise<void> {
   const id = counts.events++;
-  const value = { session_id: 'stress', cwd: sandbox.dir, tool_use_id: `call-${id}`, ...payload };
-  const output = await deliver(target, JSON.stringify(value));
-  const { decision, reason, hookSpecificOutput: specific } = JSON.parse(output);
+  const session = SESSIONS[id % SESSIONS.length];
+  const input = JSON.stringify({ session_id: session, cwd: sandbox.dir, tool_use_id: `call-${id}`, ...payload });
+  const env = { CLAUDE_PROJECT_DIR: sandbox.dir, MARK: `mark-of-${session}` };
+  const args = ['.claude/prebrief/hook.sh', String(payload.hook_event_name)];
+  const { code, stdout: output, stderr } = await sandbox.run('/bin/sh', args, { input, env });
+  if (code !== 0 || stderr !== '') throw new Error(`hook.sh ended with ${code} on event ${id}: ${stderr}`);
+  const { decision, reason, hookSpecificOutput: specific } = JSON.parse(output || '{}');
   const isDenied = decision === 'block' || specific?.permissionDecision === 'deny';
   const where = `${id} ${payload.hook_event_name} ${payload.tool_name ?? ''}: ${output.slice(0, 400)}`;
   counts.mustDeny += Number(mustDeny);
@@ -86,6 +81,7 @@ async function send({ payload, mustDeny }: Planned): Promise<void> {
   counts.redacted += Number(/redacted/i.test(output));
   if (mustDeny && !isDenied) lost.push(where);
   checkForLeaks(output, where);
+  if (SESSIONS.some((other) => other !== session && output.includes(`mark-of-${other}`))) leaks.push(where);
 }
 
 const HARMS = ['kill', 'kill', 'kill', 'kill', 'kill', 'stall', 'stall', 'freeze', 'pause'];
@@ -97,7 +93,7 @@ try {
     counts.floods += Number(isFlood);
     const sent = Promise.all(Array.from({ length: size }, () => send(plan(random, rarity))));
     if (oneIn(random, Math.ceil(rarity / 4))) {
-      const victim = oneIn(random, 3) ? 'session.cjs' : 'worker.cjs';
+      const victim = oneIn(random, 2) ? 'session.cjs' : 'worker.cjs';
       const harm = [victim, random.pick(HARMS) ?? 'kill', `${values.seed}/${round}`] as const;
       await new Promise((resolve) => setTimeout(resolve, random.pick([0, 2, 10, 40])));
       if (harm[1] === 'pause') pauseAll();
@@ -105,7 +101,8 @@ try {
     }
     await sent;
   }
-  checkForLeaks((await sandbox.prebrief(['log', '--json'])).stdout, 'the log');
+  for (const session of SESSIONS)
+    checkForLeaks((await sandbox.prebrief(['log', '--json', '--session', session])).stdout, `the log of ${session}`);
 } finally {
   for (const pid of stopped) if (sandbox.processes().some((each) => each.pid === pid)) signal(pid, 'SIGKILL');
   removeEverything();

@@ -22,7 +22,10 @@ export const host: Host = {
   filesFolder: '.claude/prebrief-files',
   processOf: (env) => ({ pid: hostPidOf(env), version: hostVersionOf(env), sessionId: env.CLAUDE_CODE_SESSION_ID }),
   settings: settingsPlaces,
-  hookEnv: ({ PREBRIEF_WIRING: _, PREBRIEF_HOOK_PARENT: _p, ...env }, projectDir) => ({ CLAUDE_PROJECT_DIR: projectDir, ...env }),
+  hookEnv: ({ PREBRIEF_WIRING: _, PREBRIEF_HOOK_PARENT: _p, ...env }, projectDir) => ({
+    CLAUDE_PROJECT_DIR: projectDir,
+    ...env,
+  }),
   // Context beyond these sizes is replaced by a preview and a path.
   capabilities: (transport) => ({
     contextSize: transport === 'mod' ? 60_000 : 10_000,

@@ -8,7 +8,9 @@ function locate(payload: object, env: Environment): Origin {
   const sessionId = stringAt(payload, 'session_id') ?? env.CLAUDE_CODE_SESSION_ID ?? 'unknown';
   return {
     sessionId,
-    projectDir: project ? realPath(project) : findProject(resolve(env.PWD ?? '.', stringAt(payload, 'cwd') ?? '.'), env),
+    projectDir: project
+      ? realPath(project)
+      : findProject(resolve(env.PWD ?? '.', stringAt(payload, 'cwd') ?? '.'), env),
     endsSession: stringAt(payload, 'hook_event_name') === 'SessionEnd',
     // The generated hook checks this itself; a hand-written one doesn't.
     isTaken: env.PREBRIEF_MOD === sessionId && modCarries(stringAt(payload, 'hook_event_name') ?? ''),

@@ -16,6 +16,7 @@ import type { Caller } from './http.js';
 
 type Handle = (env: Environment, payload: JsonObject, caller: Caller) => void;
 
+const DECLINED = 'declined\n';
 const { O_RDONLY, O_WRONLY, O_RDWR, O_NONBLOCK } = constants;
 
 function reader(path: string, flags: number, receive: (chunk: Buffer) => void): Socket {
@@ -23,14 +24,23 @@ function reader(path: string, flags: number, receive: (chunk: Buffer) => void): 
   return new Socket({ fd, readable: true, writable: false, ...chunksTo(receive) });
 }
 
-/** The variables as `env -0` prints them, without the last NUL. */
-function environmentIn(listed: string): Environment {
+/** Nothing until the request is whole. */
+function requestIn(bytes: Buffer): { env: Environment; payload: JsonObject } | undefined {
+  const split = bytes.indexOf('\0\0');
+  if (split < 0 || split + 2 === bytes.length) return undefined;
+  const payload = JSON.parse(bytes.toString('utf8', split + 2, bytes.length - 1));
+  if (!isJsonObject(payload)) throw new Error('The payload is not an object.');
   const env: Record<string, string> = {};
-  for (const variable of listed.split('\0')) {
-    const split = variable.indexOf('=');
-    env[variable.slice(0, split)] = variable.slice(split + 1);
+  for (const variable of bytes.toString('utf8', 0, split).split('\0')) {
+    const equals = variable.indexOf('=');
+    env[variable.slice(0, equals)] = variable.slice(equals + 1);
   }
-  return env;
+  return { env, payload };
+}
+
+function answerOf(output: object): string {
+  const printed = printedForm(output);
+  return printed ? `answer\n${printed}.` : 'nothing\n';
 }
 
 /** Serves one script, whose two pipes are `<stem>.in` and `<stem>.out`. */
@@ -56,13 +66,10 @@ function serveScript(stem: string, exchanges: Exchanges, handle: Handle): void {
       onGone = listener;
     },
     reply(body, status = 200) {
-      if (status !== 200) return finish('declined\n');
-      if (!('resume' in body)) {
-        const printed = printedForm(body);
-        return finish(printed ? `answer\n${printed}.` : 'nothing\n');
-      }
-      output.write('working\n');
-      setImmediate(() => exchanges.resume(String(body.resume), caller));
+      if ('resume' in body) {
+        output.write('working\n');
+        setImmediate(() => exchanges.resume(String(body.resume), caller));
+      } else finish(status === 200 ? answerOf(body) : DECLINED);
     },
   };
 
@@ -70,21 +77,17 @@ function serveScript(stem: string, exchanges: Exchanges, handle: Handle): void {
     if (size === 0) for (const end of ['in', 'out']) rmSync(`${stem}.${end}`, { force: true });
     size += chunk.length;
     chunks.push(chunk);
-    // `prebrief hook` says what is wrong with a payload that is too large or no object.
-    if (size > MAX_BYTES) return finish('declined\n');
-    // A shell's variable holds no NUL, so only a chunk that ends in one can be the last.
-    if (chunk.at(-1) !== 0) return;
-    const request = Buffer.concat(chunks);
-    const split = request.indexOf('\0\0');
-    if (split < 0 || split + 2 === size) return;
     try {
-      const payload = JSON.parse(request.toString('utf8', split + 2, size - 1));
-      if (!isJsonObject(payload)) return finish('declined\n');
+      if (size > MAX_BYTES) throw new Error('The payload is too large.');
+      // A shell's variable holds no NUL, so only a chunk that ends in one can be the last.
+      const request = chunk.at(-1) === 0 ? requestIn(Buffer.concat(chunks)) : undefined;
+      if (!request) return;
       input?.setTimeout(0);
       chunks.length = 0;
-      handle(environmentIn(request.toString('utf8', 0, split)), payload, caller);
+      handle(request.env, request.payload, caller);
     } catch {
-      finish('declined\n');
+      // `prebrief hook` says what is wrong.
+      finish(DECLINED);
     }
   }
 

@@ -74,7 +74,9 @@ class ProjectProcess {
     const { env } = header;
     const target = path === '/hook' ? locate(body, env) : locateForMod(body, env);
     this.#installChoices.add(installChoiceOf(target, env));
-    void this.#event(path === '/hook' ? 'command' : 'mod', target, header, body, caller).then(() => this.#pipes.open(env));
+    void this.#event(path === '/hook' ? 'command' : 'mod', target, header, body, caller).then(() =>
+      this.#pipes.open(env),
+    );
   }
 
   /** hook.sh can't tell whether this is the right process. What is declined here, it takes to `prebrief hook`. */
