@@ -19,59 +19,65 @@ export const startFolderOf = (env: Environment): string | undefined => env.CLAUD
  * The shell function `hand_over`, which reads the payload from stdin. With an answer of the project's process it prints
  * that and exits. Otherwise it returns with the payload in `$payload`, and the script gives it to `prebrief hook`.
  */
-export const FAST_PATH = `# One request to a running process. It gives 0 for an answer, 1 if the process has not begun, and 2 if it may have.
+export const FAST_PATH = `# One request to a running process. It runs in the background, and tells \`attend\` by a signal how it has ended.
 exchange() {
+  signal=ALRM
+  trap 'kill -s "$signal" $$' EXIT
   trap '' PIPE
   # A pipe that is first opened for both directions can then be opened for one without waiting.
-  command exec 5<>"$pipe.out" && command exec 6<"$pipe.out" 5>&- && echo $$ >&4 &&
-    command exec 5>"$pipe.in" && [ -p "$pipe.in" ] || return 1
+  exec 5<>"$pipe.out"
+  exec 6<"$pipe.out" 5>&-
+  echo $$ >&4 || exit
+  exec 5>"$pipe.in"
   # From here on, the death of the process shows at the pipes.
   trap '' ALRM
-  PATH=$host_path PWD=$PWD PREBRIEF_HOOK_PARENT=$PPID /usr/bin/env -0 >&5 &&
-    printf '\\000%s\\000' "$payload" >&5 || return 1
+  [ -p "$pipe.in" ] && PATH=$host_path PWD=$PWD PREBRIEF_HOOK_PARENT=$PPID /usr/bin/env -0 >&5 &&
+    printf '\\000%s\\000' "$payload" >&5 || exit
+  signal=VTALRM
   while read -r word <&6; do
     case $word in
-    working) kill -s USR2 $$ || break ;;
-    declined) return 1 ;;
-    nothing) return 0 ;;
-    answer) answer=$(cat <&6) && [ "$answer" != "\${answer%.}" ] && return 0 ;;
+    working) kill -s USR2 $$ || exit ;;
+    declined) signal=ALRM ;;
+    nothing) signal=USR1 ;;
+    answer)
+      answer=$(cat <&6)
+      case $answer in *.) printf %s "\${answer%.}" && signal=USR1 ;; esac
+      ;;
     esac
+    [ "$word" = working ] || exit
   done
-  return 2
+  exit
 }
-# All that can block is in the exchange, which runs in the background. This shell watches over it.
+# All that can block is in the exchange, and this watches over it. It has the process's bell on descriptor 4.
 attend() {
-  pipe=$1/$$ answer='' ended='' timer='' quiet=0
-  command exec 3<>"$1/bell" && command exec 4>"$1/bell" 3<&- && mkfifo "$pipe.in" "$pipe.out" || return 1
-  trap 'ended=1; kill "$timer"' USR1
-  trap 'quiet=0' USR2
-  {
-    exchange
-    outcome=$?
-    kill -s USR1 $$
-    [ "$outcome" = 0 ] && printf %s "\${answer%.}"
-    exit "$outcome"
-  } &
+  exec 3<&-
+  pipe=$folder/$$ timer='' quiet=0
+  [ -p "$folder/bell" ] && mkfifo "$pipe.in" "$pipe.out" || return
+  trap 'outcome=answered; kill "$timer"' USR1
+  trap 'outcome=declined; kill "$timer"' ALRM
+  trap 'outcome=interrupted; kill "$timer"' VTALRM
+  trap 'quiet=0; kill "$timer"' USR2
+  exchange &
   worker=$!
-  until [ "$ended" ]; do
+  until [ "$outcome" ]; do
     sleep 1 >/dev/null &
     timer=$!
-    [ "$ended" ] && kill "$timer"
-    # A signal cuts the first wait short.
-    wait "$timer" || wait "$timer"
-    [ "$ended" ] && break
-    # Nobody reads the bell of a process that has died.
-    (echo >&4) || { kill -s ALRM "$worker" && trap '' USR1 && break; }
+    [ "$outcome" ] && kill "$timer"
+    wait "$timer"
+    [ "$outcome" ] && break
     quiet=$((quiet + 1))
-    if [ "$quiet" -ge 15 ]; then
-      trap '' USR1
+    if ! (echo >&4); then
+      # Nobody reads the bell, so the process has died.
+      kill -s ALRM "$worker"
+      wait "$worker"
+      break
+    elif [ "$quiet" -ge 15 ]; then
       kill -s KILL "$worker"
-      wait "$worker" && return 0
-      export PREBRIEF_SILENT="\${1##*@}"
-      return 2
+      outcome=\${outcome:-interrupted}
+      export PREBRIEF_SILENT="\${folder##*@}"
     fi
   done
-  wait "$worker"
+  wait
 }
 hand_over() {
   host_path=$PATH
@@ -79,17 +85,14 @@ hand_over() {
   payload=$(cat)
   pipes=\${PREBRIEF_RUNTIME_DIR:-\${TMPDIR:-/tmp}}/prebrief-pipes-$USER
   for link in "$pipes"/*/*.start; do
-    folder=\${link%/*}
-    # shellcheck disable=SC3013,SC3067 # Every shell has -ef and -O.
-    if [ "$link" -ef "\${CLAUDE_PROJECT_DIR:-$PWD}" ] && [ -O "$pipes" ] && [ ! -h "$pipes" ] &&
-      [ -O "$folder" ] && [ -p "$folder/bell" ]; then
-      attend "$folder" 2>/dev/null
-      case $? in
-      0) exit 0 ;;
-      2) export PREBRIEF_DISRUPTION=interrupted && break ;;
-      esac
-    fi
+    folder=\${link%/*} outcome=
+    # shellcheck disable=SC3013,SC3067,SC2094 # Every shell has -ef and -O.
+    [ "$link" -ef "\${CLAUDE_PROJECT_DIR:-$PWD}" ] && [ -O "$pipes" ] && [ ! -h "$pipes" ] && [ -O "$folder" ] &&
+      attend 2>/dev/null 3<>"$folder/bell" 4>"$folder/bell"
+    case $outcome in
+    answered) exit 0 ;;
+    interrupted) export PREBRIEF_DISRUPTION=interrupted && break ;;
+    esac
   done
-  exec 4>&-
   PATH=$host_path
 }`;
