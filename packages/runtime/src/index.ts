@@ -42,6 +42,7 @@ export { isDisabled } from './host.js';
 export type { OpenProvider } from './isolation/contract.js';
 export { inThisProcess } from './isolation/in-process.js';
 export { providerMistakes } from './isolation/load.js';
+export { hostOurProviders } from './isolation/placement.js';
 export { ProviderPool } from './isolation/pool.js';
 export { canonical, defined, isJsonList, isJsonObject, objectOr } from './json.js';
 export { keepHeapLean } from './lean-heap.js';

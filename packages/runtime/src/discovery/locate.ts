@@ -5,7 +5,7 @@ import { shellWord } from '@prebrief/kit/process';
 import { nearest } from '@prebrief/kit/text';
 import { exports as resolveExports } from 'resolve.exports';
 import satisfies from 'semver/functions/satisfies.js';
-import { isJsonObject } from '../json.js';
+import { isJsonObject, objectOr } from '../json.js';
 import { type Fault, faultOf, messageOf } from '../problems/fault.js';
 import type { Scope } from '../settings/schema.js';
 import { installCommand, knownPackage } from './install-command.js';
@@ -19,8 +19,14 @@ export interface Located {
   file: string;
   /** The files whose change means that it must be loaded again. */
   watch: string[];
-  sharesProcess: boolean;
+  work: Work;
 }
+
+/**
+ * What decides where a provider runs. One of ours is `light` unless its manifest says, under `prebrief.work`, that it
+ * runs the user's `scripts`, or is `heavy`: it may keep its thread busy for long. Any other provider is `foreign`.
+ */
+export type Work = 'light' | 'scripts' | 'heavy' | 'foreign';
 
 /** A package is looked for first as Node would from the folder `from`. */
 export function locate(name: string, scope: Scope, installation: Installation, from?: string): Located {
@@ -40,9 +46,9 @@ export function locate(name: string, scope: Scope, installation: Installation, f
 function locateLocal(path: string, name: string, installation: Installation): Located {
   if (!existsSync(path)) throw faultOf('provider-path-missing', { file: path }, { detail: { file: path } });
   const manifest = manifestOf(path);
-  if (!manifest) return { file: path, watch: sourcesOf(path, path), sharesProcess: false };
+  if (!manifest) return { file: path, watch: sourcesOf(path, path), work: 'foreign' };
   const located = locatePackage(String(manifest.name ?? name), path, manifest, installation);
-  return { ...located, watch: [...located.watch, ...sourcesOf(located.file, path)] };
+  return { file: located.file, work: 'foreign', watch: [...located.watch, ...sourcesOf(located.file, path)] };
 }
 
 function locatePackage(packageName: string, dir: string, manifest: JsonObject, { cliDir }: Installation): Located {
@@ -54,8 +60,14 @@ function locatePackage(packageName: string, dir: string, manifest: JsonObject, {
     throw faultOf('provider-incompatible', detail, { detail });
   }
   const file = join(realpathSync(dir), mainOf(packageName, manifest));
-  const sharesProcess = isJsonObject(manifest.prebrief) && manifest.prebrief.shareProcess === true;
-  return { file, watch: [file, join(dir, 'package.json')], sharesProcess };
+  // Nobody else can publish under our scope, and only the version that was released with this one is known to behave.
+  const isOurs = packageName.startsWith('@prebrief/') && manifest.name === packageName && manifest.version === version;
+  return { file, watch: [file, join(dir, 'package.json')], work: isOurs ? workOf(manifest) : 'foreign' };
+}
+
+function workOf({ prebrief }: JsonObject): Work {
+  const { work } = objectOr(prebrief);
+  return work === 'heavy' || work === 'scripts' ? work : 'light';
 }
 
 function mainOf(packageName: string, manifest: JsonObject): string {

@@ -8,7 +8,7 @@ export type Message =
   | { id: number; method: string; args: unknown[] }
   | { id: number; value?: unknown; fault?: { outcome: FaultOutcome; problem: KnownProblem } };
 
-/** Calls in both directions between the session process and a provider's. Both ends are the same build. */
+/** Calls in both directions between a session and a provider. Both ends are the same build. */
 export class Channel<Remote extends Methods> {
   readonly #waiting = new Map<number, { resolve(value: unknown): void; reject(fault: Fault): void }>();
   #next = 0;

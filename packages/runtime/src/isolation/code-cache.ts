@@ -13,7 +13,7 @@ const ENGINE = `${process.version}-${process.arch}-${process.execArgv.length}`;
 export const isBundle = (file: string): boolean => file.endsWith('.bundle.cjs');
 
 /** A copy keeps its script's name, so that starts at the package. A slice of the path would bring all of it along. */
-export const nameInStacks = (file: string): string => file.split(sep).slice(-3).join(sep);
+const nameInStacks = (file: string): string => file.split(sep).slice(-3).join(sep);
 
 /** Runs a CommonJS bundle and gives its exports. What V8 compiled of it is kept on disk for the next process. */
 export function requireBundle<Exports>(file: string): Exports {

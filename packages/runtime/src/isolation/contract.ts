@@ -41,8 +41,8 @@ export interface Outlet {
 export interface OpenProvider {
   traits: Traits;
   validate(options: JsonObject): Promise<Mistake[]>;
-  /** Resolves to the result as JSON text. `guard` names an entry that no other may hold up or take down. */
-  provide(call: ProvideCall, services: Services, signal: AbortSignal, guard?: string): Promise<string>;
+  /** Resolves to the result as JSON text. No other entry may hold up a guard or take it down. */
+  provide(call: ProvideCall, services: Services, signal: AbortSignal, isGuard?: boolean): Promise<string>;
   check(call: CheckCall): Promise<readonly Finding[]>;
   /** The JSON Schema of its options, where its schema library can give one. */
   optionsSchema(): Promise<JsonObject | undefined>;

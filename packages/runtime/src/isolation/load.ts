@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
 import type { Provider } from '@prebrief/core';
+import { stampOf } from '@prebrief/kit/paths';
 import { codeOf, faultOf, messageOf } from '../problems/fault.js';
 import { isBundle, requireBundle } from './code-cache.js';
 
@@ -27,8 +28,19 @@ export function providerMistakes(value: unknown): string[] {
 
 const isProvider = (value: unknown): value is Provider => providerMistakes(value).length === 0;
 
+const loaded = new Map<string, Promise<Provider>>();
+
+/** Loads a module once for all sessions of this process. */
+export function loadProvider(file: string): Promise<Provider> {
+  const key = `${stampOf(file)} ${file}`;
+  const loading = loaded.get(key) ?? importProvider(file);
+  loaded.set(key, loading);
+  loading.catch(() => loaded.delete(key));
+  return loading;
+}
+
 /** Imports an ES module, CommonJS, or an ES module that was compiled to CommonJS. */
-export async function loadProvider(file: string): Promise<Provider> {
+async function importProvider(file: string): Promise<Provider> {
   let exported: unknown;
   try {
     // `main` may leave out its extension or name a folder.

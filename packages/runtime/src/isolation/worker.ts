@@ -1,10 +1,11 @@
+// The provider's end of a link.
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { type MessagePort, parentPort } from 'node:worker_threads';
 import type { JsonObject, Permit } from '@prebrief/core';
-import { keepHeapLean } from '../lean-heap.js';
 import { messageOf } from '../problems/fault.js';
-import { Channel } from './channel.js';
+import { Channel, type Message } from './channel.js';
 import type { CheckCall, ProvideCall, Services } from './contract.js';
 import { inThisProcess, type LocalProvider } from './in-process.js';
-import { restoringTexts } from './large-texts.js';
 import { loadProvider } from './load.js';
 
 export type SessionMethods = {
@@ -13,57 +14,58 @@ export type SessionMethods = {
   holds(run: number, id: string): Promise<boolean>;
   push(outlet: string, json: string): Promise<void>;
   permit(outlet: string, command: string, cwd: string): Promise<Permit>;
-  stray(message: string, stack: string): void;
+  stray(message: string): void;
 };
 
 export type WorkerMethods = ReturnType<typeof workerMethods>;
 
-function workerMethods(servicesFor: (run: number, outlet: string) => Services) {
-  const loaded = new Map<string, Promise<LocalProvider>>();
+function workerMethods(file: string, servicesFor: (run: number, outlet: string) => Services) {
   const running = new Map<number, AbortController>();
-  const provider = (file: string): Promise<LocalProvider> => {
-    const loading = loaded.get(file) ?? loadProvider(file).then(inThisProcess);
-    loaded.set(file, loading);
+  let loading: Promise<LocalProvider> | undefined;
+  const provider = (): Promise<LocalProvider> => {
+    loading ??= loadProvider(file).then(inThisProcess);
     return loading;
   };
   return {
     ping: () => true,
-    load: async (file: string) => (await provider(file)).traits,
-    validate: async (file: string, options: JsonObject) => (await provider(file)).validate(options),
-    check: async (file: string, call: CheckCall) => (await provider(file)).check(call),
-    optionsSchema: async (file: string) => (await provider(file)).optionsSchema(),
-    async provide(file: string, run: number, outlet: string, call: ProvideCall) {
+    load: async () => (await provider()).traits,
+    validate: async (options: JsonObject) => (await provider()).validate(options),
+    check: async (call: CheckCall) => (await provider()).check(call),
+    optionsSchema: async () => (await provider()).optionsSchema(),
+    async provide(run: number, outlet: string, call: ProvideCall) {
       const controller = new AbortController();
       running.set(run, controller);
       try {
-        return await (await provider(file)).provide(call, servicesFor(run, outlet), controller.signal);
+        return await (await provider()).provide(call, servicesFor(run, outlet), controller.signal);
       } finally {
         running.delete(run);
       }
     },
     abort: (run: number) => running.get(run)?.abort(),
-    /** Without `file`, it stops and releases all. */
-    async release(file?: string) {
-      if (file) return (await loaded.get(file))?.release();
+    async release() {
       for (const controller of running.values()) controller.abort();
-      await Promise.allSettled([...loaded.values()].map(async (each) => (await each).release()));
+      await (await loading)?.release();
     },
   };
 }
 
-/** The main function of a provider process. */
-export function serveProviders(): void {
-  const send = process.send?.bind(process);
-  if (!send) throw new Error('This file is started by Prebrief, not by hand.');
-  // A process of its own is started with flags, and may have heavy work to do.
-  if (process.execArgv.length === 0) keepHeapLean();
-  // Providers and what they fork get neither our channel nor our V8 flags.
-  process.send = undefined;
-  process.execArgv = [];
+/** Follows a provider's work through timers and promises, so that a stray error is told to the right session. */
+const owner = new AsyncLocalStorage<Channel<SessionMethods>>();
+/** In a child, every error is its one provider's. */
+let soleOwner: Channel<SessionMethods> | undefined;
 
+function tellStray(error: unknown): void {
+  const channel = owner.getStore() ?? soleOwner;
+  if (channel) channel.call('stray', messageOf(error)).catch(() => {});
+  // It is Prebrief's own. Unless something else listens for those, it ends the process as it would without us.
+  else if (process.listenerCount('uncaughtException') === 1) throw error;
+}
+
+/** Serves one provider to one session, with a `keep` of its own. Gives the function that takes the messages. */
+export function serveProvider(file: string, send: (message: Message) => void, isAlone = false) {
   const channel: Channel<SessionMethods> = new Channel(
-    (message) => send(message, undefined, undefined, () => {}),
-    workerMethods((run, key) => ({
+    send,
+    workerMethods(file, (run, key) => ({
       readState: () => channel.call('readState', run),
       increment: (key, by) => channel.call('increment', run, key, by),
       holds: (id) => channel.call('holds', run, id),
@@ -71,12 +73,28 @@ export function serveProviders(): void {
       outlet: { key, push: (json) => channel.call('push', key, json) },
     })),
   );
-  const stray = (error: unknown): void =>
-    void channel.call('stray', messageOf(error), error instanceof Error ? (error.stack ?? '') : '');
-  process.on(
-    'message',
-    restoringTexts((message) => channel.receive(message)),
-  );
-  process.on('uncaughtException', stray).on('unhandledRejection', stray);
+  if (isAlone) soleOwner = channel;
+  if (!process.listeners('uncaughtException').includes(tellStray)) {
+    process.on('uncaughtException', tellStray).on('unhandledRejection', tellStray);
+  }
+  return (message: Message): void => void owner.run(channel, () => channel.receive(message));
+}
+
+/** The main function of a provider's child process, and of the second thread. */
+export function serveProviders(): void {
+  if (parentPort) {
+    parentPort.on('message', ({ file, port }: { file: string; port: MessagePort }) => {
+      const send = (message: Message): void => port.postMessage(message);
+      port.on('message', serveProvider(file, send));
+    });
+    return;
+  }
+  const sendToParent = process.send?.bind(process);
+  if (!sendToParent) throw new Error('This file is started by Prebrief, not by hand.');
+  // Providers and what they fork get neither our channel nor our V8 flags.
+  process.send = undefined;
+  process.execArgv = [];
+  const send = (message: Message): void => void sendToParent(message, undefined, undefined, () => {});
+  process.on('message', serveProvider(String(process.argv[2]), send, true));
   process.on('disconnect', () => process.exit());
 }

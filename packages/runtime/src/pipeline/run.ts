@@ -38,11 +38,11 @@ export async function runEntry(selected: Selected, setting: RunSetting): Promise
 
 /** Only the provider's own "no" lets the event pass. */
 async function couldConcern(selected: Selected, setting: RunSetting): Promise<boolean> {
-  const { entry, provider } = selected;
+  const { provider } = selected;
   if (!provider) return true;
   const call = { ...callOf(selected, setting, CONCERNS_MS), onlyConcerns: true };
   const answer = provider
-    .provide(call, setting.services, AbortSignal.timeout(CONCERNS_MS), entry.key)
+    .provide(call, setting.services, AbortSignal.timeout(CONCERNS_MS), true)
     .catch(() => 'true');
   return (await within(CONCERNS_MS, answer, () => 'true')) !== 'false';
 }
@@ -83,7 +83,7 @@ async function runUnderDeadline(selected: Selected, setting: RunSetting): Promis
   try {
     const json = await within(
       timeoutMs,
-      provide(call, services, controller.signal, guards ? entry.key : undefined),
+      provide(call, services, controller.signal, guards),
       () => {
         abort();
         const { location, file } = entry;

@@ -1,0 +1,75 @@
+// The three places where a provider can run. The same messages lead to each.
+import { join } from 'node:path';
+import { MessageChannel, Worker } from 'node:worker_threads';
+import { endTree } from '@prebrief/kit/process';
+import type { Message } from './channel.js';
+import { spawnWorker } from './spawn.js';
+import { serveProvider } from './worker.js';
+
+/** The session's end of the way to one provider. */
+export interface Link {
+  send(message: Message): void;
+  /** `isStuck`: it gave no sign of life. */
+  end(isStuck: boolean): void;
+  /** How long it may give no sign of life. */
+  patienceMs: number;
+}
+
+/** `lost` takes the rest of a sentence that starts with the provider's name. */
+export type Connect = (receive: (message: Message) => void, lost: (why: string) => void) => Link;
+
+const CHILD_PATIENCE_MS = 1500;
+/** Another session's heavy work may be what keeps it busy. */
+const SHARED_PATIENCE_MS = 20_000;
+
+const workerEntry = (cliDir: string): string => join(cliDir, 'dist', 'worker.cjs');
+
+export const onThisThread =
+  (file: string): Connect =>
+  (receive) => ({ send: serveProvider(file, receive), end: () => {}, patienceMs: SHARED_PATIENCE_MS });
+
+let secondThread: Worker | undefined;
+
+/** A thread that is stopped leaves its commands running and its locks held. The end of the process frees both. */
+const giveUpProcess = (): void => void process.kill(process.pid, 'SIGKILL');
+
+/** One thread does the heavy work of all sessions, so that their checks know of each other and no guard waits. */
+export const onSecondThread =
+  (file: string, cliDir: string): Connect =>
+  (receive) => {
+    secondThread ??= new Worker(workerEntry(cliDir)).on('error', giveUpProcess);
+    const { port1, port2 } = new MessageChannel();
+    secondThread.postMessage({ file, port: port2 }, [port2]);
+    port1.on('message', receive);
+    return {
+      send: (message) => port1.postMessage(message),
+      end: (isStuck) => (isStuck ? giveUpProcess() : port1.close()),
+      patienceMs: SHARED_PATIENCE_MS,
+    };
+  };
+
+export const inChild =
+  (file: string, cliDir: string, projectDir: string, env: NodeJS.ProcessEnv): Connect =>
+  (receive, lost) => {
+    const child = spawnWorker([workerEntry(cliDir), file], projectDir, env);
+    let stderr = '';
+    const describeExit = (code: number | null, signal: string | null): string => {
+      if (/heap out of memory|Allocation failed|invalid size error/i.test(stderr)) return 'ran out of memory.';
+      return signal ? `was killed by ${signal}.` : `ended its process with exit code ${code}.`;
+    };
+    child.on('message', receive);
+    child.stderr?.on('data', (chunk: Buffer) => {
+      stderr = (stderr + chunk.toString()).slice(-8000);
+    });
+    child.on('error', (error) => lost(`could not be started: ${error.message}.`));
+    child.on('exit', (code, signal) => setImmediate(() => lost(describeExit(code, signal))));
+    return {
+      send: (message) => void child.send(message, () => {}),
+      end() {
+        // The id of a process that has exited may be another's by now. Its tether ends what it left.
+        if (child.pid && child.exitCode === null && child.signalCode === null) endTree(child.pid);
+        for (const stream of child.stdio) stream?.destroy();
+      },
+      patienceMs: CHILD_PATIENCE_MS,
+    };
+  };
