@@ -1,5 +1,6 @@
 import type { Host } from '@prebrief/runtime';
 import { lintEntries } from '../dialect/matchers.js';
+import { liftHostOutput } from '../dialect/output.js';
 import { samplePayloads } from '../dialect/sample.js';
 import { TOOL_ALIASES } from '../dialect/tools.js';
 import { settingsPlaces } from '../settings/places.js';
@@ -29,12 +30,13 @@ export function translatedHost(dialect: Dialect): Host {
       return places.map((place) => (place.scope === 'user' ? place : { ...place, isUntrusted }));
     },
     // An agent that a script starts must not be taken for this one.
-    hookEnv: ({ PREBRIEF_HOST: _, PREBRIEF_HOOK_PARENT: _p, ...env }, projectDir) => ({
+    hookEnv: ({ PREBRIEF_HOST: _, PREBRIEF_HOOK_PARENT: _p, PREBRIEF_WIRING: _w, ...env }, projectDir) => ({
       ...env,
       CLAUDE_PROJECT_DIR: projectDir,
     }),
     capabilities: () => can,
     decode: decodeTranslated,
+    liftHostOutput,
     encode: answerOf,
     sample(event, sample) {
       const payloads = can.events.includes(event) ? samplePayloads(event, sample) : [];
