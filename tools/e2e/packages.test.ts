@@ -39,7 +39,8 @@ const EXPORTS = {
     types: 'Command Completed',
   },
   '@prebrief/kit/text': {
-    values: 'decodeText encodingMistake findMatches jsonIn nearest patternMistake readText visibleLine visibleText',
+    values:
+      'decodeText encodingMistake findMatches isFoundIn jsonIn nearest patternMistake readText visibleLine visibleText',
     types: '',
   },
   '@prebrief/core': {

@@ -54,7 +54,7 @@ test('unchanged files are not read again, and changes to long-settled ones still
 
 test('warming up indexes in the background', async () => {
   const { library } = open();
-  onTestFinished(() => library.close());
+  onTestFinished(() => library.leave());
   const count = async () => (await indexed(await library.look(), () => true)).length;
   expect(await count()).toBe(0);
   await expect

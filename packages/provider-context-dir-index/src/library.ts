@@ -81,12 +81,23 @@ export class Shelf {
   }
 }
 
-/** What a session remembers of the configured directories. */
+const libraries = new Map<string, Library>();
+
+/** What is known of the configured directories. It depends only on the disk, so a process's sessions share it. */
 export class Library {
+  /** Each call needs its `leave`. */
+  static enter(projectDir: string, dirs: readonly string[], ignore: readonly string[]): Library {
+    const key = JSON.stringify([projectDir, dirs, ignore]);
+    const library = libraries.get(key) ?? new Library(projectDir, dirs, ignore);
+    libraries.set(key, library);
+    library.#readers++;
+    return library;
+  }
+
   readonly #known = new Map<string, Document>();
   #scan?: Scan;
   #warmUp?: NodeJS.Timeout;
-  #isClosed = false;
+  #readers = 0;
 
   constructor(
     private readonly projectDir: string,
@@ -107,7 +118,7 @@ export class Library {
 
   /** Indexes in the background. A failure there comes up again in the event that needs the index. */
   warmUp(): void {
-    const isLate = (): boolean => this.#isClosed;
+    const isLate = (): boolean => this.#readers === 0;
     const index = async (): Promise<void> => {
       const shelf = await this.look();
       await shelf.index(await shelf.read(isLate), isLate);
@@ -116,8 +127,9 @@ export class Library {
     this.#warmUp = setTimeout(() => index().catch(() => undefined), WARM_UP_DELAY_MS).unref();
   }
 
-  close(): void {
-    this.#isClosed = true;
+  leave(): void {
+    if (--this.#readers > 0) return;
     clearTimeout(this.#warmUp);
+    this.#known.clear();
   }
 }

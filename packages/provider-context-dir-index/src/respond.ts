@@ -31,8 +31,8 @@ export async function respond(context: Context): Promise<ProviderResult> {
   const ignore = [context.options.ignore].flat();
   const library = await context.keep(
     JSON.stringify([projectDir, dirs, ignore]),
-    () => new Library(projectDir, dirs, ignore),
-    (kept) => kept.close(),
+    () => Library.enter(projectDir, dirs, ignore),
+    (kept) => kept.leave(),
   );
   const shelf = await library.look();
   let result: ProviderResult = {};

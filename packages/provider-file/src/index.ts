@@ -1,5 +1,5 @@
 import { defineProvider } from '@prebrief/core';
-import { findMatches } from '@prebrief/kit/text';
+import { isFoundIn } from '@prebrief/kit/text';
 import { options } from './options.js';
 import { read } from './read.js';
 
@@ -19,7 +19,7 @@ export default defineProvider({
         const fix = 'Remove it, or use onUserPromptSubmit.';
         return { problems: [{ code: 'file-no-prompt', message, fix, outcome: 'misconfigured' }] };
       }
-      if (!event.prompt || findMatches(new RegExp(pattern, 'i'), event.prompt).length === 0) return;
+      if (!event.prompt || !(await isFoundIn(new RegExp(pattern, 'i'), [event.prompt]))) return;
     }
     // With an id, a block is sent again only when it changes.
     if (!path) return [{ id: text, type: 'note', label: 'Note', content: text }];

@@ -1,7 +1,7 @@
 import { homedir, tmpdir } from 'node:os';
 import type { ProviderContext, ToolCall } from '@prebrief/core';
 import { isInside, relativePath } from '@prebrief/kit/paths';
-import { findMatches } from '@prebrief/kit/text';
+import { isFoundIn } from '@prebrief/kit/text';
 import { isCommand } from './command-rule.js';
 import { lossOf } from './loss/index.js';
 import { stored } from './once.js';
@@ -29,10 +29,10 @@ function commandsIn({ id, name, command = '' }: ToolCall, sessionId: string, cwd
 export async function findMatch(context: ProviderContext<Options>): Promise<string | undefined> {
   const { event, options, cwd, projectDir } = context;
   const { command, paths, reads, discards, pattern, ignoreCase } = options;
-  const fits = (text: string): boolean =>
-    pattern === undefined || findMatches(new RegExp(pattern, ignoreCase ? 'im' : 'm'), text).length > 0;
-  const hasPattern = (): boolean => pattern === undefined || subjectsOf(event, projectDir, cwd).some(fits);
-  if (!command && !paths && !reads && !discards) return hasPattern() ? pattern : undefined;
+  const fits = async (texts: readonly string[]): Promise<boolean> =>
+    pattern === undefined || isFoundIn(new RegExp(pattern, ignoreCase ? 'im' : 'm'), texts);
+  const hasPattern = async (): Promise<boolean> => pattern === undefined || fits(subjectsOf(event, projectDir, cwd));
+  if (!command && !paths && !reads && !discards) return (await hasPattern()) ? pattern : undefined;
   if (!('tool' in event)) return undefined;
 
   const { tool } = event;
@@ -40,15 +40,19 @@ export async function findMatch(context: ProviderContext<Options>): Promise<stri
   const temporary = context.env.TMPDIR ?? tmpdir();
   const commands = commandsIn(tool, event.sessionId, cwd, { ...context.env, HOME: home, TMPDIR: temporary });
   if (command) {
-    const isMatch = (each: Command, rule: string): boolean =>
-      isCommand(each, rule, options) && [each.words.join(' '), ...each.input].some(fits);
-    return [command].flat().find((rule) => commands.some((each) => isMatch(each, rule)));
+    for (const rule of [command].flat()) {
+      const named = commands.filter((each) => isCommand(each, rule, options));
+      if (named.length > 0 && (await fits(named.flatMap((each) => [each.words.join(' '), ...each.input])))) return rule;
+    }
+    return undefined;
   }
 
   const run = runnerOf(context);
-  if (discards) return hasPattern() ? lossOf(discards, commands, { projectDir, home, temporary, run }) : undefined;
+  if (discards) {
+    return (await hasPattern()) ? lossOf(discards, commands, { projectDir, home, temporary, run }) : undefined;
+  }
   const guarded = guardedBy(paths ?? reads ?? [], { projectDir, home, ignoreCase });
   const file = await (reads ? shownBy : changedBy)(tool, commands, guarded, { cwd, run });
-  if (!file || !hasPattern()) return undefined;
+  if (!file || !(await hasPattern())) return undefined;
   return isInside(cwd, file) ? relativePath(cwd, file) : file;
 }

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import type { ToolCall } from '@prebrief/core';
 import { relativePath } from '@prebrief/kit/paths';
-import { findMatches, patternMistake } from '@prebrief/kit/text';
+import { isFoundIn, patternMistake } from '@prebrief/kit/text';
 import { matcherOf } from './globs.js';
 import type { Guarded } from './path-rule.js';
 import type { Runner } from './programs.js';
@@ -33,12 +33,12 @@ async function isShownBy(search: Search, file: string, folder: string, run: Runn
   if (included.length > 0 ? !included.some(fits) : search.skipsHidden && /(^|\/)\./.test(path)) return false;
 
   const text = await readFile(file, 'utf8').catch(() => '');
-  const finds = (source: string): boolean => {
+  const finds = async (source: string): Promise<boolean> => {
     // What JavaScript reads differently from grep is taken to match.
     if (/\[:|\\[<>]|\$[\w({]/.test(source) || patternMistake(source)) return true;
-    return findMatches(new RegExp(source, search.ignoreCase ? 'im' : 'm'), text).length > 0;
+    return isFoundIn(new RegExp(source, search.ignoreCase ? 'im' : 'm'), [text]);
   };
-  if (!search.patterns.some(finds)) return false;
+  if (!(await Promise.all(search.patterns.map(finds))).includes(true)) return false;
   // A glob that names a file overrides .gitignore.
   if (!search.skipsIgnored || included.length > 0) return true;
   return (await run('git', ['-c', 'core.fsmonitor=false', 'check-ignore', '-q', file], folder)).hasFailed;

@@ -1,17 +1,14 @@
-import type { ChildProcess } from 'node:child_process';
 import { Conversation, type ConversationSetup, cliCommand, ProviderPool } from '@prebrief/runtime';
 import { HOSTS } from '../hosts.js';
-import { cliDir, startWorker } from '../installation.js';
+import { cliDir } from '../installation.js';
 
 export interface Opening extends Pick<ConversationSetup, 'projectDir' | 'sessionId' | 'observe'> {
   /** The host's name. */
   host: string;
-  /** A provider process that is already starting. */
-  spare?: ChildProcess;
 }
 
-/** A conversation whose providers run in child processes. */
-export function openConversation({ spare, ...setup }: Opening): Conversation {
+/** A conversation with its own providers. */
+export function openConversation(setup: Opening): Conversation {
   const host = HOSTS.find(({ name }) => name === setup.host);
   if (!host) throw new Error(`"${setup.host}" is no host of this Prebrief. Reinstall it.`);
   const installation = {
@@ -19,7 +16,7 @@ export function openConversation({ spare, ...setup }: Opening): Conversation {
     cliDir,
     isUntrusted: (): boolean => !conversation.settings.readsProject,
   };
-  const providers = new ProviderPool(installation, (isShared) => startWorker(setup.projectDir, isShared), spare);
+  const providers = new ProviderPool(installation, process.env);
   const conversation = new Conversation({
     ...setup,
     host,

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { JsonObject } from '@prebrief/core';
 import {
+  hostOurProviders,
   keepHeapLean,
   linkedFolder,
   manifestOf,
@@ -43,6 +44,7 @@ const loadMenu = (): Promise<typeof import('../menu.entry.js')> =>
 
 /** The main function of the session process. */
 export function serve({ socket, ...setup }: Opening & { socket: string }): void {
+  hostOurProviders();
   const log = new EventLog();
   const conversation = openConversation({ ...setup, observe: (...parts) => log.add(...parts) });
   const { host } = conversation.setup;
@@ -142,7 +144,6 @@ export function serve({ socket, ...setup }: Opening & { socket: string }): void 
     } catch {
       // The client that started this process has gone; the next one finds the socket.
     }
-    // Nothing here runs long enough to repay the optimizing compiler's memory.
-    keepHeapLean('--no-opt');
+    keepHeapLean();
   }
 }

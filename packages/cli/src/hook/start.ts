@@ -79,9 +79,14 @@ export async function start(
 
 function launch(socket: string, { dist, host, sessionId, projectDir }: Target): Promise<boolean> {
   // Only a session's first event needs it, and `import()` would start the whole module loader.
-  const { spawnSession }: typeof import('@prebrief/runtime/spawn') = require('@prebrief/runtime/spawn');
+  const { spawn }: typeof import('node:child_process') = require('node:child_process');
   const args = [join(dist, 'session.cjs'), socket, projectDir, sessionId, host];
-  const child = spawnSession(args, join(dist, 'worker.cjs'), projectDir);
+  const child = spawn(process.execPath, args, {
+    cwd: existsSync(projectDir) ? projectDir : undefined,
+    detached: true,
+    windowsHide: true,
+    stdio: ['ignore', 'pipe', 'ignore'],
+  });
   return new Promise((resolve) => {
     const finish = (isListening: boolean): void => {
       clearTimeout(timer);

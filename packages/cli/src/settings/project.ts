@@ -19,7 +19,7 @@ import {
   SharedFiles,
 } from '@prebrief/runtime';
 import { WIRINGS } from '../hosts.js';
-import { cliDir, startWorker } from '../installation.js';
+import { cliDir } from '../installation.js';
 import { Draft } from './draft.js';
 
 const [wiring] = WIRINGS;
@@ -42,7 +42,7 @@ export class Project implements ProjectDraft {
 
   constructor(readonly dir = projectHere()) {
     this.installation = { projectDir: dir, cliDir };
-    this.providers = new ProviderPool(this.installation, (isShared) => startWorker(dir, isShared));
+    this.providers = new ProviderPool(this.installation, process.env);
     this.cli = cliCommand(this.installation);
   }
 

@@ -78,14 +78,16 @@ async function locate({ cwd: given, env, signal }: Place): Promise<Location | un
   const cwd = realpathSync.native(given);
   const nearest = nearestDotGit(cwd);
   if (!nearest) return undefined;
-  const known = locations.get(cwd);
+  // The sessions of a process share this, and each has its own environment.
+  const key = `${env.GIT_CEILING_DIRECTORIES}\0${cwd}`;
+  const known = locations.get(key);
   if (known?.marker === nearest.marker) return known.location;
   try {
     const command = ['rev-parse', '--show-toplevel', '--absolute-git-dir', '--git-common-dir'];
     const lines = (await createClient({ cwd, env, signal }).raw(command)).split('\n');
     const [root = cwd, gitDir = cwd, commonDir = cwd] = lines.map((line) => resolve(cwd, line));
     const location = { root, gitDir, commonDir };
-    if (root === dirname(nearest.path)) locations.set(cwd, { marker: nearest.marker, location });
+    if (root === dirname(nearest.path)) locations.set(key, { marker: nearest.marker, location });
     return location;
   } catch (error) {
     if (says(error, /must be run in a work tree|up to mount point/)) return undefined;

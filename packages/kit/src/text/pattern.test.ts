@@ -2,9 +2,18 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import * as pattern from './pattern.js';
 
-const { findMatches, patternMistake } = pattern;
+const { findMatches, isFoundIn, patternMistake } = pattern;
 
-test('exports two functions', () => expect(Object.keys(pattern).sort()).toEqual(['findMatches', 'patternMistake']));
+test('exports three functions', () =>
+  expect(Object.keys(pattern).sort()).toEqual(['findMatches', 'isFoundIn', 'patternMistake']));
+
+test('a runaway search leaves its thread to others, and is given up', async () => {
+  const runaway = isFoundIn(/^(a+)+$/, ['b', `${'a'.repeat(60)}!`]);
+  const nextTurn = new Promise((resolve) => setImmediate(resolve, 'another turn'));
+  expect(await Promise.race([runaway, nextTurn])).toBe('another turn');
+  expect([await isFoundIn(/^B/i, ['a', 'b']), await isFoundIn(/c/, ['a', 'b'])]).toEqual([true, false]);
+  await expect(runaway).rejects.toThrow('The pattern /^(a+)+$/ was stopped');
+});
 
 test('a mistake is explained', () => {
   expect(patternMistake('\\bENG-\\d+')).toBeUndefined();

@@ -1,5 +1,4 @@
-import { spawn } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { isAlive } from '@prebrief/kit/process';
@@ -9,14 +8,15 @@ import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
 import { IDLE_MS } from './activity.js';
 import { ProviderPool } from './pool.js';
 
-const built = createFolder();
-const worker = join(built.dir, 'worker.cjs');
+const built = createFolder({ 'package.json': { version: '1.5.0' } });
+const worker = join(built.dir, 'dist/worker.cjs');
 const resolveDir = fileURLToPath(new URL('.', import.meta.url));
 const stdin = { contents: "import { serveProviders } from './worker.js'; serveProviders();", resolveDir };
 buildSync({ stdin, bundle: true, platform: 'node', outfile: worker });
 afterAll(built.remove);
 
 const source = (name, traits) => `import fs from 'node:fs';
+  fs.appendFileSync('loads', '${name}');
   export default { name: '${name}', ${traits}
     async provide({ event, keep, push, cwd }) {
       await keep('k', () => 1, () => fs.writeFileSync(cwd + '/released-${name}', ''));
@@ -26,18 +26,14 @@ const source = (name, traits) => `import fs from 'node:fs';
     } };`;
 
 /** A pool with the providers `a` and `b`, whose runs give their process's id. */
-function open({ shareProcess = false, traits = '' } = {}) {
+function open({ traits = '' } = {}) {
   const files = ['a', 'b'].flatMap((name) => [
-    [`${name}/package.json`, { type: 'module', prebrief: { shareProcess } }],
+    [`${name}/package.json`, { type: 'module' }],
     [`${name}/index.js`, source(name, traits)],
   ]);
   const folder = createFolder(Object.fromEntries(files));
   vi.useFakeTimers({ toFake: ['Date', 'setInterval', 'clearInterval'] });
-  const children = [];
-  const pool = new ProviderPool({ projectDir: folder.dir, cliDir: folder.dir }, () => {
-    children.push(spawn(process.execPath, [worker], { stdio: ['ignore', 'ignore', 'pipe', 'ipc'] }));
-    return children.at(-1);
-  });
+  const pool = new ProviderPool({ projectDir: folder.dir, cliDir: built.dir }, process.env);
   onTestFinished(async () => {
     await pool.close();
     vi.useRealTimers();
@@ -47,7 +43,6 @@ function open({ shareProcess = false, traits = '' } = {}) {
   const pushed = vi.fn(async () => {});
   return {
     folder,
-    children,
     pushed,
     open: (name, isOwnEvent) => pool.open(entry(name), isOwnEvent),
     async run(name, event = events.prompt('Hi')) {
@@ -80,16 +75,43 @@ test('a removed provider releases what it kept and its process ends, but not in 
   expect([pool.isReleased('a'), await pool.run('b')]).toEqual([true, b]);
 });
 
-test('one that shares a process leaves it to the others, and the last ends it', async () => {
-  const pool = open({ shareProcess: true });
-  const shared = await pool.run('a');
-  await pool.run('b');
-  pool.retain(['b']);
-  await until(() => pool.isReleased('a'));
-  expect([pool.isReleased('b'), await pool.run('b')]).toEqual([false, shared]);
-  pool.retain([]);
-  await until(() => !isAlive(shared));
-  expect(await pool.run('a')).toBe(await pool.run('b'));
+/** Installs a provider that tells where it runs, and gives a function that opens a session with it. */
+function install(packageName, manifest) {
+  const folder = createFolder({
+    [`node_modules/${packageName}/package.json`]: { name: packageName, version: '1.5.0', type: 'module', ...manifest },
+    [`node_modules/${packageName}/index.js`]: `let runs = 0;
+      export default { name: 'p', provide: async ({ keep }) =>
+        ({ pid: process.pid, runs: ++runs, kept: ++(await keep('k', () => ({ n: 0 }))).n, own: process.env.OWN }) };`,
+  });
+  onTestFinished(folder.remove);
+  return (provider = packageName) => {
+    const pool = new ProviderPool({ projectDir: folder.dir, cliDir: built.dir }, { ...process.env, OWN: 'mine' });
+    onTestFinished(() => pool.close());
+    return async () => {
+      const { provide } = await pool.open({ provider, scope: 'project' }, true);
+      const call = { event: events.prompt('Hi'), options: {} };
+      return JSON.parse(await provide(call, { outlet: { key: 'p' } }, new AbortController().signal));
+    };
+  };
+}
+
+test('one of ours is loaded once in this process, and each session has its own keep', async () => {
+  const openSession = install('@prebrief/provider-p', {});
+  const first = openSession();
+  await first();
+  expect(await first()).toEqual({ pid: process.pid, runs: 2, kept: 2 });
+  expect(await openSession()()).toEqual({ pid: process.pid, runs: 3, kept: 1 });
+});
+
+test.each([
+  ['that asks to share', 'prebrief-provider-p', { prebrief: { shareProcess: true, work: 'light' } }],
+  ['that takes our name in its manifest', 'prebrief-provider-p', { name: '@prebrief/provider-p' }],
+  ['that is installed under our name', '@prebrief/provider-p', { name: 'prebrief-provider-p' }],
+  ['of ours from another release', '@prebrief/provider-p', { version: '1.4.0' }],
+  ['that is named by its path', '@prebrief/provider-p', {}, './node_modules/@prebrief/provider-p'],
+])("a package %s gets a child, with its session's environment", async (_, packageName, manifest, path) => {
+  const { pid, own } = await install(packageName, manifest)(path)();
+  expect([pid === process.pid, own]).toEqual([false, 'mine']);
 });
 
 test('an idle one ends with no event, and only its own event starts it again, before its run', async () => {
@@ -100,11 +122,13 @@ test('an idle one ends with no event, and only its own event starts it again, be
   expect(await pool.run('a')).toBe(first);
   vi.advanceTimersByTime(IDLE_MS + 60_000);
   await until(() => !isAlive(first));
+  const loads = () => readFileSync(join(pool.folder.dir, 'loads'), 'utf8');
   await pool.open('a', false);
-  expect(pool.children).toHaveLength(1);
+  expect(loads()).toBe('a');
   await pool.open('a', true);
-  expect(pool.children).toHaveLength(2);
-  expect(await pool.run('a')).toBe(pool.children[1].pid);
+  expect(loads()).toBe('aa');
+  expect(await pool.run('a')).not.toBe(first);
+  expect(loads()).toBe('aa');
 });
 
 test.each([

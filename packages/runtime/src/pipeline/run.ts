@@ -42,9 +42,7 @@ async function couldConcern(selected: Selected, setting: RunSetting): Promise<bo
   const { provider } = selected;
   if (!provider) return true;
   const call = { ...callOf(selected, setting, CONCERNS_MS), onlyConcerns: true };
-  const answer = provider
-    .provide(call, setting.services, AbortSignal.timeout(CONCERNS_MS), true)
-    .catch(() => 'true');
+  const answer = provider.provide(call, setting.services, AbortSignal.timeout(CONCERNS_MS), true).catch(() => 'true');
   return (await within(CONCERNS_MS, answer, () => 'true')) !== 'false';
 }
 
@@ -82,15 +80,11 @@ async function runUnderDeadline(selected: Selected, setting: RunSetting): Promis
   const abort = (): void => controller.abort();
   signal?.addEventListener('abort', abort);
   try {
-    const json = await within(
-      timeoutMs,
-      provide(call, services, controller.signal, guards),
-      () => {
-        abort();
-        const { location, file } = entry;
-        throw faultOf('provider-late', { ms: timeoutMs, location, file }, { detail: { timeoutMs } });
-      },
-    );
+    const json = await within(timeoutMs, provide(call, services, controller.signal, guards), () => {
+      abort();
+      const { location, file } = entry;
+      throw faultOf('provider-late', { ms: timeoutMs, location, file }, { detail: { timeoutMs } });
+    });
     const { result, fault } = parseResult(json);
     return finish(setting.liftHostOutput?.(result, entry.provider) ?? result, fault);
   } catch (error) {
