@@ -112,22 +112,25 @@ describe('a provider that', () => {
     expect(sandbox.read('runs')).toHaveLength(runs);
   });
 
-  test.each(['for (;;);', 'process.exit(1)'])('shares a process and does %s takes no neighbour along', async (body) => {
-    const context = {
-      onSessionStart: [
-        { provider: 'bad', timeoutMs: 8000 },
-        { provider: 'gitBranch', timeoutMs: 30_000 },
-      ],
-    };
-    const sandbox = await createSandbox({ context });
-    sandbox.write({
-      'node_modules/prebrief-provider-bad/package.json': { type: 'module', prebrief: { shareProcess: true } },
-      'node_modules/prebrief-provider-bad/index.js': provider(body),
-    });
-    expect((await sandbox.hook('SessionStart')).user).toMatch(
-      /^Briefing Claude: On branch feature\/login\.\nPrebrief: bad [^\n]+$/,
-    );
-  });
+  test.each(['for (;;);', 'process.exit(1)'])(
+    'asks to share a process and does %s takes no neighbour along',
+    async (body) => {
+      const context = {
+        onSessionStart: [
+          { provider: 'bad', timeoutMs: 8000 },
+          { provider: 'gitBranch', timeoutMs: 30_000 },
+        ],
+      };
+      const sandbox = await createSandbox({ context });
+      sandbox.write({
+        'node_modules/prebrief-provider-bad/package.json': { type: 'module', prebrief: { shareProcess: true } },
+        'node_modules/prebrief-provider-bad/index.js': provider(body),
+      });
+      expect((await sandbox.hook('SessionStart')).user).toMatch(
+        /^Briefing Claude: On branch feature\/login\.\nPrebrief: bad [^\n]+$/,
+      );
+    },
+  );
 
   test('is edited, or newly installed, counts from the next event', async () => {
     const files = {
@@ -142,6 +145,42 @@ describe('a provider that', () => {
       'node_modules/prebrief-provider-late/index.js': COUNTER,
     });
     expect((await prompt(sandbox)).model).toMatch(/\ntwo\n[\s\S]*count=1;/);
+  });
+});
+
+describe.each(['light', 'heavy'])('one of ours whose work is %s', (work) => {
+  /** Installs a provider as one of ours. */
+  async function withOurs(body) {
+    const onUserPromptSubmit = [{ provider: 'bad', timeoutMs: 8000 }, './count.mjs'];
+    const sandbox = await counting({ context: { onUserPromptSubmit } });
+    const { version } = JSON.parse(sandbox.read('node_modules/prebrief/package.json'));
+    const name = '@prebrief/provider-bad';
+    sandbox.write({
+      [`node_modules/${name}/package.json`]: { name, version, type: 'module', prebrief: { work } },
+      [`node_modules/${name}/index.js`]: provider(body, "import fs from 'node:fs';"),
+    });
+    return sandbox;
+  }
+
+  test('and that raises stray errors is survived, and only its own session hears of them', async () => {
+    const sandbox = await withOurs(`if (event.prompt !== 'Fail') return;
+      Promise.reject(new Error('Rejected'));
+      await new Promise((go) => setTimeout(() => { setTimeout(go); throw new Error('Thrown'); }));`);
+    await prompt(sandbox, { session_id: 'other' });
+    expect((await prompt(sandbox, { prompt: 'Fail' })).user).toMatch(/bad raised an error.*Rejected[\s\S]*Thrown/);
+    const other = await prompt(sandbox, { session_id: 'other' });
+    expect([other.user, other.model]).toEqual(['', expect.stringContaining('count=2;')]);
+  });
+
+  test('and that takes the process down runs in a child from then on, and costs only its own blocks', async () => {
+    const sandbox = await withOurs(`process.kill(process.pid, 'SIGKILL')`);
+    const first = await prompt(sandbox);
+    expect([first.user, first.model]).toEqual([
+      expect.stringContaining('bad was killed by SIGKILL'),
+      expect.stringContaining('count=1;'),
+    ]);
+    expect((await prompt(sandbox)).model).toContain('count=2;');
+    expect((await prompt(sandbox, { session_id: 'other' })).user).not.toContain('died');
   });
 });
 

@@ -4,37 +4,24 @@ import { isAlive } from '@prebrief/kit/process';
 import { expect, test } from 'vitest';
 import { createSandbox } from '../rig/index.js';
 
-const SHARING = ['gitBranch', 'gitUncommittedChanges', { provider: 'file', text: 'A private note' }];
+const OURS = ['gitBranch', 'gitUncommittedChanges', { provider: 'file', text: 'A private note' }];
 const workers = (sandbox) =>
   sandbox.processes().flatMap(({ pid, command }) => (/^\S*node .*worker\.cjs/.test(command) ? pid : []));
 
-test('the providers that share a process get the one that started with the session, and outlive its death', async () => {
-  const sandbox = await createSandbox({ context: { onUserPromptSubmit: SHARING } });
-  expect((await sandbox.hook('UserPromptSubmit', { prompt: 'Hi' })).model).toContain('git_branch');
-  const [shared, ...others] = workers(sandbox);
-  expect(others).toEqual([]);
-  expect((await sandbox.run('ps', ['-o', 'ppid=', String(shared)])).stdout.trim()).not.toBe(`${sandbox.sessionPids()}`);
-
-  process.kill(shared, 'SIGKILL');
-  await expect.poll(() => sandbox.processes()).toHaveLength(1);
-  sandbox.write({ 'new.txt': '' });
-  expect(await sandbox.hook('UserPromptSubmit', { prompt: 'Hi' })).toMatchObject({
-    model: expect.stringContaining('new.txt'),
-    user: '',
-  });
-});
-
-test('that process ends when the session process is killed, even if it is frozen', async () => {
-  const sandbox = await createSandbox({ context: { onSessionStart: SHARING } });
-  await sandbox.hook('SessionStart');
-  const [shared] = workers(sandbox);
-  process.kill(shared, 'SIGSTOP');
+test('our providers need no child, and what they have started ends when their process is killed', async () => {
+  const script = { provider: 'script', command: 'sleep 600 >/dev/null 2>&1 & echo $! > child' };
+  const context = { onUserPromptSubmit: [...OURS, 'ticketInfo', script], onPreToolUse: ['lostWork'] };
+  const sandbox = await createSandbox({ context });
+  const { model, user } = await sandbox.hook('UserPromptSubmit', { prompt: 'Hi' });
+  const child = Number(sandbox.read('child'));
+  expect([model, user]).toEqual([expect.stringContaining('git_branch'), expect.not.stringContaining('Prebrief:')]);
+  expect([workers(sandbox), isAlive(child)]).toEqual([[], true]);
   process.kill(sandbox.sessionPids()[0], 'SIGKILL');
-  await expect.poll(() => isAlive(shared)).toBe(false);
+  await expect.poll(() => isAlive(child)).toBe(false);
 });
 
 test('the code cache holds no text of a session, and changes no briefing, whole or damaged', async () => {
-  const sandbox = await createSandbox({ context: { onUserPromptSubmit: SHARING } });
+  const sandbox = await createSandbox({ context: { onUserPromptSubmit: OURS } });
   const cache = join(sandbox.home.dir, `prebrief-code-${process.getuid()}`);
   const copies = () => (existsSync(cache) ? readdirSync(cache).map((name) => join(cache, name)) : []);
   const briefing = async (session_id) =>

@@ -161,7 +161,9 @@ describe('a guard is not lost to a neighbour', () => {
     const sandbox = await createSandbox({
       context: { onPreToolUse: [script('kill -9 $PPID; touch killed'), script(denies)] },
     });
-    expect(reasonOf(await call(sandbox, 'push'))).toMatch(/^Blocked, because a guard could not be run/);
+    // First the project's process dies, and then the child that the provider has moved to.
+    expect(reasonOf(await call(sandbox, 'push'))).toMatch(/^Blocked, because a guard could not be run.*process died/);
+    expect(reasonOf(await call(sandbox, 'push'))).toMatch(/^Blocked, because a guard could not be run.*SIGKILL/);
     sandbox.write({ killed: '' });
     expect([reasonOf(await call(sandbox, 'push')), reasonOf(await call(sandbox, 'pull'))]).toEqual(['No', undefined]);
   });
@@ -171,6 +173,8 @@ describe('a guard is not lost to a neighbour', () => {
     const sandbox = await createSandbox({
       context: { onPreToolUse: [script('kill -STOP $PPID; touch frozen', { timeoutMs: 3000 }), denies] },
     });
+    expect(reasonOf(await call(sandbox, 'push'))).toMatch(/^Blocked, because a guard could not be run.*process died/);
+    // The provider now has a child, which is all that freezes.
     expect(reasonOf(await call(sandbox, 'push'))).toMatch(/^Blocked, because a guard could not be run.*was stuck/);
   });
 

@@ -8,7 +8,7 @@ import type { Entry } from '../settings/schema.js';
 import { startOf } from '../text.js';
 import { Activity } from './activity.js';
 import { lookupKeyOf, type Named, type OpenProvider, type ProviderSource } from './contract.js';
-import { runGuard } from './guard-run.js';
+import { GuardRuns } from './guard-runs.js';
 import { placeFor } from './placement.js';
 import { Runner } from './runner.js';
 
@@ -121,7 +121,11 @@ export class ProviderPool implements ProviderSource {
     };
     try {
       const traits = await soon(({ channel }) => channel.call('load'));
-      const startChild = traits.sideEffects ? undefined : () => this.#start({ ...slot, work: 'foreign' });
+      const guardRuns = new GuardRuns(
+        traits.sideEffects === true,
+        () => this.#runnerFor(slot),
+        () => this.#start({ ...slot, work: 'foreign' }),
+      );
       return {
         traits,
         validate: (options) => soon(({ channel }) => channel.call('validate', options)),
@@ -130,7 +134,7 @@ export class ProviderPool implements ProviderSource {
         provide: (call, services, signal, isGuard) =>
           slot.activity.during({ traits, call, services, signal }, async (services) =>
             isGuard
-              ? runGuard(this.#runnerFor(slot), startChild, call, services, signal)
+              ? guardRuns.provide(call, services, signal)
               : (await this.#settledRunner(slot)).provide(call, services, signal),
           ),
       };

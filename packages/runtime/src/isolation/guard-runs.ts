@@ -1,0 +1,74 @@
+import { isRefusable } from '../pipeline/guards.js';
+import { Crash, faultOf } from '../problems/fault.js';
+import type { ProvideCall, Services } from './contract.js';
+import type { Runner } from './runner.js';
+
+/** How long a guard waits before it asks whether its process is held up, and then for the answer. */
+const PATIENCE_MS = 400;
+
+/** Calls back while `runner` is too busy to answer. The returned function ends the watch. */
+function watch(runner: Runner, onHeldUp: () => void): () => void {
+  let isAsked = false;
+  const answered = (): void => {
+    isAsked = false;
+  };
+  const timer = setInterval(() => {
+    if (isAsked) return onHeldUp();
+    isAsked = true;
+    runner.channel.call('ping').then(answered, answered);
+  }, PATIENCE_MS);
+  return () => clearInterval(timer);
+}
+
+/**
+ * The entries of one provider share a runner, so one entry can hold up a guard or take it down. The guard then runs in
+ * a child of its own, until it has once answered there. So the culprit stays apart, and fails only itself.
+ */
+export class GuardRuns {
+  readonly #apart = new Set<string>();
+
+  constructor(
+    private readonly hasEffects: boolean,
+    private readonly home: () => Runner,
+    private readonly startChild: () => Runner,
+  ) {}
+
+  async provide(call: ProvideCall, services: Services, signal: AbortSignal): Promise<string> {
+    if (this.#apart.has(services.outlet.key)) return this.#inChild(call, services, signal);
+    const home = this.home();
+    const canRefuse = isRefusable(call.event.name);
+    let stopWatching = (): void => {};
+    const heldUp = new Promise<undefined>((resolve) => {
+      stopWatching = watch(home, () => {
+        const isLastChance = canRefuse && call.deadline - Date.now() < 2 * PATIENCE_MS;
+        if (!this.hasEffects || isLastChance) resolve(undefined);
+      });
+    });
+    const atHome = home.provide(call, services, signal);
+    let why = 'was stuck';
+    try {
+      const answer = await Promise.race([atHome, heldUp]);
+      if (answer !== undefined) return answer;
+      void home.probe();
+    } catch (error) {
+      if (!(error instanceof Crash) || signal.aborted) throw error;
+      this.#apart.add(services.outlet.key);
+      if (this.hasEffects && !canRefuse) throw error;
+      why = error.problem.message.replace(/\.$/, '');
+    } finally {
+      stopWatching();
+    }
+    // It must not run twice, and nobody knows what it would have said.
+    if (this.hasEffects) throw faultOf('guard-lost', { why: `the process of its provider ${why}` });
+    const inChild = this.#inChild(call, services, signal);
+    return Promise.race([inChild, atHome.catch(() => inChild)]);
+  }
+
+  async #inChild(call: ProvideCall, services: Services, signal: AbortSignal): Promise<string> {
+    this.#apart.add(services.outlet.key);
+    const child = this.startChild();
+    const answer = await child.provide(call, services, signal).finally(() => void child.close());
+    this.#apart.delete(services.outlet.key);
+    return answer;
+  }
+}
