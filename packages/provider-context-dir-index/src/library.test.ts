@@ -7,7 +7,7 @@ import { Library } from './library.js';
 function open() {
   const folder = createFolder({ 'a.md': '# A, the longest', 'b.md': '# B', 'c.md': '# C' });
   onTestFinished(folder.remove);
-  return { dir: folder.dir, library: new Library(folder.dir, ['.']) };
+  return { dir: folder.dir, library: Library.enter(folder.dir, ['.'], []) };
 }
 
 const indexed = async (shelf, isLate = () => false) => shelf.index(await shelf.read(() => false), isLate);
