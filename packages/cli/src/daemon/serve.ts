@@ -2,7 +2,14 @@ import { existsSync, rmSync, writeSync } from 'node:fs';
 import { basename, delimiter, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { JsonObject } from '@prebrief/core';
-import { type Environment, keepHeapLean, linkedFolder, manifestOf, projectCli } from '@prebrief/runtime';
+import {
+  type Environment,
+  hostOurProviders,
+  keepHeapLean,
+  linkedFolder,
+  manifestOf,
+  projectCli,
+} from '@prebrief/runtime';
 import { identityOf, sessionSocket } from '../hook/address.js';
 import { locate, locateForMod, type Target } from '../hook/locate.js';
 import { type Header, STATUS_ENDED, STATUS_OTHER_VERSION } from '../hook/send.js';
@@ -144,6 +151,7 @@ class ProjectProcess {
 
 /** The main function of the project's process. */
 export function serve(socket: string, folder: string, projectDir: string): void {
+  hostOurProviders();
   new ProjectProcess(socket, folder, projectDir);
   // A socket that can't be made has ended the process by then.
   setImmediate(() => {
@@ -153,6 +161,5 @@ export function serve(socket: string, folder: string, projectDir: string): void 
       // The client that started this process has gone; the next one finds the socket.
     }
   });
-  // Nothing here runs long enough to repay the optimizing compiler's memory.
-  keepHeapLean('--no-opt');
+  keepHeapLean();
 }

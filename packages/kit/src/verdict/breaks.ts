@@ -1,13 +1,21 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { digest, readKept } from '../edits/kept.js';
+import type { Aged } from './ages.js';
 import { keyOf } from './briefing.js';
+import type { Described } from './describe.js';
 import { isBreak, type Judgement } from './judge.js';
 import type { FoundCommand } from './tool.js';
 
 /** Hashes of the failures' identities, by command. */
 type ByCommand = Record<string, string[]>;
 
-/** What the agent has broken and not yet mended. It is kept in a file, as hashes, so that it outlasts the process. */
+/** Ends the key of the failures that the agent may or may not have caused. */
+const IN_DOUBT = '?';
+
+/**
+ * What the agent has broken, or may have, and not yet mended. It is kept in a file, as hashes, so that it outlasts the
+ * process.
+ */
 export class Breaks {
   #now: ByCommand;
   /** As they were when this turn began. Within a turn, each check finds the ages anew. */
@@ -28,20 +36,33 @@ export class Breaks {
     return keyOf(command) in this.#now;
   }
 
-  wasBroken(command: FoundCommand, identity: string): boolean {
-    return this.#carried[keyOf(command)]?.includes(digest(identity)) ?? false;
+  wasBroken(command: FoundCommand, failure: Described): boolean {
+    return this.#wasKept(keyOf(command), failure);
+  }
+
+  wasInDoubt(command: FoundCommand, failure: Described): boolean {
+    return this.#wasKept(keyOf(command) + IN_DOUBT, failure);
+  }
+
+  /** A failure that is known by its file is the same under any command, such as a workspace's and its member's. */
+  #wasKept(key: string, { identity, file, group, scope }: Described): boolean {
+    const isKnownByFile = Boolean(file) && !group && scope !== 'run';
+    const isAlike = (other: string): boolean => other.endsWith(IN_DOUBT) === key.endsWith(IN_DOUBT);
+    const keys = isKnownByFile ? Object.keys(this.#carried).filter(isAlike) : [key];
+    return keys.some((each) => this.#carried[each]?.includes(digest(identity)));
   }
 
   record({ command, outcome, failures, isQuick }: Judgement): void {
-    const key = keyOf(command);
-    const { [key]: known = [], ...others } = this.#now;
     // A run that did not get to every test can't show that one is mended.
     const isWhole = outcome && !outcome.cutShort && !isQuick && failures.every(({ scope }) => scope !== 'file');
-    const hashes = new Set([
-      ...(isWhole ? [] : known),
-      ...failures.filter(isBreak).map(({ identity }) => digest(identity)),
-    ]);
-    this.#now = hashes.size > 0 ? { ...others, [key]: [...hashes] } : others;
+    const keep = (key: string, found: readonly Aged[]): void => {
+      const { [key]: known = [], ...others } = this.#now;
+      const hashes = new Set([...(isWhole ? [] : known), ...found.map(({ identity }) => digest(identity))]);
+      this.#now = hashes.size > 0 ? { ...others, [key]: [...hashes] } : others;
+    };
+    const doubts = failures.filter(({ age, mayBeNew }) => age === 'unknown' && mayBeNew);
+    keep(keyOf(command), failures.filter(isBreak));
+    keep(keyOf(command) + IN_DOUBT, doubts);
     if (!this.file) return;
     if (Object.keys(this.#now).length > 0) writeFileSync(this.file, JSON.stringify(this.#now));
     else rmSync(this.file, { force: true });
