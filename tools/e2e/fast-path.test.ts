@@ -90,7 +90,6 @@ test('in each shell, a stopped process is replaced once, and a slow provider is 
     const answers = await Promise.all([call(PUSH), call({ ...PUSH, padding: 'x'.repeat(200_000) })]);
     expect(answers).toMatchObject([DENIED, DENIED]);
     expect(sandbox.sessionPids().filter((pid) => pid !== frozen)).toHaveLength(1);
-    if (isAlive(frozen)) process.kill(frozen, 'SIGCONT');
     await expect.poll(() => isAlive(frozen)).toBe(false);
   };
   const slow = async (shell) => {

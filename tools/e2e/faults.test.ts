@@ -266,7 +266,6 @@ describe("the project's process", () => {
       expect.stringContaining('Session state was lost'),
       expect.stringContaining('count=1;'),
     ]);
-    process.kill(frozen, 'SIGCONT');
     await expect.poll(() => isAlive(frozen)).toBe(false);
     expect((await prompt(sandbox)).model).toContain('count=2;');
   });

@@ -144,7 +144,7 @@ export class Sandbox {
   sockets(): string[] {
     const folder = join(this.home.dir, `prebrief-${this.uid ?? process.getuid?.()}`);
     const names = existsSync(folder) ? readdirSync(folder) : [];
-    return names.filter((name) => !name.endsWith('.main')).map((name) => join(folder, name));
+    return names.filter((name) => !name.includes('.main')).map((name) => join(folder, name));
   }
 
   remove(): void {

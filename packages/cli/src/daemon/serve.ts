@@ -1,4 +1,4 @@
-import { existsSync, rmSync, writeSync } from 'node:fs';
+import { existsSync, rmSync, symlink, writeSync } from 'node:fs';
 import { basename, delimiter, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { JsonObject } from '@prebrief/core';
@@ -10,7 +10,7 @@ import {
   manifestOf,
   projectCli,
 } from '@prebrief/runtime';
-import { identityOf, sessionSocket } from '../hook/address.js';
+import { identityOf, pidLinkOf, sessionSocket } from '../hook/address.js';
 import { locate, locateForMod, type Target } from '../hook/locate.js';
 import { type Header, STATUS_ENDED, STATUS_OTHER_VERSION } from '../hook/send.js';
 import { LOCATORS } from '../hosts.js';
@@ -56,6 +56,10 @@ class ProjectProcess {
     this.#shared = { exchanges: new Exchanges(), version: installedVersion() ?? '', installedVersion };
     createJsonServer((path, text, caller) => this.#route(path, text, caller)).listen(socket);
     this.#identity = identityOf(socket);
+    if (this.#identity) {
+      rmSync(pidLinkOf(socket), { force: true });
+      symlink(String(process.pid), pidLinkOf(socket), () => {});
+    }
     this.#pipes = new Pipes(basename(socket), this.#identity, this.#shared.exchanges, (env, body, caller) =>
       this.#fromScript(env, body, caller),
     );
@@ -135,7 +139,8 @@ class ProjectProcess {
   async #end(sessionsGoOn = true): Promise<void> {
     if (this.#isEnding) return;
     this.#isEnding = true;
-    if (this.#identity && this.#identity === identityOf(this.socket)) rmSync(this.socket, { force: true });
+    const isOwnSocket = this.#identity !== undefined && this.#identity === identityOf(this.socket);
+    if (isOwnSocket) for (const file of [pidLinkOf(this.socket), this.socket]) rmSync(file, { force: true });
     this.#pipes.remove();
     for (const sessionId of this.#sessions.keys()) this.#close(sessionId, sessionsGoOn);
     await Promise.all([...this.#closing, sleep(FLUSH_MS)]);

@@ -59,6 +59,9 @@ export function* addressesOf(projectDir: string, dist: string, env: Environment)
   }
 }
 
+/** A link whose target is the pid of the process at that socket. Unlike a file, it needs no room on the disk. */
+export const pidLinkOf = (socket: string): string => `${socket}.pid`;
+
 /** Tells a socket from an earlier or a later one at the same path. Nothing where there is none. */
 export function identityOf(socket: string): string | undefined {
   // Looking at a named pipe would connect to it.

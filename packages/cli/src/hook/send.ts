@@ -1,9 +1,9 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Disruption, Environment } from '@prebrief/runtime';
 import { addressesOf, identityOf } from './address.js';
 import { type Response, request } from './request.js';
-import { start } from './start.js';
+import { endSilent, start } from './start.js';
 
 export const STATUS_OTHER_VERSION = 409;
 /** The process or the session is ending, and has not begun on the event. */
@@ -49,8 +49,8 @@ export async function sendEvent(event: string, { dist, projectDir, path, ...befo
     const { socket, folder } = address;
     for (let attempt = 0; attempt < 6; attempt++) {
       const identity = identityOf(socket);
-      // A frozen process ends itself when it wakes and finds its socket gone. Its successor's socket has to stay.
-      if (silent && silent === identity) rmSync(socket, { force: true });
+      // Another client may have replaced it already.
+      if (silent && silent === identity) endSilent(socket);
       const first = await request(socket, path, `${JSON.stringify(header)}\n${event}`);
       const response = path === 'hook' ? await untilDone(socket, first) : first;
       if (response.kind === 'answered') {

@@ -1,6 +1,7 @@
-import { closeSync, existsSync, openSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readFileSync, readlinkSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Address } from './address.js';
+import { argumentsOf } from '@prebrief/host-kit';
+import { type Address, pidLinkOf } from './address.js';
 import { request } from './request.js';
 
 const START_MS = 20_000;
@@ -63,6 +64,17 @@ export async function start(address: Address, dist: string, projectDir: string, 
   } finally {
     rmSync(lock, { force: true });
   }
+}
+
+/** A process that spins would never end. It is killed only if its arguments show that the pid is still its own. */
+export function endSilent(socket: string): void {
+  try {
+    const pid = Number(readlinkSync(pidLinkOf(socket)));
+    if (argumentsOf(pid).join(' ').includes(socket)) process.kill(pid, 'SIGKILL');
+  } catch {
+    // If it ever wakes, it finds its socket gone and ends itself.
+  }
+  rmSync(socket, { force: true });
 }
 
 function launch({ socket, folder }: Address, dist: string, projectDir: string): Promise<boolean> {
