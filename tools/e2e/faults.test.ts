@@ -231,7 +231,7 @@ describe("the project's process", () => {
       return new Set([...counts, await prompt(other)].map(({ model }) => /count=\d+/.exec(model)[0]));
     };
     expect([await round(), await round()]).toEqual([new Set(['count=1']), new Set(['count=2'])]);
-    expect([sandbox.sockets().length, sandbox.sessionPids().length]).toEqual([21, 1]);
+    expect([sandbox.sockets().length, sandbox.sessionPids().length]).toEqual([21, 2]);
   });
 
   test.each(['SIGKILL', 'SIGTERM'])(
