@@ -47,7 +47,7 @@ export async function benchProject(setup: SandboxSetup, count = 1000, changed = 
 export function timeHook(sandbox: Sandbox, hook: Hook, payload: object, ...expected: RegExp[]): number {
   const { command, env = { CLAUDE_PROJECT_DIR: sandbox.dir } } = 'command' in hook ? hook : { command: hook };
   const [file = '', ...args] = command;
-  const input = JSON.stringify({ session_id: 'bench', cwd: sandbox.dir, ...payload });
+  const input = JSON.stringify({ session_id: 'bench', transcript_path: '/dev/null', cwd: sandbox.dir, ...payload });
   const options = { cwd: sandbox.dir, env: { ...sandbox.env, ...env }, input, encoding: 'utf8' } as const;
   const start = performance.now();
   const { status, stdout, stderr } = spawnSync(file, args, options);

@@ -68,13 +68,14 @@ export async function start(address: Address, dist: string, projectDir: string, 
 
 /** A process that spins would never end. It is killed only if its arguments show that the pid is still its own. */
 export function endSilent(socket: string): void {
+  // This comes first, because after the kill another client may start a successor at once.
+  rmSync(socket, { force: true });
   try {
     const pid = Number(readlinkSync(pidLinkOf(socket)));
     if (argumentsOf(pid).join(' ').includes(socket)) process.kill(pid, 'SIGKILL');
   } catch {
     // If it ever wakes, it finds its socket gone and ends itself.
   }
-  rmSync(socket, { force: true });
 }
 
 function launch({ socket, folder }: Address, dist: string, projectDir: string): Promise<boolean> {

@@ -78,6 +78,8 @@ attend() {
     fi
   done
   wait
+  # Bash 3.2 would otherwise tell of the killed timer later, on the host's stderr.
+  jobs >/dev/null
 }
 hand_over() {
   host_path=$PATH
