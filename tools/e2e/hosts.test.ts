@@ -46,7 +46,8 @@ describe('the commands', () => {
         }),
       );
     expect(await starts()).toEqual(Array(3).fill(expect.stringContaining('feature/login')));
-    rmSync(join(sandbox.dir, 'node_modules/.bin/prebrief'));
+    for (const gone of ['.bin/prebrief', 'prebrief'])
+      rmSync(join(sandbox.dir, 'node_modules', gone), { recursive: true });
     expect(await starts()).toEqual(Array(3).fill(expect.stringMatching(/^\{.*cannot run.*\}\n$/)));
   });
 

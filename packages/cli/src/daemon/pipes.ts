@@ -40,6 +40,8 @@ function requestIn(bytes: Buffer): { env: Environment; payload: JsonObject } | u
 
 function answerOf(output: object): string {
   const printed = printedForm(output);
+  // A shell reads byte by byte, and some shells stumble over bytes beyond ASCII.
+  if (/^\{[ -~]{0,2000}\n$/.test(printed)) return printed;
   return printed ? `answer\n${printed}.` : 'nothing\n';
 }
 

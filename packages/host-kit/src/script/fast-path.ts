@@ -2,11 +2,12 @@
 //
 // Each process has a folder with a pipe named `bell`, and with links to the folders in which its hosts were started.
 // A script makes two pipes there that are named for its pid, and writes the pid to the bell. It then sends its
-// variables as `env -0` prints them, a NUL, the payload and a NUL. The process replies with one word on a line:
+// variables as `env -0` prints them, a NUL, the payload and a NUL. The process replies with one line:
 //
 //   working    it is still at it, and another word will follow
 //   declined   it has not begun, and the event is for `prebrief hook`
 //   nothing    the hook has no output
+//   {…}        this line is the output, which is short enough for the shell to read by itself
 //   answer     the output follows, and then a full stop, which shows that it is whole
 import type { Environment } from '@prebrief/runtime';
 
@@ -34,13 +35,14 @@ exchange() {
   [ -p "$pipe.in" ] && PATH=$host_path PWD=$PWD PREBRIEF_HOOK_PARENT=$PPID /usr/bin/env -0 >&5 &&
     printf '\\000%s\\000' "$payload" >&5 || exit
   signal=VTALRM
-  while read -r word <&6; do
+  while IFS= read -r word <&6; do
     case $word in
     working) kill -s USR2 $$ || exit ;;
     declined) signal=ALRM ;;
     nothing) signal=USR1 ;;
+    '{'*) printf '%s\\n' "$word" && signal=USR1 ;;
     answer)
-      answer=$(cat <&6)
+      answer=$(LC_ALL=C cat <&6)
       case $answer in *.) printf %s "\${answer%.}" && signal=USR1 ;; esac
       ;;
     esac
@@ -52,7 +54,7 @@ exchange() {
 attend() {
   exec 3<&-
   pipe=$folder/$$ timer='' quiet=0
-  [ -p "$folder/bell" ] && mkfifo "$pipe.in" "$pipe.out" || return
+  [ -p "$folder/bell" ] && LC_ALL=C mkfifo "$pipe.in" "$pipe.out" || return
   trap 'outcome=answered; kill "$timer"' USR1
   trap 'outcome=declined; kill "$timer"' ALRM
   trap 'outcome=interrupted; kill "$timer"' VTALRM
@@ -60,7 +62,7 @@ attend() {
   exchange &
   worker=$!
   until [ "$outcome" ]; do
-    sleep 1 >/dev/null &
+    LC_ALL=C sleep 1 >/dev/null &
     timer=$!
     [ "$outcome" ] && kill "$timer"
     wait "$timer"
@@ -84,7 +86,8 @@ attend() {
 hand_over() {
   host_path=$PATH
   PATH=/usr/bin:/bin:$PATH
-  payload=$(cat)
+  # Programs start faster when they have no locale to load.
+  payload=$(LC_ALL=C cat)
   pipes=\${PREBRIEF_RUNTIME_DIR:-\${TMPDIR:-/tmp}}/prebrief-pipes-$USER
   for link in "$pipes"/*/*.start; do
     folder=\${link%/*} outcome=
