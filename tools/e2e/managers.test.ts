@@ -110,7 +110,7 @@ test.each(Object.keys(MANAGERS))(
       packed(sandbox, `config-${version}`, {
         'package.json': { name: '@acme/config', version },
         'prebrief.json': { extends: './notes.json' },
-        'notes.json': { onUserPromptSubmit: [{ provider: 'file', path: './note.md' }] },
+        'notes.json': { onUserPromptSubmit: [{ provider: 'file', path: './note.md', onFailure: 'block' }] },
         'note.md': `Shared note ${version}`,
       });
     const [cli, file] = [/^prebrief-\d/, /provider-file/].flatMap((name) => tarballs(name));
@@ -131,8 +131,11 @@ test.each(Object.keys(MANAGERS))(
 
     const manifest = JSON.parse(readFileSync(join(root, 'packages/cli/package.json'), 'utf8'));
     const newer = await packed(sandbox, 'newer', { 'package.json': { ...manifest, version: '1.99.0' } }, cli);
-    await update(newer);
-    await told();
+    const provider = JSON.parse(readFileSync(join(root, 'packages/provider-file/package.json'), 'utf8'));
+    const newerFile = await packed(sandbox, 'newer-file', { 'package.json': { ...provider, version: '1.99.0' } }, file);
+    await update(`${newer} ${newerFile}`);
+    await host.prompt('After the upgrade');
+    expect(host.requests.at(-1).latest).toContain('After the upgrade');
     expect(host.user()).toContain('Another version of Prebrief was installed');
     expect(await sh(sandbox, `${MANAGERS[manager].run} prebrief doctor`)).not.toContain('session-other-version');
   },

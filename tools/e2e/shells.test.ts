@@ -1,9 +1,14 @@
 // Every line that init writes, and hook.sh, on the machines that people have.
+
 import { chmodSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { shellWord } from '@prebrief/kit/process';
 import { describe, expect, test } from 'vitest';
+import { MOUNT } from '../../packages/kit/src/edits/overlay.js';
+import { installProbe, probeIn } from '../../packages/provider-test-runner/src/javascript/probe.js';
+import { intercept } from '../../packages/provider-test-runner/src/runners/program.js';
 import { pluginDir } from '../build/workspace.js';
+import { AGENTS, runAgent } from '../rig/agents/index.js';
 import { createSandbox } from '../rig/index.js';
 import { NODE_16, POWERSHELL, SHELLCHECK, SHELLS } from '../rig/shells.js';
 
@@ -72,6 +77,16 @@ function withFailingNode(sandbox) {
   return { PATH: `${sandbox.home.dir}/shims:${sandbox.env.PATH}` };
 }
 
+/** Writes the scripts that checks put before `node` and before another program. Gives each with the PATH that finds it. */
+function shimsIn({ dir, env }) {
+  installProbe(dir, dir, env);
+  intercept({ scratch: dir, env }, 'node', 'shift');
+  return [join(probeIn(dir), 'bin'), join(dir, 'node-shim')].map((folder) => ({
+    script: join(folder, 'node'),
+    PATH: `${folder}:${env.PATH}`,
+  }));
+}
+
 describe.for(SHELLS)('under $name', (shell) => {
   const check = test.skipIf(!shell.file);
 
@@ -80,6 +95,15 @@ describe.for(SHELLS)('under $name', (shell) => {
     const env = withFailingNode(sandbox);
     expect(await inEachHost(sandbox, shell, 'PreToolUse', env)).toEqual(allLike(/No pushing/));
     expect(await send(sandbox, shell, 'codex', 'SessionStart', env)).toContain(`Briefed with ${env.PATH};`);
+  });
+
+  check("a check's shims start the real program with the PATH that it would have had", async () => {
+    const sandbox = await createSandbox({ install: false });
+    for (const [index, { script, PATH }] of shimsIn(sandbox).entries()) {
+      const args = [...shell.args, script, ...(index ? ['shifted'] : []), '-p', 'process.env.PATH'];
+      expect((await sandbox.run(shell.file, args, { env: { PATH } })).stdout).toBe(`${sandbox.env.PATH}\n`);
+    }
+    expect(await sandbox.run(shell.file, [...shell.args, '-n', '-c', MOUNT])).toMatchObject({ code: 0 });
   });
 
   check('without a usable Node guards fail closed, and without Prebrief nobody is locked out', async () => {
@@ -122,6 +146,21 @@ describe('hook.sh', () => {
     const runs = await Promise.all(lines.map(({ line }) => sandbox.run('/bin/sh', ['-c', line])));
     expect(runs.map(({ code }) => code)).toEqual(lines.map(({ event }) => Number(event === 'SessionStart')));
   });
+
+  test.each(AGENTS)(
+    'makes $name refuse a call while the install is broken, and none without an install',
+    async (agent) => {
+      const sandbox = await createSandbox({ context });
+      await sandbox.prebrief(['init', '--yes', '--host', agent.name]);
+      writeFileSync(sandbox.bin, '#!/bin/sh\nexit 1');
+      const script = () => [[agent.shell('touch ran')]];
+      const { requests } = await runAgent(agent, sandbox, { script: script() });
+      expect([sandbox.has('ran'), requests[1].latest]).toEqual([false, expect.stringContaining('fails to start')]);
+      rmSync(join(sandbox.dir, 'node_modules'), { recursive: true });
+      await runAgent(agent, sandbox, { script: script() });
+      expect(sandbox.has('ran')).toBe(true);
+    },
+  );
 
   test("ends on any form of a project's path", async () => {
     const sandbox = await wired({ [LOCAL]: { additionalContext: { onStop: ['gitBranch'] } } });
@@ -179,8 +218,9 @@ test.skipIf(!SHELLCHECK)('ShellCheck passes the scripts and the lines', async ()
   const { sandbox, lines } = await everyLine();
   // Gemini CLI replaces its variable with a quoted path.
   const texts = lines.map(({ line }, index) => [`line-${index}`, line.replace('$GEMINI_PROJECT_DIR', "'/a b'")]);
-  sandbox.write(Object.fromEntries(texts));
-  const files = [SCRIPT, join(pluginDir, 'plugin/bin/prebrief'), ...texts.map(([name]) => name)];
+  sandbox.write({ ...Object.fromEntries(texts), mount: MOUNT });
+  const files = [SCRIPT, join(pluginDir, 'plugin/bin/prebrief'), 'mount', ...texts.map(([name]) => name)];
+  files.push(...shimsIn(await createSandbox({ install: false })).map(({ script }) => script));
   expect(await sandbox.run(SHELLCHECK, ['--shell=sh', ...files])).toEqual({ code: 0, stdout: '', stderr: '' });
 });
 

@@ -2,7 +2,7 @@ import { cpSync, existsSync, readdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { AGENTS, runAgent } from '../rig/agents/index.js';
-import { createSandbox, occurrences, runHost, TRANSPORTS, use } from '../rig/index.js';
+import { createSandbox, occurrences, runHost, startHost, TRANSPORTS, use } from '../rig/index.js';
 
 // Each fixture is what that release wrote, as tools/rig/store-wiring.ts stored it. Never edit one.
 const fixtures = join(import.meta.dirname, 'fixtures');
@@ -47,6 +47,19 @@ describe.each(releases)('a project %s', (name) => {
     expect(PARTS.map((part) => occurrences(host.requests[1].text, part))).toEqual([1, 1, 1]);
     expect(host.user()).not.toContain('init --yes');
     expect(sandbox.read('runs')).toBe('ran\n');
+  });
+
+  test.each(['1.1.0', 'this version'])('has each event handled once beside the home of %s', async (home) => {
+    const sandbox = await stored(name);
+    restore(join(fixtures, 'wired-by-1.1.0/home'), sandbox.home.dir);
+    const onUserPromptSubmit = [{ provider: 'script', command: 'echo heard >> prompts' }];
+    sandbox.write({ '.claude/settings.local.json': { additionalContext: { onUserPromptSubmit } } });
+    if (home !== '1.1.0') await sandbox.prebrief(['init', '--yes', '--user']);
+    for (const { dir } of [sandbox, sandbox.home]) rmSync(join(dir, '.claude/skills'), { recursive: true });
+    const host = await startHost(sandbox, { version: 'oldest-host' });
+    await host.prompt('Go');
+    await host.prompt('Go');
+    expect(sandbox.read('prompts')).toBe('heard\nheard\n');
   });
 
   test('is unwired whole', async () => {

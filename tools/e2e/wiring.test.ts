@@ -87,6 +87,12 @@ describe('init', () => {
     expect([sandbox.has('ran'), host.requests[0].text]).toEqual([false, expect.stringContaining('No touching')]);
   });
 
+  test('the mod finds hook.sh where the folder of skills is a link', async () => {
+    const sandbox = await createSandbox({ context: { onSessionStart: ['gitBranch'] }, transport: 'mod' });
+    await sandbox.run('sh', ['-c', 'mkdir .agents && mv .claude/skills .agents && ln -s ../.agents/skills .claude']);
+    expect((await runHost(sandbox, 'Go')).events.some(({ subtype }) => subtype === 'ui_log')).toBe(true);
+  });
+
   test('names a launcher that git would leave out of the commit', async () => {
     const files = { '.gitignore': 'node_modules\n.claude/*\n!.claude/settings.json\n' };
     const sandbox = await createSandbox({ files });
@@ -146,6 +152,7 @@ describe('init', () => {
     expect(settingsOf(sandbox, '.claude/settings.local.json').hooks).toEqual({
       PreToolUse: [expect.objectContaining({ matcher: 'Bash' })],
     });
+    expect(sandbox.repo.git('status', '--porcelain', '--ignored', '.claude')).toBe('!! .claude/prebrief.local/');
   });
 
   test('killed at its first touch of the folder, leaves the old file or the new', async () => {

@@ -22,7 +22,7 @@ export interface Site extends Omit<Copy, 'root'> {
  * Only this process and its children see the mount, so the tree keeps its own path, and nothing needs to be copied.
  * The arguments are the scratch folder, the tree, the folder to work in, and the command.
  */
-const MOUNT = `
+export const MOUNT = `
 cd "$1" && mount -t overlay -o userxattr,lowerdir=lower,upperdir=upper,workdir=work overlay "$2" && cd "$2" || exit 125
 [ ! -s "$1/absent" ] || xargs -0 sh -c 'for file; do rm -rf "./$file"; rmdir -p "./\${file%/*}"; done 2>&-; :' sh < "$1/absent"
 cd "$3" && shift 3 && exec "$@"`;

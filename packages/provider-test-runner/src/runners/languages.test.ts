@@ -244,6 +244,13 @@ describe.skipIf(!has('go'))('Go', () => {
     });
   });
 
+  it("leaves a test's temporary folder where it is, since the path of a socket there may have only 104 bytes", async () => {
+    const body = 'func TestTemp(t *testing.T) { t.Error("in " + filepath.Dir(filepath.Dir(t.TempDir())) + ";") }';
+    const project = await open(Go);
+    const { model } = await project.edit({ 'calc/temp_test.go': test(`import "path/filepath"\n${body}`) });
+    expect(model).toContain('in /tmp;');
+  });
+
   it('tests the modules of a go.work together', async () => {
     const files = { 'go.work': 'go 1.21\nuse (\n\t.\n\t./b // Ours\n)\n', 'b/go.mod': 'module b\ngo 1.21' };
     const project = await open(Go, files);
