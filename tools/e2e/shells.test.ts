@@ -137,6 +137,13 @@ describe('hook.sh', () => {
     ]);
   });
 
+  const zsh = SHELLS.find(({ name }) => name === 'zsh').file;
+
+  test.skipIf(!zsh)("is started by Codex's line in a zsh with extended globs", async () => {
+    const shell = { file: zsh, args: ['-o', 'extendedglob'] };
+    expect(await send(await wired(), shell, 'codex', 'PreToolUse')).toContain('No pushing');
+  });
+
   test('refuses a guarded call while the install is broken, and none where it is missing itself', async () => {
     const sandbox = await wired();
     writeFileSync(sandbox.bin, '#!/bin/sh\nexit 1');
@@ -221,7 +228,12 @@ test.skipIf(!SHELLCHECK)('ShellCheck passes the scripts and the lines', async ()
   sandbox.write({ ...Object.fromEntries(texts), mount: MOUNT });
   const files = [SCRIPT, join(pluginDir, 'plugin/bin/prebrief'), 'mount', ...texts.map(([name]) => name)];
   files.push(...shimsIn(await createSandbox({ install: false })).map(({ script }) => script));
-  expect(await sandbox.run(SHELLCHECK, ['--shell=sh', ...files])).toEqual({ code: 0, stdout: '', stderr: '' });
+  // SC1112 is about the typographic quote that Codex's lines have on purpose.
+  expect(await sandbox.run(SHELLCHECK, ['--shell=sh', '--exclude=SC1112', ...files])).toEqual({
+    code: 0,
+    stdout: '',
+    stderr: '',
+  });
 });
 
 test.skipIf(!POWERSHELL)('in PowerShell no line fails, and only that of the start speaks', async () => {

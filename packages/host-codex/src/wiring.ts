@@ -44,8 +44,13 @@ export const wiring: HostWiring = translatedWiring({
   userFile: (env) => join(homeOf(env), 'hooks.json'),
   keys: ['description', 'hooks'],
   events: EVENTS,
-  // In seconds. Codex allows no more at the end of a session.
-  itemFor: (event, command) => ({ hooks: [{ type: 'command', command, timeout: event === 'SessionEnd' ? 3 : 600 }] }),
+  itemFor(event, line) {
+    // The line may go to the user's own zsh, where `extendedglob` makes a bare `#` an error. So the `#` stays inside the
+    // quotes, which a typographic quote closes for PowerShell alone.
+    const command = line.replace("'#", "\u2019#'");
+    // In seconds. Codex allows no more at the end of a session.
+    return { hooks: [{ type: 'command', command, timeout: event === 'SessionEnd' ? 3 : 600 }] };
+  },
   nextSteps: () => [`Codex runs no hook before you approve it. ${APPROVE}`],
   check,
 });

@@ -31,7 +31,7 @@ export const routeFrom = (start: string, scope: Scope): Route => ({
 export const powerShellExit = (output?: JsonObject): string =>
   `echo '${output ? JSON.stringify(output) : ''}'#>/dev/null; `;
 
-export const NO_SHELL = 'Prebrief cannot run in PowerShell, so its guards are off. Use WSL.';
+const NO_SHELL = 'Prebrief cannot run in PowerShell, so its guards are off. Use WSL.';
 
 /**
  * `variables` is empty or ends in a space. `messageOutput` is given for the one hook that speaks at a session's start.

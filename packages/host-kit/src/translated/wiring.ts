@@ -139,7 +139,7 @@ export function translatedWiring(wiring: Wiring): HostWiring {
       return own.length > 0 ? own : [finding('wiring-absent', { host: host.title, init: init('project') })];
     const outdated = files.flatMap(({ owner, label, text }) => {
       const here = { file: label, init: init(owner) };
-      if (!text.includes('hook.sh')) return note('wiring-earlier', here);
+      if (!text.includes('prebrief/hook.sh')) return note('wiring-earlier', here);
       if (withHooks(text, isOurs, hooksFor(owner)) !== text) return finding('wiring-stale', here);
       if (!areOnDisk(scriptFiles(project, owner).slice(0, 1))) return finding('launcher-outdated', here);
       return owner === 'project' ? ignoredScript(project, label).map(asFinding) : [];

@@ -24,6 +24,7 @@ export interface Site extends Omit<Copy, 'root'> {
  */
 export const MOUNT = `
 cd "$1" && mount -t overlay -o userxattr,lowerdir=lower,upperdir=upper,workdir=work overlay "$2" && cd "$2" || exit 125
+# shellcheck disable=SC2016
 [ ! -s "$1/absent" ] || xargs -0 sh -c 'for file; do rm -rf "./$file"; rmdir -p "./\${file%/*}"; done 2>&-; :' sh < "$1/absent"
 cd "$3" && shift 3 && exec "$@"`;
 
