@@ -7,7 +7,7 @@ import { Library } from './library.js';
 function open() {
   const folder = createFolder({ 'a.md': '# A, the longest', 'b.md': '# B', 'c.md': '# C' });
   onTestFinished(folder.remove);
-  return { dir: folder.dir, library: new Library(folder.dir, ['.']) };
+  return { dir: folder.dir, library: Library.enter(folder.dir, ['.'], []) };
 }
 
 const indexed = async (shelf, isLate = () => false) => shelf.index(await shelf.read(() => false), isLate);
@@ -54,7 +54,7 @@ test('unchanged files are not read again, and changes to long-settled ones still
 
 test('warming up indexes in the background', async () => {
   const { library } = open();
-  onTestFinished(() => library.close());
+  onTestFinished(() => library.leave());
   const count = async () => (await indexed(await library.look(), () => true)).length;
   expect(await count()).toBe(0);
   await expect

@@ -13,9 +13,9 @@ export interface Run {
   output: string;
 }
 
-export async function runLimited(command: readonly string[], cwd: string, env: Record<string, string>): Promise<Run> {
-  const script = `ulimit -c 0; ulimit -t ${CPU_SECONDS}; exec "$@" 2>&1`;
-  const child = spawn('sh', ['-c', script, 'sh', ...command], {
+export async function runLimited(command: string, cwd: string, env: Record<string, string>): Promise<Run> {
+  const script = `ulimit -c 0; ulimit -t ${CPU_SECONDS}; exec 2>&1; ${command}`;
+  const child = spawn('sh', ['-c', script], {
     cwd,
     env,
     detached: true,
