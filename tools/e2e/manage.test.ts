@@ -140,7 +140,7 @@ test('remove puts an adopted hook back, and takes different entries only when to
   expect(await run(sandbox, 'remove script')).toMatchObject({ code: 1, stderr: expect.stringContaining('--where') });
   expect((await run(sandbox, 'remove script --where command=./b.sh')).stdout).toContain('its plain hook takes over');
   const commands = settingsOf(sandbox).hooks.PreToolUse[0].hooks.map(({ command }) => command);
-  expect(commands).toEqual([expect.stringMatching(/exit 0; \.\/a\.sh$/), './b.sh']);
+  expect(commands).toEqual([expect.stringMatching(/exit 0\n\.\/a\.sh$/), './b.sh']);
   await run(sandbox, 'adopt --yes');
   await run(sandbox, 'remove script --yes');
   expect(sandbox.read('.claude/settings.json')).toBe(before);
