@@ -29,6 +29,15 @@ export const guardsAsBroken = (entries: Json, mistake: string): JsonObject[] =>
     .filter(statesObjection)
     .map(({ id: _, ...fields }) => ({ ...fields, [BROKEN_FILE]: mistake }));
 
+function identityOf(guard: JsonObject): string {
+  try {
+    return canonical(guard);
+  } catch {
+    // It nests too deep, which is reported where entries are read.
+    return '';
+  }
+}
+
 function parseLeniently(text: string): JsonObject {
   try {
     return objectOr(parse(text));
@@ -58,9 +67,9 @@ export function withSalvagedGuards(trusted: JsonObject, { text, mistake, isShare
 
   for (const key of GUARDED_EVENTS) {
     const rightlyRead = guardsIn(known, key)
-      .map(canonical)
+      .map(identityOf)
       .filter((each) => !each.includes('\ufffd'));
-    const guards = guardsIn(found, key).filter((each) => !rightlyRead.includes(canonical(each)));
+    const guards = guardsIn(found, key).filter((each) => !rightlyRead.includes(identityOf(each)));
     // Nothing is known of a lost guard, so its stand-in concerns every call.
     if (someAreLost && key === 'onPreToolUse' && source.includes(key)) guards.push({ deny: mistake });
     const salvaged = guardsAsBroken(guards, mistake);
