@@ -128,6 +128,8 @@ export interface PermitRequest {
   /** The environment and the payload of the event that the provider last heard. */
   env: Environment;
   payload: JsonObject;
+  /** The pid of the session's host, where that is known. */
+  hostPid?: number;
   /** The settings files that the host's entries are read from. */
   files: readonly SettingsFile[];
 }

@@ -113,9 +113,13 @@ export class ServedSession {
   event(name: TransportName, body: JsonObject, given: Environment, disruption: Disruption | undefined, caller: Caller) {
     const conversation = this.#conversation;
     const transport = this.#transports[name] ?? this.#transports.command;
-    // Once the host is known, it needn't be looked for among each hook's ancestors.
-    const env = { ...given, PREBRIEF_HOOK_PARENT: this.lifetime.host?.toString() ?? given.PREBRIEF_HOOK_PARENT };
-    this.lifetime.touch(conversation.setup.host.processOf(env).pid);
+    // Once the host is known, it stands for each hook's parent, which is soon gone and takes time to trace.
+    const withHost = (): Environment => ({
+      ...given,
+      PREBRIEF_HOOK_PARENT: this.lifetime.host?.toString() ?? given.PREBRIEF_HOOK_PARENT,
+    });
+    this.lifetime.touch(conversation.setup.host.processOf(withHost()).pid);
+    const env = withHost();
     const ends = transport.endsSession(body);
     if (ends) this.#endsAt = Date.now() + (transport.repeatsEnd ? REPEATS_MS : SECOND_WIRING_MS);
 

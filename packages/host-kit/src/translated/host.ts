@@ -43,7 +43,7 @@ export function translatedHost(dialect: Dialect): Host {
       const calls = payloads.find(({ tool_calls }) => tool_calls) && samplePayloads('PostToolUse', sample).slice(0, -1);
       return calls ?? payloads;
     },
-    permit: (request) => dialect.permit(request, hostOf(request.env)),
+    permit: (request) => dialect.permit(request, hostOf({ PREBRIEF_HOOK_PARENT: request.hostPid?.toString() })),
     lint: lintEntries,
     // The wiring is the same whatever the entries are.
     missingWiring: () => [],

@@ -110,7 +110,8 @@ export class Conversation {
         sizeOf: can.sizeOf,
         batch: each.name === 'PostToolUse' && can.batches ? decoded.isBatch === true : undefined,
         placeImage: images.place,
-        permit: (command, cwd, asker) => permit(this, { command, cwd, asker, env, payload }),
+        permit: (command, cwd, asker) =>
+          permit(this, { command, cwd, asker, env, payload, hostPid: host.processOf(arrival.env).pid }),
         ...extra,
       };
       const briefing = await this.session.handle(trigger, afterDisruption(prepared, disruption, each.name));

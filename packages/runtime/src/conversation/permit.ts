@@ -14,7 +14,7 @@ import { messageOf } from '../problems/fault.js';
 import type { Entry } from '../settings/schema.js';
 import type { Conversation } from './conversation.js';
 
-interface Asked extends Pick<PermitRequest, 'command' | 'cwd' | 'env' | 'payload'> {
+interface Asked extends Pick<PermitRequest, 'command' | 'cwd' | 'env' | 'payload' | 'hostPid'> {
   asker: Entry;
 }
 
