@@ -2,7 +2,7 @@ import { Conversation, type ConversationSetup, cliCommand, ProviderPool } from '
 import { HOSTS } from '../hosts.js';
 import { cliDir } from '../installation.js';
 
-export interface Opening extends Pick<ConversationSetup, 'projectDir' | 'sessionId' | 'observe'> {
+export interface Opening extends Pick<ConversationSetup, 'projectDir' | 'sessionId' | 'env' | 'observe'> {
   /** The host's name. */
   host: string;
 }
@@ -16,13 +16,12 @@ export function openConversation(setup: Opening): Conversation {
     cliDir,
     isUntrusted: (): boolean => !conversation.settings.readsProject,
   };
-  const providers = new ProviderPool(installation, process.env);
+  const providers = new ProviderPool(installation, setup.env);
   const conversation = new Conversation({
     ...setup,
     host,
     hosts: HOSTS.map(({ name }) => name),
     providers,
-    env: process.env,
     cli: cliCommand(installation),
   });
   return conversation;
