@@ -151,7 +151,7 @@ describe('a provider that', () => {
 describe.each(['light', 'heavy'])('one of ours whose work is %s', (work) => {
   /** Installs a provider as one of ours. */
   async function withOurs(body) {
-    const onUserPromptSubmit = [{ provider: 'bad', timeoutMs: 8000 }, './count.mjs'];
+    const onUserPromptSubmit = [{ provider: 'bad', timeoutMs: 4000 }, './count.mjs'];
     const sandbox = await counting({ context: { onUserPromptSubmit } });
     const { version } = JSON.parse(sandbox.read('node_modules/prebrief/package.json'));
     const name = '@prebrief/provider-bad';
@@ -181,6 +181,19 @@ describe.each(['light', 'heavy'])('one of ours whose work is %s', (work) => {
     ]);
     expect((await prompt(sandbox)).model).toContain('count=2;');
     expect((await prompt(sandbox, { session_id: 'other' })).user).not.toContain('died');
+  });
+
+  test('and that spins loses its process, and runs in a child from then on', async () => {
+    const sandbox = await withOurs(`if (event.prompt === 'Spin') for (;;);
+      return [{ type: 't', label: 'l', content: 'pid=' + process.pid }];`);
+    const pidOfRun = async () => Number(/pid=(\d+)/.exec((await prompt(sandbox)).model)[1]);
+    const first = await pidOfRun();
+    expect(sandbox.sessionPids()).toEqual([first]);
+    const { user, model } = await prompt(sandbox, { prompt: 'Spin' });
+    expect([user, model]).toEqual([expect.stringContaining('bad did not answer'), expect.stringContaining('count=')]);
+    await expect.poll(() => isAlive(first)).toBe(false);
+    const later = await pidOfRun();
+    expect(sandbox.sessionPids()).not.toContain(later);
   });
 });
 

@@ -16,11 +16,28 @@ export interface Trial {
 /** Whether a finding is no lack, and only tells of a command that checks edits. */
 export const isCommand = ({ code }: Pick<Finding, 'code'>): boolean => code === 'check-command';
 
+type Asked = Pick<Entry, 'options' | 'scope'>;
+
+/** `doctor` asks twice about each entry, and in a large project an answer takes a second. */
+const answers = new WeakMap<Asked, Promise<readonly Finding[]>>();
+
 /** What a provider says that an entry lacks, and which commands it runs. Rejects if it doesn't say in time. */
 export function prerequisitesOf(
   project: Project,
   provider: OpenProvider,
-  { options, scope }: Pick<Entry, 'options' | 'scope'>,
+  entry: Asked,
+  trial?: Trial,
+): Promise<readonly Finding[]> {
+  if (trial) return ask(project, provider, entry, trial);
+  const answer = answers.get(entry) ?? ask(project, provider, entry);
+  answers.set(entry, answer);
+  return answer;
+}
+
+function ask(
+  project: Project,
+  provider: OpenProvider,
+  { options, scope }: Asked,
   trial?: Trial,
 ): Promise<readonly Finding[]> {
   const store = project.onDisk();

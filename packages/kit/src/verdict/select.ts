@@ -1,5 +1,5 @@
 // Finds a project's commands, and chooses those that a set of edits calls for.
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import type { WorkingTree } from '../edits/states.js';
@@ -20,23 +20,35 @@ export const kindOf = ({ kind = 'test' }: FoundCommand): NonNullable<FoundComman
 export const isAbove = (outer: FoundCommand, inner: FoundCommand): boolean =>
   kindOf(outer) === kindOf(inner) && outer.dir !== inner.dir && isInside(outer.dir, inner.dir);
 
+/** In lower case, since some disks ignore case. Nothing for a folder that has gone or can't be read. */
+function namesIn(dir: string): Set<string> {
+  try {
+    return new Set(readdirSync(dir).map((name) => name.toLowerCase()));
+  } catch {
+    return new Set();
+  }
+}
+
 function commandsIn(
   dir: string,
   isProject: boolean,
   { root, env }: WorkingTree,
   tools: readonly Tool[],
 ): FoundCommand[] {
+  // The tools ask each of thousands of folders for dozens of names, and one listing rules out nearly all.
+  const names = namesIn(dir);
+  const mayExist = (path: string): boolean => !/^\.?\w[\w.-]*$/.test(path) || names.has(path.toLowerCase());
   const exists = (path: string): boolean =>
     path.includes('*')
       ? globSync(path, { cwd: dir, ignore: ['**/node_modules'] }).length > 0
-      : existsSync(join(dir, path));
+      : mayExist(path) && existsSync(join(dir, path));
   const folder: Folder = {
     dir,
     root,
     isProject,
     env,
     has: (...paths) => paths.some(exists),
-    text: (path) => readText(join(dir, path)),
+    text: (path) => (mayExist(path) ? readText(join(dir, path)) : ''),
   };
   const commands: FoundCommand[] = [];
   for (const tool of tools) {

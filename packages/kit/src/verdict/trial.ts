@@ -18,6 +18,7 @@ import { causeOf, NOUNS, nameOf } from './verdicts.js';
 /** No language accepts this at the end of a file. */
 const SEED = '\n)]} seeded by prebrief doctor\n';
 const MOST_SEEDS = 3;
+const MOST_RANKED = 2000;
 /** What a late run needs after its deadline: its time to clean up, and ours to remove the copy. */
 const ENDING_MS = GRACE_MS + 1000;
 const MORE_TIME = 'To give it longer, run: prebrief doctor --trial-seconds 300';
@@ -59,16 +60,15 @@ export function checkSetup(context: CheckContext, checker: Checker): Promise<Fin
         findings.push({ code: 'check-command', message: `Runs ${name}.`, fix, works: 'fully' });
         continue;
       }
-      const own = files.filter(
-        (file) => isInside(command.dir, file) && checker.concerns?.(relativePath(projectDir, file)) !== false,
-      );
+      const isOwn = (file: string): boolean =>
+        isInside(command.dir, file) && checker.concerns?.(relativePath(projectDir, file)) !== false;
       // Each command gets its share of the time that is left, so that a slow one doesn't keep the next from its trial.
       const deadline = Date.now() + (lastDeadline - Date.now()) / (commands.length - index);
       const order: Order = {
         checker,
         tree,
         command,
-        files: samplesFor(command, own),
+        files: samplesFor(command, files, isOwn),
         wrapper: [],
         limits: { env: context.env, signal: context.signal, deadline },
         replacements: new Map(),
@@ -139,14 +139,22 @@ async function seed(order: Order, before: Outcome): Promise<Finding> {
 }
 
 /** The sources that the command is likeliest to read: tests for a test command, and else the largest. */
-function samplesFor(command: FoundCommand, files: readonly string[]): string[] {
-  const present = files.filter((file) => lstatSync(file, { throwIfNoEntry: false })?.isFile());
-  const sources = present.filter((file) => CODE.test(file) && command.sources?.test(file) !== false);
-  const isWanted = (file: string): boolean => TEST_FILE.test(file) === (kindOf(command) === 'test');
-  const pool = sources.some(isWanted) ? sources.filter(isWanted) : sources.length > 0 ? sources : present;
+function samplesFor(command: FoundCommand, files: readonly string[], isOwn: (file: string) => boolean): string[] {
+  // A project may have 100,000 files, so the disk is asked last, and only until there are enough.
+  const firstOf = (fits: (file: string) => boolean): string[] | undefined => {
+    const found: string[] = [];
+    for (const file of files) {
+      if (fits(file) && isOwn(file) && lstatSync(file, { throwIfNoEntry: false })?.isFile()) found.push(file);
+      if (found.length === MOST_RANKED) break;
+    }
+    return found.length > 0 ? found : undefined;
+  };
+  const isSource = (file: string): boolean => CODE.test(file) && command.sources?.test(file) !== false;
+  const isWanted = (file: string): boolean => isSource(file) && TEST_FILE.test(file) === (kindOf(command) === 'test');
+  const pool = firstOf(isWanted) ?? firstOf(isSource) ?? firstOf(() => true) ?? [];
   const rank = (file: string): number =>
     (/(?:^|\/)(?:src|lib|app)\//.test(relativePath(command.dir, file)) ? 1e6 : 0) + Math.min(lstatSync(file).size, 1e5);
-  const ranked = pool.slice(0, 2000).map((file) => ({ file, rank: rank(file) }));
+  const ranked = pool.map((file) => ({ file, rank: rank(file) }));
   return ranked
     .sort((a, b) => b.rank - a.rank)
     .slice(0, MOST_SEEDS)
