@@ -27,7 +27,7 @@ test("another session's edit is that session's, and a checkout runs one check at
   await write(two, 'a.txt', 'bad\n');
   await one('PostToolBatch', { tool_calls: [outdated] });
   expect((await one('Stop')).output).toEqual({});
-  expect(JSON.stringify((await two('Stop')).output)).toContain('now fails');
+  expect(JSON.stringify((await two('Stop')).output)).toContain('New test failure');
 
   await write(two, 'a.txt', 'mended\n');
   await one('UserPromptSubmit', { prompt: 'Go on' });
