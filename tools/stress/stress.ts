@@ -72,7 +72,8 @@ async function send({ payload, mustDeny }: Planned): Promise<void> {
   const args = ['.claude/prebrief/hook.sh', String(payload.hook_event_name)];
   const { code, stdout: output, stderr } = await sandbox.run('/bin/sh', args, { input, env });
   if (code !== 0 || stderr !== '') throw new Error(`hook.sh ended with ${code} on event ${id}: ${stderr}`);
-  const { decision, reason, hookSpecificOutput: specific } = JSON.parse(output || '{}');
+  // Some events take their context as plain text.
+  const { decision, reason, hookSpecificOutput: specific } = output.startsWith('{') ? JSON.parse(output) : Object();
   const isDenied = decision === 'block' || specific?.permissionDecision === 'deny';
   const where = `${id} ${payload.hook_event_name} ${payload.tool_name ?? ''}: ${output.slice(0, 400)}`;
   counts.mustDeny += Number(mustDeny);
