@@ -80,7 +80,7 @@ export async function warmHook(): Promise<Row[]> {
     prompts.push({ measure: `Peer: ${name}`, time: () => timeHook(sandbox, ['node', file], PROMPT, /file7\.js/) });
   const status = ['bash', '-c', 'git status --porcelain --branch'];
   prompts.push({ measure: 'Floor: `git status` in bash', time: () => timeHook(sandbox, status, {}, /file7\.js/) });
-  return againstNode(sandbox, 80, [...guards, ...prompts]);
+  return againstNode(sandbox, 60, [...guards, ...prompts]);
 }
 
 export async function firstEvent(): Promise<Row[]> {

@@ -61,7 +61,7 @@ async function toolTime(setup: SandboxSetup, expected = /Read on/): Promise<() =
 }
 
 export async function toolCallThroughMod(): Promise<Row[]> {
-  const time = await interleave(150, {
+  const time = await interleave(70, {
     bare: await toolTime({}),
     mod: await toolTime({ transport: 'mod', context: { onSessionStart: GIT, onUserPromptSubmit: GIT } }, /git_branch/),
     floor: await toolTime(IDLE_MOD, /The mod is loaded/),
