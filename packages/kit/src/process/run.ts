@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { execa } from 'execa';
 import { confinementAt } from './confinement.js';
 import { endTree, interruptTree } from './tree.js';
 
@@ -51,6 +50,8 @@ export async function runCommand(command: Command): Promise<Completed> {
   if ([file, ...args].some((word) => word.includes('\0'))) {
     return { end: 'not-started', errorCode: 'EINVAL', stdout: Buffer.alloc(0), stderr: Buffer.alloc(0) };
   }
+  // It takes about 10 ms to load, and most events start no command.
+  const { execa } = await import('execa');
   const run = randomUUID();
   const env = { ...command.env, ...confinement?.env, PREBRIEF_RUN: run };
   const child = execa(file, args, { cwd, env, extendEnv: false, input, buffer: false, reject: false, cleanup: false });
