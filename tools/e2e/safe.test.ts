@@ -133,15 +133,11 @@ describe('a guard', () => {
     expect((await sandbox.hook('UserPromptSubmit', { prompt: 'Hi' })).output.decision).toBeUndefined();
   });
 
-  test('that is late, because its process is frozen, asks', async () => {
-    const sandbox = await createSandbox({ context: { onPreToolUse: [{ ...NO_PUSH, timeoutMs: 300 }] } });
-    await sandbox.hook('SessionStart');
-    const workers = sandbox.processes().filter(({ command }) => !command.includes('session.cjs'));
-    for (const { pid } of workers) process.kill(pid, 'SIGSTOP');
-    sandbox.closers.push(() => {
-      for (const { pid } of sandbox.processes()) process.kill(pid, 'SIGKILL');
-    });
-    expect(await verdict(sandbox, bash('git push'))).toMatch(/^ask: .*did not answer within 300 ms/s);
+  test('that is late, because its pattern backtracks, asks', async () => {
+    const slow = { ...NO_PUSH, pattern: '(a+)+$', timeoutMs: 300 };
+    const sandbox = await createSandbox({ context: { onPreToolUse: [slow] } });
+    const call = bash(`git push origin ${'a'.repeat(60)}b`);
+    expect(await verdict(sandbox, call)).toMatch(/^ask: .*did not answer within 300 ms/s);
   });
 
   test('that is broken lets the user go ahead, in the real host', async () => {
