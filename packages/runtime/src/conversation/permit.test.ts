@@ -12,6 +12,7 @@ async function started(guard, hostPermit = async () => ({ wrapper: ['jail'] })) 
   const host = {
     filesFolder: '.acme/files',
     settings: (dir) => [{ scope: 'project', path: join(dir, 'settings.json'), label: 'settings.json' }],
+    processOf: () => ({}),
     hookEnv: (env) => env,
     capabilities: () => ({ contextSize: 1000 }),
     sample: (_, { command }) => [events.beforeTool(tools.bash(command))],
