@@ -8,10 +8,11 @@ const MAY_IMPORT: Record<string, readonly string[]> = {
   'provider-ci-status': ['core', 'kit', 'github'],
   'provider-ticket-info': ['core', 'kit', 'github'],
   runtime: ['core', 'kit'],
-  testing: ['core', 'runtime'],
-  // Entries and scripts are in Claude Code's dialect under every host.
-  host: ['core', 'runtime', 'kit', 'host-claude-code'],
-  cli: ['core', 'runtime', 'kit', 'host'],
+  testing: ['core', 'runtime', 'host-kit'],
+  'host-kit': ['core', 'runtime', 'kit'],
+  // Hosts are siblings: what they share is in host-kit.
+  host: ['core', 'runtime', 'kit', 'host-kit'],
+  cli: ['core', 'runtime', 'kit', 'host-kit', 'host'],
 };
 
 /** It does no I/O, so it imports neither Node's modules nor libraries. */
@@ -33,6 +34,9 @@ export const HOST_LIST = 'packages/cli/src/hosts.ts';
 /** These don't even name a host. */
 export const KNOW_NO_HOST = ['core', 'runtime'];
 
+/** Nor do they read or write these keys of hook output. */
+export const WIRE_FORMAT = /\b(hookSpecificOutput|permissionDecision|systemMessage)\b/;
+
 /** The CLI's folders, lowest first. Each may import only from those before it; its top-level files are free. */
 export const CLI_LAYERS = [
   ['hook'],
@@ -44,7 +48,7 @@ export const CLI_LAYERS = [
 ];
 
 /** `provider` and `host` stand for all of their kind. */
-export const kindOf = (folder: string): string => /^(provider|host)(?=-)/.exec(folder)?.[0] ?? folder;
+export const kindOf = (folder: string): string => /^(provider|host)(?=-(?!kit$))/.exec(folder)?.[0] ?? folder;
 
 export const allowedFor = (folder: string): readonly string[] | undefined =>
   MAY_IMPORT[folder] ?? MAY_IMPORT[kindOf(folder)];

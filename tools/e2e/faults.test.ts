@@ -112,22 +112,25 @@ describe('a provider that', () => {
     expect(sandbox.read('runs')).toHaveLength(runs);
   });
 
-  test.each(['for (;;);', 'process.exit(1)'])('shares a process and does %s takes no neighbour along', async (body) => {
-    const context = {
-      onSessionStart: [
-        { provider: 'bad', timeoutMs: 8000 },
-        { provider: 'gitBranch', timeoutMs: 30_000 },
-      ],
-    };
-    const sandbox = await createSandbox({ context });
-    sandbox.write({
-      'node_modules/prebrief-provider-bad/package.json': { type: 'module', prebrief: { shareProcess: true } },
-      'node_modules/prebrief-provider-bad/index.js': provider(body),
-    });
-    expect((await sandbox.hook('SessionStart')).user).toMatch(
-      /^Briefing Claude: On branch feature\/login\.\nPrebrief: bad [^\n]+$/,
-    );
-  });
+  test.each(['for (;;);', 'process.exit(1)'])(
+    'asks to share a process and does %s takes no neighbour along',
+    async (body) => {
+      const context = {
+        onSessionStart: [
+          { provider: 'bad', timeoutMs: 8000 },
+          { provider: 'gitBranch', timeoutMs: 30_000 },
+        ],
+      };
+      const sandbox = await createSandbox({ context });
+      sandbox.write({
+        'node_modules/prebrief-provider-bad/package.json': { type: 'module', prebrief: { shareProcess: true } },
+        'node_modules/prebrief-provider-bad/index.js': provider(body),
+      });
+      expect((await sandbox.hook('SessionStart')).user).toMatch(
+        /^Briefing Claude: On branch feature\/login\.\nPrebrief: bad [^\n]+$/,
+      );
+    },
+  );
 
   test('is edited, or newly installed, counts from the next event', async () => {
     const files = {
@@ -145,6 +148,55 @@ describe('a provider that', () => {
   });
 });
 
+describe.each(['light', 'heavy'])('one of ours whose work is %s', (work) => {
+  /** Installs a provider as one of ours. */
+  async function withOurs(body) {
+    const onUserPromptSubmit = [{ provider: 'bad', timeoutMs: 4000 }, './count.mjs'];
+    const sandbox = await counting({ context: { onUserPromptSubmit } });
+    const { version } = JSON.parse(sandbox.read('node_modules/prebrief/package.json'));
+    const name = '@prebrief/provider-bad';
+    sandbox.write({
+      [`node_modules/${name}/package.json`]: { name, version, type: 'module', prebrief: { work } },
+      [`node_modules/${name}/index.js`]: provider(body, "import fs from 'node:fs';"),
+    });
+    return sandbox;
+  }
+
+  test('and that raises stray errors is survived, and only its own session hears of them', async () => {
+    const sandbox = await withOurs(`if (event.prompt !== 'Fail') return;
+      Promise.reject(new Error('Rejected'));
+      await new Promise((go) => setTimeout(() => { setTimeout(go); throw new Error('Thrown'); }));`);
+    await prompt(sandbox, { session_id: 'other' });
+    expect((await prompt(sandbox, { prompt: 'Fail' })).user).toMatch(/bad raised an error.*Rejected[\s\S]*Thrown/);
+    const other = await prompt(sandbox, { session_id: 'other' });
+    expect([other.user, other.model]).toEqual(['', expect.stringContaining('count=2;')]);
+  });
+
+  test('and that takes the process down runs in a child from then on, and costs only its own blocks', async () => {
+    const sandbox = await withOurs(`process.kill(process.pid, 'SIGKILL')`);
+    const first = await prompt(sandbox);
+    expect([first.user, first.model]).toEqual([
+      expect.stringContaining('bad was killed by SIGKILL'),
+      expect.stringContaining('count=1;'),
+    ]);
+    expect((await prompt(sandbox)).model).toContain('count=2;');
+    expect((await prompt(sandbox, { session_id: 'other' })).user).not.toContain('died');
+  });
+
+  test('and that spins loses its process, and runs in a child from then on', async () => {
+    const sandbox = await withOurs(`if (event.prompt === 'Spin') for (;;);
+      return [{ type: 't', label: 'l', content: 'pid=' + process.pid }];`);
+    const pidOfRun = async () => Number(/pid=(\d+)/.exec((await prompt(sandbox)).model)[1]);
+    const first = await pidOfRun();
+    expect(sandbox.sessionPids()).toEqual([first]);
+    const { user, model } = await prompt(sandbox, { prompt: 'Spin' });
+    expect([user, model]).toEqual([expect.stringContaining('bad did not answer'), expect.stringContaining('count=')]);
+    await expect.poll(() => isAlive(first)).toBe(false);
+    const later = await pidOfRun();
+    expect(sandbox.sessionPids()).not.toContain(later);
+  });
+});
+
 test("a guardrail's pattern that backtracks without end spares the other guardrails", async () => {
   const onPreToolUse = [
     { provider: 'guardrail', pattern: '^(a+)+$', warn: 'Never' },
@@ -158,7 +210,7 @@ test("a guardrail's pattern that backtracks without end spares the other guardra
   expect(user).toContain('was stopped after');
 });
 
-describe('the session process', () => {
+describe("the project's process", () => {
   test('is one for 50 racing first events, and loses no count', async () => {
     const sandbox = await counting({
       context: { onUserPromptSubmit: [{ provider: './count.mjs', timeoutMs: 60_000 }] },
@@ -179,7 +231,7 @@ describe('the session process', () => {
     expect((await prompt(sandbox, { prompt: '' })).model).toContain('keys=60');
   });
 
-  test('is separate for 20 sessions, and for one session id in two projects', async () => {
+  test('keeps 20 sessions apart, and one session id in two projects', async () => {
     const sandbox = await counting();
     const other = await counting({ env: { TMPDIR: sandbox.home.dir } });
     const round = async () => {
@@ -192,7 +244,7 @@ describe('the session process', () => {
       return new Set([...counts, await prompt(other)].map(({ model }) => /count=\d+/.exec(model)[0]));
     };
     expect([await round(), await round()]).toEqual([new Set(['count=1']), new Set(['count=2'])]);
-    expect(sandbox.sockets()).toHaveLength(21);
+    expect([sandbox.sockets().length, sandbox.sessionPids().length]).toEqual([21, 2]);
   });
 
   test.each(['SIGKILL', 'SIGTERM'])(
@@ -212,7 +264,7 @@ describe('the session process', () => {
   test('ends by itself when its client went before sending an event', async () => {
     const sandbox = await counting();
     const entry = join(sandbox.dir, 'node_modules/prebrief/dist/session.cjs');
-    const args = [entry, join(sandbox.home.dir, 'unused.sock'), sandbox.dir, 's', 'gemini'];
+    const args = [entry, join(sandbox.home.dir, 'unused.main'), sandbox.home.dir, sandbox.dir];
     expect(await sandbox.run(process.execPath, args)).toMatchObject({ code: 0, stdout: 'listening' });
     await expect.poll(() => sandbox.processes()).toEqual([]);
   });
@@ -227,7 +279,6 @@ describe('the session process', () => {
       expect.stringContaining('Session state was lost'),
       expect.stringContaining('count=1;'),
     ]);
-    process.kill(frozen, 'SIGCONT');
     await expect.poll(() => isAlive(frozen)).toBe(false);
     expect((await prompt(sandbox)).model).toContain('count=2;');
   });
@@ -402,16 +453,11 @@ describe('input', () => {
     },
   );
 
-  test('with a BOM, in UTF-16, with an empty cwd or an unknown source gives the same briefing; an unknown event, nothing', async () => {
+  test('with a BOM, with an empty cwd or an unknown source gives the same briefing; an unknown event, nothing', async () => {
     const sandbox = await createSandbox({ context: { onSessionStart: ['gitBranch'] } });
     const payload = (session_id, more = {}) =>
       JSON.stringify({ session_id, cwd: sandbox.dir, hook_event_name: 'SessionStart', source: 'startup', ...more });
-    const inputs = [
-      `\ufeff${payload('a')}\r\n`,
-      Buffer.from(`\ufeff${payload('b')}`, 'utf16le'),
-      payload('c', { cwd: '' }),
-      payload('d', { source: 'novel' }),
-    ];
+    const inputs = [`\ufeff${payload('a')}\r\n`, payload('c', { cwd: '' }), payload('d', { source: 'novel' })];
     const clean = await sandbox.prebrief(['hook'], { input: payload('clean') });
     expect(JSON.parse(clean.stdout).systemMessage).toBe('Briefing Claude: On branch feature/login.');
     for (const input of inputs) expect(await sandbox.prebrief(['hook'], { input })).toEqual(clean);

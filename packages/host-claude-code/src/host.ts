@@ -1,13 +1,17 @@
+import {
+  decode,
+  hostPidOf,
+  liftHostOutput,
+  lintEntries,
+  samplePayloads,
+  settingsPlaces,
+  TOOL_ALIASES,
+} from '@prebrief/host-kit';
 import type { Host } from '@prebrief/runtime';
-import { decode } from './decode.js';
 import { hookOutputOf } from './encode.js';
 import { permit } from './permit.js';
-import { samplePayloads } from './sample.js';
-import { settingsPlaces } from './settings-places.js';
-import { TOOL_ALIASES } from './tools.js';
 import { Transports } from './transports.js';
-import { hostPidOf, hostVersionOf, takesContextAtStop } from './versions.js';
-import { lintEntries } from './wiring/lint.js';
+import { hostVersionOf, takesContextAtStop } from './versions.js';
 import { missingWiring } from './wiring/needs.js';
 
 export const host: Host = {
@@ -18,7 +22,10 @@ export const host: Host = {
   filesFolder: '.claude/prebrief-files',
   processOf: (env) => ({ pid: hostPidOf(env), version: hostVersionOf(env), sessionId: env.CLAUDE_CODE_SESSION_ID }),
   settings: settingsPlaces,
-  hookEnv: (env, projectDir) => ({ CLAUDE_PROJECT_DIR: projectDir, ...env }),
+  hookEnv: ({ PREBRIEF_WIRING: _, PREBRIEF_HOOK_PARENT: _p, ...env }, projectDir) => ({
+    CLAUDE_PROJECT_DIR: projectDir,
+    ...env,
+  }),
   // Context beyond these sizes is replaced by a preview and a path.
   capabilities: (transport) => ({
     contextSize: transport === 'mod' ? 60_000 : 10_000,
@@ -27,6 +34,7 @@ export const host: Host = {
     dialogs: transport === 'mod',
   }),
   decode,
+  liftHostOutput,
   encode: (payload, briefing, env) => hookOutputOf(String(payload.hook_event_name), briefing, takesContextAtStop(env)),
   sample: samplePayloads,
   permit,

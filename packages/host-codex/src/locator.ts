@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { type Locating, markedOwner, textAt, translatedLocator } from '@prebrief/host-claude-code';
+import { type Locating, markedOwner, textAt, translatedLocator } from '@prebrief/host-kit';
 import { ancestors, realPath } from '@prebrief/kit/paths';
 import type { Environment, HostLocator } from '@prebrief/runtime';
 import { configOf, fieldOf } from './config.js';
@@ -26,7 +26,7 @@ export const locating: Locating = {
   file: '.codex/hooks.json',
   ownerOf: (env) => markedOwner('codex', env),
   // A payload's `cwd` is that of the command, which the model chooses.
-  startOf: () => process.cwd(),
+  startOf: (env) => env.PWD ?? '.',
   isTrusted,
   messageOutput: (systemMessage) => ({ systemMessage }),
 };

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import { hookLine, translatedWiring, type WiredFile } from '@prebrief/host-claude-code';
+import { translatedWiring, type WiredFile } from '@prebrief/host-kit';
 import { realPath } from '@prebrief/kit/paths';
 import { canonical, type Diagnosis, finding, type HostWiring, ok, type ProjectDraft } from '@prebrief/runtime';
 import { configOf, fieldOf, homeOf } from './config.js';
@@ -43,14 +43,14 @@ export const wiring: HostWiring = translatedWiring({
   markers: ['.codex', 'AGENTS.md'],
   userFile: (env) => join(homeOf(env), 'hooks.json'),
   keys: ['description', 'hooks'],
-  hooks: (owner) =>
-    Object.fromEntries(
-      EVENTS.map((event) => {
-        const command = hookLine('codex', owner, '$PWD', event === 'SessionStart' ? locating.messageOutput : undefined);
-        // In seconds. Codex allows no more at the end of a session.
-        return [event, { hooks: [{ type: 'command', command, timeout: event === 'SessionEnd' ? 3 : 600 }] }];
-      }),
-    ),
+  events: EVENTS,
+  itemFor(event, line) {
+    // The line may go to the user's own zsh, where `extendedglob` makes a bare `#` an error. So the `#` stays inside the
+    // quotes, which a typographic quote closes for PowerShell alone.
+    const command = line.replace("'#", "\u2019#'");
+    // In seconds. Codex allows no more at the end of a session.
+    return { hooks: [{ type: 'command', command, timeout: event === 'SessionEnd' ? 3 : 600 }] };
+  },
   nextSteps: () => [`Codex runs no hook before you approve it. ${APPROVE}`],
   check,
 });

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { type Locating, markedOwner, stringAt, textAt, translatedLocator, valueIn } from '@prebrief/host-claude-code';
+import { type Locating, markedOwner, stringAt, textAt, translatedLocator, valueIn } from '@prebrief/host-kit';
 import { isInside, realPath } from '@prebrief/kit/paths';
 import type { Environment, HostLocator, Owner } from '@prebrief/runtime';
 
@@ -22,7 +22,7 @@ export const locating: Locating = {
   name: 'copilot',
   file: '.github/hooks/prebrief.json',
   ownerOf,
-  startOf: (env) => env.COPILOT_PROJECT_DIR ?? process.cwd(),
+  startOf: (env) => env.COPILOT_PROJECT_DIR ?? env.PWD ?? '.',
   isTrusted,
   // It ignores `systemMessage`.
   messageOutput: (message) => ({ type: 'progress', message }),

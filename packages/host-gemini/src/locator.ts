@@ -1,5 +1,5 @@
 import { dirname, join } from 'node:path';
-import { type Locating, markedOwner, textAt, translatedLocator, valueIn } from '@prebrief/host-claude-code';
+import { type Locating, markedOwner, textAt, translatedLocator, valueIn } from '@prebrief/host-kit';
 import { isInside, realPath } from '@prebrief/kit/paths';
 import type { Environment, HostLocator } from '@prebrief/runtime';
 
@@ -22,7 +22,7 @@ export const locating: Locating = {
   name: 'gemini',
   file: '.gemini/settings.json',
   ownerOf: (env) => markedOwner('gemini', env),
-  startOf: (env) => env.GEMINI_PROJECT_DIR ?? process.cwd(),
+  startOf: (env) => env.GEMINI_PROJECT_DIR ?? env.PWD ?? '.',
   isTrusted,
   messageOutput: (systemMessage) => ({ systemMessage }),
 };

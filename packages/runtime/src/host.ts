@@ -1,6 +1,14 @@
 // All that Prebrief knows of a coding agent. It comes in three parts, because each is loaded by another process.
 
-import type { AnyEvent, ContextBlock, HookEventName, JsonObject, Permit, ProviderEvent } from '@prebrief/core';
+import type {
+  AnyEvent,
+  ContextBlock,
+  HookEventName,
+  JsonObject,
+  Permit,
+  ProviderEvent,
+  ProviderResult,
+} from '@prebrief/core';
 import type { Arrival, Conversation } from './conversation/conversation.js';
 import type { ShowDialog } from './conversation/dialog.js';
 import type { Installation } from './discovery/places.js';
@@ -27,13 +35,11 @@ export interface Origin {
   isTaken: boolean;
   /** This hook only carries the output that doesn't fit another's. Default: `false`. */
   isSpare?: boolean;
-  /** What only the hook's own process can find out. The session gets it with the hook's environment. Default: nothing. */
-  env?: Environment;
   /** The hook's output, for a payload that no session could read. Default: the session answers. */
   output?: JsonObject;
 }
 
-/** The hook client's part. It runs on every event, so it may import almost nothing. */
+/** The hook client's part. That starts for single events, so it may import almost nothing. */
 export interface HostLocator {
   name: string;
   /** Nothing for another host's payload. */
@@ -122,6 +128,8 @@ export interface PermitRequest {
   /** The environment and the payload of the event that the provider last heard. */
   env: Environment;
   payload: JsonObject;
+  /** The pid of the session's host, where that is known. */
+  hostPid?: number;
   /** The settings files that the host's entries are read from. */
   files: readonly SettingsFile[];
 }
@@ -138,7 +146,7 @@ export interface Transport {
   handle(body: JsonObject, request: TransportRequest): Promise<object>;
 }
 
-/** The session process's part. */
+/** The part of the project's process. */
 export interface Host {
   /** As in its locator. */
   name: string;
@@ -159,6 +167,8 @@ export interface Host {
   capabilities(transport: TransportName): Capabilities;
   /** Nothing for a payload that providers don't hear. */
   decode(payload: JsonObject, env: Environment, projectDir: string): Decoded | undefined;
+  /** Moves what has a name in a result, such as a decision, out of its `hostOutput`, so that the same rules hold for it. */
+  liftHostOutput(result: ProviderResult, provider: string): ProviderResult;
   /** `{ stdout }` has the command hook print that text in place of JSON. */
   encode(payload: JsonObject, briefing: Briefing, env: Environment): JsonObject;
   /** The payloads that it would send for a made-up event. */
@@ -191,6 +201,8 @@ export interface ProjectDraft {
   /** How the user runs Prebrief here. */
   cli: string;
   installation: Installation;
+  /** That of the host whose settings hold every host's entries. */
+  wiring: HostWiring;
   draft: {
     read(file: DraftFile): string | undefined;
     /** `undefined` deletes the file. */

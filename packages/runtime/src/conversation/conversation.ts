@@ -58,7 +58,14 @@ export class Conversation {
     const { host, hosts = [host.name], projectDir, sessionId, env, providers } = setup;
     this.settings = new SettingsStore(host.settings(projectDir, env), { host: host.name, hosts });
     const marks = new Marks(projectDir);
-    this.session = new Session({ projectDir, settings: this.settings, providers, agentName: host.agentName, marks });
+    this.session = new Session({
+      projectDir,
+      settings: this.settings,
+      providers,
+      agentName: host.agentName,
+      liftHostOutput: host.liftHostOutput,
+      marks,
+    });
     this.#files = new PrivateFiles(join(projectDir, host.filesFolder), sessionId);
   }
 
@@ -103,7 +110,8 @@ export class Conversation {
         sizeOf: can.sizeOf,
         batch: each.name === 'PostToolUse' && can.batches ? decoded.isBatch === true : undefined,
         placeImage: images.place,
-        permit: (command, cwd, asker) => permit(this, { command, cwd, asker, env, payload }),
+        permit: (command, cwd, asker) =>
+          permit(this, { command, cwd, asker, env, payload, hostPid: host.processOf(arrival.env).pid }),
         ...extra,
       };
       const briefing = await this.session.handle(trigger, afterDisruption(prepared, disruption, each.name));

@@ -1,12 +1,12 @@
 import type { JsonObject, ProviderResult } from '@prebrief/core';
 import { within } from '../deadline.js';
+import type { Host } from '../host.js';
 import type { ProvideCall, Services } from '../isolation/contract.js';
 import type { Pause, Pauses } from '../memory/pauses.js';
 import { asFault, Crash, type Fault, faultOf, faultProblem } from '../problems/fault.js';
 import { reported } from '../problems/problem.js';
 import { DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS } from '../settings/schema.js';
 import { asksOnFailure, canDeny } from './guards.js';
-import { liftHostOutput } from './host-output.js';
 import { parseNews, parseResult } from './result.js';
 import type { Selected } from './select.js';
 import type { Run } from './types.js';
@@ -15,6 +15,7 @@ export interface RunSetting {
   shared: Pick<ProvideCall, 'cwd' | 'projectDir' | 'env' | 'userEnv' | 'budget'>;
   services: Services;
   pauses: Pauses;
+  liftHostOutput?: Host['liftHostOutput'];
   signal?: AbortSignal;
   /** Fills in the names that stand for something in an entry's options. Default: they stay as written. */
   expand?(options: JsonObject): JsonObject;
@@ -38,12 +39,10 @@ export async function runEntry(selected: Selected, setting: RunSetting): Promise
 
 /** Only the provider's own "no" lets the event pass. */
 async function couldConcern(selected: Selected, setting: RunSetting): Promise<boolean> {
-  const { entry, provider } = selected;
+  const { provider } = selected;
   if (!provider) return true;
   const call = { ...callOf(selected, setting, CONCERNS_MS), onlyConcerns: true };
-  const answer = provider
-    .provide(call, setting.services, AbortSignal.timeout(CONCERNS_MS), entry.key)
-    .catch(() => 'true');
+  const answer = provider.provide(call, setting.services, AbortSignal.timeout(CONCERNS_MS), true).catch(() => 'true');
   return (await within(CONCERNS_MS, answer, () => 'true')) !== 'false';
 }
 
@@ -81,17 +80,13 @@ async function runUnderDeadline(selected: Selected, setting: RunSetting): Promis
   const abort = (): void => controller.abort();
   signal?.addEventListener('abort', abort);
   try {
-    const json = await within(
-      timeoutMs,
-      provide(call, services, controller.signal, guards ? entry.key : undefined),
-      () => {
-        abort();
-        const { location, file } = entry;
-        throw faultOf('provider-late', { ms: timeoutMs, location, file }, { detail: { timeoutMs } });
-      },
-    );
+    const json = await within(timeoutMs, provide(call, services, controller.signal, guards), () => {
+      abort();
+      const { location, file } = entry;
+      throw faultOf('provider-late', { ms: timeoutMs, location, file }, { detail: { timeoutMs } });
+    });
     const { result, fault } = parseResult(json);
-    return finish(liftHostOutput(result, entry.provider), fault);
+    return finish(setting.liftHostOutput?.(result, entry.provider) ?? result, fault);
   } catch (error) {
     return finish({}, asFault(error));
   } finally {

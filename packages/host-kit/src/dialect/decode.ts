@@ -1,0 +1,98 @@
+import { existsSync } from 'node:fs';
+import type { AnyEvent, JsonObject } from '@prebrief/core';
+import { type Decoded, defined, type Host, isEventName, isJsonList, isJsonObject } from '@prebrief/runtime';
+import { inlineImageFor } from './inline-image.js';
+import { MONITOR, SUBAGENT_TOOLS, textOf, toolCallOf } from './tools.js';
+import { isAttended } from './variables.js';
+
+const TASK_CHARACTERS = 200_000;
+const MACHINE_PROMPT =
+  /^\s*(Another Claude session sent a message[^\n]*\s*)?<((task-notification|teammate-message|cross-session-message|agent-message)[\s>]|channel source=)/;
+const MACHINE_SOURCES = ['system', 'poll_event'];
+
+/** The event that a hook payload stands for; nothing for one that providers don't hear. A missing field is empty. */
+function eventOf(payload: JsonObject, cwd: string, attended: boolean): AnyEvent | undefined {
+  const text = (key: string): string => textOf(payload[key]) ?? '';
+  const agent = text('agent_id') ? { id: text('agent_id'), type: textOf(payload.agent_type) } : undefined;
+  const planning = payload.permission_mode === 'plan' || undefined;
+  const common = { sessionId: text('session_id'), agent, attended, planning, raw: payload };
+  const name = payload.hook_event_name;
+  if (!isEventName(name)) return undefined;
+  switch (name) {
+    case 'SessionStart':
+      return { ...common, name, source: text('source') || 'startup' };
+    case 'UserPromptSubmit': {
+      const source = text('source');
+      const automated = MACHINE_SOURCES.includes(source) || (source !== 'user' && MACHINE_PROMPT.test(text('prompt')));
+      return { ...common, name, automated, prompt: automated ? '' : text('prompt') };
+    }
+    case 'PreToolUse': {
+      const tool = toolCallOf(payload, cwd);
+      const command = tool.name === MONITOR ? textOf(tool.input.command) : undefined;
+      return { ...common, name, tool: command === undefined ? tool : { ...tool, kind: 'command', command } };
+    }
+    case 'PostToolUse':
+    case 'PostToolBatch': {
+      const calls = isJsonList(payload.tool_calls) ? payload.tool_calls.filter(isJsonObject) : [payload];
+      const tools = calls.map((call) => toolCallOf(call, cwd));
+      const tool = tools.at(-1);
+      return tool && { ...common, name: 'PostToolUse', tool, tools };
+    }
+    case 'PostToolUseFailure':
+      return { ...common, name, tool: toolCallOf(payload, cwd), error: text('error') };
+    case 'Stop':
+    case 'SubagentStop':
+      return { ...common, name, continued: payload.stop_hook_active === true };
+    case 'SessionEnd':
+      return { ...common, name, reason: text('reason') || 'other' };
+    case 'SubagentStart':
+      return { ...common, name, prompt: '', agentType: text('agent_type') };
+    case 'PermissionDenied':
+    case 'PermissionRequest':
+    case 'PreSkillShellCommand':
+      return { ...common, name, details: payload, tool: toolCallOf(payload, cwd) };
+    default:
+      return { ...common, name, details: payload };
+  }
+}
+
+/** A matcher that takes Bash and not Monitor gets a Monitor's command as a Bash call. */
+function disguiseOf(event: AnyEvent, cwd: string): AnyEvent | undefined {
+  if (event.name !== 'PreToolUse' || event.tool.name !== MONITOR || event.tool.kind !== 'command') return undefined;
+  const { command, description } = event.tool.input;
+  const raw = { ...event.raw, tool_name: 'Bash', tool_input: defined({ command, description }) };
+  return { ...event, raw, tool: toolCallOf(raw, cwd) };
+}
+
+/** The host's own SubagentStart has no task prompt, so ours is taken from the call that starts the subagent. */
+function subagentOf(event: AnyEvent, rewritten?: JsonObject): ReturnType<NonNullable<Decoded['subagent']>> {
+  if (event.name !== 'PreToolUse' || !SUBAGENT_TOOLS.includes(event.tool.name)) return undefined;
+  const { tool, ...common } = event;
+  const input = rewritten ?? tool.input;
+  const { prompt } = input;
+  if (typeof prompt !== 'string') return undefined;
+  const agentType = textOf(input.subagent_type) ?? 'general-purpose';
+  const raw = { ...event.raw, hook_event_name: 'SubagentStart', agent_type: agentType, prompt };
+  return {
+    event: { ...common, name: 'SubagentStart', prompt, agentType, raw },
+    room: TASK_CHARACTERS,
+    inputWith: (context) => ({ ...input, prompt: `${prompt}\n\n${context}` }),
+  };
+}
+
+export const decode: Host['decode'] = (payload, env, projectDir) => {
+  const named = textOf(payload.cwd);
+  const cwd = named && existsSync(named) ? named : projectDir;
+  const event = eventOf(payload, cwd, isAttended(env));
+  return (
+    event && {
+      event,
+      cwd,
+      isBatch: payload.hook_event_name === 'PostToolBatch',
+      isNative: event.name === 'SubagentStart',
+      disguised: disguiseOf(event, cwd),
+      subagent: (input) => subagentOf(event, input),
+      inlineImage: inlineImageFor(payload),
+    }
+  );
+};
