@@ -138,6 +138,8 @@ test('nothing is said of commands that lose no work', async () => {
     'git stash pop -q',
     `sed -i.o "s/\\"/'/g; s/ = /=/; s/$/;/" src/app.js docs/plan*`,
     'sed -i.o s/more/further/ src/app.js && echo end >> staged.txt',
+    'sed -i.o s/clean1/broken/ src/clean.js',
+    'sed -i.o s/broken/clean1/ src/clean.js',
     'rm -rf dist main.o src/clean.js',
     'sed -i.o s/plan1/step1/ docs/plan* && git add -A && git commit -qm All && git reset -q --hard HEAD~',
   ]) {

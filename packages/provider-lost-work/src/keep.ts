@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Change, Version } from '@prebrief/kit/edits';
 import { keepLoss, makeLossFolder, tidyLosses } from '@prebrief/kit/losses';
 import { idsInGit } from './history.js';
-import { isOverwritten } from './rewrite.js';
+import { editsInPlace, isMostlyGone, isOverwritten } from './rewrite.js';
 import { emptyState, idOf, type Snapshot, statsOf, type Tree } from './tree.js';
 
 /** What the user and the model should hear of. */
@@ -91,8 +91,11 @@ export async function keepVanished(
     // An empty file or a duplicate is no loss in itself, but it comes back with the rest.
     if (content.length === 0 || inTree.has(before.id)) continue;
     hasVanished = true;
-    const isWiped =
-      !after || snapshot.inGit.has(after.id) || isOverwritten(content, bytesAt(root, path), bytesAt(committed, path));
+    const now = bytesAt(root, path);
+    // An edit may well lead back to the committed text, as when the agent mends what it broke.
+    const isWiped = editsInPlace(command, path)
+      ? isMostlyGone(content, now)
+      : !after || snapshot.inGit.has(after.id) || isOverwritten(content, now, bytesAt(committed, path));
     if (isWiped && !isIntended(path) && !told.has(path)) report.lost.push(path);
   }
   rmSync(committed, { recursive: true });

@@ -1,3 +1,5 @@
+import { basename } from 'node:path';
+
 /** Letters and digits alone are compared, since a formatter changes little else. */
 const wordsOf = (bytes: Buffer): string[] => bytes.toString('latin1').match(/[\w\x80-\xff]+/g) ?? [];
 
@@ -12,6 +14,15 @@ function missing(words: readonly string[], others: readonly string[]): number {
   }).length;
 }
 
+/** Whether a command names a file for `sed -i` or `perl -i`, and has no part that could revert it. */
+export const editsInPlace = (command: string, path: string): boolean =>
+  /\b(?:sed|perl) (?:-\w+ )*-\w*i/.test(command) && command.includes(basename(path)) && !/\bgit /.test(command);
+
+export function isMostlyGone(before: Buffer, after: Buffer): boolean {
+  const earlier = wordsOf(before);
+  return after.length === 0 || missing(earlier, wordsOf(after)) * 2 > earlier.length;
+}
+
 /**
  * Tells an overwritten file from an edited one. It was overwritten if most of its words are gone, or if it is now more
  * like the committed file than like itself.
@@ -20,6 +31,5 @@ export function isOverwritten(before: Buffer, after: Buffer, committed: Buffer):
   const earlier = wordsOf(before);
   const later = wordsOf(after);
   const distanceTo = (words: string[]): number => missing(words, later) + missing(later, words);
-  const isMostlyGone = after.length === 0 || missing(earlier, later) * 2 > earlier.length;
-  return isMostlyGone || distanceTo(wordsOf(committed)) < distanceTo(earlier);
+  return isMostlyGone(before, after) || distanceTo(wordsOf(committed)) < distanceTo(earlier);
 }

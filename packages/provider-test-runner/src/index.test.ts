@@ -279,6 +279,8 @@ describe('harm', () => {
     expect((await project.turn({ 'src/a': 'finer' })).user).toMatch(
       /While the tests ran, golden changed[\s\S]*Checked 1 file/,
     );
+    const { user, notes } = await project.turn({ 'src/a': 'finest' });
+    expect([user, notes.length]).toEqual(['Checked 1 file: 2 tests pass (sh run.sh)', 1]);
   });
 
   it('leaves nothing in the temporary folder but the names of the breaks', async () => {

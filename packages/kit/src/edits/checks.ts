@@ -92,6 +92,8 @@ export class Checks {
   readonly #entries = new Map<string, Entry>();
   /** The attempts that have not ended yet. */
   readonly #attempts = new Map<AbortController, Promise<unknown>>();
+  /** The files of which the user has heard that a run rewrites them. */
+  readonly #toldRewritten = new Set<string>();
   #pauses = 0;
 
   constructor(private readonly tracker: Tracker) {}
@@ -277,8 +279,10 @@ export class Checks {
       if (verdicts.length > 0 && (agentOf(context) === MAIN_AGENT || verdicts.some(isFailed))) {
         entry.last = { stamp: job.stamp, verdicts };
       }
-      if (rewritten.size === 0) return { result, checked };
-      const names = [...rewritten].slice(0, 5).map((file) => relativePath(root, file));
+      const untold = [...rewritten].filter((file) => !this.#toldRewritten.has(file));
+      if (untold.length === 0) return { result, checked };
+      for (const file of untold) this.#toldRewritten.add(file);
+      const names = untold.slice(0, 5).map((file) => relativePath(root, file));
       const notice = `While ${check.subject} ran, ${names.join(', ')} changed. Unless you or another session did that, they wrote it.`;
       return { result: { ...result, userMessage: result.userMessage ?? notice }, checked };
     } finally {

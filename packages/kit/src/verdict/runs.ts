@@ -33,6 +33,8 @@ export class History {
   /** The last whole run in the user's tree that came to its end, or at least how long one took. */
   last?: Outcome;
   wholeMs?: number;
+  /** The files that changed during the last run. One that changes in the next too is the command's own output. */
+  written: ReadonlySet<string> = new Set();
 
   get(state: string): Remembered | undefined {
     return this.#byState.get(state);
@@ -108,7 +110,9 @@ export class Runs {
     history.set(this.#key(tree.state), outcome);
     // Files that the run has left behind make another state, for which its result holds too.
     const left = after.trees.find(({ root }) => root === tree.root)?.state;
-    if (after.foreign.every(({ isNew }) => isNew) && !tracker.isWriting) history.set(this.#key(left), outcome);
+    const isOutput = after.foreign.every(({ file, isNew }) => isNew || history.written.has(file));
+    if (isOutput && !tracker.isWriting) history.set(this.#key(left), outcome);
+    history.written = new Set(after.foreign.map(({ file }) => file));
     history.wholeMs = outcome.ms;
     if (outcome.end !== 'late') history.last = outcome;
     for (const [tool, memo] of outcome.tools) if (memo && !this.#build) tool.warmUp?.(this.#after(memo));
