@@ -94,6 +94,18 @@ const CASES = [
     ages: { 'packages/two/src/index.ts:2 TS2322': 'new' },
   },
   {
+    name: 'a build that skips the projects behind an older error, as each did before TypeScript 5.6',
+    files: {
+      'one/tsconfig.json': tsconfig({ composite: true }),
+      'one/a.ts': WRONG_TYPE,
+      'two/tsconfig.json': { ...tsconfig(), references: [{ path: '../one' }] },
+      'two/a.ts': TS['a.ts'],
+    },
+    options: { command: 'tsc -b two --stopBuildOnErrors' },
+    edit: { 'two/a.ts': WRONG_TYPE },
+    ages: { 'one/a.ts:1 TS2322': 'unknown' },
+  },
+  {
     name: 'Ruff, which is configured to fix',
     needs: 'ruff',
     files: { 'ruff.toml': 'fix = true\n[lint]\nselect = ["F"]\n', 'old.py': 'import os\n' },

@@ -10,9 +10,13 @@ export interface Sighting {
   args: string[];
   cwd: string;
   exitCode: number;
+  /** The version of the TypeScript that it has loaded, if any. */
+  typescript?: string;
   /** Yarn's Plug'n'Play works through these. */
   nodeOptions: string;
 }
+
+export const isBuild = ({ args }: Sighting): boolean => args.includes('-b') || args.includes('--build');
 
 /** This runs in every Node process of the command, from its text, so it can use nothing else of this module. */
 function probe(load: NodeJS.Require, log: string): void {
@@ -32,7 +36,9 @@ function probe(load: NodeJS.Require, log: string): void {
     const seen = { script, args, cwd: process.cwd(), nodeOptions: env.NODE_OPTIONS };
     process.on('exit', (exitCode) => {
       try {
-        fs.appendFileSync(log, `${JSON.stringify({ ...seen, exitCode })}\n`);
+        const home = /^.*\/typescript(?=\/lib\/)/m.exec(Object.keys(load.cache).join('\n'))?.[0];
+        const typescript = home && load(`${home}/package.json`).version;
+        fs.appendFileSync(log, `${JSON.stringify({ ...seen, exitCode, typescript })}\n`);
       } catch {
         // A checker that goes unseen only makes the verdict more careful.
       }

@@ -4,7 +4,7 @@ import { type Failure, findingsIn, type Report, type Run } from '@prebrief/kit/e
 import { membersOf, readManifest } from '@prebrief/kit/packages';
 import { isInside } from '@prebrief/kit/paths';
 import { stepsOfTasks } from './own-commands.js';
-import { sightingsOf } from './probe.js';
+import { isBuild, type Sighting, sightingsOf } from './probe.js';
 import { programOf } from './programs.js';
 import { readSarif } from './sarif.js';
 import { fansOut, stepsOf } from './steps.js';
@@ -23,9 +23,17 @@ export function read(run: Run): Report {
   return { failures: failures.map((each) => ({ ...each, hidesOthers: !each.isWarning })), cutShort };
 }
 
+/** Before TypeScript 5.6, a build passes in silence over the projects that depend on one with an error. */
+function hasSkippedProjects(sighting: Sighting): boolean {
+  const { args, exitCode, typescript = '' } = sighting;
+  const stops = args.includes('--stopBuildOnErrors') || /^(?:[34]|5\.[0-5])\./.test(typescript);
+  return exitCode !== 0 && stops && isBuild(sighting);
+}
+
 /** Whether the last step of a command that failed has run. */
 function hasEnded(run: Run, failures: readonly Failure[]): boolean {
   const { line, dir } = run.command;
+  if (sightingsOf(run).some(hasSkippedProjects)) return false;
   const steps = stepsOf(line, dir);
   const last = steps.pop() ?? '';
   if (fansOut(last)) return haveMembersEnded(last, run, failures);

@@ -6,7 +6,7 @@ import { setTimeout } from 'node:timers/promises';
 import { type AfterWholeRun, findingsIn, type Tool } from '@prebrief/kit/edits';
 import { realPath } from '@prebrief/kit/paths';
 import { serve } from './compiler.js';
-import { type Sighting, sightingsOf } from './probe.js';
+import { isBuild, type Sighting, sightingsOf } from './probe.js';
 import { stepsOf } from './steps.js';
 
 /** Each takes about as much memory as an editor does for its project. */
@@ -54,9 +54,7 @@ export const warmTsc: Tool = {
     // Another step might generate code or find errors of its own, and a build follows rules of its own.
     const [step = '', ...more] = stepsOf(run.command.line, run.command.dir);
     const [seen] = sightingsOf(run);
-    const isPlain =
-      /^tsc(?: |$)/.test(step) && more.length === 0 && !seen?.args.some((arg) => /^(?:-b|--build)$/.test(arg));
-    if (!seen || !isPlain) return undefined;
+    if (!seen || isBuild(seen) || more.length > 0 || !/^tsc(?: |$)/.test(step)) return undefined;
     // The probes are gone with the run.
     const nodeOptions = seen.nodeOptions.replace(/--require "[^"]*[/\\](?:checkers|clean-up)\.cjs"/g, '');
     return { memo: JSON.stringify({ ...seen, nodeOptions, exitCode: 0 }) };
