@@ -53,6 +53,13 @@ it('builds a member that another imports through its dist, and leaves no dist be
   expect(existsSync(join(project.dir, 'packages/one/dist'))).toBe(false);
 });
 
+it('says once that no member has a new type error', async () => {
+  const project = await shop({ ...root({}), ...member('one', {}, ''), ...member('two', {}, '') });
+  expect((await project.turn({ 'packages/one/src/index.ts': TS['a.ts'] })).user).toBe(
+    'Checked 1 file: no new type errors (tsc --noEmit -p packages/one and 1 more)',
+  );
+});
+
 it('is not green where a member fails unread beside an older error', async () => {
   const files = { ...root({}), ...members, ...member('two', { typecheck: 'test ! -f broken' }, '') };
   expect((await (await shop(files)).turn({ 'packages/two/broken': '' })).outcomes).toEqual(['not-checked']);

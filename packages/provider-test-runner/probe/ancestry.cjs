@@ -75,12 +75,15 @@ function noteScript() {
 
 const ownLine = () => ['node', ...process.execArgv, ...process.argv.slice(1)].join(' ');
 
-function placeUnder(pid, line, child) {
+function placeUnder(pid, { line, parent }, child) {
   const script = /^\S*sh (?:--?\w+ )*-c (.*)/s.exec(line.replace(FIRST_LINE, ''))?.[1];
   if (script) return placeIn(script, child);
   // A sandbox has the whole command among its arguments.
   if (line.includes(FIRST_LINE)) return {};
   const program = programOf(line.split(' '));
+  // Where the command itself starts make, its message says which step has failed, and src/runners/make.ts reads that.
+  const isOutermost = () => parent === starter || processOf(parent).line.includes(FIRST_LINE);
+  if (program === 'make' && isOutermost()) return { hasEarlier: true };
   if (!LAUNCHER.test(program)) return UNKNOWN;
   if (program === 'turbo') return { hasEarlier: true, hasLater: !isMarked('goes-on', 'turbo') };
   // Nx goes on by itself, and says which tasks it has left out.
@@ -101,7 +104,7 @@ function surroundings() {
     // The walk ends at the command's own shell, or at Prebrief if that shell has made way for its last step.
     for (let pid = process.ppid; pid !== starter && !child.includes(FIRST_LINE); ) {
       const { parent, line } = processOf(pid);
-      places.push(placeUnder(pid, line, child));
+      places.push(placeUnder(pid, { line, parent }, child));
       pids.push(pid);
       child = line;
       pid = parent;

@@ -4,12 +4,12 @@ const { readFileSync, realpathSync } = require('node:fs');
 const { join } = require('node:path');
 const { mark, noteScript } = require('./ancestry.cjs');
 const { preloads } = require('./given.json');
-const { save } = require('./record.cjs');
+const { noteTestScript, save } = require('./record.cjs');
 
 /** Lets the other packages run after one has failed. The exit code stays the same. */
 function keepGoing(program) {
   const { argv } = process;
-  const has = (pattern) => argv.some((word) => pattern.test(word));
+  const has = (pattern) => argv.slice(2).some((word) => pattern.test(word));
   if (program === 'pnpm') {
     // A pnpm that runs a single script would exit with 0 if it inherited this.
     if (process.env.PREBRIEF_NO_BAIL) delete process.env.npm_config_bail;
@@ -24,7 +24,7 @@ function keepGoing(program) {
     if (require('node:os').availableParallelism() < 4) argv.splice(argv.indexOf('foreach') + 1, 0, '--jobs=2');
     mark('goes-on');
   }
-  if (program === 'turbo' && has(/test/) && !has(/^--continue/)) {
+  if (program === 'turbo' && has(/^run$|test/) && !has(/^--continue/)) {
     const { version } = JSON.parse(readFileSync(join(realpathSync(argv[1]), '../../package.json'), 'utf8'));
     if (version.localeCompare('2.5', 'en', { numeric: true }) < 0) return;
     // A plain `--continue` would run tests on what a failed build has left, and cache their result.
@@ -53,6 +53,7 @@ exports.watch = (program) => {
   const { spawn } = ChildProcess.prototype;
   ChildProcess.prototype.spawn = function (options) {
     if (process.env.PREBRIEF_RUNNER === String(process.pid)) return spawn.call(this, options);
+    noteTestScript(options.env ?? {});
     this.once('exit', (code) => {
       if (code === 0 || !/^(?:p?npm|yarn)/.test(program) || options.file === 'git') return;
       save(`script-${this.pid}`, { pid: this.pid, dir: options.cwd ?? process.cwd(), line: options.args.at(-1) });

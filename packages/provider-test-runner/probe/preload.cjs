@@ -18,6 +18,7 @@ function watchModules() {
 
 function watch() {
   const program = programOf(process.argv);
+  require('./record.cjs').noteTestScript(process.env);
   if (process.execArgv.includes('--test')) require('./node-test.cjs').watch();
   else if (program === 'vitest') require('./vitest.cjs').watch();
   else if (program === 'ava') require('./ava.cjs').watch();

@@ -1,6 +1,6 @@
-// What the probe writes down of a runner. src/runners/probe.ts has the types, and reads it.
+// What the probe writes down of a runner. src/javascript/probe.ts has the types, and reads it.
 const { writeFileSync } = require('node:fs');
-const { join } = require('node:path');
+const { dirname, join } = require('node:path');
 const { surroundings } = require('./ancestry.cjs');
 
 function save(name, value) {
@@ -9,6 +9,11 @@ function save(name, value) {
   } catch {
     // A process has outlived the run and its folder.
   }
+}
+
+/** Notes the package whose `test` script a process with these variables belongs to. */
+function noteTestScript({ npm_lifecycle_event: name, npm_package_json: manifest }) {
+  if (name === 'test' && manifest) save(`tested-${process.pid}-${process.hrtime.bigint()}`, { dir: dirname(manifest) });
 }
 
 /** From here on, a new process is a worker or belongs to a test. A runner that a test starts is not the project's. */
@@ -39,4 +44,4 @@ function startRecord(runner) {
   return record;
 }
 
-module.exports = { leaveTestsAlone, save, startRecord };
+module.exports = { leaveTestsAlone, noteTestScript, save, startRecord };

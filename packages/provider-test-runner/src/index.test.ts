@@ -1,7 +1,7 @@
 // The rules of a verdict, with a test command that is quick to run: a script that prints TAP.
 import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { checkContract, createFolder, events, startSession, tools } from '@prebrief/testing';
+import { checkContract, createFolder, createRepository, events, startSession, tools } from '@prebrief/testing';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { workshop } from '../../../tools/rig/workshop.js';
 import provider from './index.js';
@@ -136,6 +136,11 @@ describe('ages', () => {
     expect((await project.send(events.stop())).verdicts).toMatchObject([{ outcome: 'not-checked' }]);
   });
 
+  it('is new for a new test, whose compiled file the run has left in an ignored folder', async () => {
+    const project = await shop({ 'hook.sh': 'cp lib/*.js src', 'lib/a.js': '', '.gitignore': '*.log\nsrc/*.js' });
+    expect((await project.turn({ 'lib/c.js': 'BAD' })).ages).toEqual({ 'src/c.js': 'new' });
+  });
+
   it('is flaky for a test that passes on the same content', async () => {
     const project = await shop({
       'hook.sh': '[ "$(wc -l < runs.log)" != 1 ] || { echo 1..1; echo not ok - luck; exit 1; }',
@@ -156,6 +161,72 @@ describe('ages', () => {
       isHeld: true,
       model: expect.stringContaining('hangs'),
     });
+  });
+});
+
+describe('a long run', () => {
+  /** Each run waits for `go.log`, and takes it. */
+  const GATE = { 'hook.sh': '[ -f open.db ] || { until [ -f go.log ]; do sleep 0.02; done; rm go.log; }' };
+  const started = (project, runs) => vi.waitUntil(() => project.runs() === runs, { timeout: 60_000 });
+  /** Moves the clock on. Timers don't notice, as after a sleep of the machine. */
+  function skip(ms) {
+    if (!vi.isFakeTimers()) vi.useFakeTimers({ toFake: ['Date'], shouldAdvanceTime: true });
+    onTestFinished(() => void vi.useRealTimers());
+    vi.setSystemTime(Date.now() + ms);
+  }
+
+  it('starts again after the machine has slept, and is not taken for a hang', async () => {
+    const project = await shop(GATE, { on: ['Stop'] });
+    const turn = project.turn({ 'src/a': 'finer' });
+    await started(project, 1);
+    skip(120_000);
+    await started(project, 2);
+    project.write({ 'go.log': '' });
+    expect(await turn).toMatchObject({ isHeld: false, outcomes: ['passed'] });
+  });
+
+  it("goes on over the next turn where a person waits, and its break reaches the model and stays the agent's", async () => {
+    const project = await shop(GATE, { on: ['Stop'] });
+    const first = project.turn({ 'src/a': 'finer' });
+    await started(project, 1);
+    for (let step = 0; step < 3; step++) {
+      skip(11_000);
+      // A heartbeat must come between two steps, or they would look like a sleep.
+      await new Promise((resolve) => setTimeout(resolve, 1100));
+    }
+    project.write({ 'go.log': '' });
+    await first;
+
+    const { send, nextPush } = project.session();
+    const stop = () => send({ ...events.stop(), attended: true });
+    await project.edit({ 'src/a': 'BAD' });
+    expect((await stop()).user).toContain('their result will follow');
+    await started(project, 2);
+    await send(events.prompt('Only a question'));
+    await stop();
+    project.write({ 'go.log': '', 'open.db': '' });
+    let push = await nextPush();
+    while (!push.news.userMessage) push = await nextPush();
+    expect(push.news.userMessage).toContain('After the last turn: 1 new test failure');
+    // The first turn's run, this one, and its repeat.
+    expect(project.runs()).toBe(3);
+    expect((await send(events.prompt('Go on'))).model).toContain('src/a');
+    await project.edit({ 'src/b': 'finer' });
+    expect((await project.turn({ 'src/b': 'finest' })).ages).toEqual({ 'src/a': 'new' });
+  });
+
+  it('is no hang where the agent has needed as long for it', async () => {
+    const project = await shop(
+      { 'hook.sh': '[ ! -f slow.db ] || sleep 600' },
+      { on: ['Stop'], options: { timeoutMs: 6000 } },
+    );
+    await project.edit({ 'src/a': 'finer' });
+    await project.shell('sh run.sh', () => skip(600_000));
+    vi.useRealTimers();
+    await project.send(events.stop());
+    await project.send(events.prompt('Go on'));
+    project.write({ 'slow.db': '' });
+    expect(await project.turn({ 'src/a': 'finest' })).toMatchObject({ isHeld: false, outcomes: ['not-checked'] });
   });
 });
 
@@ -226,6 +297,15 @@ describe('blame', () => {
     expect((await inOther(events.stop())).verdicts).toMatchObject([{ outcome: 'failed' }]);
   });
 
+  it('holds for a command that breaks a submodule', async () => {
+    const library = createRepository({ files: { c: 'fine' } });
+    onTestFinished(library.remove);
+    const project = await shop({ 'hook.sh': 'cp lib/c src/c.log' });
+    project.git('-c', 'protocol.file.allow=always', 'submodule', 'add', library.dir, 'lib');
+    await project.shell('sed s/fine/BAD/ lib/c > c.log && cat c.log > lib/c');
+    expect((await project.send(events.stop())).model).toContain('src/c.log');
+  });
+
   it('ends when a command undoes the edit', async () => {
     const project = await shop();
     await project.edit({ 'src/a': 'BAD' });
@@ -257,6 +337,16 @@ describe('harm', () => {
       readFileSync(file, 'utf8'),
     );
     expect(texts).toEqual(['data', 'data', 'data']);
+  });
+
+  it('removes nothing behind a link that the agent has replaced with a folder', async () => {
+    const outside = createFolder({ notes: 'data' });
+    onTestFinished(outside.remove);
+    const prepare = (dir) => symlinkSync(outside.dir, join(dir, 'shared'));
+    const project = await shop({ 'src/b': 'BAD' }, { prepare });
+    await project.shell(`rm shared && cp -R ${outside.dir} shared`);
+    expect((await project.send(events.stop())).user).toContain('1 older failure');
+    expect(readdirSync(outside.dir)).toEqual(['notes']);
   });
 
   it.each([

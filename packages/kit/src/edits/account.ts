@@ -37,6 +37,7 @@ export interface Claim {
 
 interface Saved {
   state?: string;
+  beganAt: number;
   claims: [string, Claim][];
 }
 
@@ -52,6 +53,8 @@ export class Account {
   fault?: string;
   /** Counts the changes to the earlier content of claimed files. */
   revision = 0;
+  /** When the turn began, in milliseconds since the epoch. */
+  beganAt: number;
   /** By path from the root. */
   readonly claims: Map<string, Claim>;
   #position?: Position;
@@ -66,7 +69,13 @@ export class Account {
     this.states = new TreeStates(tree, store);
     const saved = readKept<Saved>(join(store, 'claims.json'));
     this.state = saved?.state;
+    this.beganAt = saved?.beganAt ?? Date.now();
     this.claims = new Map(saved?.claims);
+  }
+
+  beginTurn(): void {
+    this.beganAt = Date.now();
+    this.claims.clear();
   }
 
   /** The claimed files that still differ from what they held, sorted by path. */
@@ -122,7 +131,7 @@ export class Account {
   }
 
   save(): void {
-    const saved: Saved = { state: this.state, claims: [...this.claims] };
+    const saved: Saved = { state: this.state, beganAt: this.beganAt, claims: [...this.claims] };
     writeFileSync(join(this.store, 'claims.json'), JSON.stringify(saved));
   }
 

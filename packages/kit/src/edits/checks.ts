@@ -69,6 +69,8 @@ interface Job {
   attempt: AbortController;
   isCancelled: boolean;
   outlastsTurn: boolean;
+  /** Resolves when its answer has been delivered, or it has been cancelled. */
+  ended?: Promise<void>;
   waiters: Set<(answer?: Promise<Answer>) => void>;
 }
 
@@ -127,9 +129,11 @@ export class Checks {
       return { outcome: 'not-checked', summary, fix, files };
     };
     if (atEnd && check.outlastsTurn) {
-      this.#cancel(entry, agent);
-      this.#start(entry, stamp, request, check, true);
-      this.tracker.keepOpen();
+      // If each short turn began the same run anew, its result might never come.
+      const running = entry.jobs.get(agent);
+      if (!running?.outlastsTurn) this.#cancel(entry, agent);
+      const lasting = running?.outlastsTurn ? running : this.#start(entry, stamp, request, check, true);
+      this.tracker.keepOpen(Promise.resolve(lasting.ended));
       const verdicts = [unchecked(`${check.subject} take long, so they go on now, and their result will follow`)];
       return { ...standing, status: status(), verdicts };
     }
@@ -201,7 +205,7 @@ export class Checks {
     if (view.trees.some(({ edits }) => edits.length > 0) && (!isKnown || isStop(context))) {
       void withdraw(context, statusOf(entry, stamp, check));
     }
-    void this.#deliver(this.#work(job, entry, request, check), job, entry, context, check);
+    job.ended = this.#deliver(this.#work(job, entry, request, check), job, entry, context, check);
     return job;
   }
 

@@ -49,6 +49,13 @@ it("can't read the present content, nor write to anything of the user's", async 
   ]);
 });
 
+it('is not made of a home folder, though that is a repository', async () => {
+  const { dir: root } = project({ 'a.txt': '' });
+  await expect(withCopy({ root, env: { HOME: root } }, new Map(), limits(), async () => {})).rejects.toThrow(
+    'home folder',
+  );
+});
+
 it('serves a provider that builds its own check on it', async () => {
   const shop = project({ 'a.txt': '', 'package.json': { scripts: { build: '! grep bad a.txt' } } });
   const session = startSession(builds, { cwd: shop.dir });

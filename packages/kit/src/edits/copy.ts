@@ -21,7 +21,7 @@ import { ancestors, isInside, realPath } from '../paths/index.js';
 import { confined } from '../process/confinement.js';
 import { runCommand } from '../process/run.js';
 import { withScratch } from './scratch.js';
-import type { WorkingTree } from './states.js';
+import { holdsHome, type WorkingTree } from './states.js';
 import { confine } from './walls.js';
 
 const MOST_BYTES = 2 * 1024 ** 3;
@@ -103,6 +103,7 @@ function placeFor(source: string, scratch: string): string {
 }
 
 async function fill(tree: WorkingTree, root: string, pathOf: Copy['pathOf'], limits: Limits): Promise<void> {
+  if (holdsHome(tree)) throw new Error('the working tree holds your home folder, which is never copied');
   const env = Object.fromEntries(Object.entries(limits.env).filter(([name]) => !/^GIT_(?!CONFIG)/.test(name)));
   const run = async (cwd: string, file: string, ...args: string[]): Promise<string> => {
     const { end, stdout, stderr } = await runCommand({ ...limits, env, cwd, file, args });

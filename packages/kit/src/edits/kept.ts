@@ -50,6 +50,8 @@ export async function lockCheckout(root: string, signal: AbortSignal): Promise<(
       writeFileSync(lock, String(process.pid), { flag: 'wx' });
       return () => rmSync(lock, { force: true });
     } catch (error) {
+      // On a full disk an empty lock is left, which names no holder and would keep every later run out.
+      if (/ENOSPC|EDQUOT/.test(String(error))) rmSync(lock, { force: true });
       if (!String(error).includes('EEXIST')) throw error;
     }
     const holder = Number(readText(lock));

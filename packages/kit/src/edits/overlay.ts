@@ -1,6 +1,7 @@
 // Runs a command on other content of a working tree: under an overlay where Linux allows one, and else in a copy.
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { ancestors } from '../paths/index.js';
 import { confinementAt } from '../process/confinement.js';
 import { type Command, runCommand } from '../process/run.js';
 import { type Copy, type Limits, type Replacements, withCopy, writeReplacements } from './copy.js';
@@ -23,10 +24,11 @@ export interface Site extends Omit<Copy, 'root'> {
  * The arguments are the scratch folder, the tree, the folder to work in, and the command.
  */
 export const MOUNT = `
-cd "$1" && mount -t overlay -o userxattr,lowerdir=lower,upperdir=upper,workdir=work overlay "$2" && cd "$2" || exit 125
-# shellcheck disable=SC2016
-[ ! -s "$1/absent" ] || xargs -0 sh -c 'for file; do rm -rf "./$file"; rmdir -p "./\${file%/*}"; done 2>&-; :' sh < "$1/absent"
+cd "$1" && mount -t overlay -o userxattr,lowerdir=lower,upperdir=upper,workdir=work overlay "$2" || exit 125
 cd "$3" && shift 3 && exec "$@"`;
+
+/** Removes the files that are its arguments, and the folders that held nothing else. */
+const REMOVE = 'for file; do rm -rf "./$file" || exit; rmdir -p "$(dirname "./$file")"; done; true';
 
 /** Rejects, with the reason, where the user's files can't be kept out of the command's reach. */
 export async function isolated<T>(
@@ -62,8 +64,6 @@ async function overlay(
   // The mount's options have no way to quote a path, so they name the tree by a link.
   symlinkSync(root, join(scratch, 'lower'));
   writeReplacements(replacements, root, upper);
-  const absent = [...replacements].flatMap(([path, contents]) => (contents ? [] : `${path}\0`));
-  writeFileSync(join(scratch, 'absent'), absent.join(''));
 
   // Mounting needs the rights of root in a namespace of our own. The command itself runs as the user again.
   const user = process.getuid?.();
@@ -78,9 +78,20 @@ async function overlay(
       ...confinement.words,
     ],
   });
-  const { exitCode } = await runCommand(place({ ...limits, cwd: root, file: 'true', args: [] }));
-  // What the trial removed stays removed in the overlay.
-  writeFileSync(join(scratch, 'absent'), '');
+  // This is also the trial of the mount. It runs behind the walls, and what it removes stays removed in the overlay.
+  const args = ['-0', 'sh', '-c', REMOVE, 'sh'];
+  const input = toRemove(replacements)
+    .map((path) => `${path}\0`)
+    .join('');
+  const { exitCode } = await runCommand(place({ ...limits, cwd: root, file: 'xargs', args, input }));
   if (exitCode !== 0) return undefined;
   return { scratch, written: upper, place, pathOf: (path) => path, inTree: (text) => text };
+}
+
+/** A file or link that takes the place of a folder hides that already, and so does a folder in the place of a file. */
+function toRemove(replacements: Replacements): string[] {
+  const written = [...replacements].flatMap(([path, contents]) => (contents ? path : []));
+  const taken = new Set(written.flatMap((path) => ancestors(path)));
+  const isHidden = (path: string): boolean => taken.has(path) || ancestors(path).some((each) => replacements.get(each));
+  return [...replacements.keys()].filter((path) => !isHidden(path));
 }

@@ -39,6 +39,12 @@ export interface WorkingTree {
   env: Command['env'];
 }
 
+export const holdsHome = ({ root, env }: WorkingTree): boolean => isInside(root, realPath(env.HOME ?? homedir()));
+
+/** Whether a folder is the top of a repository or a worktree. A submodule is neither. */
+export const isCheckout = (dir: string): boolean =>
+  existsSync(join(dir, '.git')) && !/\/modules\//.test(readText(join(dir, '.git')).replace(/^.*\.git\b/, ''));
+
 /**
  * Records what a working tree holds. A state is a git tree id of every file that is not ignored, submodules included.
  * The states live in a git folder of their own, which borrows the repository's objects. So the user's index, refs and
@@ -48,6 +54,8 @@ export class TreeStates {
   #latest?: string;
   /** The stamps of the files that were too large to keep, by path. */
   readonly #large = new Map<string, string>();
+  /** The submodules that the index has as one entry each, since they were not checked out so far. */
+  #closed: string[] = [];
 
   /** `store` is a private folder, which the caller removes. One that an earlier process left is taken up. */
   constructor(
@@ -61,7 +69,7 @@ export class TreeStates {
    */
   async take(ignored: readonly string[] = []): Promise<string> {
     if (!this.#latest) await this.#prepare();
-    const listed = await this.#list('ls-files', '-z', '--modified', '--others', '--exclude-standard');
+    const listed = await this.#differing();
     const kept: string[] = [];
     const stamped: [string, Version][] = [];
     let bytes = 0;
@@ -167,9 +175,29 @@ export class TreeStates {
     }
   }
 
+  /** The paths that differ from the index. A submodule is entered as soon as it is there, and so are those in it. */
+  async #differing(entered: readonly string[] = []): Promise<string[]> {
+    const { root } = this.tree;
+    const listed = await this.#list('ls-files', '-z', '--modified', '--others', '--exclude-standard');
+    const added = listed.flatMap((path) =>
+      path.endsWith('/') && !isCheckout(join(root, path)) ? path.slice(0, -1) : [],
+    );
+    const isDue = (path: string): boolean => existsSync(join(root, path, '.git')) && !entered.includes(path);
+    const submodules = [...this.#closed, ...added].filter(isDue);
+    if (submodules.length === 0) return listed;
+    // Git looks into a submodule, as into any folder, once the index has a file in it. This one is dropped as deleted.
+    await this.#setEntries(submodules.map((path) => [`${path}/.none`, this.#placeholder()]));
+    this.#closed = this.#closed.filter((path) => !submodules.includes(path));
+    return this.#differing([...entered, ...submodules]);
+  }
+
+  #placeholder(): Version {
+    return { mode: '100644', id: this.#idOf('') };
+  }
+
   async #prepare(): Promise<void> {
     const { root, repository } = this.tree;
-    if (!repository && isInside(root, realPath(this.tree.env.HOME ?? homedir()))) {
+    if (!repository && holdsHome(this.tree)) {
       throw new Error(`${root} holds your home folder, and is no project`);
     }
     const write = (name: string, text: string): void => writeFileSync(join(this.store, name), text);
@@ -200,10 +228,7 @@ export class TreeStates {
     });
     const pathsOf = (pattern: RegExp): string[] =>
       entries.flatMap((entry) => (pattern.test(entry) ? entry.slice(entry.indexOf('\t') + 1) : []));
-    // Git looks into a submodule, as into any folder, once the index has a file in it. This one is dropped as deleted.
-    const submodules = pathsOf(/^. 160000 /).filter((path) => existsSync(join(root, path, '.git')));
-    const placeholder = { mode: '100644', id: this.#idOf('') };
-    if (submodules.length > 0) await this.#setEntries(submodules.map((path) => [`${path}/.none`, placeholder]));
+    this.#closed = pathsOf(/^. 160000 /);
     // The repository holds a staged file as its filters cleaned it, so the bytes on disk must be read anew.
     const difference = ['diff-index', '--cached', '--name-only', '-z', 'HEAD'];
     const staged = await this.#git(difference, '', { GIT_DIR: repository.gitDir }).then(
@@ -212,7 +237,7 @@ export class TreeStates {
       () => pathsOf(/^H /),
     );
     const unread = staged.filter((path) => stampOf(join(root, path)));
-    if (unread.length > 0) await this.#setEntries(unread.map((path) => [path, placeholder]));
+    if (unread.length > 0) await this.#setEntries(unread.map((path) => [path, this.#placeholder()]));
     const assumed = pathsOf(/^h /);
     if (assumed.length > 0) await this.#git(['update-index', '--no-assume-unchanged', '-z', '--stdin'], ended(assumed));
     await this.#git(['update-index', '-q', '--unmerged', '--refresh']);

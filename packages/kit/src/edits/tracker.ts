@@ -3,11 +3,11 @@ import { dirname, join, relative } from 'node:path';
 import type { ProviderContext, ToolCall } from '@prebrief/core';
 import { openRepository, type Repository } from '../git/repository.js';
 import { ancestors, isInside, realPath } from '../paths/index.js';
-import { readText } from '../text/read.js';
 import { Account, type Writer } from './account.js';
 import { writesAnything } from './commands.js';
 import { keptPath } from './kept.js';
 import { makeScratch, removeFolder } from './scratch.js';
+import { isCheckout } from './states.js';
 import { type TreeView, viewOf } from './view.js';
 
 /** The id under which the main conversation stands beside its subagents. */
@@ -50,6 +50,7 @@ export class Tracker {
   #background: Writer[] = [];
   /** The calls whose end was seen. Each entry of a provider brings the same event. */
   readonly #finished = new Set<string>();
+  readonly #outlasting = new Set<Promise<unknown>>();
   #sessionId?: string;
   #id = 0;
   #heardAt = Number.POSITIVE_INFINITY;
@@ -109,9 +110,11 @@ export class Tracker {
     this.#checked = stampOf(trees);
   }
 
-  /** The turn has stopped, but its check goes on. */
-  keepOpen(): void {
+  /** The turn has stopped, but one of its checks goes on. Until that ends, no other check can close the turn. */
+  keepOpen(until: Promise<unknown>): void {
     this.#hasStopped = false;
+    this.#outlasting.add(until);
+    void until.then(() => this.#outlasting.delete(until));
   }
 
   async close(): Promise<void> {
@@ -139,7 +142,7 @@ export class Tracker {
 
   #isOpen(): boolean {
     const stamp = stampOf(this.#view().trees);
-    return !this.#hasStopped && stamp !== '' && stamp !== this.#checked;
+    return this.#outlasting.size > 0 || (!this.#hasStopped && stamp !== '' && stamp !== this.#checked);
   }
 
   async #look(aboutToWrite: readonly string[] = [], background = this.#background): Promise<View['foreign']> {
@@ -172,7 +175,7 @@ export class Tracker {
       this.commandSpans = [];
       this.hasWritten = false;
       this.#finished.clear();
-      for (const account of this.#accounts.values()) account.claims.clear();
+      for (const account of this.#accounts.values()) account.beginTurn();
     }
     this.#hasStopped = false;
     await this.#look();
@@ -260,7 +263,3 @@ export class Tracker {
     }
   }
 }
-
-/** Whether a folder is the top of a repository or a worktree. A submodule is neither. */
-const isCheckout = (dir: string): boolean =>
-  existsSync(join(dir, '.git')) && !/\/modules\//.test(readText(join(dir, '.git')).replace(/^.*\.git\b/, ''));

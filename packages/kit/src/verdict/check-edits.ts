@@ -1,6 +1,6 @@
 // The engine's way through one event: is a check due, which commands does it take, and what is said of them.
 import { relative } from 'node:path';
-import type { ContextBlock, ProviderContext, ProviderResult, Verdict } from '@prebrief/core';
+import type { ContextBlock, ProviderContext, ProviderResult } from '@prebrief/core';
 import type { OwnAttempt } from '../edits/checks.js';
 import { keptPath } from '../edits/kept.js';
 import { MAIN_AGENT, type Tracker, type View } from '../edits/tracker.js';
@@ -15,7 +15,7 @@ import { History, Runs } from './runs.js';
 import { isAbove, ProjectCommands } from './select.js';
 import { noteStart, takeAgentsRun } from './shortcut.js';
 import type { Checker, FoundCommand } from './tool.js';
-import { notChecked, verdictsOf } from './verdicts.js';
+import { notChecked, type Placed, verdictsOf } from './verdicts.js';
 
 const DEFAULT_WAIT_MS = 10_000;
 /** A person doesn't wait for a run that is known to take longer than this. */
@@ -172,26 +172,18 @@ async function check(attempt: OwnAttempt, task: Task): Promise<ProviderResult> {
   const { context, checker, memory, briefing, agent, isStop } = task;
   memory.breaks.enter(attempt.turnId);
   const notes: string[] = [];
-  const judgements: Judgement[] = [];
-  const verdicts: Verdict[] = [];
+  const judgements: Placed[] = [];
   for (const plan of await plansFor(attempt, task)) {
-    // A workspace's command may have run this member's tests already.
-    const outer = judgements.find(
-      ({ command, outcome }) =>
-        isAbove(command, plan.command) && outcome?.reached.some((file) => isInside(plan.command.dir, file)),
-    );
-    if (outer) continue;
-    const judgement = await judgePlan(plan, attempt, task, notes);
-    judgements.push(judgement);
-    if (plan.files.length > 0 || judgement.failures.length > 0)
-      verdicts.push(...verdictsOf(judgement, plan.tree.projectDir));
+    if (judgements.some((outer) => answersFor(outer, plan.command))) continue;
+    judgements.push({ ...(await judgePlan(plan, attempt, task, notes)), projectDir: plan.tree.projectDir });
   }
   await attempt.confirm();
   attempt.markChecked();
 
   const edits = attempt.trees.flatMap((tree) => editsOf(tree, task).map((edit) => ({ ...edit, root: tree.root })));
-  const gaps = [...judgements.flatMap((each) => each.gaps), ...uncovered(attempt, judgements, task)];
-  verdicts.push(...uncovered(attempt, judgements, task).map(notChecked));
+  const unanswered = uncovered(attempt, judgements, task);
+  const gaps = [...judgements.flatMap((each) => each.gaps), ...unanswered];
+  const verdicts = [...verdictsOf(judgements), ...unanswered.map(notChecked)];
   if (agent === MAIN_AGENT) for (const judgement of judgements) memory.breaks.record(judgement);
   // A test that is written first is meant to fail.
   const isTest = ({ file, root }: { file: string; root: string }): boolean =>
@@ -214,6 +206,14 @@ async function check(attempt: OwnAttempt, task: Task): Promise<ProviderResult> {
     problems: isStop ? [] : gaps.map(({ code, message, fix }) => ({ code, message: `Not checked: ${message}.`, fix })),
     notes,
   };
+}
+
+/** Whether a workspace's command has run a member's tests already. One that is in doubt leaves it to the member. */
+function answersFor({ command, outcome, failures }: Judgement, member: FoundCommand): boolean {
+  if (!outcome || !isAbove(command, member)) return false;
+  const hasRunScript = outcome.folders.includes(member.dir) && member.tool === command.tool;
+  const isSure = failures.every(({ age }) => age !== 'unknown');
+  return (hasRunScript && isSure) || outcome.reached.some((file) => isInside(member.dir, file));
 }
 
 async function judgePlan(plan: Plan, attempt: OwnAttempt, task: Task, notes: string[]): Promise<Judgement> {

@@ -11,11 +11,13 @@ const occurrences = (pattern: RegExp, text: string): number => text.match(patter
 /** Whether an edit reads as if it skipped or removed a test. Only then is the earlier content run to find out. */
 export async function mayLoseTests(edits: readonly Edit[]): Promise<boolean> {
   for (const { file, before } of edits.slice(0, 50)) {
-    const bytes = /test|spec|\.rs$/i.test(file) && (await before().catch(() => undefined));
+    if (!/test|spec|\.rs$/i.test(file)) continue;
+    const bytes = await before().catch(() => undefined);
     const earlier = bytes ? decodeText(bytes).replace(/\n\s+/g, '\n') : '';
     const declared = occurrences(DECLARATION, earlier);
-    if (declared === 0) continue;
     const now = readText(file).replace(/\n\s+/g, '\n');
+    // In a new file, only this can silence the tests of others.
+    if (declared === 0 && !now.includes('.only')) continue;
     if (occurrences(DECLARATION, now) < declared || occurrences(SKIP, now) > occurrences(SKIP, earlier)) return true;
   }
   return false;

@@ -43,6 +43,8 @@ export interface Outcome {
   files?: string[];
   /** The files that any test or finding was in. */
   reached: string[];
+  /** The folders whose own command the run has started. */
+  folders: string[];
   cutShort: boolean;
   /** The tools that had a part in the run, each with its `memo`. */
   tools: Map<Tool, unknown>;
@@ -203,6 +205,7 @@ export function outcomeOf(
     isCounted: counted.length > 0,
     files: counted.length > 0 && counted.every((report) => report.files) ? files : undefined,
     reached: [...files, ...pathsOf([...passed, ...skipped, ...all].map(({ file }) => file))],
+    folders: reports.flatMap((report) => report.folders ?? []),
     cutShort,
     tools: new Map([...byTool].map(([tool, { memo }]) => [tool, memo])),
   };

@@ -1,9 +1,10 @@
 // The runs of one command for one attempt. A result is remembered by the tree's state, so nothing runs twice.
 import { lstatSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, parse } from 'node:path';
 import type { ProviderContext } from '@prebrief/core';
 import { CLOCK_SLACK_MS } from '../edits/account.js';
 import type { OwnAttempt } from '../edits/checks.js';
+import type { Replacements } from '../edits/copy.js';
 import type { Tracker } from '../edits/tracker.js';
 import type { Edit, TreeView } from '../edits/view.js';
 import { relativePath } from '../paths/index.js';
@@ -16,6 +17,7 @@ const REMEMBERED_STATES = 8;
 const FIRST_RUN_SHARE = 0.8;
 /** Code that a command may generate or install, and that git ignores. */
 const GENERATED = ['js', 'cjs', 'mjs', 'ts', 'py', 'rb', 'php', 'go'].map((ending) => `*.${ending}`);
+const INSTALLED = /(?:^|\/)(?:node_modules|site-packages|vendor)\//;
 const CACHE = /(?:^|\/)(?:coverage|htmlcov|target|\.(?:cache|vite\w*|nx|turbo|tmp|nyc_output))\//;
 
 export interface Remembered extends Outcome {
@@ -154,7 +156,7 @@ export class Runs {
   async earlier(edits: readonly Edit[], deadline?: number): Promise<Remembered | string> {
     const { history, tree, tracker, attempt } = this.setup;
     try {
-      const replacements = await tree.undo(edits);
+      const replacements = await this.#withoutLeftovers(await tree.undo(edits));
       const ran = await this.#observe('Ran without the edits', { replacements, deadline });
       const outcome = { ...ran, moment: tracker.moment, isFromCopy: true };
       if (!(await this.remembered(edits))) history.set(this.#key(await tree.stateWithout(edits)), outcome);
@@ -175,6 +177,26 @@ export class Runs {
       const time = lstatSync(join(tree.root, path), { throwIfNoEntry: false })?.ctimeMs ?? 0;
       return tracker.commandSpans.some(({ from, to }) => from <= time + CLOCK_SLACK_MS && time <= to);
     });
+  }
+
+  /**
+   * A compiler leaves the output of a source that is gone. So the compiled form of a new test would still run without
+   * the edits, and pass for an older failure. It is known by its name, and by being as new as its source.
+   */
+  async #withoutLeftovers(replacements: Replacements): Promise<Replacements> {
+    const { root, account } = this.setup.tree;
+    const bornAt = (path: string): number => lstatSync(join(root, path), { throwIfNoEntry: false })?.birthtimeMs ?? 0;
+    // An editor may have made the source anew since it was compiled, and under `prebrief check` it is older than the turn.
+    const sinceByName = new Map<string, number>();
+    for (const [path, contents] of replacements) {
+      if (!contents) sinceByName.set(parse(path).name, Math.min(account.beganAt, bornAt(path) || Infinity));
+    }
+    const all = new Map(replacements);
+    for (const path of sinceByName.size > 0 ? await account.states.ignored(GENERATED) : []) {
+      const since = sinceByName.get(parse(path).name);
+      if (since && !INSTALLED.test(path) && bornAt(path) + CLOCK_SLACK_MS >= since) all.set(path, undefined);
+    }
+    return all;
   }
 
   #key(state = ''): string {

@@ -15,12 +15,13 @@ const plainly = (line: string): string =>
     .trim();
 
 /** By session and agent: the latest call that has begun, and the trees' states at its start. */
-const starts = new WeakMap<Tracker, Map<string | undefined, { id: string; states: unknown[] }>>();
+const starts = new WeakMap<Tracker, Map<string | undefined, { id: string; at: number; states: unknown[] }>>();
 
 /** A command has tested the present content only if nothing has changed since it began. */
 export function noteStart(call: ToolCall, { event }: ProviderContext, tracker: Tracker, { trees }: View): void {
   const byAgent = starts.get(tracker) ?? new Map();
-  starts.set(tracker, byAgent.set(event.agent?.id, { id: call.id, states: trees.map(({ state }) => state) }));
+  const start = { id: call.id, at: Date.now(), states: trees.map(({ state }) => state) };
+  starts.set(tracker, byAgent.set(event.agent?.id, start));
 }
 
 /** Where the agent has just run the very command itself, and it passed, that is the result for the present content. */
@@ -37,7 +38,7 @@ export function takeAgentsRun(
   const start = starts.get(tracker)?.get(context.event.agent?.id);
   if (start?.id !== call.id || !start.states.includes(tree.state)) return;
   const order = { checker, tree: tree.account.tree, command, files, wrapper: [], limits: context };
-  const outcome = outcomeOf(new Map(), 'passed', history.wholeMs ?? 0, order, sceneOf(order));
+  const outcome = outcomeOf(new Map(), 'passed', Date.now() - start.at, order, sceneOf(order));
   // An earlier run of ours on the same content has counted the tests.
   const own = history.get(tree.state);
   history.set(tree.state, { ...(own?.end === 'passed' && !own.isFromCopy ? own : outcome), moment: tracker.moment });

@@ -38,6 +38,8 @@ export interface Report {
   failures?: readonly Failure[];
   /** All the test files that ran. Leave it out where the runner doesn't say. */
   files?: readonly string[];
+  /** The folders whose own command the run has started, as a workspace's does for its members. */
+  folders?: readonly string[];
   /** The run may have ended before its last test, as after a crash or a failed step. Then no failure counts as older. */
   cutShort?: boolean;
   /** Plain JSON for the same tool's `quick`, such as the folder, arguments and variables that it was started with. */

@@ -102,7 +102,7 @@ async function tryOut(order: Order, seeds: boolean): Promise<Finding> {
   const failures = agesOf(outcome, outcome).filter(({ isWarning }) => !isWarning);
   const obstacle = failures.find(({ age }) => age === 'unknown');
   if (obstacle) {
-    const text = `fails as the project is now (${time}), and edits will go unchecked until it gets to its end.`;
+    const text = `fails as the project is now (${time}, in a copy), and edits will go unchecked until it gets to its end.`;
     return flawed(text, causeOf(obstacle, command, command.dir));
   }
 

@@ -25,9 +25,27 @@ export const notChecked = ({ message, fix, files }: Gap): Verdict => ({
   files,
 });
 
-/** `dir` is the project's folder. */
-export function verdictsOf(judgement: Judgement, dir: string): Verdict[] {
-  const { command, outcome, isQuick, lostTests, gaps } = judgement;
+export interface Placed extends Judgement {
+  projectDir: string;
+}
+
+/** The checkers of one kind that found nothing share one verdict, since a workspace may have one for each member. */
+export function verdictsOf(judgements: readonly Placed[]): Verdict[] {
+  const asked = judgements.filter(({ files, failures }) => files.length + failures.length > 0);
+  const isClean = ({ command, outcome, failures, gaps }: Placed): boolean =>
+    kindOf(command) !== 'test' && outcome !== undefined && failures.length + gaps.length === 0;
+  return asked.flatMap((each) => {
+    const alike = isClean(each)
+      ? asked.filter((other) => isClean(other) && kindOf(other.command) === kindOf(each.command))
+      : [each];
+    if (alike[0] !== each) return [];
+    const files = [...new Set(alike.flatMap((other) => other.files))];
+    return verdictsFor({ ...each, files }, alike.length > 1 ? ` and ${alike.length - 1} more` : '');
+  });
+}
+
+function verdictsFor(judgement: Placed, more: string): Verdict[] {
+  const { command, projectDir: dir, outcome, isQuick, lostTests, gaps } = judgement;
   const unchecked = gaps.map(notChecked);
   const files = judgement.files.filter((file) => !gaps.some((gap) => gap.files.includes(file)));
   const all = judgement.failures.filter(({ isWarning }) => !isWarning);
@@ -41,7 +59,7 @@ export function verdictsOf(judgement: Judgement, dir: string): Verdict[] {
     message: clip(each.error, 1000),
   }));
   const folder = relativePath(dir, command.dir);
-  const what = `${clip(command.line, 60)}${folder && ` in ${folder}`}`;
+  const what = `${clip(command.line, 60)}${folder && ` in ${folder}`}${more}`;
   const noun = NOUNS[kindOf(command)];
   const [doubt] = ofAge('unknown');
   if (doubt && fresh.length === 0) {

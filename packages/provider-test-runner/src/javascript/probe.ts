@@ -111,3 +111,7 @@ function recordsIn<T>(scratch: string, kind: string): T[] {
 
 export const runnersIn = (scratch: string): RunnerRecord[] => recordsIn(scratch, 'runner-');
 export const failedScriptsIn = (scratch: string): ScriptRecord[] => recordsIn(scratch, 'script-');
+
+/** The folders of the packages whose `test` script has started. */
+export const testedIn = (scratch: string): string[] =>
+  recordsIn<{ dir: string }>(scratch, 'tested-').map(({ dir }) => dir);

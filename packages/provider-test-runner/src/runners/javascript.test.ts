@@ -152,6 +152,12 @@ describe('Mocha', () => {
     expect(readFileSync(join(project.dir, 'results.log'), 'utf8')).toMatch(/^<testsuite/);
   });
 
+  it('has its other tests missed where a new file has a stray `only`', async () => {
+    const files = { ...FILES, 'package.json': manifest('mocha'), 'test/b.js': "it('is fine', () => {});" };
+    const project = await javascriptProject(files, { programs: { mocha } });
+    expect((await project.turn({ 'test/c.js': "it.only('is new', () => {});" })).model).toContain('a stray `.only`');
+  });
+
   it('is not watched where a test starts it', async () => {
     const inner =
       "it('sees a failure', () => require('assert').ok(require('child_process').spawnSync('mocha', ['inner.js']).status));";

@@ -35,16 +35,23 @@ function failedTasks(output: string): string[] {
 }
 
 /** What has failed without naming a test. Another package's failing test must not pass for its cause. */
-function unexplained({ command, scratch, output }: Run, failed: readonly RunnerRecord[], others: number): Failure[] {
+function unexplained({ command, scratch, output }: Run, ended: readonly RunnerRecord[], others: number): Failure[] {
+  const tasks = failedTasks(output);
+  // At the first failure turbo may end the other tasks, and it lists only those that have failed by themselves.
+  const packages = tasks.flatMap((task) => /^(.+)#/.exec(task)?.[1] ?? []);
+  const isListed = ({ dir }: { dir: string }): boolean =>
+    packages.length === 0 || dir === command.dir || packages.includes(readManifest(dir).name);
+  const failed = ended.filter((each) => isListed(each) || (each.hasEnded && each.failures.length > 0));
   const folder = (dir: string): string => relative(command.dir, dir) || '.';
   const isCoverageLow = output.search(LOW_COVERAGE) >= 0;
   const silent = failed.filter(({ failures, hasEnded }) => failures.length === 0 && !(hasEnded && isCoverageLow));
-  const scripts = failedScriptsIn(scratch).filter(({ pid }) => !failed.some(({ pids }) => pids.includes(pid)));
+  const scripts = failedScriptsIn(scratch)
+    .filter(isListed)
+    .filter(({ pid }) => !ended.some(({ pids }) => pids.includes(pid)));
   const errors = [
     ...silent.map(({ runner, dir }) => `${runner} fails in ${folder(dir)}, and names no test.`),
     ...scripts.slice(others).map(({ line, dir }) => `\`${line}\` fails in ${folder(dir)}.`),
   ];
-  const tasks = failedTasks(output);
   if (errors.length === 0 && tasks.length > failed.length + others) {
     errors.push(`One of these tasks fails, and names no test: ${tasks.join(', ')}.`);
   }

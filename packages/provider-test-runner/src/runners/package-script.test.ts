@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { createRepository, type Files } from '@prebrief/testing';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { has } from '../../../../tools/rig/workshop.js';
 import { javascriptProject, manifest, PROGRAMS, type Programs } from '../../fixtures/javascript.js';
 import provider from '../index.js';
 
@@ -65,6 +66,7 @@ describe.each(WORKSPACES)('a workspace under `%s`', (line, files, programs, prep
 
     const nameless = await project.turn({ 'packages/b/value.js': value(2), 'packages/c/check.js': 'process.exit(1)' });
     expect(nameless.ages).toMatchObject({ [`\`${line}\``]: 'new' });
+    expect(nameless.outcomes).toEqual(['failed']);
   });
 });
 
@@ -104,6 +106,15 @@ describe('a step that an older failure keeps from running', () => {
   it.each(CASES)('%s is not called green', async (_, files, programs, prepare) => {
     const project = await javascriptProject({ ...FILES, ...files }, { programs, prepare });
     expect((await project.turn({ 'value.js': value(0) })).outcomes).toEqual(['not-checked']);
+  });
+
+  it.skipIf(!has('make')).each([
+    ['older', [scripts.e2e, scripts.unit]],
+    ['unknown', [scripts.unit, scripts.e2e]],
+  ])('leaves the age %s in a recipe of %j', async (age, steps) => {
+    const files = { ...FILES, Makefile: `test:\n\t${steps.join('\n\t')}\n` };
+    const project = await javascriptProject(files, { options: { command: 'make test' } });
+    expect((await project.turn({ 'value.js': value(2) })).ages).toEqual({ 'a.test.js > is old': age });
   });
 
   it('is none where the runner comes last', async () => {
@@ -167,6 +178,27 @@ it('does not take the tests of a task that turbo replays for lost ones', async (
   const replayed = await project.turn({ 'packages/b/value.js': value(3) });
   expect(replayed.user).toBe('Checked 1 file: the tests pass (npm test)');
   expect(replayed.notes).toHaveLength(1);
+});
+
+it('does not say that a task fails which turbo has ended', async () => {
+  const unit = (name: string): string => manifest(undefined, { name, scripts: { unit: 'node --test' } });
+  const whenBroken = (line: string): string =>
+    `if (!require('../b/value.js')) require('child_process').execSync('${line}');\n`;
+  const project = await javascriptProject(
+    {
+      ...root('turbo run unit --continue=never', { packageManager: 'npm@11.0.0' }),
+      'turbo.json': '{ "tasks": { "unit": { "cache": false } } }',
+      'packages/a/package.json': unit('a'),
+      'packages/a/a.test.js': whenBroken('touch ../b/begun.log; sleep 600'),
+      'packages/b/package.json': unit('b'),
+      'packages/b/b.test.js': whenBroken('until [ -f begun.log ]; do sleep 0.1; done; rm begun.log') + WORKS,
+      'packages/b/value.js': value(1),
+    },
+    { programs: { turbo }, options: { hold: false } },
+  );
+  expect((await project.turn({ 'packages/b/value.js': value(0) })).ages).toEqual({
+    'packages/b/b.test.js > works': 'new',
+  });
 });
 
 describe('packages that import each other through dist', () => {

@@ -13,6 +13,7 @@ import {
 import { ancestors } from '@prebrief/kit/paths';
 import { globSync } from 'tinyglobby';
 import { buildFor } from '../javascript/builds.js';
+import { testedIn } from '../javascript/probe.js';
 
 const SOURCES = /\.(?:[cm]?[jt]sx?|vue|svelte)$/;
 const PLACEHOLDER = /^(?:echo [^&;|]*(?:(?:&&|;) *exit \d)?|exit \d|true|:)?$/;
@@ -82,6 +83,12 @@ export const packageScript: Tool = {
       others: others.map((name) => `${manager} run ${name}`),
       lacks: whatLacks(folder, line, manager),
     };
+  },
+  read({ scratch, output, command }) {
+    // Bun sets none of the variables that the probe goes by, but it names each member as its script ends.
+    const named = output.match(/^\S+(?= test: Exited with code)/gm);
+    const ofBun = named ? membersOf(command.dir).filter((member) => named.includes(readManifest(member).name)) : [];
+    return { folders: [...testedIn(scratch), ...ofBun] };
   },
   build: buildFor,
 };
