@@ -24,7 +24,9 @@ async function breakTest(text) {
     'five.test.js':
       "import assert from 'node:assert'; import test from 'node:test'; import five from './five.js';\ntest('is five', () => assert.equal(five, 5));",
   });
-  expect(await afterCall(sandbox, use('Bash', { command: 'sed -i s/5/6/ five.js' }))).toMatch(/test\W+is five/);
+  expect(await afterCall(sandbox, use('Bash', { command: 'sed -i s/5/6/ five.js' }))).toMatch(
+    /five\.test\.js > is five\s+6 == 5/,
+  );
   expect((await sandbox.prebrief(['check'])).code).toBe(1);
 }
 

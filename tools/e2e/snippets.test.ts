@@ -14,9 +14,10 @@ const pages = execFileSync('git', ['ls-files', '*.md', ':!*/fixtures/*'], { cwd:
   .trim()
   .split('\n');
 
-/** Lines that need a terminal, a host, a registry or a clone, each with the test that has one. */
+/** Lines that need a terminal, a host, a registry, a clone or a loss, each with the test that has one. */
 const ELSEWHERE = [
   [/^npx prebrief$/, 'wizard'],
+  [/^prebrief restore/, 'restore'],
   [/^(npm (install|i)|pnpm|yarn) /, 'install'],
   [/^(npx nx release|git push --follow-tags)/, 'publish'],
   [/^claude plugin |dist\/plugin/, 'plugin'],

@@ -52,7 +52,12 @@ class ProjectProcess {
     private readonly projectDir: string,
   ) {
     const packageDir = linkedFolder({ projectDir, cliDir });
-    const installedVersion = (): string | undefined => manifestOf(packageDir)?.version?.toString();
+    // An upgrade under Yarn's Plug'n'Play removes this version's folder, and puts the next one beside it.
+    const successor = () => {
+      const file = projectCli(projectDir)?.file;
+      return file ? manifestOf(join(file, '../..')) : undefined;
+    };
+    const installedVersion = (): string | undefined => (manifestOf(packageDir) ?? successor())?.version?.toString();
     this.#shared = { exchanges: new Exchanges(), version: installedVersion() ?? '', installedVersion };
     createJsonServer((path, text, caller) => this.#route(path, text, caller)).listen(socket);
     this.#identity = identityOf(socket);

@@ -51,8 +51,9 @@ export function addressIn(folder: string, projectDir: string, install: string, p
 
 /** Where the project's process may listen, best first. Folders are made and checked as they are asked for. */
 export function* addressesOf(projectDir: string, dist: string, env: Environment): Generator<Address> {
-  // It stays the same over an upgrade, so that the new version meets the old one's process.
-  const install = linkedFolder({ projectDir, cliDir: join(dist, '..') });
+  // It stays the same over an upgrade, so that the new version meets the old one's process. Yarn's
+  // Plug'n'Play has no link, and names each version's folder anew.
+  const install = linkedFolder({ projectDir, cliDir: join(dist, '..') }).replace(/(?<=unplugged).*/, '');
   for (const folder of runtimeFolders(env)) {
     const address = addressIn(folder, projectDir, install);
     if (Buffer.byteLength(address.socket) <= MAX_SOCKET_BYTES && makePrivate(folder)) yield address;
