@@ -1,5 +1,5 @@
 // hook.sh's way to a running process, in each shell.
-import { chmodSync, lstatSync, rmSync } from 'node:fs';
+import { chmodSync, lstatSync, renameSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { isAlive } from '@prebrief/kit/process';
 import { describe, expect, test } from 'vitest';
@@ -120,6 +120,14 @@ test('the folder is private, and comes back when it is removed; bad input and an
   sandbox.home.write({ 'prebrief-pipes-/theirs': '' });
   chmodSync(parent, 0o777);
   expect([await call(PUSH), await call(PUSH), pipeFiles(sandbox)]).toMatchObject([DENIED, DENIED, []]);
+});
+
+test('guards go on while node_modules is gone, and hold up no other call', async () => {
+  const { sandbox, call } = await running();
+  renameSync(join(sandbox.dir, 'node_modules'), join(sandbox.dir, 'gone'));
+  expect(await call(PUSH)).toMatchObject({ ...DENIED, systemMessage: expect.stringContaining('was removed') });
+  expect((await call({ command: 'npm install' })).permissionDecision).toBeUndefined();
+  expect(await call(PUSH)).toEqual(DENIED);
 });
 
 test('a session ends with its own host, each is told of a loss, and the process ends with the last', async () => {

@@ -33,7 +33,10 @@ const EXPORTS = {
       'goFilesLeftOut installedAt isOnPath membersOf packageManagerOf parseManifest pythonEnvironment readManifest scriptEnv workspaceBuild workspaceOf',
     types: 'Manifest PythonEnvironment',
   },
-  '@prebrief/kit/paths': { values: 'ancestors isInside isStale realPath relativePath slashed stampOf', types: '' },
+  '@prebrief/kit/paths': {
+    values: 'ancestors isInside isPrivate isStale keptFolder makePrivate realPath relativePath slashed stampOf',
+    types: '',
+  },
   '@prebrief/kit/process': {
     values: 'CLEAN_UP_ON_INTERRUPT endTree isAlive runCommand shellWord throughShell',
     types: 'Command Completed',

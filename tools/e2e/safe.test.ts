@@ -1,5 +1,5 @@
 // What `init` alone protects, and what becomes of a guard that can't judge a call.
-import { readFileSync, rmSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { AGENTS, runAgent } from '../rig/agents/index.js';
@@ -86,6 +86,21 @@ test('writing a file that the settings load is asked about, unless that rule is 
   const off = { onPreToolUse: [{ id: 'safe-rules', enabled: false }] };
   sandbox.write({ '.claude/settings.local.json': { additionalContext: off } });
   expect(await verdict(sandbox, onFile('Write', sandbox, 'check.sh'))).toBe('runs');
+});
+
+test('no file that init writes can be changed unasked, in a host that has no such rule of its own', async () => {
+  const local = { additionalContext: { onNotification: [{ provider: 'script', command: 'true' }] } };
+  const sandbox = await createSandbox({ files: { '.claude/settings.local.json': local } });
+  await sandbox.prebrief(['init', '--yes', ...AGENTS.flatMap(({ name }) => ['--host', name])]);
+  const folders = ['.claude', '.codex', '.gemini', '.github'].map((name) => join(sandbox.dir, name));
+  const files = [...folders, join(sandbox.home.dir, '.prebrief')]
+    .flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }))
+    .flatMap((entry) => (entry.isFile() ? join(entry.parentPath, entry.name) : []));
+  expect(files.join()).toMatch(/prebrief\.local.*node-folder/);
+  for (const file of files) {
+    const said = await verdict(sandbox, bash(`echo >> '${file}'`), { PREBRIEF_HOST: 'codex' });
+    expect(said, file).toMatch(/^deny: .*agent's (own )?rules/s);
+  }
 });
 
 describe('a guard', () => {

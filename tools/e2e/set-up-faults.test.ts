@@ -52,6 +52,6 @@ test.each(TRANSPORTS)(
     await host.prompt('Four');
     expect(occurrences(sandbox.read('runs'), 'ran')).toBe(4);
     expect(host.requests.map(({ latest }) => /count=(\d)/.exec(latest)?.[1])).toEqual(['1', undefined, undefined, '2']);
-    expect(host.user()).toMatch(transport === 'mod' ? /^Prebrief: Prebrief was removed [^\n]+$/ : /^$/);
+    expect(host.user()).toMatch(/^[^\n]*Prebrief was removed [^\n]+$/);
   },
 );

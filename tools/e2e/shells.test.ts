@@ -154,6 +154,17 @@ describe('hook.sh', () => {
     expect(runs.map(({ code }) => code)).toEqual(lines.map(({ event }) => Number(event === 'SessionStart')));
   });
 
+  test('refuses a guarded call on which the client throws, and so does the client by itself', async () => {
+    const sandbox = await wired();
+    // A reinstall replaces the files one by one.
+    rmSync(join(sandbox.dir, 'node_modules/prebrief/package.json'));
+    const run = (hook_event_name, file = sandbox.bin, args = ['hook']) =>
+      sandbox.run(file, args, { input: JSON.stringify({ hook_event_name }) });
+    expect((await run('PreToolUse', '/bin/sh', [SCRIPT, 'PreToolUse'])).stdout).toMatch(/"deny".*fails to start/);
+    expect(await run('PreToolUse')).toMatchObject({ code: 2, stderr: expect.stringContaining('no guard has seen') });
+    expect(await run('Stop')).toMatchObject({ code: 0, stdout: expect.stringContaining('prebrief doctor') });
+  });
+
   test.each(AGENTS)(
     'makes $name refuse a call while the install is broken, and none without an install',
     async (agent) => {

@@ -42,7 +42,6 @@ export class Transports {
   readonly #once = new Once<JsonObject[]>();
   readonly #transcript = new Transcript();
   readonly #screen: Screen;
-  #isUninstalled = false;
 
   constructor(private readonly conversation: Conversation) {
     this.#screen = new Screen(conversation);
@@ -93,11 +92,8 @@ export class Transports {
   }
 
   async #fromMod(body: JsonObject, arrival: TransportRequest): Promise<ModAnswer> {
-    // Adopted hooks now run by themselves, and a command hook finds another install or does nothing.
-    const wasUninstalled = this.#isUninstalled;
-    this.#isUninstalled = arrival.disruption === 'uninstalled';
-    if (this.#isUninstalled)
-      return { handOff: true, log: wasUninstalled ? [] : [`Prebrief: ${disruptionProblem('uninstalled').line}`] };
+    // The command hook finds another install, or comes back to this process for the guards.
+    if (arrival.disruption === 'uninstalled') return { handOff: true };
     const [event, base] = [objectOr(body.event), objectOr(body.base)];
     const watch = stampsOf(this.conversation.settings.paths);
     const held = isJsonList(body.held) ? body.held.map(String) : undefined;

@@ -14,7 +14,7 @@ export { modCarries } from './script/mod-events.js';
 export { leaveOldNode, noteNode } from './script/usable-node.js';
 export { MANAGED_FOLDER, mainLocalPlace, managedPlaces, settingsPlace, settingsPlaces } from './settings/places.js';
 export { argumentsOf, flagValues, hostLoads } from './settings/sources.js';
-export { type Answer, type Dialect, type Reading, renamedCall } from './translated/dialect.js';
+export { type Answer, type Reading, renamedCall } from './translated/dialect.js';
 export { translatedHost } from './translated/host.js';
 export type { HostProcess } from './translated/host-process.js';
 export { type Locating, markedOwner, textAt, translatedLocator, valueIn } from './translated/locator.js';

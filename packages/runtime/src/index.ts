@@ -18,7 +18,7 @@ export {
 } from './discovery/install-command.js';
 export { manifestOf } from './discovery/manifest.js';
 export { isPath, packagesFor, providerNameOf } from './discovery/names.js';
-export { folderNames, type Installation, installedProviders, packageFolders } from './discovery/places.js';
+export { folderNames, type Installation, installedProviders } from './discovery/places.js';
 export { linkedFolder, projectCli } from './discovery/project-cli.js';
 export type {
   Capabilities,

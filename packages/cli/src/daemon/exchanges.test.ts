@@ -13,7 +13,7 @@ function begin(work) {
   const replies = [];
   const caller = () => {
     const since = Date.now();
-    return { reply: (body) => replies.push({ body, waited: Date.now() - since }), onGone() {} };
+    return { reply: (body, status) => replies.push({ body, status, waited: Date.now() - since }), onGone() {} };
   };
   void exchanges.begin(caller(), work);
   return { replies, resume: (answer) => exchanges.resume(replies.at(-1).body.resume, caller(), answer) };
@@ -28,6 +28,13 @@ test('work of an hour is waited out, and its client never takes the process for 
   }
   expect(replies.at(-1).body).toEqual({ said: 'Finally' });
   expect(Math.max(...replies.map(({ waited }) => waited))).toBeLessThan(SILENCE_MS / 2);
+});
+
+test.each([0, 5000])('work that fails after %i ms is not answered as if it had no objection', async (ms) => {
+  const { replies, resume } = begin(() => new Promise((_, fail) => setTimeout(fail, ms, new Error('Broken'))));
+  await vi.advanceTimersByTimeAsync(ms);
+  if (replies.at(-1).body.resume) resume();
+  expect(replies.at(-1).status).toBe(500);
 });
 
 test('a person may take an hour to answer', async () => {

@@ -1,5 +1,6 @@
 import type { JsonObject } from '@prebrief/core';
 import type { Dialog, ShowDialog } from '@prebrief/runtime';
+import { STATUS_FAILED } from '../hook/send.js';
 import type { Caller } from './http.js';
 
 /** Well under the time that a client waits in silence. */
@@ -16,7 +17,7 @@ type Work = (tools: { signal: AbortSignal; show: ShowDialog }) => Promise<object
 class Exchange {
   readonly #controller = new AbortController();
   #caller: Caller | undefined;
-  #queued: { body: object; isLast: boolean } | undefined;
+  #queued: { body: object; isLast: boolean; status?: number } | undefined;
   #answer: ((answer: string | undefined) => void) | undefined;
   #timer: NodeJS.Timeout | undefined;
 
@@ -32,7 +33,11 @@ class Exchange {
         this.#answer = resolve;
         this.#send({ resume: this.id, ask }, false);
       });
-    this.#send(await work({ signal: this.#controller.signal, show }), true);
+    await work({ signal: this.#controller.signal, show }).then(
+      (body) => this.#send(body, true),
+      // An empty answer would let a guarded call through.
+      () => this.#send({}, true, STATUS_FAILED),
+    );
   }
 
   attend(caller: Caller, answer?: string): void {
@@ -41,7 +46,7 @@ class Exchange {
     caller.onGone(() => this.#abandon());
     const queued = this.#queued;
     this.#queued = undefined;
-    if (queued) this.#send(queued.body, queued.isLast);
+    if (queued) this.#send(queued.body, queued.isLast, queued.status);
     else {
       this.#timer = setTimeout(() => this.#send({ resume: this.id }, false), HEARTBEAT_MS);
       this.#answer?.(answer);
@@ -49,15 +54,15 @@ class Exchange {
     }
   }
 
-  #send(body: object, isLast: boolean): void {
+  #send(body: object, isLast: boolean, status?: number): void {
     const caller = this.#caller;
     this.#caller = undefined;
     if (!caller) {
-      this.#queued = { body, isLast };
+      this.#queued = { body, isLast, status };
       return;
     }
     clearTimeout(this.#timer);
-    caller.reply(body);
+    caller.reply(body, status);
     if (isLast) this.forget();
     else if (!this.#answer) this.#timer = setTimeout(() => this.#abandon(), ABANDONED_MS);
   }
@@ -74,7 +79,6 @@ export class Exchanges {
   readonly #open = new Map<string, Exchange>();
   #count = 0;
 
-  /** `work` must not reject. */
   begin(caller: Caller, work: Work): Promise<void> {
     const id = `${process.pid}-${this.#count++}`;
     const exchange = new Exchange(id, () => this.#open.delete(id));

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
+import { isPrivate } from '@prebrief/kit/paths';
 import { folderNames } from '@prebrief/runtime';
-import { isPrivate, PIPE_PREFIX, runtimeFolders } from '../hook/address.js';
+import { PIPE_PREFIX, runtimeFolders } from '../hook/address.js';
 import { request } from '../hook/request.js';
 import { HOSTS } from '../hosts.js';
 import type { EventRecord } from './event-log.js';

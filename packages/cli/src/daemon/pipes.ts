@@ -5,10 +5,11 @@ import { Socket } from 'node:net';
 import { join } from 'node:path';
 import type { JsonObject } from '@prebrief/core';
 import { pipesFolderOf, startFolderOf } from '@prebrief/host-kit';
+import { makePrivate } from '@prebrief/kit/paths';
 import { type Environment, folderNames, isJsonObject } from '@prebrief/runtime';
-import { makePrivate } from '@prebrief/runtime/private-folder';
 import { chunksTo } from '../hook/chunks.js';
 import { SILENCE_MS } from '../hook/request.js';
+import { STATUS_FAILED } from '../hook/send.js';
 import { MAX_BYTES } from '../hook/stdin.js';
 import { printedForm } from '../hook/stdout.js';
 import type { Exchanges } from './exchanges.js';
@@ -71,7 +72,8 @@ function serveScript(stem: string, exchanges: Exchanges, handle: Handle): void {
       if ('resume' in body) {
         output.write('working\n');
         setImmediate(() => exchanges.resume(String(body.resume), caller));
-      } else finish(status === 200 ? answerOf(body) : DECLINED);
+      } else if (status === STATUS_FAILED) finish('failed\n');
+      else finish(status === 200 ? answerOf(body) : DECLINED);
     },
   };
 

@@ -24,11 +24,17 @@ const CHECK_MS = 1000;
 /** The client that started the process sends its event at once, unless it was ended first. */
 const UNUSED_MS = 10_000;
 
-/** All that decides which install of Prebrief a hook would start. */
-function installChoiceOf({ host, projectDir }: Target, env: Environment): string {
+/** Each place in which a hook could find Prebrief: on PATH, in the plugin and in the project. */
+function installsFor({ projectDir }: Target, env: Environment): (string | undefined)[] {
   const onPath = env.PATH?.split(delimiter).find((dir) => existsSync(join(dir, 'prebrief')));
+  return [onPath, env.PREBRIEF_PLUGIN, projectCli(projectDir)?.file];
+}
+
+/** All that decides which install of Prebrief a hook would start. */
+function installChoiceOf(target: Target, env: Environment): string {
+  const { host, projectDir } = target;
   const isTrusted = LOCATORS.find(({ name }) => name === host)?.trustsProject(env);
-  return JSON.stringify([projectDir, onPath, env.PREBRIEF_PLUGIN, projectCli(projectDir)?.file, isTrusted]);
+  return JSON.stringify([projectDir, installsFor(target, env), isTrusted]);
 }
 
 /** The process that serves a project's sessions. */
@@ -98,7 +104,10 @@ class ProjectProcess {
     const target = locate(body, env);
     const isKnown = target.projectDir === this.projectDir && this.#sessions.has(target.sessionId);
     const isCurrent = !this.#isEnding && installedVersion() === version;
+    // With no install left, as after `rm -rf node_modules`, only this process can still guard the session.
+    const isLast = isKnown && !installedVersion() && !installsFor(target, env).some(Boolean);
     if (target.isTaken || target.output) caller.reply(target.output ?? {});
+    else if (isLast) void this.#event('command', target, { env, version, disruption: 'uninstalled' }, body, caller);
     else if (isCurrent && (isKnown || this.#installChoices.has(installChoiceOf(target, env))))
       void this.#event('command', target, { env, version }, body, caller);
     else caller.reply({}, STATUS_ENDED);

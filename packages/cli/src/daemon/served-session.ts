@@ -16,7 +16,7 @@ import {
 } from '@prebrief/runtime';
 import { identityOf } from '../hook/address.js';
 import type { Target } from '../hook/locate.js';
-import { STATUS_ENDED, STATUS_OTHER_VERSION } from '../hook/send.js';
+import { STATUS_ENDED, STATUS_FAILED, STATUS_OTHER_VERSION } from '../hook/send.js';
 import { dist } from '../installation.js';
 import { openConversation } from './conversation.js';
 import { EventLog } from './event-log.js';
@@ -128,14 +128,11 @@ export class ServedSession {
         (await loadMenu()).providersMenu({ conversation, log: this.#log, show: attended ? show : undefined });
       // The host waits only briefly for the end of a session; its providers may still finish.
       const request = { env, signal: ends ? undefined : signal, ui: { show, manage } };
-      return transport
-        .handle(body, { ...request, disruption })
-        .catch((error) => {
-          if (signal.aborted) return {};
-          conversation.session.report(problemOf('internal-error', { cause: messageOf(error) }));
-          return transport.handle(body, { ...request, disruption: 'broken' });
-        })
-        .catch(() => ({}));
+      return transport.handle(body, { ...request, disruption }).catch((error) => {
+        if (signal.aborted) return {};
+        conversation.session.report(problemOf('internal-error', { cause: messageOf(error) }));
+        return transport.handle(body, { ...request, disruption: 'broken' });
+      });
     });
     this.#underWay.add(work);
     return work.finally(() => this.#underWay.delete(work));
@@ -175,7 +172,7 @@ export class ServedSession {
     caller.onGone(() => controller.abort());
     const request = { env: this.#conversation.setup.env, signal: controller.signal };
     const news = this.#transports.mod?.handle({ ...body, kind: 'news' }, request) ?? Promise.reject();
-    news.then(caller.reply, () => caller.reply({}, 500));
+    news.then(caller.reply, () => caller.reply({}, STATUS_FAILED));
   }
 
   #status(): SessionStatus {

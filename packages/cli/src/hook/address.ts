@@ -1,9 +1,7 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { makePrivate } from '@prebrief/runtime/private-folder';
+import { makePrivate } from '@prebrief/kit/paths';
 import { linkedFolder } from '@prebrief/runtime/project-cli';
-
-export { isPrivate } from '@prebrief/runtime/private-folder';
 
 type Environment = Readonly<Record<string, string | undefined>>;
 

@@ -8,6 +8,8 @@ import { endSilent, start } from './start.js';
 export const STATUS_OTHER_VERSION = 409;
 /** The process or the session is ending, and has not begun on the event. */
 export const STATUS_ENDED = 410;
+/** The process began on the event, and has no answer. */
+export const STATUS_FAILED = 500;
 
 /** What a client sends ahead of the event, on a line of its own. */
 export interface Header {

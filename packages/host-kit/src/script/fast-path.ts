@@ -6,6 +6,7 @@
 //
 //   working    it is still at it, and another word will follow
 //   declined   it has not begun, and the event is for `prebrief hook`
+//   failed     it has begun and has no answer, which is handled as its death would be
 //   nothing    the hook has no output
 //   {…}        this line is the output, which is short enough for the shell to read by itself
 //   answer     the output follows, and then a full stop, which shows that it is whole
@@ -54,7 +55,7 @@ exchange() {
 attend() {
   exec 3<&-
   pipe=$folder/$$ timer='' quiet=0
-  [ -p "$folder/bell" ] && LC_ALL=C mkfifo "$pipe.in" "$pipe.out" || return
+  LC_ALL=C mkfifo "$pipe.in" "$pipe.out" || return
   trap 'outcome=answered; kill "$timer"' USR1
   trap 'outcome=declined; kill "$timer"' ALRM
   trap 'outcome=interrupted; kill "$timer"' VTALRM
@@ -93,7 +94,7 @@ hand_over() {
     folder=\${link%/*} outcome=
     # shellcheck disable=SC3013,SC3067,SC2094 # Every shell has -ef and -O.
     [ "$link" -ef "\${CLAUDE_PROJECT_DIR:-$PWD}" ] && [ -O "$pipes" ] && [ ! -h "$pipes" ] && [ -O "$folder" ] &&
-      attend 2>/dev/null 3<>"$folder/bell" 4>"$folder/bell"
+      [ -p "$folder/bell" ] && attend 2>/dev/null 3<>"$folder/bell" 4>"$folder/bell"
     case $outcome in
     answered) exit 0 ;;
     interrupted) export PREBRIEF_DISRUPTION=interrupted && break ;;

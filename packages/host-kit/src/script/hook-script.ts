@@ -95,7 +95,7 @@ if found && [ -z "$why" ]; then
   [[:upper:]]*) printf '%s' "$payload" | "$cli" hook && exit ;;
   *) exec "$cli" "$@" ;;
   esac
-  why='it fails to start. Install it again.'
+  why='it fails to start or to answer. Install it again.'
 fi
 
 user=${USER_FOLDER}
@@ -108,7 +108,7 @@ mention() {
 # Whoever has Prebrief counts on its guards, so they fail closed. Whoever lacks it is never locked out.
 guards='its guards are off'
 if found; then
-  mention '"(onPreToolUse|extends)"' "$project/.claude/settings.json" "\${0%/*}/../settings.json" &&
+  mention '"(onPreToolUse|extends)"' "$project/.claude/settings.json" "\${0%/*}"/../settings*.json &&
     guards='tool calls are refused unless PREBRIEF_DISABLE=1 is set'
 elif [ -z "$why" ] && [ -f "$project/package.json" ] && [ "\${0%/*}" != "$user/prebrief" ]; then
   why="it is not installed yet. Run: $manager install"

@@ -1,9 +1,9 @@
 // What the checks of one user keep beyond the life of a process.
 import { createHash } from 'node:crypto';
 import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isPrivate, keptFolder } from '../paths/index.js';
 import { isAlive } from '../process/tree.js';
 import { readText } from '../text/read.js';
 import { removeFolder } from './scratch.js';
@@ -17,11 +17,9 @@ export const digest = (parts: unknown): string =>
 
 /** A path in a folder that only this user can enter. What lies there untouched for a week is removed. */
 export function keptPath(...key: unknown[]): string {
-  const user = process.getuid?.();
-  const folder = join(process.env.PREBRIEF_RUNTIME_DIR || tmpdir(), `prebrief-checks-${user}`);
+  const folder = keptFolder('checks');
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const { uid, mode } = lstatSync(folder);
-  if (user !== undefined && (uid !== user || mode & 0o077)) {
+  if (!isPrivate(folder)) {
     throw new Error(`${folder} is open to other users. Remove it, or set TMPDIR to a folder of your own.`);
   }
   for (const path of hasSwept ? [] : readdirSync(folder).map((name) => join(folder, name))) {

@@ -29,19 +29,24 @@ const NO_VERDICT: Partial<Record<Disruption, string>> = {
 export const disruptionProblem = (disruption: Disruption): KnownProblem =>
   problemOf(`session-${disruption}`, {}, { detail: { disruption } });
 
+const isGate = ({ entry, provider }: Prepared): boolean =>
+  provider ? isRefusable(entry.event) && canDeny(entry, provider.traits) : asksOnFailure(entry);
+
 /** The entries that may still run. A guard that may not run fails, and so blocks. */
 export function afterDisruption(
   prepared: readonly Prepared[],
   disruption: Disruption | undefined,
   event: string,
 ): Prepared[] {
+  // Without an install, an adopted hook runs by itself.
+  if (disruption === 'uninstalled')
+    return prepared.filter((each) => !each.entry.adopted && (isGate(each) || failsClosed(each.entry)));
   const why = disruption && NO_VERDICT[disruption];
   if (!why) return [...prepared];
   return prepared.flatMap((each) => {
     const { entry, provider } = each;
     const runsAgain = disruption === 'interrupted' && !provider?.traits.sideEffects;
-    const isGate = provider ? isRefusable(entry.event) && canDeny(entry, provider.traits) : asksOnFailure(entry);
-    const blocks = failsClosed(entry) || (!runsAgain && isGate);
+    const blocks = failsClosed(entry) || (!runsAgain && isGate(each));
     const isDue = subscriptionsOf(entry, provider?.traits).some(
       (own) => own.event === event && (own.as ?? event) === entry.event,
     );

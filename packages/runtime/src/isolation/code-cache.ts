@@ -2,9 +2,8 @@ import { readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync 
 import { createRequire } from 'node:module';
 import { dirname, join, sep } from 'node:path';
 import { Script } from 'node:vm';
+import { isPrivate, keptFolder, makePrivate } from '@prebrief/kit/paths';
 import { LEAN_AFTER_MS } from '../lean-heap.js';
-import { keptFolder } from './kept-folder.js';
-import { isPrivate, makePrivate } from './private-folder.js';
 
 const MOST_COPIES = 40;
 /** V8 takes only what the same version compiled under the same flags. */

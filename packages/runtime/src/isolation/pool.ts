@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Status } from '@prebrief/core';
 import { stampOf } from '@prebrief/kit/paths';
 import { within } from '../deadline.js';
@@ -50,8 +52,13 @@ export class ProviderPool implements ProviderSource {
   ) {}
 
   async open({ provider, scope, from }: Named, retry: boolean): Promise<OpenProvider> {
+    const key = lookupKeyOf({ provider, scope, from });
+    // While Prebrief's own install is gone, the guards that are in memory go on.
+    const last = this.#slots.get(this.#files.get(key) ?? '');
+    if (last?.opened && last.runner?.alive && !existsSync(join(this.installation.cliDir, 'package.json')))
+      return last.opened;
     const located = locate(provider, scope, this.installation, from);
-    this.#files.set(lookupKeyOf({ provider, scope, from }), located.file);
+    this.#files.set(key, located.file);
     const stamp = stampOfAll(located);
     let slot = this.#slots.get(located.file);
     if (!slot || slot.stamp !== stamp || (slot.failed && retry)) {

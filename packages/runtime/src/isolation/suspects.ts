@@ -3,9 +3,8 @@
 import { createHash } from 'node:crypto';
 import { existsSync, unlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { keptFolder } from './kept-folder.js';
+import { keptFolder, makePrivate } from '@prebrief/kit/paths';
 import type { Connect } from './link.js';
-import { makePrivate } from './private-folder.js';
 
 /** By mark: the links of this process that wait for an answer. */
 const atWork = new Map<string, Set<unknown>>();

@@ -1,7 +1,6 @@
 import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { keptFolder } from '../isolation/kept-folder.js';
-import { isPrivate, makePrivate } from '../isolation/private-folder.js';
+import { isPrivate, keptFolder, makePrivate } from '@prebrief/kit/paths';
 import type { Element } from '../pipeline/render-model.js';
 import { digest } from './ledger.js';
 

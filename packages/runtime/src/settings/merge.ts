@@ -32,7 +32,7 @@ const mayChange = (later: Declaration, earlier: Declaration): boolean =>
   !(later.scope === 'project' && earlier.scope === 'user');
 
 /** A settings file's shared files, and then itself. */
-export const withExtended = (file: SettingsFile): SettingsFile[] => [...(file.extended ?? []), file];
+const withExtended = (file: SettingsFile): SettingsFile[] => [...(file.extended ?? []), file];
 
 /** Merges the files, given in the order user, project, local. */
 export function mergeSettings(files: readonly SettingsFile[], reader?: Reader): Settings {

@@ -1,7 +1,7 @@
 import type { JsonObject } from '@prebrief/core';
 import safe from '../../../provider-guardrail/presets/safe.json' with { type: 'json' };
 
-export const RECOMMENDED = 'prebrief:recommended';
+const RECOMMENDED = 'prebrief:recommended';
 export const SAFE = 'prebrief:safe';
 
 const named = (...names: string[]): JsonObject[] => names.map((provider) => ({ provider, id: provider }));

@@ -33,7 +33,7 @@ export const SESSION = {
     'Free some space there, or set PREBRIEF_RUNTIME_DIR to a folder on another disk.',
   ],
   'session-uninstalled': [
-    'Prebrief was removed during this session, so its entries, guards included, no longer run. Adopted hooks run by themselves.',
+    'Prebrief was removed during this session, so only its guards still run, until the session ends. Adopted hooks run by themselves.',
     "Install the project's dependencies again.",
   ],
   'session-other-version': [

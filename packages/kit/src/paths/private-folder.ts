@@ -1,4 +1,10 @@
 import { lstatSync, mkdirSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+/** This user's temporary folder for one kind of thing that outlives a session. It is not made here. */
+export const keptFolder = (kind: string): string =>
+  join(process.env.PREBRIEF_RUNTIME_DIR || tmpdir(), `prebrief-${kind}-${process.getuid?.() ?? process.env.USERNAME}`);
 
 /** Whether this is a real folder that only its owner, who is us, can enter. */
 export function isPrivate(folder: string): boolean {
@@ -10,6 +16,7 @@ export function isPrivate(folder: string): boolean {
   }
 }
 
+/** Makes the folder if it is missing, and says whether it is private. */
 export function makePrivate(folder: string): boolean {
   if (isPrivate(folder)) return true;
   try {
