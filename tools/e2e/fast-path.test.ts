@@ -127,7 +127,7 @@ test('guards go on while node_modules is gone, and hold up no other call', async
   renameSync(join(sandbox.dir, 'node_modules'), join(sandbox.dir, 'gone'));
   expect(await call(PUSH)).toMatchObject({ ...DENIED, systemMessage: expect.stringContaining('was removed') });
   expect((await call({ command: 'npm install' })).permissionDecision).toBeUndefined();
-  expect(await call(PUSH)).toEqual(DENIED);
+  expect(await call(PUSH)).toMatchObject({ ...DENIED, systemMessage: 'No pushing' });
 });
 
 test('a session ends with its own host, each is told of a loss, and the process ends with the last', async () => {

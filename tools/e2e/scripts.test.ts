@@ -290,7 +290,7 @@ describe.each(TRANSPORTS)('under the %s transport', (transport) => {
     await turn;
     expect([sandbox.has('broken'), sandbox.has('dying'), sandbox.read('runs')]).toEqual([false, false, 'ran\nran\n']);
     expect(host.requests[1].latest).toMatch(/"onFailure": "block".*no JSON output/);
-    expect(host.requests[2].latest).toMatch(/"onFailure": "block".*session process died/);
+    expect(host.requests[2].latest).toMatch(/"onFailure": "block".*project's process died/);
     expect(occurrences(host.user(), 'Session state was lost')).toBe(1);
   });
 
@@ -305,7 +305,7 @@ describe.each(TRANSPORTS)('under the %s transport', (transport) => {
     process.kill(sandbox.sessionPids()[0], 'SIGKILL');
     await turn;
     expect([host.requests, sandbox.read('runs')]).toEqual([[], 'ran\n']);
-    expect(JSON.stringify(host.events)).toContain('gave no verdict, because the session process died. Try again.');
+    expect(JSON.stringify(host.events)).toContain("gave no verdict, because the project's process died. Try again.");
     await host.prompt('Again');
     expect([host.requests.length, sandbox.read('runs')]).toEqual([1, 'ran\nran\n']);
   });

@@ -125,7 +125,7 @@ export interface Provider<Options = unknown, Event extends AnyEvent = ProviderEv
   tracksEdits?: boolean;
   /** Get the host's own payload as `event.raw`. Default: `false`. */
   rawPayload?: boolean;
-  /** It must not run twice for one event, not even after the session process died midway. Default: `false`. */
+  /** It must not run twice for one event, not even after the project's process died midway. Default: `false`. */
   sideEffects?: boolean;
   /** It may deny, so it is never paused or held up by other entries. Default: only before a tool's use. Since 1.1. */
   guards?: boolean;

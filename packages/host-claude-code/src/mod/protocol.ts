@@ -42,7 +42,7 @@ export interface Span {
   dimColor?: boolean;
 }
 
-/** The session's process lays the pane out, so that it can change without a new mod. */
+/** The project's process lays the pane out, so that it can change without a new mod. */
 export interface PaneRow {
   spans: Span[];
   /** It is about the pane's keys, and so left out of a plain answer. Default: `false`. */

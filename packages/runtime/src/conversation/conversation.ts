@@ -27,7 +27,7 @@ export interface Arrival extends Pick<Trigger, 'signal' | 'ask' | 'held' | 'outp
   /** Default: what the payload and its environment say. */
   attended?: boolean;
   disruption?: Disruption;
-  /** There is no session process, so nothing of this event is remembered. */
+  /** The project has no process, so nothing of this event is remembered. */
   isAlone?: boolean;
 }
 

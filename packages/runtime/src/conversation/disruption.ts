@@ -19,8 +19,8 @@ export type Disruption =
 
 /** The disruptions that keep providers from running, with the cause in a few words. */
 const NO_VERDICT: Partial<Record<Disruption, string>> = {
-  interrupted: 'the session process died',
-  abandoned: 'the session process died',
+  interrupted: "the project's process died",
+  abandoned: "the project's process died",
   broken: 'Prebrief itself failed',
   oversized: 'the event was too large',
   undecodable: 'the event could not be read',

@@ -1,7 +1,7 @@
 import type { ModReply, ModRequest, ModResumption } from '../protocol.js';
 import type { Host } from './host.js';
 
-/** What the session's process last said of itself. */
+/** What the project's process last said of itself. */
 export const link: { known: Pick<ModReply, 'socket' | 'hears' | 'watch'> & { session?: string } } = { known: {} };
 
 let project: string | undefined;

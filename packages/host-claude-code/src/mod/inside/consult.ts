@@ -6,7 +6,7 @@ import { requestOf } from './request.js';
 
 const ANSWER_LOST = 'Prebrief was restarted while its question was open, so the answer was lost. Try again.';
 
-/** Takes an event to the session's process, and follows the reply through dialogs and restarts. */
+/** Takes an event to the project's process, and follows the reply through dialogs and restarts. */
 export async function consult(
   $: Host,
   kind: string,

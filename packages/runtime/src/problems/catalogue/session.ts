@@ -4,20 +4,20 @@ const STATE_LOST = 'Session state was lost';
 const DOCTOR = 'Run: prebrief doctor';
 const NOTHING = 'There is nothing to do.';
 
-/** The session process. */
+/** The project's process. */
 export const SESSION = {
-  'session-replaced': [`The session process had died and was restarted. ${STATE_LOST}.`, NOTHING, GENERAL],
+  'session-replaced': [`The project's process had died and was restarted. ${STATE_LOST}.`, NOTHING, GENERAL],
   'session-upgraded': [
-    `Another version of Prebrief was installed, so the session process was restarted. ${STATE_LOST}.`,
+    `Another version of Prebrief was installed, so the project's process was restarted. ${STATE_LOST}.`,
     NOTHING,
     GENERAL,
   ],
   'session-interrupted': [
-    `The session process died during an event and was restarted. ${STATE_LOST}, and that event's scripts were not run again.`,
+    `The project's process died during an event and was restarted. ${STATE_LOST}, and that event's scripts were not run again.`,
     'Repeat the step if a script had to see it.',
     GENERAL,
   ],
-  'session-abandoned': [`The session process keeps dying, so no provider ran for this event. ${STATE_LOST}.`, DOCTOR],
+  'session-abandoned': [`The project's process keeps dying, so no provider ran for this event. ${STATE_LOST}.`, DOCTOR],
   'session-broken': ["Prebrief itself failed on an event, so its providers' results were lost.", DOCTOR],
   'session-oversized': [
     'An event was larger than the limit of 64 MB, so no provider ran for it.',
