@@ -14,7 +14,8 @@ export async function consult(
   signal?: AbortSignal,
   extra?: Fields,
 ): Promise<ModReply> {
-  const request = await requestOf($, kind, event, extra);
+  // An error must not end this hook, because the command hook would still stand aside for it.
+  const request = await requestOf($, kind, event, extra).catch(() => undefined);
   if (!request) return { handOff: true };
   const { session } = request;
   const body = JSON.stringify(request);
