@@ -30,13 +30,13 @@ const checksOf = async (sandbox, ...flags) =>
 describe('the commands', () => {
   test('write lines that run from a subfolder, and say so where Prebrief is absent', async () => {
     const sandbox = await wired({ context: { onSessionStart: ['gitBranch'] }, files: { 'a b/c/.keep': '' } });
-    const starts = () =>
+    const starts = (session) =>
       Promise.all(
         Object.entries(FILES).map(async ([name, file]) => {
           const [item] = JSON.parse(sandbox.read(file)).hooks.SessionStart;
           const [cwd, dir] = [join(sandbox.dir, 'a b/c'), sandbox.dir];
           const env = { GEMINI_PROJECT_DIR: dir, COPILOT_CLI: '1', COPILOT_PROJECT_DIR: dir, CLAUDE_PROJECT_DIR: dir };
-          const input = JSON.stringify({ session_id: name, cwd, hook_event_name: 'SessionStart' });
+          const input = JSON.stringify({ session_id: name + session, cwd, hook_event_name: 'SessionStart' });
           const { code, stdout, stderr } = await sandbox.run('sh', ['-c', item.bash ?? item.hooks[0].command], {
             cwd,
             env,
@@ -45,10 +45,10 @@ describe('the commands', () => {
           return code === 0 && stdout + stderr;
         }),
       );
-    expect(await starts()).toEqual(Array(3).fill(expect.stringContaining('feature/login')));
+    expect(await starts(1)).toEqual(Array(3).fill(expect.stringContaining('feature/login')));
     for (const gone of ['.bin/prebrief', 'prebrief'])
       rmSync(join(sandbox.dir, 'node_modules', gone), { recursive: true });
-    expect(await starts()).toEqual(Array(3).fill(expect.stringMatching(/^\{.*cannot run.*\}\n$/)));
+    expect(await starts(2)).toEqual(Array(3).fill(expect.stringMatching(/^\{.*cannot run.*\}\n$/)));
   });
 
   test('keep the hooks and bytes around ours, and leave no file of their own', async () => {
