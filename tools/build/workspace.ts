@@ -16,6 +16,7 @@ const manifest = z.object({
   name: z.string(),
   version: z.string(),
   private: z.boolean().default(false),
+  files: z.array(z.string()).default([]),
   exports: z.record(z.string(), z.unknown()).default({}),
   prebrief: z.unknown().optional(),
   dependencies: ranges,

@@ -84,8 +84,9 @@ test(
       'prebrief-workspace'
     ];
     expect(Object.keys(dependencies)).toEqual(['@octokit/rest', 'jira.js']);
-    for (const { folder } of publishedPackages()) {
-      expect(existsSync(join(installed, 'packages', folder, 'dist')), folder).toBe(true);
+    for (const { folder, files } of publishedPackages()) {
+      const missing = files.filter((name) => !existsSync(join(installed, 'packages', folder, name)));
+      expect([folder, files.length > 0, missing]).toEqual([folder, true, []]);
     }
     expect(Number.parseInt(await sh(sandbox, 'du -sk node_modules/prebrief-workspace'), 10)).toBeLessThan(20_000);
     expect(source.git('show', 'HEAD:package-lock.json')).not.toContain('@anthropic-ai/claude-code');
