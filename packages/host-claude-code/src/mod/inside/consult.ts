@@ -6,7 +6,7 @@ import { requestOf } from './request.js';
 
 const ANSWER_LOST = 'Prebrief was restarted while its question was open, so the answer was lost. Try again.';
 
-/** Takes an event to the session's process, and follows the reply through dialogs and restarts. */
+/** Takes an event to the project's process, and follows the reply through dialogs and restarts. */
 export async function consult(
   $: Host,
   kind: string,
@@ -14,7 +14,8 @@ export async function consult(
   signal?: AbortSignal,
   extra?: Fields,
 ): Promise<ModReply> {
-  const request = await requestOf($, kind, event, extra);
+  // An error must not end this hook, because the command hook would still stand aside for it.
+  const request = await requestOf($, kind, event, extra).catch(() => undefined);
   if (!request) return { handOff: true };
   const { session } = request;
   const body = JSON.stringify(request);
