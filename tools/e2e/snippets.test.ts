@@ -17,7 +17,7 @@ const pages = execFileSync('git', ['ls-files', '*.md', ':!*/fixtures/*'], { cwd:
 /** Lines that need a terminal, a host, a registry, a clone or a loss, each with the test that has one. */
 const ELSEWHERE = [
   [/^npx prebrief$/, 'wizard'],
-  [/^prebrief restore/, 'restore'],
+  [/^(npx )?prebrief restore/, 'restore'],
   [/^(npm (install|i)|pnpm|yarn) /, 'install'],
   [/^(npx nx release|git push --follow-tags)/, 'publish'],
   [/^claude plugin |dist\/plugin/, 'plugin'],
