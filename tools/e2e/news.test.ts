@@ -72,10 +72,13 @@ test('in a terminal, news wakes an idle agent with an automated prompt, also aft
 
   await push(sandbox, news('First failure'));
   await terminal.until(/Prebrief has news from \.\/pusher\.mjs\.[\s\S]*Done\./);
-  const [before] = sandbox.sockets();
+  const children = () => sandbox.processes().flatMap(({ pid, command }) => (command.includes('worker.cjs') ? pid : []));
+  const before = children();
+  expect(before).not.toEqual([]);
   await terminal.submit('/clear');
   await terminal.until(/^(?![\s\S]*(building|Done))[\s\S]*Started\./);
-  await expect.poll(() => sandbox.sockets().includes(before)).toBe(false);
+  // Until the old session's provider has ended, it could take the news that is meant for the new one.
+  await expect.poll(() => children().filter((pid) => before.includes(pid))).toEqual([]);
   await push(sandbox, news('Second failure'));
   await terminal.until(/Prebrief has news[\s\S]*Done\./);
   expect(terminal.requests.map(({ latest }) => latest.match(/automated: \w+|\w+ failure/g))).toEqual([
