@@ -83,14 +83,15 @@ export async function checkEdits(context: ProviderContext, checker: Checker): Pr
       takeAgentsRun(event.tool, context, plan, checker, tracker, memory.historyOf(plan.command));
   }
   const waitMs = checker.waitMs ?? DEFAULT_WAIT_MS;
+  const durationMs = expectedMs(plans, task);
   const result = await checks.answer(
     { context, view, heardAt },
     {
       subject: checker.subject,
       isDue,
       // An edit doesn't wait for a run that is known to outlast its patience.
-      waitMs: expectedMs(plans, task) > waitMs ? 0 : waitMs,
-      outlastsTurn: event.attended && !event.base && expectedMs(plans, task) > LONGEST_ATTENDED_MS,
+      waitMs: durationMs > waitMs ? 0 : waitMs,
+      outlastsTurn: event.attended && !event.base && durationMs > LONGEST_ATTENDED_MS,
       unrelated: (tree) => tree.edits.flatMap(({ file }) => (concerns(file, tree, checker) ? [] : file)),
       standing: () => briefing.standing(),
       run: (attempt) => check(attempt, task),
@@ -237,7 +238,7 @@ async function judgePlan(plan: Plan, attempt: OwnAttempt, task: Task, notes: str
     const withBuild = runs.line === command.line ? permit : await context.permit(runs.line, command.dir);
     if ('refusal' in withBuild) return unable({ code: 'check-refused', ...withBuild.refusal });
     return await judge(runs, {
-      // With only some files undone, the earlier content might be one that never was.
+      // The files that the entry leaves out are undone too, or the earlier content might be one that never was.
       edits: tree.edits.filter(({ agents }) => agent === MAIN_AGENT || agents.has(agent)),
       isFinal: isStop,
       wasBroken: (failure) => agent === MAIN_AGENT && memory.breaks.wasBroken(command, failure),
