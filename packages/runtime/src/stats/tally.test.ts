@@ -51,20 +51,31 @@ test('a break counts once however it grows, and a relapse counts again', async (
   expect(of('charactersAdded')).toEqual([added, added, 0]);
 });
 
-test('only a passing check mends: not one that runs, is unknown or fails to answer', async () => {
+test('a check that runs, still fails or gives no answer mends nothing', async () => {
   const failed = { problems: [{ message: 'Crashed', outcome: 'failed' }] };
-  const steps = [red('x'), status('running'), status(null), failed].map((each) => [edit, each]);
+  const steps = [red('x'), status('running'), status('failing'), failed].map((each) => [
+    edit,
+    each,
+  ]);
   expect((await countsAfter(steps)).of('breaksMended')).toEqual([0, 0, 0]);
   const mended = await countsAfter([...steps, [edit, status('passing')]]);
   expect(mended.of('breaksMended')).toEqual([1, 1, 0]);
 });
 
 test('a break that is undone is mended, and the next one is another', async () => {
-  const blocks = [{ type: 'checks_recovered', label: 'Checks', content: 'It passes again.' }];
-  const results = [red('x'), { ...status(null), blocks }, red('x')];
+  const results = [red('x'), status(null), red('x')];
   const { of } = await countsAfter(results.map((result) => [edit, result]));
   expect(of('breaksCaught')).toEqual([2, 2, 0]);
   expect(of('breaksMended')).toEqual([1, 1, 0]);
+});
+
+test.each([
+  { problems: [{ message: 'Not checked: git failed.' }] },
+  { verdicts: [{ outcome: 'not-checked', summary: 'git failed', files: [] }] },
+])('feedback that ends with %j was not mended', async (doubt) => {
+  const results = [red('x'), { ...status(null), ...doubt }, status(null)];
+  const { of } = await countsAfter(results.map((result) => [edit, result]));
+  expect(of('breaksMended')).toEqual([0, 0, 0]);
 });
 
 test('an error that two checks find is one break', async () => {

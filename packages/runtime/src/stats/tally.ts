@@ -8,18 +8,26 @@ import { type CountName, IN_ALL, type StatsFile } from './file.js';
 function objects({ result, event }: Run): boolean {
   const { decision, blocks, reason } = result;
   if (decision === 'deny') return HOOK_EVENTS[event.name].deny === 'feedback';
-  return decision === 'continue_with_feedback' && Boolean(blocks?.length || reason);
+  return (
+    decision === 'continue_with_feedback' && Boolean(blocks?.some(({ aside }) => !aside) || reason)
+  );
 }
 
-/** Whether a run says that all is well. An entry that gives statuses has to say so with one. */
-function approves(run: Run): boolean {
-  const { status, decision, blocks } = run.result;
+/** Whether a run takes back its entry's objection, if there was one. */
+function endsObjection(run: Run): boolean {
+  const { status, decision } = run.result;
   if (!succeeded(run) || objects(run)) return false;
-  // Once the agent has undone all its edits, a check has no status, and says so only in a block.
-  if (blocks?.some(({ type }) => type === 'checks_recovered')) return true;
-  if (status !== undefined) return status?.state === 'passing';
+  if (status) return status.state === 'passing';
   // A push with a decision and no blocks only takes back news that was waiting.
-  return run.event.name === run.entry.event && !(run.pushed && decision);
+  if (run.pushed && decision) return false;
+  // On a companion event, an entry that leaves its status alone may only have taken notes.
+  return status === null || run.event.name === run.entry.event;
+}
+
+/** Whether a run says that it could not check everything. */
+function leavesDoubt({ result: { status, verdicts = [] }, problems }: Run): boolean {
+  if (status?.state === 'passing') return false;
+  return problems.length > 0 || verdicts.some(({ outcome }) => outcome !== 'passed');
 }
 
 const longestOf = (runs: readonly { ms: number }[]): number =>
@@ -27,8 +35,8 @@ const longestOf = (runs: readonly { ms: number }[]): number =>
 
 /**
  * Turns a session's events into counts. A break is caught when the model is told that an entry
- * objects, and it is mended when that entry approves again. However many tests fail meanwhile, that
- * is one break.
+ * objects, and it is mended when that entry has checked again and objects no more. However many
+ * tests fail meanwhile, that is one break.
  */
 export class Tally {
   readonly #brokenEntries = new Set<string>();
@@ -42,7 +50,8 @@ export class Tally {
   /** Hears of each run and each push as soon as it comes. */
   noteRun(run: Run): void {
     const { name } = run.entry;
-    if (approves(run) && this.#brokenEntries.delete(name)) this.#countOne(name, 'breaksMended');
+    const hasEnded = endsObjection(run) && this.#brokenEntries.delete(name);
+    if (hasEnded && !leavesDoubt(run)) this.#countOne(name, 'breaksMended');
   }
 
   /** Hears of each event once it is answered. */
