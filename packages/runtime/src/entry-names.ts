@@ -44,10 +44,12 @@ export function withNames(entries: readonly Unnamed[]): Entry[] {
     const others = alike.filter((each) => each.identity !== identity);
     const traits = traitsOf(entry);
     const isBare = canonical(entry.options) === '{}' && entry.matcher === undefined;
-    if (others.length === 0 || isBare) return entry.provider;
+    // The stand-in for the guards of a missing or broken file has no provider.
+    const stem = entry.provider || 'unknown guards';
+    if (others.length === 0 || isBare) return stem;
     const own = traits.find((trait) => others.every((other) => !other.traits.includes(trait)));
     const number = alike.findIndex((each) => each.identity === identity) + 1;
-    return `${entry.provider} ${own ?? `#${number}`}`;
+    return `${stem} ${own ?? `#${number}`}`;
   };
   return entries.map((entry) => ({ ...entry, name: entry.id ?? nameOf(entry) }));
 }

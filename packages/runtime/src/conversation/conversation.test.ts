@@ -6,10 +6,10 @@ import { NO_FORMAT } from '../pipeline/output-format.js';
 import { Conversation } from './conversation.js';
 
 /** A conversation with a host that can do little, and whose payloads are events as they are. */
-function conversationOf(provider) {
+function conversationOf(provider, more = {}) {
   const lists = ['onUserPromptSubmit', 'onPreToolUse', 'onPostToolUse'].map((key) => [key, ['p']]);
   const folder = createFolder({
-    'settings.json': { additionalContext: Object.fromEntries(lists) },
+    'settings.json': { additionalContext: { ...Object.fromEntries(lists), ...more } },
   });
   onTestFinished(folder.remove);
   const host = {
@@ -43,8 +43,9 @@ function conversationOf(provider) {
     providers,
     cli: '',
   });
-  return async (event) =>
+  const send = async (event) =>
     (await conversation.handle(event, { transport: 'command', env: {} })).output;
+  return Object.assign(send, { conversation });
 }
 
 const block = (content) => ({ type: 't', label: 'l', content, summary: 'news', display: 'both' });
@@ -55,6 +56,20 @@ test("where the host can't ask, the call is denied with the reason", async () =>
     decision: 'deny',
     reason: "Risky.\nThis needs the user's approval, which Acme CLI can't ask for.",
   });
+});
+
+test('a missing shared file is told once, though its stand-in stops every call', async () => {
+  const send = conversationOf({ provide() {} }, { extends: './gone.json' });
+  const timesIn = (text) => text.match(/which was not found/g)?.length;
+  const prompt = await send(events.prompt('Hi'));
+  const call = await send(events.beforeTool(tools.bash('ls')));
+  expect([timesIn(prompt.user), timesIn(prompt.model)]).toEqual([1, 1]);
+  expect(call).toMatchObject({ decision: 'deny', user: '', model: '' });
+  expect(timesIn(call.reason)).toBe(1);
+
+  const { entries, problems } = await send.conversation.overview({});
+  expect(entries.map(({ name }) => name)).toEqual(['unknown guards', 'p']);
+  expect([...problems, ...entries.flatMap((entry) => entry.problems)]).toHaveLength(1);
 });
 
 test('where the host has no batches, each call is one', async () => {

@@ -3,10 +3,9 @@ import { digestOf } from '../digest.js';
 import type { EntryHistory } from '../memory/history.js';
 import type { Pause } from '../memory/pauses.js';
 import { canDeny } from '../pipeline/guards.js';
-import type { Prepared } from '../pipeline/prepare.js';
+import { faultProblems, type Prepared } from '../pipeline/prepare.js';
 import { type Redact, redactTexts } from '../pipeline/redact.js';
 import type { Session } from '../pipeline/session.js';
-import { faultProblem } from '../problems/fault.js';
 import type { KnownProblem } from '../problems/problem.js';
 
 /** An entry, with all the events that it is declared on. */
@@ -62,7 +61,7 @@ export async function overviewOf(session: Session, redact: Redact): Promise<Over
     row.status ??= news.statusOf(entry);
     row.isWaiting ||= news.inbox.all.some((run) => run.entry.key === entry.key);
     if (!isGuard(prepared, session)) row.pause = pauses.pauseOf(entry, provider);
-    if (fault) row.problems = [faultProblem(entry.provider, fault)];
+    if (fault) row.problems = faultProblems([prepared]);
   }
   const { problems } = session.setup.settings.read();
   return redactTexts({ entries: [...byName.values()], problems }, redact);

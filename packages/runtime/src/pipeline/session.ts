@@ -264,6 +264,8 @@ export class Session {
     ];
     this.notices.add(redactTexts(others, redact));
     for (const { entry, faulted, problems } of runs) {
+      // What is wrong with a broken or missing file is among the problems of the settings.
+      if (entry.brokenFile) continue;
       const isPlainHook = entry.adopted && !faulted;
       if (!isPlainHook) this.notices.add(problems);
       else for (const problem of problems) if (problem.outcome) this.notices.addForUser(problem);
