@@ -30,6 +30,11 @@ export interface ContextBlock {
    * block with the same `id` that says so. Default: it is sent every time.
    */
   id?: string;
+  /**
+   * In a result with `continue_with_feedback`: this block is a plain fact, and nothing to mend.
+   * Default: `false`. Since 1.2.
+   */
+  aside?: boolean;
   /** The content is third-party text. Default: `false`. */
   untrusted?: boolean;
   /** The path or URL of the whole content, named when the block is cut. Default: none. */

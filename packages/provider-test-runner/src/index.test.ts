@@ -150,7 +150,7 @@ describe('ages', () => {
   it('tells of an older failure once, however often the agent breaks and mends another', async () => {
     const project = await shop({ 'src/b': 'BAD' });
     let model = '';
-    for (const text of ['finer', 'BAD', 'BAD again', 'finest'])
+    for (const text of ['BAD', 'finer', 'BAD again', 'finest'])
       model += (await project.edit({ 'src/a': text })).model;
     expect(model.match(/already failed/g)).toHaveLength(1);
   });

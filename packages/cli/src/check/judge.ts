@@ -16,8 +16,8 @@ const hasRun = ({ runs }: Briefing): boolean =>
 function failuresIn({ blocks, reason, decision }: Briefing): Failure[] {
   const named = blocks
     .filter(
-      ({ source, type, display }) =>
-        source !== 'prebrief' && type !== 'feedback_reminder' && display !== 'user',
+      ({ source, type, display, aside }) =>
+        source !== 'prebrief' && type !== 'feedback_reminder' && display !== 'user' && !aside,
     )
     .map(({ summary, label, content, type }) => {
       const message = typeof content === 'string' ? content : JSON.stringify(content, null, 2);

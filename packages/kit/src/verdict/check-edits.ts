@@ -196,7 +196,7 @@ async function check(attempt: OwnAttempt, task: Task, feedback: Feedback): Promi
   const verdicts = [...verdictsOf(judgements), ...uncovered.map((gap) => notChecked(gap))];
   const { decision, blocks = [] } = feedback.standing();
   // At a stop, whatever reaches the model makes the turn go on.
-  const news = isStop ? shownTo('user', mended) : [...feedback.noticesToGive(), ...mended];
+  const news = isStop ? shownTo('user', mended) : [...feedback.notices, ...mended];
   const problems = gaps.map(({ code, message, fix }) => ({
     code,
     message: `Not checked: ${message.replace(/\.?$/, '.')}`,

@@ -21,8 +21,6 @@ export class Feedback {
   latestCall?: { id: string; startedAt: number; trees: readonly TreeView[] };
   /** The blocks that hold the end of the turn. */
   #standing: ContextBlock[] = [];
-  /** The ids of the notices that were given after the last edit. */
-  #givenNotices = new Set<string | undefined>();
   #checks = 0;
 
   /** The status that shows the agent's breaks. Nothing once they are mended. */
@@ -48,17 +46,6 @@ export class Feedback {
     return blocks.length > 0 ? { decision: 'continue_with_feedback', blocks } : {};
   }
 
-  /**
-   * Prebrief skips a block that the model already has, but it forgets all the blocks of a feedback
-   * once that ends. So a notice goes along with feedback only while it is new.
-   */
-  noticesToGive(): ContextBlock[] {
-    const given = this.#givenNotices;
-    this.#givenNotices = new Set(this.notices.map(({ id }) => id));
-    const isFeedback = this.#standing.length > 0;
-    return isFeedback ? this.notices.filter(({ id }) => !given.has(id)) : this.notices;
-  }
-
   /** Takes in a check's judgements, and gives the line on what has been mended. */
   update(
     judgements: readonly Judgement[],
@@ -81,7 +68,7 @@ export class Feedback {
     // A block that doesn't hold the turn is told only once for each id. A break must be told after
     // each check, so its id gets the check's number.
     const serial = ++this.#checks;
-    this.notices = [
+    const notices = [
       ...(holds ? [] : breaks.map((block) => ({ ...block, id: `${block.id}-${serial}` }))),
       ...failureBlocks(warnings, dir, context.budget),
       ...otherFailureBlocks(items, dir, unproven),
@@ -89,8 +76,9 @@ export class Feedback {
     if (lost > 0) {
       const line = `Since the edits, ${countOf(lost, 'test')} no longer run${lost === 1 ? 's' : ''}`;
       const advice = ' Look for a stray `.only`, a skip or a deleted test.';
-      this.notices.push({ ...lineBlock('tests_silenced', line, advice), id: `lost-${lost}` });
+      notices.push({ ...lineBlock('tests_silenced', line, advice), id: `lost-${lost}` });
     }
+    this.notices = notices.map((block) => ({ ...block, aside: true }));
 
     const before = this.judgements;
     this.judgements = judgements;

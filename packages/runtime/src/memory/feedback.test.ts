@@ -65,6 +65,18 @@ test('what was fixed is not given again after a compaction', async () => {
   expect((await session.send(events.sessionStart('compact'))).model).toBe('');
 });
 
+test('a fact beside feedback is told once, holds no turn, and outlasts that feedback', async () => {
+  const fact = { ...failure('fact'), aside: true };
+  const red = { decision: 'continue_with_feedback', blocks: [failure('a'), fact] };
+  const results = [red, [fact], red];
+  const provide = () => results.shift();
+  const session = startSession({ name: 'p', description: '', provide }, { on: ['PostToolUse'] });
+  expect(traces(await session.send(edit))).toEqual(['Trace a', 'Trace fact']);
+  expect(traces(await session.send(edit))).toEqual([]);
+  expect(traces(await session.send(edit))).toEqual(['Trace a']);
+  expect((await session.send(events.stop())).model).toMatch(/why it stays:\n {2}- a fails$/);
+});
+
 test('tracksEdits must be a flag', async () => {
   const provider = { name: 'p', description: 'd', tracksEdits: 'yes', provide() {} };
   expect(await checkContract(provider)).toEqual(['"tracksEdits" must be true or false']);

@@ -40,5 +40,5 @@ export function blocksOf(
     block.verbatim = entry.adopted && isPlainHookText(block);
     return block;
   });
-  return [...own, ...displaced.map((block) => ({ ...stamp(block), transient: true }))];
+  return [...own, ...displaced.map((block) => ({ ...stamp(block), aside: true }))];
 }

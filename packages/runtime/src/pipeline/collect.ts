@@ -20,7 +20,7 @@ export function collectBlocks(
   const given = [...blocksByRun].flatMap(([run, blocks]) => {
     const { entry, result } = run;
     const isFeedback = result.decision === 'continue_with_feedback';
-    const standing = blocks.filter((block) => isFeedback && isForModel(block) && !block.transient);
+    const standing = blocks.filter((block) => isFeedback && isForModel(block) && !block.aside);
     // Before a call, a provider that tracks edits only notes the tree, so its silence means
     // nothing.
     const isBookkeeping =

@@ -51,8 +51,7 @@ export function compose(steps: Steps, agentName: string, redact: Redact): Briefi
 }
 
 function withoutInternals(block: Block): StampedBlock {
-  const { owner, entryKey, repeat, transient, verbatim, inherited, delivered, ref, ...rest } =
-    block;
+  const { owner, entryKey, repeat, verbatim, inherited, delivered, ref, ...rest } = block;
   return rest;
 }
 

@@ -30,6 +30,7 @@ const block = z.object(
     display: z.optional(displaySchema),
     summary: optionalText,
     id: optionalText,
+    aside: flag,
     untrusted: flag,
     reference: optionalText,
   },

@@ -129,8 +129,6 @@ export interface Block extends StampedBlock {
   ref?: string;
   /** Sent even if the agent holds it. */
   repeat?: boolean;
-  /** Belongs to this event alone, and never stands as feedback. */
-  transient?: boolean;
   /** An adopted hook's text, which the model gets as it would from the plain hook. */
   verbatim?: boolean;
   /** Feedback of an earlier process, read back from the conversation. */
