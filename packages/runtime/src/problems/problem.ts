@@ -1,5 +1,6 @@
 import type { JsonObject, Problem } from '@prebrief/core';
-import { CATALOGUE, GENERAL } from './catalogue.js';
+import { GENERAL } from './catalogue/entry.js';
+import { CATALOGUE } from './catalogue.js';
 
 export type ProblemCode = keyof typeof CATALOGUE;
 
