@@ -1,6 +1,7 @@
-// Bringing work back needs the `prebrief` command, so that is tested in tools/e2e/restore.test.ts.
+// Bringing work back needs the `prebrief` command, so that is tested in the command's restore.test.ts.
 import { readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { TreeStates } from '@prebrief/kit/edits';
 import {
   checkContract,
   createFolder,
@@ -9,17 +10,21 @@ import {
   startSession,
   tools,
 } from '@prebrief/testing';
-import { expect, it, onTestFinished } from 'vitest';
+import { afterAll, expect, it, onTestFinished, vi } from 'vitest';
 import provider from './index.js';
+
+const repo = createRepository({ files: { 'committed.txt': 'In git' } });
+afterAll(repo.remove);
 
 function project() {
   const home = createFolder();
-  const repo = createRepository({ files: { 'committed.txt': 'In git' } });
-  onTestFinished(() => {
-    repo.remove();
-    home.remove();
-  });
-  return { home, repo, setup: { cwd: repo.dir, env: { PATH: process.env.PATH, HOME: home.dir } } };
+  onTestFinished(home.remove);
+  return { home, setup: { cwd: repo.dir, env: { PATH: process.env.PATH, HOME: home.dir } } };
+}
+
+function keptTexts(home) {
+  const kept = readdirSync(home.dir, { recursive: true }).filter((path) => path.endsWith('.txt'));
+  return kept.map((path) => readFileSync(join(home.dir, path), 'utf8')).sort();
 }
 
 it('keeps the contract', async () => {
@@ -27,7 +32,7 @@ it('keeps the contract', async () => {
 });
 
 it('keeps and names what a command wipes, and not what git still has', async () => {
-  const { home, repo, setup } = project();
+  const { home, setup } = project();
   repo.write({ 'notes.txt': 'Only here' });
   const session = startSession(provider, setup);
   const call = tools.bash('make clean');
@@ -37,12 +42,29 @@ it('keeps and names what a command wipes, and not what git still has', async () 
   await session.close();
 
   expect(user).toContain('wiped uncommitted work in notes.txt.');
-  const kept = readdirSync(home.dir, { recursive: true }).filter((path) => path.endsWith('.txt'));
-  expect(kept.map((path) => readFileSync(join(home.dir, path), 'utf8'))).toEqual(['Only here']);
+  expect(keptTexts(home)).toEqual(['Only here']);
+});
+
+it('keeps what vanishes between commands, even while an earlier loss is being kept', async () => {
+  const { home, setup } = project();
+  repo.write({ 'first.txt': 'First', 'second.txt': 'Second' });
+  const session = startSession(provider, setup);
+  const call = tools.bash('ls');
+  await session.send(events.beforeTool(call));
+  await session.send(events.afterTools(call));
+  rmSync(join(repo.dir, 'first.txt'));
+  const copyTo = vi.spyOn(TreeStates.prototype, 'copyTo').mockImplementation(function (...args) {
+    copyTo.mockRestore();
+    rmSync(join(repo.dir, 'second.txt'));
+    return this.copyTo(...args);
+  });
+  await session.send(events.beforeTool(call));
+  await session.close();
+  expect(keptTexts(home)).toEqual(['First', 'Second']);
 });
 
 it('does not pass off a hard link that was written to as the earlier content', async () => {
-  const { repo, setup } = project();
+  const { setup } = project();
   const huge = join(repo.dir, 'huge');
   writeFileSync(huge, 'Start');
   truncateSync(huge, 3e8);
@@ -61,7 +83,7 @@ it.each([
   ['(cd src; make &) && ls', true],
   ['echo "this & that" 2>&1', false],
 ])('after %s, whether a later loss may be its doing', async (line, isTold) => {
-  const { repo, setup } = project();
+  const { setup } = project();
   repo.write({ 'notes.txt': 'Only here' });
   const session = startSession(provider, setup);
   const call = tools.bash(line);

@@ -16,7 +16,7 @@ import { statsOf } from '@prebrief/kit/paths';
 import { idsInGit } from './history.js';
 import { identityOf, isIntact, LARGEST_IN_STATE } from './large.js';
 import { editsInPlace, isMostlyGone, isOverwritten } from './rewrite.js';
-import { emptyState, idOf, type Snapshot, type Tree } from './tree.js';
+import { idOf, type Snapshot, type Tree } from './tree.js';
 
 /** How sure it is that a command of the agent's caused a loss. With `none`, nobody is told. */
 export type Blame = 'certain' | 'possible' | 'none';
@@ -45,12 +45,13 @@ const earlierVersions = (changes: readonly Change[]): [string, Version][] =>
   changes.flatMap(({ path, before }) => (before ? [[path, before]] : []));
 
 /**
- * Keeps the content that was in the tree before a call, and is now neither there nor in git. All of
- * it is kept, so a wrong guess at what was intended can cost a message, but never the work.
+ * Keeps the content that was in the tree before a call, and is neither in its present `state` nor in
+ * git. All of it is kept, so a wrong guess at what was intended can cost a message, but no work.
  */
 export async function keepVanished(
   tree: Tree,
   { command, snapshot }: Call,
+  state: string,
   hasLostHistory: boolean,
   blame: Blame,
   isScratch: (path: string) => boolean,
@@ -59,15 +60,20 @@ export async function keepVanished(
   const { cwd: root, env } = place;
   const { uncommitted } = snapshot;
   const report: Report = { lost: [], notKept: [], blame };
-  const nothing = emptyState(snapshot.state);
-  const state = existsSync(root) ? await tree.take() : nothing;
+  const mayBeTold = blame !== 'none';
+  const hasGitRun = tree.gitStamp() !== snapshot.gitStamp;
   const changes = await states.changes(snapshot.state, state);
   /** The content that is at a new place, as after a move. */
   const arrived = new Set(
     changes.map(({ before, after }) => after?.id !== before?.id && after?.id),
   );
-  const inTree = new Set((await states.changes(nothing, state)).map(({ after }) => after?.id));
-  const inGit = await idsInGit(place);
+  const changedPaths = new Set(changes.map(({ path }) => path));
+  /** The uncommitted content that is still at its old place. */
+  const stayed = new Set(
+    [...uncommitted.values()].map(({ path, after }) => !changedPaths.has(path) && after?.id),
+  );
+  // Where git was idle and nobody is told, it is quicker to keep all than to ask what git has.
+  const inGit = mayBeTold || hasGitRun ? await idsInGit(place) : new Set<string>();
   const hasSpare = hasLostHistory && spare;
   const touched = changes.filter(({ path }) => hasSpare || uncommitted.has(path));
 
@@ -81,14 +87,14 @@ export async function keepVanished(
     ),
   );
 
-  const isNews = (path: string): boolean => blame !== 'none' && !isScratch(path) && !told.has(path);
+  const isNews = (path: string): boolean => mayBeTold && !isScratch(path) && !told.has(path);
 
   const folder = makeLossFolder(env);
   const files = join(folder, 'files');
   const committed = join(folder, 'committed');
   await states.copyTo(files, earlierVersions(touched));
   const rewritten = touched.flatMap(({ path, after }) => (after && uncommitted.get(path)) ?? []);
-  await states.copyTo(committed, earlierVersions(rewritten));
+  if (mayBeTold) await states.copyTo(committed, earlierVersions(rewritten));
 
   const identities = new Set(changes.map(({ path }) => identityOf(statsOf(join(root, path)))));
   const paths: string[] = [];
@@ -109,7 +115,6 @@ export async function keepVanished(
         continue;
       }
       // Hashing it is slow, and only a command that ran git can have committed or stashed it.
-      const hasGitRun = tree.gitStamp() !== snapshot.gitStamp;
       const id =
         hasGitRun &&
         (await tree.repository?.read('hash-object', '-t', 'blob', held).catch(() => ''));
@@ -137,8 +142,9 @@ export async function keepVanished(
     paths.push(path);
     bytes += content.length;
     // An empty file or a duplicate is no loss in itself, but it comes back with the rest.
-    if (content.length === 0 || inTree.has(before.id)) continue;
+    if (content.length === 0 || stayed.has(before.id)) continue;
     hasVanished = true;
+    if (!isNews(path)) continue;
     const now = bytesAt(root, path);
     // An edit may well lead back to the committed text, as when the agent mends what it broke.
     const isWiped = editsInPlace(command, path)
@@ -146,9 +152,9 @@ export async function keepVanished(
       : !after ||
         snapshot.inGit.has(after.id) ||
         isOverwritten(content, now, bytesAt(committed, path));
-    if (isWiped && isNews(path)) report.lost.push(path);
+    if (isWiped) report.lost.push(path);
   }
-  rmSync(committed, { recursive: true });
+  rmSync(committed, { recursive: true, force: true });
 
   if (hasSpare) {
     renameSync(spare, join(files, '.git'));

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { mkdirSync, rmSync, type Stats } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { type Change, TreeStates } from '@prebrief/kit/edits';
 import { openRepository, type Place, type Repository } from '@prebrief/kit/git';
@@ -9,10 +9,16 @@ import { idsInGit, updateSpare } from './history.js';
 import { ignoredWork } from './ignored.js';
 import { holdLargeFiles, LARGEST_IN_STATE } from './large.js';
 
-/** A working tree at one moment. */
-export interface Snapshot {
+/** What a working tree holds. */
+export interface Reading {
   state: string;
-  /** When taking it began, in milliseconds since the epoch. */
+  /** When reading began, in milliseconds since the epoch. The state may lack any later write. */
+  readAt: number;
+}
+
+/** A working tree at one moment. */
+export interface Snapshot extends Reading {
+  /** When it was taken, in milliseconds since the epoch. Earlier losses are not its concern. */
   time: number;
   /** The commit that was checked out. */
   head?: string;
@@ -31,7 +37,7 @@ export const idOf = (type: string, bytes: Buffer, like: string): string =>
     .update(bytes)
     .digest('hex');
 
-export const emptyState = (like: string): string => idOf('tree', Buffer.alloc(0), like);
+const emptyState = (like: string): string => idOf('tree', Buffer.alloc(0), like);
 
 /** Takes snapshots of a working tree, into a private folder. */
 export class Tree {
@@ -84,17 +90,22 @@ export class Tree {
   }
 
   /** The present state, with any ignored file that may be work. */
-  async take(): Promise<string> {
+  async read(): Promise<Reading> {
+    const readAt = Date.now();
+    if (!existsSync(this.place.cwd)) return { state: emptyState(this.latest?.state ?? ''), readAt };
     // The first state prepares the store. After that, the two slow listings run side by side.
     if (!this.latest) await this.states.take();
     const [state, entries] = await Promise.all([this.states.take(), this.states.ignoredEntries()]);
     const added = ignoredWork(this.place.cwd, entries);
     for (const path of added) this.ignored.add(path);
-    return added.length > 0 ? this.states.take(added) : state;
+    return { state: added.length > 0 ? await this.states.take(added) : state, readAt };
   }
 
-  /** `isIdle` says that no running command needs an earlier snapshot any more. */
-  async snapshot(isIdle: boolean): Promise<Snapshot> {
+  /**
+   * `isIdle` says that no running command needs an earlier snapshot any more. With a `reading` that
+   * was just made, the tree is not read again.
+   */
+  async snapshot(isIdle: boolean, reading?: Reading): Promise<Snapshot> {
     const { latest, repository, place } = this;
     const time = Date.now();
     const gitStamp = this.gitStamp();
@@ -107,7 +118,7 @@ export class Tree {
       )?.trim();
       inGit = await idsInGit(place);
     }
-    const state = await this.take();
+    const { state, readAt } = reading ?? (await this.read());
     if (latest?.state !== state || latest.head !== head) {
       this.#changes = await this.states.changes(head ?? emptyState(state), state);
     }
@@ -121,7 +132,7 @@ export class Tree {
     }
     const outdated = holdLargeFiles(join(this.folder, 'large'), large);
     if (isIdle) for (const file of outdated) rmSync(file);
-    this.latest = { state, time, head, gitStamp, inGit, uncommitted };
+    this.latest = { state, readAt, time, head, gitStamp, inGit, uncommitted };
     return this.latest;
   }
 

@@ -4,7 +4,7 @@ import { openRepository, type Place } from '@prebrief/kit/git';
 import { ancestors, relativePath, statsOf } from '@prebrief/kit/paths';
 import { type Blame, type Call, keepVanished, type Report } from './keep.js';
 import { LARGEST_IN_STATE } from './large.js';
-import { type Snapshot, Tree } from './tree.js';
+import { type Reading, type Snapshot, Tree } from './tree.js';
 
 /** The states hold every version that they have seen, so they start anew after this many bytes. */
 const MOST_STORED_BYTES = 512 * 1024 * 1024;
@@ -93,8 +93,10 @@ export class Watch {
 
   /** Keeps what has vanished since the latest snapshot, and takes a new one. */
   async #look(): Promise<Report[]> {
+    const earlier = this.#tree?.latest;
     const reports = await this.#keepSinceLatest();
-    await this.#takeSnapshot();
+    const latest = this.#tree?.latest;
+    if (!latest || latest === earlier) await this.#takeSnapshot();
     return reports;
   }
 
@@ -119,13 +121,16 @@ export class Watch {
     const hasLostHistory = await tree.hasLostHistory(call.snapshot);
     // Most commands write to no uncommitted file. Seeing that takes no git process.
     const isUntouched = [...call.snapshot.uncommitted.values()].every(({ path, stats }) => {
+      // A file that changed while the snapshot was taken may already differ from its state.
+      if (!stats || stats.ctimeMs >= call.snapshot.readAt) return false;
       const now = statsOf(join(this.root, path));
-      return now?.ctimeMs === stats?.ctimeMs && now?.ino === stats?.ino;
+      return now?.ctimeMs === stats.ctimeMs && now.ino === stats.ino;
     });
     if (isUntouched && !hasLostHistory) return [];
 
     // A folder is the agent's own only if it made every file in it.
-    const paths = this.#made.size > 0 ? await tree.states.paths(call.snapshot.state) : [];
+    const needsOwners = blame !== 'none' && this.#made.size > 0;
+    const paths = needsOwners ? await tree.states.paths(call.snapshot.state) : [];
     const ofOthers = paths.filter((path) => !this.#made.has(path));
     const isOwn = (folder: string): boolean =>
       !ofOthers.some((path) => folder === '.' || `${path}/`.startsWith(`${folder}/`));
@@ -137,14 +142,15 @@ export class Watch {
       if (maker === 'command' && tree.ignored.has(path)) return true;
       return ancestors(path).some((each) => words.includes(basename(each)) && isOwn(each));
     };
-    const report = await keepVanished(tree, call, hasLostHistory, blame, isScratch);
+    const reading = await tree.read();
+    const report = await keepVanished(tree, call, reading.state, hasLostHistory, blame, isScratch);
     if (hasLostHistory) this.#forget();
     // A failure here must not cost the report. It comes up again before the next command.
-    await this.#takeSnapshot().catch(() => undefined);
+    await this.#takeSnapshot(reading).catch(() => undefined);
     return [report];
   }
 
-  async #takeSnapshot(): Promise<void> {
+  async #takeSnapshot(reading?: Reading): Promise<void> {
     if (!existsSync(this.root)) return this.#forget();
     const place = { cwd: this.root, env: this.env };
     const repository = await openRepository(place);
@@ -155,7 +161,9 @@ export class Watch {
     if (isFull || isOutdated) this.#forget();
     this.#tree ??= new Tree(place, repository);
     const previous = this.#tree.latest;
-    const snapshot = await this.#tree.snapshot(this.#calls.size === 0).catch((error) => {
+    // A tree that has just started anew doesn't have the earlier one's states.
+    const usable = previous && reading;
+    const snapshot = await this.#tree.snapshot(this.#calls.size === 0, usable).catch((error) => {
       this.#forget();
       throw error;
     });
