@@ -101,7 +101,6 @@ describe.for(SHELLS)('under $name', (shell) => {
       const unusual = {
         SHELLOPTS: 'allexport:errexit:noglob:nounset:pipefail',
         PREBRIEF_END: '',
-        payload: '',
       };
       expect(await call({ ...PUSH, padding: long }, {}, unusual)).toMatchObject(DENIED);
       const flood = await Promise.all(Array.from({ length: 20 }, () => call(PUSH)));

@@ -24,6 +24,7 @@ import { TETHER } from '../../packages/runtime/src/isolation/spawn.js';
 import { pluginDir } from '../build/workspace.js';
 import { AGENTS, runAgent } from '../rig/agents/index.js';
 import { createSandbox } from '../rig/index.js';
+import { untilReachable } from '../rig/lines.js';
 import { NODE_16, POWERSHELL, SHELLCHECK, SHELLS } from '../rig/shells.js';
 
 const FILES = {
@@ -263,6 +264,20 @@ describe('hook.sh', () => {
     expect([await guarded('own'), await guarded('outer'), await guarded('own', 'copilot')]).toEqual(
       ['', denied, denied],
     );
+  });
+
+  test("and the line that starts it leave the user's variables alone, at the first event and later", async () => {
+    const command = `env | grep -E '^[a-z_]+=.' | grep -v -E '^_=|=mine$'; echo "Got $project;"`;
+    const sandbox = await createSandbox({
+      context: { onSessionStart: [{ provider: 'script', command }] },
+    });
+    await sandbox.prebrief(['init', '--yes', '--host', 'codex']);
+    const words = `${sandbox.read(SCRIPT)} ${sandbox.read(FILES.codex)}`.match(/\b[a-z]\w*/g);
+    const env = Object.fromEntries(words.map((word) => [word, 'mine']));
+    const first = await send(sandbox, sh, 'codex', 'SessionStart', env);
+    await untilReachable(sandbox);
+    const later = await send(sandbox, sh, 'codex', 'SessionStart', env);
+    for (const output of [first, later]) expect(output).toMatch(/>\\nGot mine;\\n</);
   });
 
   const zsh = SHELLS.find(({ name }) => name === 'zsh').file;

@@ -19,9 +19,9 @@ const earlyEvents = events.filter((event) => !laterEvents.includes(event));
  * client finds the host through its own parent.
  */
 const command = `#!/bin/sh
-self=$0
-[ -L "$self" ] && self=$(realpath "$self")
-PREBRIEF_PLUGIN=$(CDPATH='' cd "\${self%/*}/.." && pwd)
+_pb_self=$0
+[ -L "$_pb_self" ] && _pb_self=$(realpath "$_pb_self")
+PREBRIEF_PLUGIN=$(CDPATH='' cd "\${_pb_self%/*}/.." && pwd)
 export PREBRIEF_PLUGIN
 case $1 in hook | relay) exec node "$PREBRIEF_PLUGIN/node_modules/prebrief/dist/prebrief.cjs" "$@" ;; esac
 exec node "$PREBRIEF_PLUGIN/main.cjs" "$@"

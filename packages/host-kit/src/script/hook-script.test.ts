@@ -7,7 +7,7 @@ import { NODE_NOTE } from './usable-node.js';
 
 test.each([
   ["the mod's events", `\n${Object.keys(HOOK_EVENTS).filter(modCarries).join(' | ')})\n`],
-  ["the user's folder", `user=${USER_FOLDER}\n`],
+  ["the user's folder", `_pb_user=${USER_FOLDER}\n`],
   ['the note of a usable Node', `"$HOME/${NODE_NOTE}"`],
   ['the sign of the plugin', `'${PLUGIN_IS_ON}'`],
 ])('hook.sh agrees with the TypeScript on %s', (_, text) => {

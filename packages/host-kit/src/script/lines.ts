@@ -19,14 +19,14 @@ export const USER_ROUTE: Route = { path: `"${USER_FOLDER}/prebrief/hook.sh"` };
 
 /**
  * Finds the nearest script above `start`, or else the main checkout's. It is for hooks that a host
- * also runs in subfolders and worktrees.
+ * also runs in subfolders and worktrees. hook.sh says why the variables have a prefix.
  */
 export const routeFrom = (start: string, scope: Scope): Route => ({
   search:
-    `s=.claude/${scriptFolder(scope)}/hook.sh d=${start}; ` +
-    'until [ -f "$d/$s" ] || [ "$d" = "${d%/*}" ]; do d=${d%/*}; done; ' +
-    `[ -f "$d/$s" ] || d=$(git -C "${start}" rev-parse --path-format=absolute --git-common-dir)/..; `,
-  path: '"$d/$s"',
+    `_pb_file=.claude/${scriptFolder(scope)}/hook.sh _pb_dir=${start}; ` +
+    'until [ -f "$_pb_dir/$_pb_file" ] || [ "$_pb_dir" = "${_pb_dir%/*}" ]; do _pb_dir=${_pb_dir%/*}; done; ' +
+    `[ -f "$_pb_dir/$_pb_file" ] || _pb_dir=$(git -C "${start}" rev-parse --path-format=absolute --git-common-dir)/..; `,
+  path: '"$_pb_dir/$_pb_file"',
 });
 
 /**
