@@ -1,10 +1,10 @@
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 
 import { basename, join, resolve } from 'node:path';
-import { type BuildOptions, build } from 'esbuild';
+import { type BuildOptions, build, type Plugin, transform } from 'esbuild';
 import { constants } from './constants.js';
 import { forNode } from './for-node.js';
-import { lateModules, lateShell } from './late-modules.js';
+import { lateModules, lateSemver, lateShell } from './late-modules.js';
 import { licences } from './licences.js';
 import { exportedSources, root, type WorkspacePackage } from './workspace.js';
 
@@ -35,6 +35,20 @@ const REQUIRE =
   "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);";
 
 /**
+ * Nearly every project's first event loads both git providers. So each has the kit's git code in
+ * `git.bundle.cjs`, and since the two files are equal, a process loads only one of them.
+ */
+const SHARE_GIT = ['provider-git-branch', 'provider-git-uncommitted-changes'];
+const GIT_PART = { in: join(root, 'packages/kit/src/git/index.ts'), out: 'git.bundle' };
+const gitApart: Plugin = {
+  name: 'git-apart',
+  setup(plugin) {
+    const part = { path: './git.bundle.cjs', external: true };
+    plugin.onResolve({ filter: /^@prebrief\/kit\/git$/ }, () => part);
+  },
+};
+
+/**
  * Bundles a package with all that it imports, except its `dependencies`.
  *
  * - Its `exports` and `src/*.entry.ts` become ES modules.
@@ -45,6 +59,7 @@ const REQUIRE =
 export async function bundle(each: WorkspacePackage, outdir: string): Promise<void> {
   const { dir, folder, dependencies } = each;
   const external = Object.keys(dependencies);
+  const sharesGit = SHARE_GIT.includes(folder);
   const sources = (pattern: RegExp): string[] =>
     readdirSync(join(dir, 'src')).flatMap((file) =>
       pattern.test(file) ? join(dir, 'src', file) : [],
@@ -78,16 +93,24 @@ export async function bundle(each: WorkspacePackage, outdir: string): Promise<vo
         ...('prebrief' in Object(each.exports['.'])
           ? [{ in: join(dir, 'src/index.ts'), out: 'index.bundle' }]
           : []),
+        ...(sharesGit ? [GIT_PART] : []),
       ],
       outdir,
       external,
-      plugins: [...common.plugins, lateModules, ...(folder === 'cli' ? [lateShell] : [])],
+      plugins: [
+        ...common.plugins,
+        lateModules,
+        ...(folder === 'cli' ? [lateShell, lateSemver] : []),
+        ...(sharesGit ? [gitApart] : []),
+      ],
       supported: { 'dynamic-import': false },
     }),
   ]);
   const outputs = results.flatMap(({ metafile }) => Object.entries(metafile?.outputs ?? {}));
-  for (const [file] of outputs)
+  for (const [file] of outputs) {
     if (file.endsWith('/prebrief.cjs')) finishHookClient(resolve(root, file));
+    if (file.endsWith('.bundle.cjs')) await escapeBeyondAscii(resolve(root, file));
+  }
   writeFileSync(
     join(outdir, 'LICENSES.txt'),
     licences(outputs.flatMap(([, output]) => Object.keys(output.inputs))),
@@ -98,4 +121,21 @@ export async function bundle(each: WorkspacePackage, outdir: string): Promise<vo
 function finishHookClient(file: string): void {
   writeFileSync(file, readFileSync(file, 'utf8').replace(/^\/\/# sourceMappingURL=.*\n/m, ''));
   chmodSync(file, 0o755);
+}
+
+/**
+ * One character beyond ASCII makes a whole bundle slower to read, and twice as large in memory.
+ * esbuild leaves such characters in regular expressions, where an escape means the same, and in
+ * tagged templates, where it doesn't. So a bundle that has one in a template stays as it is.
+ */
+async function escapeBeyondAscii(file: string): Promise<void> {
+  const extraBytesIn = (text: string): number => Buffer.byteLength(text) - text.length;
+  const code = readFileSync(file, 'utf8');
+  if (extraBytesIn(code) === 0) return;
+  const withoutTemplates = await transform(code, { supported: { 'template-literal': false } });
+  if (extraBytesIn(withoutTemplates.code) !== extraBytesIn(code)) return;
+  const escaped = code.replace(/\\\\|\\?([\x80-\uffff])/g, (backslashes, character?: string) =>
+    character ? `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}` : backslashes,
+  );
+  writeFileSync(file, escaped);
 }

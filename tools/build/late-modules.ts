@@ -8,7 +8,7 @@ import * as shell from '../../packages/kit/src/shell/index.js';
 export const lateModules: Plugin = {
   name: 'late-modules',
   setup(build) {
-    build.onResolve({ filter: /^node:(crypto|http)$/ }, ({ path, namespace, kind }) =>
+    build.onResolve({ filter: /^node:(crypto|http|fs\/promises)$/ }, ({ path, namespace, kind }) =>
       namespace === 'late' || kind !== 'import-statement' ? undefined : { path, namespace: 'late' },
     );
     build.onLoad({ filter: /./, namespace: 'late' }, async ({ path }) => {
@@ -35,13 +35,28 @@ export const lateShell: Plugin = {
       importer.endsWith('shell.bundle.ts') ? undefined : { path, namespace: 'late-shell' },
     );
     build.onResolve({ filter: /\.cjs$/, namespace: 'late-shell' }, () => ({ external: true }));
-    build.onLoad({ filter: /./, namespace: 'late-shell' }, () => ({
-      contents: Object.keys(shell)
-        .map(
-          (name) =>
-            `export const ${name} = (...args) => require('./shell.bundle.cjs').${name}(...args);`,
-        )
-        .join('\n'),
+    build.onLoad({ filter: /./, namespace: 'late-shell' }, () => {
+      const helper = "let shell; const load = () => (shell ??= require('./shell.bundle.cjs'));";
+      const exports = Object.keys(shell).map(
+        (name) => `export const ${name} = (...args) => load().${name}(...args);`,
+      );
+      return { contents: [helper, ...exports].join('\n') };
+    });
+  },
+};
+
+/** Only outside providers have their version range checked, so semver is set up at its first call. */
+export const lateSemver: Plugin = {
+  name: 'late-semver',
+  setup(build) {
+    build.onResolve({ filter: /^semver\/functions\// }, ({ path, kind, resolveDir }) =>
+      kind === 'import-statement'
+        ? { path, namespace: 'late-semver', pluginData: resolveDir }
+        : undefined,
+    );
+    build.onLoad({ filter: /./, namespace: 'late-semver' }, ({ path, pluginData }) => ({
+      contents: `export default (...args) => require('${path}')(...args);`,
+      resolveDir: pluginData,
     }));
   },
 };

@@ -4,8 +4,12 @@ export const OLDEST_TESTED = '2.1.150';
 export const FIRST_WITH_MODS = '2.1.287';
 const FIRST_WITH_STOP_CONTEXT = '2.1.163';
 
+/** `localeCompare` could compare the numbers too, but its first call takes 5 ms. */
+const sortable = (version: string): string =>
+  version.replace(/\d+/g, (digits) => digits.padStart(10, '0'));
+
 export const isOlder = (version: string, than: string): boolean =>
-  version.localeCompare(than, 'en', { numeric: true }) < 0;
+  sortable(version) < sortable(than);
 
 /** The host's version, as it tells the processes that it starts. */
 export const hostVersionOf = (env: Environment): string | undefined =>

@@ -17,6 +17,17 @@ const LONGEST_COMMIT = 120;
 const USUAL_DEFAULTS = ['main', 'master', 'trunk'];
 
 export async function readHistory(repository: Repository, commitCount: number): Promise<History> {
+  const [branches, inReftable, commits] = await Promise.all([
+    readBranches(repository),
+    readReftable(repository),
+    commitCount > 0 ? readCommits(repository, commitCount) : [],
+  ]);
+  return { ...branches, inReftable, commits };
+}
+
+async function readBranches(
+  repository: Repository,
+): Promise<Omit<History, 'commits' | 'inReftable'>> {
   const head = await readHead(repository);
   const own = head.branch === undefined ? [] : [`refs/heads/${head.branch}`];
   const remotes = [...new Set([head.upstream?.remote || 'origin', 'origin', 'upstream'])];
@@ -27,34 +38,21 @@ export async function readHistory(repository: Repository, commitCount: number): 
   );
   const asked = [...own, ...candidates.map(({ folder, name }) => folder + name)];
 
-  const [inReftable, found, commits] = await Promise.all([
-    readReftable(repository),
-    readRefs(repository, asked),
-    head.sha && commitCount > 0 ? readCommits(repository, head.sha, commitCount) : [],
-  ]);
+  const listing = await repository.read(
+    'for-each-ref',
+    '--format=%(refname)%00%(symref)%00%(upstream:track)',
+    ...asked,
+  );
+  const rows = listing.split('\n').map((line) => line.split('\0'));
+  const found = new Map(rows.map(([ref, target, track]) => [ref, { target, track }]));
   const best = candidates.find(({ folder, name }) => found.has(folder + name));
   const target = best && found.get(best.folder + best.name)?.target;
   return {
     ...head,
-    distance: head.upstream && parseTrack(found.get(own[0] ?? '')?.track ?? ''),
+    distance: head.upstream && parseTrack(found.get(own[0])?.track ?? ''),
     defaultBranch: best && (target ? target.replace(best.folder, '') : best.name),
-    commits,
-    inReftable,
     refs: [...asked, head.upstream?.ref ?? [], target || []].flat(),
   };
-}
-
-async function readRefs(
-  repository: Repository,
-  refs: string[],
-): Promise<Map<string, { target: string; track: string }>> {
-  const listing = await repository.read(
-    'for-each-ref',
-    '--format=%(refname)%00%(symref)%00%(upstream:track)',
-    ...refs,
-  );
-  const rows = listing.split('\n').map((line) => line.split('\0'));
-  return new Map(rows.map(([ref = '', target = '', track = '']) => [ref, { target, track }]));
 }
 
 function parseTrack(track: string): History['distance'] {
@@ -62,15 +60,19 @@ function parseTrack(track: string): History['distance'] {
   return track === '[gone]' ? 'gone' : { ahead: count('ahead'), behind: count('behind') };
 }
 
-async function readCommits(repository: Repository, sha: string, count: number): Promise<string[]> {
+async function readCommits(repository: Repository, count: number): Promise<string[]> {
   const flags = [
     `--max-count=${count}`,
     '--format=%h %s',
     '--no-show-signature',
     '--encoding=UTF-8',
     '-z',
+    // Before the first commit, HEAD leads nowhere.
+    '--ignore-missing',
   ];
-  const commits = (await repository.read('log', ...flags, sha, '--')).split('\0').filter(Boolean);
+  const commits = (await repository.read('log', ...flags, 'HEAD', '--'))
+    .split('\0')
+    .filter(Boolean);
   return commits.map((commit) => {
     // The cut counts whole characters, so that it splits no emoji.
     const head = [...commit.slice(0, LONGEST_COMMIT * 2)].slice(0, LONGEST_COMMIT).join('');

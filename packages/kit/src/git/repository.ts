@@ -54,7 +54,7 @@ const locations = new Map<string, { marker: string; location: Location }>();
 
 /** The repository whose working tree holds `cwd`, or nothing outside one. Throws if git fails. */
 export async function openRepository(place: Place): Promise<Repository | undefined> {
-  const location = await locate(place);
+  const location = await locateInTurn(place);
   if (!location) return undefined;
   const client = () => createClient({ cwd: location.root, env: place.env, signal: place.signal });
   const entryAt: Repository['entryAt'] = async (path, commit) => {
@@ -80,6 +80,15 @@ export async function openRepository(place: Place): Promise<Repository | undefin
             : Promise.reject(error),
       ),
   };
+}
+
+const lookups = new Map<string, Promise<unknown>>();
+
+/** Providers start side by side. One that waits for another's lookup then finds it in the cache. */
+function locateInTurn(place: Place): Promise<Location | undefined> {
+  const lookup = Promise.resolve(lookups.get(place.cwd)).then(() => locate(place));
+  lookups.set(place.cwd, Promise.allSettled([lookup]));
+  return lookup;
 }
 
 async function locate({ cwd: given, env, signal }: Place): Promise<Location | undefined> {

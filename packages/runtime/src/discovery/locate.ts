@@ -72,7 +72,14 @@ function locatePackage(
   const wanted = objectOr(manifest.peerDependencies)['@prebrief/core'];
   // All our packages carry one version, so the CLI's is that of the core bundled in it.
   const version = String(manifestOf(cliDir)?.version);
+  // Nobody else can publish under our scope, and only the version that was released with this one
+  // is known to behave.
+  const isOurs =
+    packageName.startsWith('@prebrief/') &&
+    manifest.name === packageName &&
+    manifest.version === version;
   if (
+    !isOurs &&
     typeof wanted === 'string' &&
     !wanted.includes(':') &&
     !satisfies(version, wanted, { includePrerelease: true })
@@ -81,12 +88,6 @@ function locatePackage(
     throw faultOf('provider-incompatible', detail, { detail });
   }
   const file = join(realpathSync(dir), mainOf(packageName, manifest));
-  // Nobody else can publish under our scope, and only the version that was released with this one
-  // is known to behave.
-  const isOurs =
-    packageName.startsWith('@prebrief/') &&
-    manifest.name === packageName &&
-    manifest.version === version;
   return {
     file,
     watch: [file, join(dir, 'package.json')],

@@ -96,3 +96,15 @@ test('its `require` also reaches an ES module', async () => {
   const { require } = requireBundle(join(folder.dir, FILE));
   expect((await { ...require(pathToFileURL(join(folder.dir, 'b.mjs')).href) }).word).toBe(1);
 });
+
+test('equal parts of two bundles are loaded once, and a different one is loaded by itself', () => {
+  const partOf = (name, word) => {
+    folder.write({
+      [`${name}/index.bundle.cjs`]: "module.exports = require('./part.bundle.cjs');",
+      [`${name}/part.bundle.cjs`]: bundleOf(word),
+    });
+    return requireBundle(join(folder.dir, name, 'index.bundle.cjs'));
+  };
+  expect(partOf('a', 'Hello')).toBe(partOf('b', 'Hello'));
+  expect(partOf('b', 'Howdy').say('you')).toBe('Howdy you');
+});

@@ -20,8 +20,7 @@ const nameInStacks = (file: string): string => file.split(sep).slice(-3).join(se
 /**
  * Runs a CommonJS bundle and gives its exports. V8's compiled code is kept for the next process.
  */
-export function requireBundle<Exports>(file: string): Exports {
-  const source = readFileSync(file);
+export function requireBundle<Exports>(file: string, source = readFileSync(file)): Exports {
   const copy = join(keptFolder('code'), `${ENGINE}-${source.length}`);
   const script = new Script(
     `(function(module,exports,require,__filename,__dirname){${source}\n})`,
@@ -40,10 +39,22 @@ export function requireBundle<Exports>(file: string): Exports {
   return module.exports;
 }
 
+/** The exports of the bundles that other bundles have required, by their text. */
+const parts = new Map<string, unknown>();
+
+/** Packages may each carry a copy of the same part, which is then loaded only once. */
+function requirePart(file: string): unknown {
+  const source = readFileSync(file);
+  const text = source.toString('latin1');
+  if (!parts.has(text)) parts.set(text, requireBundle(file, source));
+  return parts.get(text);
+}
+
 /** Cached code can't use `import()`, so the build turns each into a `require` that is awaited. */
 function requireFrom(file: string): (id: string) => unknown {
   const load = createRequire(file);
   return (id) => {
+    if (id.startsWith('./') && isBundle(id)) return requirePart(join(dirname(file), id));
     if (!id.startsWith('file:')) return load(id);
     const imported = import(id);
     // biome-ignore lint/suspicious/noThenProperty: the bundle copies a module's own properties, and a promise has none
