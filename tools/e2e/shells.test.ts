@@ -20,7 +20,7 @@ import { MOUNT, REMOVE } from '../../packages/kit/src/edits/overlay.js';
 import { WALLS_TRIAL } from '../../packages/kit/src/edits/walls.js';
 import { installProbe, probeIn } from '../../packages/provider-test-runner/src/javascript/probe.js';
 import { intercept } from '../../packages/provider-test-runner/src/runners/intercept.js';
-import { TETHER } from '../../packages/runtime/src/isolation/spawn.js';
+import { TETHER } from '../../packages/runtime/src/isolation/link.js';
 import { pluginDir } from '../build/workspace.js';
 import { AGENTS, runAgent } from '../rig/agents/index.js';
 import { createSandbox } from '../rig/index.js';

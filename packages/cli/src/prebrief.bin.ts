@@ -4,15 +4,31 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { leaveOldNode } from '@prebrief/host-kit';
-import { hook } from './hook/command.js';
-import { projectInstall } from './hook/project-install.js';
-import { relay } from './hook/relay.js';
+import { realPath } from '@prebrief/kit/paths';
+import { projectCli } from '@prebrief/runtime/project-cli';
+import { hook, relay } from './hook/command.js';
 import { LOCATORS } from './hosts.js';
 
 const { env } = process;
 const [command, argument] = process.argv.slice(2);
 // The lines that 1.1.0 wrote pass `--any-host`.
 const isHook = command === 'hook' && (argument === undefined || argument === '--any-host');
+
+/**
+ * The project's own Prebrief, if that is not this file. The wiring starts the one on PATH first, since
+ * only trusted code can tell whether the host trusts the project. Any variables that the project's
+ * install needs are added to `env`.
+ */
+function projectInstall(): string | undefined {
+  const host = LOCATORS.find(({ projectOf }) => projectOf(env));
+  const projectDir = host?.projectOf(env);
+  const own = projectDir && projectCli(projectDir, env);
+  if (!own) return undefined;
+  const isSelf = realPath(own.file) === __filename;
+  if (!isSelf && !host?.trustsProject(env)) return undefined;
+  Object.assign(env, own.env);
+  return isSelf ? undefined : own.file;
+}
 
 function runClient(): void {
   // The mod starts `relay` directly, so the parent is the host.
@@ -25,7 +41,7 @@ function runClient(): void {
     // The folder was removed while the host was in it.
     env.PWD ??= '/';
   }
-  const preferred = require.main === module && projectInstall(__filename, env);
+  const preferred = require.main === module && projectInstall();
   if (preferred) require(preferred);
   else if (isHook) void hook(__dirname);
   else void relay(__dirname, Number(argument));

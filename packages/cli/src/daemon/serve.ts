@@ -11,7 +11,6 @@ import { installsFor, ownInstall, routeOf } from './installs.js';
 import { Pipes } from './pipes.js';
 import { type Request, serveRequest } from './requests.js';
 import { FLUSH_MS, ServedSession } from './served-session.js';
-import { startWatchdog } from './watchdog.js';
 
 const CHECK_MS = 1000;
 /** The client that started the process sends its event at once, unless it was ended first. */
@@ -104,7 +103,9 @@ export function serve(server: Server, { socket, folder, projectDir }: Address): 
       session = new ServedSession(target, env, socketOf(target), install);
       sessions.set(target.sessionId, session);
     }
-    void session.event(transport, body, env, disruption, caller).then(() => pipes.restock(env));
+    const answered = session.event(transport, body, env, disruption, caller);
+    // The client waits for its connection to close, so that must come before the new pipes.
+    void answered.then(() => setImmediate(() => pipes.restock(env)));
   }
 
   function close(sessionId: string, goesOnElsewhere = false): void {
@@ -143,7 +144,6 @@ export function serve(server: Server, { socket, folder, projectDir }: Address): 
   server.on('connection', (connection) => serveRequest(connection, connection, onRequest));
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, onSignal);
   setInterval(check, CHECK_MS);
-  startWatchdog();
   hostOurProviders();
   keepHeapLean();
 }

@@ -1,3 +1,4 @@
+// `prebrief hook` and `prebrief relay`, which each bring one request to the project's process.
 import { writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -7,8 +8,7 @@ import { LOCATORS } from '../hosts.js';
 import { locate } from './locate.js';
 import { printedForm } from './protocol.js';
 import { sendEvent } from './send.js';
-import { readInput } from './stdin.js';
-import { printAndExit } from './stdout.js';
+import { printAndExit, readInput } from './stdio.js';
 
 const EXAMPLE = '{"session_id":"s1","cwd":".","hook_event_name":"SessionStart"}';
 
@@ -66,4 +66,23 @@ async function answerTo(
     pathToFileURL(join(dist, 'alone.entry.js')).href
   );
   return printedForm(await alone.handleAlone(target, text, disruption));
+}
+
+const HAND_OFF = '{"handOff":true}';
+
+/**
+ * Carries a request of the mod when the mod can't use its socket: the first request, a very large
+ * one, one after a failure, or all where the host lets no mod make requests. `interruptions` counts
+ * how often the project's process has died while it worked on this request.
+ */
+export async function relay(dist: string, interruptions: number): Promise<void> {
+  const input = await readInput();
+  if (input.kind !== 'object') return printAndExit(HAND_OFF);
+  const { projectDir } = locate(input.value, process.env, 'mod');
+  const disruption = interruptions > 1 ? 'abandoned' : interruptions ? 'interrupted' : undefined;
+  const { answer } = await sendEvent(input.text, dist, projectDir, {
+    transport: 'mod',
+    disruption,
+  });
+  printAndExit(answer ?? HAND_OFF);
 }

@@ -4,17 +4,11 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import type { Disruption } from '@prebrief/runtime';
 import { addressesOf, identityOf } from './address.js';
-import { chunksTo } from './chunks.js';
 import { END_OF_ANSWER, END_OF_REQUEST, type Header } from './protocol.js';
 
 /** A frozen process's watchdog kills it sooner than this, but Windows has no watchdog. */
 const SILENCE_MS = 30_000;
 const MAX_ATTEMPTS = 6;
-/** The last byte of an answer. */
-const CLOSING_BRACKET = 93;
-
-export const versionAt = (dist: string): string =>
-  String(JSON.parse(readFileSync(join(dist, '../package.json'), 'utf8')).version);
 
 /**
  * Sends one request. If there is no answer, `failure` is the word that the process replied with, or
@@ -22,23 +16,23 @@ export const versionAt = (dist: string): string =>
  */
 function request(path: string, text: string): Promise<{ answer?: string; failure?: string }> {
   return new Promise((resolve) => {
-    const chunks: Buffer[] = [];
-    const reply = (): string =>
-      Buffer.concat(chunks)
-        .toString()
-        .replace(/^(working\n)*/, '');
-    const receive = (chunk: Buffer): void => {
-      chunks.push(chunk);
-      const received = chunk.at(-1) === CLOSING_BRACKET ? reply() : '';
-      if (received.endsWith(END_OF_ANSWER))
-        resolve({ answer: received.slice('answer\n'.length, -END_OF_ANSWER.length) });
-    };
-    const socket = connect({ path, ...chunksTo(receive) }, () => socket.write(text));
+    let received = '';
+    const socket = connect(path, () => socket.write(text)).setEncoding('utf8');
+    socket.on('data', (chunk) => {
+      received += chunk;
+    });
     socket.setTimeout(SILENCE_MS, () => socket.destroy());
     socket.on('error', ({ syscall, code }: NodeJS.ErrnoException) => {
       if (syscall === 'connect') resolve({ failure: code });
     });
-    socket.on('close', () => resolve({ failure: /^\w+(?=\n$)/.exec(reply())?.[0] }));
+    socket.on('close', () => {
+      const [, word, rest = ''] = /^(?:working\n)*(?!working)(\w+)\n(.*)/s.exec(received) ?? [];
+      if (word !== 'answer') resolve({ failure: word });
+      else
+        resolve(
+          rest.endsWith(END_OF_ANSWER) ? { answer: rest.slice(0, -END_OF_ANSWER.length) } : {},
+        );
+    });
   });
 }
 
@@ -70,7 +64,7 @@ export async function sendEvent(
   projectDir: string,
   { transport, disruption }: Omit<Header, 'version'>,
 ): Promise<{ answer?: string; disruption?: Disruption }> {
-  const version = versionAt(dist);
+  const { version } = JSON.parse(readFileSync(join(dist, '../package.json'), 'utf8'));
   const variables = Object.entries(process.env).map(([name, value]) => `${name}=${value}`);
   for (const { socket, folder } of addressesOf(projectDir, dist, process.env)) {
     let canStart = true;
@@ -78,7 +72,9 @@ export async function sendEvent(
       const identity = identityOf(socket);
       const header = JSON.stringify({ version, transport, disruption } satisfies Header);
       const text = [header, payload, ...variables].join('\0') + END_OF_REQUEST;
-      const { answer, failure } = await request(socket, text);
+      // A connection that fails would delay a project's first event by a millisecond.
+      const isMissing = !identity && process.platform !== 'win32';
+      const { answer, failure } = isMissing ? { failure: 'ENOENT' } : await request(socket, text);
       if (answer !== undefined) return { answer };
       if (failure === 'failed') return { disruption: 'broken' };
       if (failure === 'outdated') disruption ??= 'upgraded';

@@ -1,9 +1,10 @@
 // The three places where a provider can run. The same messages lead to each.
+import { spawn } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { MessageChannel, Worker } from 'node:worker_threads';
 import { endTree } from '@prebrief/kit/process';
 import type { Message } from './channel.js';
-import { spawnWorker } from './spawn.js';
 import { serveProvider } from './worker.js';
 
 /** The session's end of the way to one provider. */
@@ -52,10 +53,25 @@ export const onSecondThread =
     };
   };
 
+/**
+ * A spinning provider never notices that its parent was killed. So a shell waits beside it on a pipe
+ * from the parent, and kills the process group when that pipe closes.
+ */
+export const TETHER = '(read -r _ <&4; kill -9 0) 2>&- 3<&- & exec "$@" 4<&-';
+
 export const inChild =
   (file: string, cliDir: string, projectDir: string, env: NodeJS.ProcessEnv): Connect =>
   (receive, lost) => {
-    const child = spawnWorker([workerEntry(cliDir), file], projectDir, env);
+    const hasShell = process.platform !== 'win32';
+    const node = [process.execPath, '--max-old-space-size=1024', workerEntry(cliDir), file];
+    const [program = '', ...args] = hasShell ? ['/bin/sh', '-c', TETHER, 'sh', ...node] : node;
+    const child = spawn(program, args, {
+      cwd: existsSync(projectDir) ? projectDir : undefined,
+      env,
+      detached: hasShell,
+      windowsHide: true,
+      stdio: ['ignore', 'ignore', 'pipe', 'ipc', hasShell ? 'pipe' : 'ignore'],
+    });
     let stderr = '';
     const describeExit = (code: number | null, signal: string | null): string => {
       if (/heap out of memory|Allocation failed|invalid size error/i.test(stderr))

@@ -42,7 +42,6 @@ export class ProviderPool implements ProviderSource {
   readonly #strays: { provider: string; fault: Fault }[] = [];
   readonly #runners = new Set<Runner>();
   #sweeps: NodeJS.Timeout | undefined;
-  #sweep = (): void => {};
   #closed = false;
 
   constructor(
@@ -81,16 +80,21 @@ export class ProviderPool implements ProviderSource {
   }
 
   retain(entries: readonly Entry[], statusOf: (entry: Entry) => Status | undefined): void {
-    this.#sweep = () => {
-      const isNeeded = ({ file, activity }: Slot): boolean => {
-        const own = entries.filter((entry) => this.#files.get(lookupKeyOf(entry)) === file);
-        return activity.isRunning || (own.length > 0 && !activity.isIdle(() => own.map(statusOf)));
-      };
-      for (const slot of this.#slots.values())
-        if (slot.runner && !isNeeded(slot)) this.#putToSleep(slot);
+    const isNeeded = ({ file, activity }: Slot): boolean => {
+      const own = entries.filter((entry) => this.#files.get(lookupKeyOf(entry)) === file);
+      return activity.isRunning || (own.length > 0 && !activity.isIdle(() => own.map(statusOf)));
     };
-    this.#sweeps ??= setInterval(() => this.#sweep(), SWEEP_MS).unref();
-    this.#sweep();
+    const sweep = (): void => {
+      for (const slot of this.#slots.values()) {
+        if (!slot.runner || isNeeded(slot)) continue;
+        void slot.runner.close();
+        slot.runner = undefined;
+        slot.isAsleep = !slot.failed;
+      }
+    };
+    clearInterval(this.#sweeps);
+    this.#sweeps = setInterval(sweep, SWEEP_MS).unref();
+    sweep();
   }
 
   takeStrays(): { provider: string; fault: Fault }[] {
@@ -101,12 +105,6 @@ export class ProviderPool implements ProviderSource {
     this.#closed = true;
     clearInterval(this.#sweeps);
     await Promise.all([...this.#runners].map((each) => each.close()));
-  }
-
-  #putToSleep(slot: Slot): void {
-    void slot.runner?.close();
-    slot.runner = undefined;
-    slot.isAsleep = !slot.failed;
   }
 
   /** A provider that was late once is loaded in the background, and is used when that succeeds. */

@@ -1,5 +1,5 @@
-import { Socket } from 'node:net';
-import { chunksTo } from './chunks.js';
+// The input and output of `prebrief hook` and `prebrief relay`.
+import { writeSync } from 'node:fs';
 import { MAX_PAYLOAD_BYTES } from './protocol.js';
 
 const WAIT_MS = 5000;
@@ -30,16 +30,7 @@ function parse(bytes: Buffer): Input {
   }
 }
 
-function openStdin(receive: (chunk: Buffer) => boolean): NodeJS.EventEmitter {
-  try {
-    return new Socket({ fd: 0, writable: false, ...chunksTo(receive) });
-  } catch {
-    // It is a file or a terminal.
-    return process.stdin.on('data', receive);
-  }
-}
-
-/** Reads one JSON object. The input need not end after it, and the wait for it has a limit. */
+/** Reads one JSON object. If stdin falls silent and stays open, what has come so far counts. */
 export function readInput(): Promise<Input> {
   return new Promise((resolve) => {
     const chunks: Buffer[] = [];
@@ -49,15 +40,26 @@ export function readInput(): Promise<Input> {
       resolve(size > MAX_PAYLOAD_BYTES ? salvage(bytes.toString('utf8', 0, 16_384)) : parse(bytes));
     };
     const timer = setTimeout(() => setImmediate(conclude), WAIT_MS);
-    const stdin = openStdin((chunk) => {
+    process.stdin.on('end', conclude).on('error', conclude);
+    process.stdin.on('data', (chunk: Buffer) => {
       timer.refresh();
       size += chunk.length;
-      if (size > MAX_PAYLOAD_BYTES) return true;
-      // A small payload comes in one chunk, and trying that saves the wait for the end of input.
-      const input = chunks.push(chunk) === 1 ? parse(chunk) : undefined;
-      if (input?.kind === 'object') resolve(input);
-      return input?.kind !== 'object';
+      if (size <= MAX_PAYLOAD_BYTES) chunks.push(chunk);
     });
-    stdin.on('end', conclude).on('error', conclude);
   });
+}
+
+/** Ends the client as soon as all of the text is written, since its stdin may never close. */
+export function printAndExit(text: string): void {
+  // Setting up `process.stdout` would take a millisecond.
+  const bytes = Buffer.from(text);
+  let written = 0;
+  try {
+    while (written < bytes.length) written += writeSync(1, bytes, written);
+  } catch {
+    // The pipe is full, or its reader has gone.
+    process.stdout.on('error', () => {}).write(bytes.subarray(written), () => process.exit(0));
+    return;
+  }
+  process.exit(0);
 }
