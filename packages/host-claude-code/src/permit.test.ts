@@ -17,6 +17,32 @@ test.each([
   expect('refusal' in (await answer(command, { permissions: { ask: [rule] } }))).toBe(isRefused);
 });
 
+test.each([
+  'cd app && CI="a b" timeout 60 npm test 2>&1 | tail',
+  'until npm test; do sleep 1; done',
+  'npm \\\n  test',
+  '>log npm test',
+  'npm test>log',
+  'SEED=$(date +%s) npm test',
+  'echo "$(npm test)"',
+  `sh -c 'make; npm test'`,
+  'rm -f *.log(N); npm test',
+  'echo "open; npm test',
+])('a deny rule finds its command in %j', async (command) => {
+  const { refusal } = await answer(command, { permissions: { deny: ['Bash(npm test)'] } });
+  expect(refusal?.message).toBe(`your settings deny "${command}"`);
+});
+
+test.each([
+  [`npm test -- -t 'adds|removes'`, false],
+  ['npm test "$(make)"', true],
+  ['PATH=bin; npm test', true],
+  ['npm test ) make', true],
+])('a sandbox that excludes only the tests refuses %j: %s', async (command, isRefused) => {
+  const sandbox = { enabled: true, excludedCommands: ['npm test *'] };
+  expect('refusal' in (await answer(command, { sandbox }))).toBe(isRefused);
+});
+
 test('the sandbox refuses, unless it excludes all of the command or a later file turns it off', async () => {
   const sandbox = { enabled: true, excludedCommands: ['npm test *'] };
   expect(await answer('npm test', { sandbox })).toEqual({ wrapper: [] });

@@ -34,11 +34,12 @@ export async function permit({ command, env, files }: PermitRequest): Promise<Pe
     }
   }
 
+  if (!isSandboxed(files)) return { wrapper: [] };
   const excluded = sandboxesIn(files).flatMap(({ excludedCommands }) => textsOf(excludedCommands));
-  const confined = commandsIn(command).filter(
-    (part) => !excluded.some((pattern) => fitsPattern(pattern, part)),
-  );
-  if (!isSandboxed(files) || confined.length === 0) return { wrapper: [] };
+  const confined = commandsIn(command)
+    .map((words) => words.join(' '))
+    .filter((part) => !excluded.some((pattern) => fitsPattern(pattern, part)));
+  if (confined.length === 0) return { wrapper: [] };
   const patterns = confined.map((part) => `"${part} *"`).join(' and ');
   const fix = `To allow it outside, add ${patterns} to sandbox.excludedCommands in .claude/settings.local.json.`;
   return refusedBySandbox('Claude Code', command, fix);

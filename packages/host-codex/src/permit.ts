@@ -5,7 +5,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { JsonObject, Permit } from '@prebrief/core';
-import { commandsIn, type HostProcess, refusedByRule, textOf } from '@prebrief/host-kit';
+import { type HostProcess, refusedByRule, suspectsIn, textOf } from '@prebrief/host-kit';
 import { ancestors, realPath } from '@prebrief/kit/paths';
 import { runCommand } from '@prebrief/kit/process';
 import { folderNames, objectOr, oneLine, type PermitRequest } from '@prebrief/runtime';
@@ -81,10 +81,10 @@ async function refusalByRules(codex: string, request: PermitRequest): Promise<Pe
     '--resolve-host-executables',
     ...files.flatMap((file) => ['--rules', file]),
   ];
-  for (const part of commandsIn(command)) {
-    const output = await outputOf(codex, [...check, '--', ...part.split(' ')], request);
+  for (const words of suspectsIn(command)) {
+    const output = await outputOf(codex, [...check, '--', ...words], request);
     const { decision } = JSON.parse(output);
-    const where = `the rule for "${part}" from ${files.join(' or ')}`;
+    const where = `the rule for "${words.join(' ')}" from ${files.join(' or ')}`;
     if (decision === 'forbidden') return refusedByRule(command, 'deny', where);
     if (decision === 'prompt') return refusedByRule(command, 'ask', where);
   }

@@ -5,13 +5,13 @@
 import { dirname, join, resolve } from 'node:path';
 import type { Permit } from '@prebrief/core';
 import {
-  commandsIn,
   fitsPattern,
   flagValues,
   type HostProcess,
   refusedByRule,
   refusedBySandbox,
   ruleCovers,
+  suspectsIn,
   textAt,
   valueIn,
 } from '@prebrief/host-kit';
@@ -58,7 +58,8 @@ export async function permit(
   ].flatMap((paths) =>
     rulesIn(paths.map((path) => resolve(projectDir, path.replace(/^~/, env.HOME ?? '~')))),
   );
-  for (const part of commandsIn(command)) {
+  for (const words of suspectsIn(command)) {
+    const part = words.join(' ');
     const rule = rules.find((each) => applies(each, part));
     if (!rule || rule.decision === 'allow') continue;
     return refusedByRule(

@@ -1,29 +1,47 @@
 // What all hosts' rules on shell commands have in common.
 import type { Permit } from '@prebrief/core';
+import { parseShell, type ShellNode } from '@prebrief/kit/shell';
 
 /**
- * Hosts look past these at the start of a command: shell keywords, variables, and programs that
- * only run another.
+ * Hosts look past these words at the start of a command: variables, programs that only run another,
+ * and the shell's keywords, which remain in text that was not parsed.
  */
-const PRELUDE =
-  /^(?:(?:\w+=(?:"[^"]*"|'[^']*'|\S)*|[!{]|if|then|else|do|env|exec|time|nice|nohup|timeout \S+) )+/;
+const PRELUDE = /^(\w+=.*|env|exec|time|nice|nohup|timeout|[!{]|if|then|else|do)$/s;
 
-/**
- * The commands of a command line, each with single spaces and no quotes. An operator inside quotes
- * splits it too, which can only make more rules match.
- */
-export function commandsIn(line: string): string[] {
-  return line
+function withoutPrelude(words: readonly string[]): string[] {
+  const isProgram = (word: string, index: number): boolean =>
+    !PRELUDE.test(word) && words[index - 1] !== 'timeout';
+  // If all the words are such, the last is the program, as in `A=1 env`.
+  return words.slice(words.findIndex(isProgram));
+}
+
+/** Cuts text wherever a command could end, also inside quotes, and gives each piece's words. */
+const piecesOf = (text: string): string[][] =>
+  text
     .replace(/\d?>&\d/g, '')
     .split(/[;&|()`\n]/)
-    .map((part) =>
-      part
-        .trim()
-        .replace(/\s+/g, ' ')
-        .replace(PRELUDE, '')
-        .replace(/["'\\]/g, ''),
-    )
-    .filter((part) => part !== '');
+    .map((piece) => piece.replace(/\s+/g, ' ').match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [])
+    .map((words) => withoutPrelude(words).map((word) => word.replace(/["'\\]/g, '')))
+    .filter((words) => words.length > 0);
+
+/** Gives the words of each command that the shell finds in a line. */
+export function commandsIn(line: string): string[][] {
+  function visit(node: ShellNode): string[][] {
+    const inner = node.children.flatMap(visit);
+    if (node.kind === 'unreadable') return [...piecesOf(line), ...inner];
+    if (node.kind !== 'command') return inner;
+    return [withoutPrelude([...node.assignments, ...node.words]), ...inner];
+  }
+  return visit(parseShell(line));
+}
+
+/**
+ * Gives all that a deny rule is tried on. Quoted text may be code for another program, as in
+ * `sh -c 'make; npm test'`, and no parser can tell. So its pieces count as commands too.
+ */
+export function suspectsIn(line: string): string[][] {
+  const suspects = [...commandsIn(line), ...piecesOf(line)].filter((words) => words.length > 0);
+  return [...new Map(suspects.map((words) => [JSON.stringify(words), words])).values()];
 }
 
 /** `*` stands for any text. At the end, `:*` and ` *` stand for any further words, or none. */
@@ -41,7 +59,8 @@ export function fitsPattern(pattern: string, command: string): boolean {
 export function ruleCovers(rule: string, tool: string, line: string, suffix = ''): boolean {
   const [, name, pattern = '*'] = /^([^(]+)(?:\((.*)\))?$/s.exec(rule.trim()) ?? [];
   if (name !== tool && name !== '*') return false;
-  return [line, ...commandsIn(line)].some((command) => fitsPattern(pattern + suffix, command));
+  const commands = suspectsIn(line).map((words) => words.join(' '));
+  return [line, ...commands].some((command) => fitsPattern(pattern + suffix, command));
 }
 
 /** `where` names the rule and its place. */
