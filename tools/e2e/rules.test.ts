@@ -4,6 +4,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { AGENTS, runAgent } from '../rig/agents/index.js';
+import { runHost } from '../rig/host.js';
 import { use } from '../rig/model.js';
 import { createSandbox, removeEverything } from '../rig/sandbox.js';
 
@@ -90,5 +91,18 @@ test.each(AGENTS.filter(({ name }) => ['claude-code', 'gemini'].includes(name)))
     const settings = JSON.parse(sandbox.read('.gemini/settings.json'));
     sandbox.write({ '.gemini/settings.json': { ...settings, context: { fileName: 'AGENTS.md' } } });
     await expectEachRuleOnce(agent);
+  },
+);
+
+test.each(['host', 'first-mod-host'])(
+  'the mod keeps the %s from repeating on a read what a command has brought, and from nothing else',
+  async (version) => {
+    rmSync(join(sandbox.dir, 'CLAUDE.md'), { force: true });
+    sandbox.write({ 'apps/web/shop/AGENTS.md': rule('shop'), 'apps/web/shop/cart.tsx': '\n' });
+    const read = use('Read', { file_path: join(sandbox.dir, 'apps/web/shop/cart.tsx') });
+    const script = [[use('Bash', { command: 'cat apps/web/page.tsx' })], [read]];
+    const { requests } = await runHost(sandbox, 'Go', { script, version });
+    const held = requests.map(({ body }) => body.match(/(?<=RULE_)(web|tsx|shop)/g)?.sort());
+    expect(held).toEqual([undefined, ['tsx', 'web'], ['shop', 'tsx', 'web']]);
   },
 );

@@ -2,6 +2,7 @@
 // host with mods must know every event named here, since one that it doesn't unloads the whole mod.
 import { consult } from './inside/consult.js';
 import { drawBand, drawPane, openPane } from './inside/draw.js';
+import { onInstructions } from './inside/held.js';
 import type { Fields, Host, Next, On } from './inside/host.js';
 import { agent, listen, onTurnComplete, onTurnStart } from './inside/news.js';
 import { passOn } from './inside/pass-on.js';
@@ -50,6 +51,10 @@ export function register(on: On): void {
   on('classic.PostToolUse', afterTool);
   on('classic.PostToolUseFailure', afterTool);
   on('classic.PostToolBatch', afterTool);
+
+  // AGENTS.md comes with a tool's result, and the host's own kinds of file come by themselves.
+  on('prompt.attachment', { origin: { event: 'tool.call' } }, onInstructions);
+  on('prompt.attachment', { type: 'nested_memory' }, onInstructions);
 
   on('env.set', onVariableSet);
   on('classic.ConfigChange', onConfigChange);

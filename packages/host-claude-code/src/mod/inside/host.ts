@@ -24,7 +24,7 @@ export interface Host {
   prompt: { submit(prompt: { text: string }): Promise<unknown> };
   session: Record<'id' | 'cwd' | 'root', () => Promise<string>> & {
     surfaces(): Promise<string[]>;
-    messages(form: { as: 'api' }): Promise<Fields[]>;
+    messages(form: { as: 'api'; agentId?: unknown }): Promise<Fields[]>;
   };
   state: { get(ref: { plugin: string; key: string }): Promise<{ value?: unknown }> };
   ui: {

@@ -1,4 +1,5 @@
 import type { ModRequest } from '../protocol.js';
+import { heldBlocks } from './held.js';
 import type { Fields, Host } from './host.js';
 import { variablesAt } from './variables.js';
 
@@ -19,25 +20,6 @@ async function permissionMode($: Host): Promise<unknown> {
     return (await $.state.get({ plugin: 'engine', key: 'mode' })).value ?? base.permission_mode;
   } catch {
     return base.permission_mode;
-  }
-}
-
-const textsOf = (part: Fields): string[] =>
-  Array.isArray(part.content) ? part.content.flatMap(textsOf) : [String(part.text ?? part.content)];
-
-/** Gives the blocks from Prebrief that are still in the conversation, if the host can tell. */
-async function heldBlocks($: Host): Promise<string[] | undefined> {
-  try {
-    const messages = await $.session.messages({ as: 'api' });
-    // An older host answers in another form, which leaves hook context out.
-    if (!messages.every(({ content }) => content)) return undefined;
-    const texts = messages.filter(({ role }) => role !== 'assistant').flatMap(textsOf);
-    return texts.flatMap(
-      (text) =>
-        text.match(/<prebrief .*>\n[\s\S]*?\n<\/prebrief>|• .{0,400} \[from .*:(\n {2}.*)+/g) ?? [],
-    );
-  } catch {
-    return undefined;
   }
 }
 
