@@ -62,14 +62,23 @@ function copyLibraries(names: readonly string[]): void {
   }
 }
 
-export async function buildPlugin(): Promise<void> {
+/** What `npm pack --json` says of each package. */
+export const tarballSchema = z.object({
+  name: z.string(),
+  version: z.string(),
+  filename: z.string(),
+});
+export type Tarball = z.infer<typeof tarballSchema>;
+
+export async function buildPlugin(packed: readonly Tarball[]): Promise<void> {
   rmSync(pluginDir, { recursive: true, force: true });
   const packages = publishedPackages().filter(
     ({ folder }) => folder === 'cli' || folder.startsWith('provider-'),
   );
-  for (const { name, version } of packages) {
+  for (const { name, version, filename } of packed) {
+    if (!packages.some((each) => each.name === name)) continue;
     const dir = join(plugin, 'node_modules', name);
-    const tarball = join(packsDir, `${name.replace('@', '').replace('/', '-')}-${version}.tgz`);
+    const tarball = join(packsDir, filename);
     mkdirSync(dir, { recursive: true });
     execFileSync('tar', ['-xzf', tarball, '-C', dir, '--strip-components=1', '--no-same-owner']);
     if (existsSync(join(dir, 'skills')))
