@@ -1,6 +1,6 @@
 // Decides whether Prebrief may run a command under Claude Code's rules. That host has no command
 // that judges a call or enters its sandbox, so this reads its settings.
-import type { Json, Permit } from '@prebrief/core';
+import type { Permit } from '@prebrief/core';
 import {
   argumentsOf,
   commandsIn,
@@ -10,10 +10,9 @@ import {
   refusedByRule,
   refusedBySandbox,
   ruleCovers,
+  textsOf,
 } from '@prebrief/host-kit';
-import { isJsonList, objectOr, type PermitRequest, type SettingsFile } from '@prebrief/runtime';
-
-const textsOf = (list: Json | undefined): string[] => (isJsonList(list) ? list.map(String) : []);
+import { objectOr, type PermitRequest, type SettingsFile } from '@prebrief/runtime';
 
 const sandboxesIn = (files: readonly SettingsFile[]) =>
   files.map(({ value }) => objectOr(value.sandbox));

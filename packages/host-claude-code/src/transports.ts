@@ -22,7 +22,6 @@ import {
   type Trigger,
 } from '@prebrief/runtime';
 import { Exits } from './exits.js';
-import { stampsOf, toolsHeard } from './mod/interest.js';
 import type { ModAnswer } from './mod/protocol.js';
 import { Screen } from './mod/screen.js';
 import {
@@ -30,6 +29,7 @@ import {
   environmentOf,
   needsCommandHook,
   payloadOf,
+  stampOf,
   withoutCommandHook,
 } from './mod/translate.js';
 import { adoptedHooksRun } from './plugin/adopted.js';
@@ -37,7 +37,7 @@ import { PLUGIN_HOOKS } from './plugin/presence.js';
 import { spread } from './spread.js';
 import { Transcript } from './transcript/transcript.js';
 import { type Need, wiredHooks } from './wiring/hooks.js';
-import { covers } from './wiring/needs.js';
+import { covers, toolsHeard } from './wiring/needs.js';
 
 /**
  * It is the same for the payload that the mod rebuilt and for the one that the command hook gets.
@@ -135,7 +135,8 @@ export class Transports {
     if (request.disruption === 'uninstalled') return { handOff: true };
     const { session, settings } = this.conversation;
     if (request.disruption) session.report(disruptionProblem(request.disruption));
-    const watch = stampsOf(settings.paths);
+    // The stamps are taken before the files are read, so that no change can be missed.
+    const watch = Object.fromEntries(settings.paths.map((file) => [file, stampOf(file)]));
     const env = environmentOf(body, request.env, settings);
     const answer = await this.#answerMod(body, { ...request, env });
     if (body.kind === 'SessionEnd') return answer;

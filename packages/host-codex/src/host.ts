@@ -9,7 +9,7 @@ import {
   translatedHost,
 } from '@prebrief/host-kit';
 import { defined, type Host, objectOr } from '@prebrief/runtime';
-import { locating } from './locator.js';
+import { locator } from './locator.js';
 import { permit } from './permit.js';
 
 export const EVENTS = [
@@ -69,7 +69,7 @@ function write(
 }
 
 export const host: Host = translatedHost({
-  locating,
+  locator,
   title: 'Codex',
   agentName: 'Codex',
   can: {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { createFolder, createRepository } from '@prebrief/testing';
 import { afterAll, expect, test } from 'vitest';
-import { locating } from './locator.js';
+import { locator } from './locator.js';
 
 const repository = createRepository({ files: { 'app/a': '' } });
 const home = createFolder();
@@ -16,7 +16,7 @@ home.write({ 'claimed/.git': `gitdir: ${dir}/.git/worktrees/tree\n` });
 
 function isTrusted(config, folder = dir) {
   home.write({ '.codex/config.toml': config });
-  return locating.isTrusted(folder, { HOME: home.dir });
+  return locator.isTrusted(folder, { HOME: home.dir });
 }
 const TRUSTED = `[projects."${dir}"]\ntrust_level = "trusted"\n`;
 

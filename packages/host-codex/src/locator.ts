@@ -1,13 +1,7 @@
 import { dirname, join, resolve } from 'node:path';
-import {
-  type Locating,
-  markedOwner,
-  repositoryRootOf,
-  textAt,
-  translatedLocator,
-} from '@prebrief/host-kit';
-import { realPath } from '@prebrief/kit/paths';
-import type { Environment, HostLocator } from '@prebrief/runtime';
+import { type TranslatedLocator, textAt, translatedLocator } from '@prebrief/host-kit';
+import { checkoutOf, realPath } from '@prebrief/kit/paths';
+import type { Environment } from '@prebrief/runtime';
 import { configured } from './config.js';
 
 /**
@@ -24,20 +18,15 @@ export function mainCheckoutOf(root: string): string | undefined {
 
 /** Codex trusts a folder or its repository, and not what lies below a trusted folder. */
 function isTrusted(dir: string, env: Environment): boolean {
-  const root = repositoryRootOf(dir);
+  const root = checkoutOf(dir) ?? dir;
   const folders = [dir, root, mainCheckoutOf(root) ?? root];
   const levels = folders.map((folder) => configured(env, 'projects', folder, 'trust_level'));
   return levels.find(Boolean) === 'trusted';
 }
 
-export const locating: Locating = {
+/** The session's folder is the hook's own. A payload's `cwd` is one that the model has chosen. */
+export const locator: TranslatedLocator = translatedLocator({
   name: 'codex',
   file: '.codex/hooks.json',
-  ownerOf: (env) => markedOwner('codex', env),
-  // A payload's `cwd` is that of the command, which the model chooses.
-  startOf: (env) => env.PWD ?? '.',
   isTrusted,
-  messageOutput: (systemMessage) => ({ systemMessage }),
-};
-
-export const locator: HostLocator = translatedLocator(locating);
+});

@@ -12,7 +12,7 @@ import {
 } from '@prebrief/runtime';
 import { configFileOf, configured, homeOf } from './config.js';
 import { EVENTS, host } from './host.js';
-import { locating, mainCheckoutOf } from './locator.js';
+import { locator, mainCheckoutOf } from './locator.js';
 
 const APPROVE =
   'Start Codex, and trust the hooks when it asks you to review them, or later with /hooks.';
@@ -35,7 +35,7 @@ function check({ dir }: ProjectDraft, files: readonly HookFile[]): Diagnosis[] {
   if (configured(process.env, 'features', 'hooks') === false)
     return [finding('hooks-disabled', { file: configFileOf(process.env), key: 'hooks = false' })];
   // In a worktree, the approval of the main checkout's file counts too.
-  const inMain = join(mainCheckoutOf(dir) ?? dir, locating.file);
+  const inMain = join(mainCheckoutOf(dir) ?? dir, locator.file);
   const approved = files.flatMap(({ path, scope, hooks }) => {
     const paths = [path, realPath(path), scope === 'project' ? inMain : path];
     return hooks.filter((hook) => isApproved(hook, paths));
@@ -50,7 +50,7 @@ function check({ dir }: ProjectDraft, files: readonly HookFile[]): Diagnosis[] {
 
 export const wiring: HostWiring = translatedWiring({
   host,
-  locating,
+  locator,
   markers: ['.codex', 'AGENTS.md'],
   userFile: (env) => join(homeOf(env), 'hooks.json'),
   keys: ['description', 'hooks'],

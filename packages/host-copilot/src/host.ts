@@ -9,7 +9,7 @@ import {
   translatedHost,
 } from '@prebrief/host-kit';
 import { defined, type Host, objectOr } from '@prebrief/runtime';
-import { locating } from './locator.js';
+import { locator } from './locator.js';
 import { permit } from './permit.js';
 
 export const EVENTS = [
@@ -103,14 +103,14 @@ function write(answer: Answer, event: string): JsonObject {
   const output = defined({ additionalContext: context, ...rulingOf(answer, event) });
   if (!user) return output;
   // What the user is told is a line of its own, before the output.
-  return { stdout: `${JSON.stringify(locating.messageOutput(user))}\n${JSON.stringify(output)}\n` };
+  return { stdout: `${JSON.stringify(locator.messageOutput(user))}\n${JSON.stringify(output)}\n` };
 }
 
 /** Copilot CLI looks for instructions when it views a file, and not when it edits or prints one. */
 const ON_READ = { loadsOn: ['read'] } as const;
 
 export const host: Host = translatedHost({
-  locating,
+  locator,
   title: 'Copilot CLI',
   agentName: 'Copilot',
   can: {

@@ -1,14 +1,13 @@
 import { join } from 'node:path';
 import {
-  type Locating,
   markedOwner,
   stringAt,
-  textAt,
+  type TranslatedLocator,
   translatedLocator,
-  valueIn,
+  valueAt,
 } from '@prebrief/host-kit';
 import { isInside, realPath } from '@prebrief/kit/paths';
-import type { Environment, HostLocator, Owner } from '@prebrief/runtime';
+import type { Environment, Owner } from '@prebrief/runtime';
 
 export const homeOf = (env: Environment): string =>
   env.COPILOT_HOME || join(env.HOME ?? '/', '.copilot');
@@ -26,17 +25,17 @@ function ownerOf(env: Environment): Owner | undefined {
 }
 
 function isTrusted(dir: string, env: Environment): boolean {
-  const folders = valueIn(textAt(join(homeOf(env), 'config.json')), 'trustedFolders');
+  const folders = valueAt(join(homeOf(env), 'config.json'), 'trustedFolders');
   return (
     Array.isArray(folders) && folders.some((folder) => isInside(realPath(String(folder)), dir))
   );
 }
 
-export const locating: Locating = {
+export const locator: TranslatedLocator = translatedLocator({
   name: 'copilot',
   file: '.github/hooks/prebrief.json',
   ownerOf,
-  startOf: (env) => env.COPILOT_PROJECT_DIR ?? env.PWD ?? '.',
+  startVariable: 'COPILOT_PROJECT_DIR',
   isTrusted,
   // Copilot CLI ignores `systemMessage`.
   messageOutput: (message) => ({ type: 'progress', message }),
@@ -51,6 +50,4 @@ export const locating: Locating = {
       'unknown'
     );
   },
-};
-
-export const locator: HostLocator = translatedLocator(locating);
+});

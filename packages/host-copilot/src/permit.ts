@@ -8,11 +8,13 @@ import {
   refusedByRule,
   refusedBySandbox,
   ruleCovers,
-  textAt,
-  valueIn,
+  valueAt,
 } from '@prebrief/host-kit';
 import type { PermitRequest } from '@prebrief/runtime';
 import { homeOf } from './locator.js';
+
+/** The host's settings files in a project. */
+export const SETTINGS = ['.github/copilot/settings.json', '.github/copilot/settings.local.json'];
 
 export async function permit(
   { command, projectDir, env }: PermitRequest,
@@ -29,11 +31,9 @@ export async function permit(
 
   const files = [
     join(homeOf(env), 'settings.json'),
-    ...['settings.json', 'settings.local.json'].map((name) =>
-      join(projectDir, '.github/copilot', name),
-    ),
+    ...SETTINGS.map((name) => join(projectDir, name)),
   ];
-  const isOnInSettings = files.some((file) => valueIn(textAt(file), 'sandbox', 'enabled') === true);
+  const isOnInSettings = files.some((file) => valueAt(file, 'sandbox', 'enabled') === true);
   if (!isOnInSettings && !args.includes('--sandbox')) return { wrapper: [] };
   return refusedBySandbox('Copilot CLI', command, 'To turn the sandbox off, use /sandbox disable.');
 }

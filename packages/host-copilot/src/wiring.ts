@@ -1,12 +1,6 @@
 import { join } from 'node:path';
-import {
-  type HookFile,
-  initCommand,
-  repositoryRootOf,
-  textAt,
-  translatedWiring,
-  valueIn,
-} from '@prebrief/host-kit';
+import { type HookFile, initCommand, translatedWiring, valueAt } from '@prebrief/host-kit';
+import { checkoutOf } from '@prebrief/kit/paths';
 import {
   type Diagnosis,
   finding,
@@ -15,18 +9,16 @@ import {
   type ProjectDraft,
 } from '@prebrief/runtime';
 import { EVENTS, host } from './host.js';
-import { homeOf, locating } from './locator.js';
-
-const SETTINGS = ['.github/copilot/settings.json', '.github/copilot/settings.local.json'];
+import { homeOf, locator } from './locator.js';
+import { SETTINGS } from './permit.js';
 
 /** What to do about a project that lies below its repository's root, where no hooks are read. */
 function belowRoot(dir: string): string[] {
-  const root = repositoryRootOf(dir);
-  return root === dir
-    ? []
-    : [
-        `Copilot CLI reads hooks only at a repository's root. Put the entries in ${root}, and run init there.`,
-      ];
+  const root = checkoutOf(dir) ?? dir;
+  if (root === dir) return [];
+  return [
+    `Copilot CLI reads hooks only at a repository's root. Put the entries in ${root}, and run init there.`,
+  ];
 }
 
 function check(project: ProjectDraft, files: readonly HookFile[]): Diagnosis[] {
@@ -39,14 +31,14 @@ function check(project: ProjectDraft, files: readonly HookFile[]): Diagnosis[] {
       ? [note('hooks-borrowed', { host: host.title, other: project.wiring.host.title, init })]
       : [];
   }
-  return [...files, ...SETTINGS.map((label) => ({ label, text: textAt(join(project.dir, label)) }))]
-    .filter(({ text }) => valueIn(text, 'disableAllHooks') === true)
+  return [...files, ...SETTINGS.map((label) => ({ label, path: join(project.dir, label) }))]
+    .filter(({ path }) => valueAt(path, 'disableAllHooks') === true)
     .map(({ label }) => finding('hooks-disabled', { file: label, key: 'disableAllHooks' }));
 }
 
 export const wiring: HostWiring = translatedWiring({
   host,
-  locating,
+  locator,
   markers: [
     '.github/copilot-instructions.md',
     '.github/copilot',

@@ -2,7 +2,7 @@ import { Conversation, inThisProcess } from '@prebrief/runtime';
 import { createFolder } from '@prebrief/testing';
 import { afterAll, expect, test } from 'vitest';
 import { host } from './host.js';
-import { locating } from './locator.js';
+import { locator } from './locator.js';
 
 const home = createFolder({
   'project/vendor/a.js': '',
@@ -77,5 +77,5 @@ test.each([
   [{ [`${cwd}/vendor`]: 'TRUST_FOLDER' }, false],
 ])('the longest rule of trust decides (%#)', (rules, expected) => {
   home.write({ '.gemini/trustedFolders.json': rules });
-  expect(locating.isTrusted(cwd, { HOME: home.dir })).toBe(expected);
+  expect(locator.isTrusted(cwd, { HOME: home.dir })).toBe(expected);
 });

@@ -12,7 +12,7 @@ import {
 } from '@prebrief/host-kit';
 import { defined, type Host, objectOr } from '@prebrief/runtime';
 import { instructions } from './instructions.js';
-import { locating } from './locator.js';
+import { locator } from './locator.js';
 import { permit } from './permit.js';
 
 export const EVENTS: Readonly<Record<string, HookEventName>> = {
@@ -139,7 +139,7 @@ function write(
 }
 
 export const host: Host = translatedHost({
-  locating,
+  locator,
   title: 'Gemini CLI',
   agentName: 'Gemini',
   can: {

@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
-import { type Locating, markedOwner, textAt, translatedLocator, valueIn } from '@prebrief/host-kit';
+import { type TranslatedLocator, translatedLocator, valueAt } from '@prebrief/host-kit';
 import { isInside, realPath } from '@prebrief/kit/paths';
-import type { Environment, HostLocator } from '@prebrief/runtime';
+import type { Environment } from '@prebrief/runtime';
 
 export const userFile = (env: Environment): string =>
   join(env.GEMINI_CLI_HOME || env.HOME || '/', '.gemini/settings.json');
@@ -14,13 +14,10 @@ function isTrusted(dir: string, env: Environment): boolean {
     GEMINI_CLI_TRUSTED_FOLDERS_PATH,
   } = env;
   if (GEMINI_RESTRICTED_MODE === 'true' || told === 'false') return false;
-  if (
-    told === 'true' ||
-    valueIn(textAt(userFile(env)), 'security', 'folderTrust', 'enabled') === false
-  )
+  if (told === 'true' || valueAt(userFile(env), 'security', 'folderTrust', 'enabled') === false)
     return true;
-  const rules = valueIn(
-    textAt(GEMINI_CLI_TRUSTED_FOLDERS_PATH || join(dirname(userFile(env)), 'trustedFolders.json')),
+  const rules = valueAt(
+    GEMINI_CLI_TRUSTED_FOLDERS_PATH || join(dirname(userFile(env)), 'trustedFolders.json'),
   );
   const [longest] = Object.entries(rules ?? {})
     .filter(([path, level]) =>
@@ -30,13 +27,9 @@ function isTrusted(dir: string, env: Environment): boolean {
   return ['TRUST_FOLDER', 'TRUST_PARENT'].includes(longest?.[1]);
 }
 
-export const locating: Locating = {
+export const locator: TranslatedLocator = translatedLocator({
   name: 'gemini',
   file: '.gemini/settings.json',
-  ownerOf: (env) => markedOwner('gemini', env),
-  startOf: (env) => env.GEMINI_PROJECT_DIR ?? env.PWD ?? '.',
+  startVariable: 'GEMINI_PROJECT_DIR',
   isTrusted,
-  messageOutput: (systemMessage) => ({ systemMessage }),
-};
-
-export const locator: HostLocator = translatedLocator(locating);
+});

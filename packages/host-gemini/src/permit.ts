@@ -13,7 +13,8 @@ import {
   ruleCovers,
   suspectsIn,
   textAt,
-  valueIn,
+  textsOf,
+  valueAt,
 } from '@prebrief/host-kit';
 import { folderNames, type PermitRequest } from '@prebrief/runtime';
 import { parse } from 'smol-toml';
@@ -25,8 +26,6 @@ const SYSTEM =
 
 type Rule = Record<string, unknown>;
 
-const textsOf = (value: unknown): string[] => [value ?? []].flat().map(String);
-
 export async function permit(
   { command, projectDir, env }: PermitRequest,
   host?: HostProcess,
@@ -34,7 +33,7 @@ export async function permit(
   const system = env.GEMINI_CLI_SYSTEM_SETTINGS_PATH || join(SYSTEM, 'settings.json');
   const files = [userFile(env), join(projectDir, '.gemini/settings.json'), system];
   const setting = (...keys: string[]): string[] =>
-    files.flatMap((file) => textsOf(valueIn(textAt(file), ...keys)));
+    files.flatMap((file) => textsOf(valueAt(file, ...keys)));
   const covers = (rule: string): boolean => ruleCovers(rule, SHELL, command, ' *');
   const excluded = setting('tools', 'exclude').find(covers);
   if (excluded) return refusedByRule(command, 'deny', `${excluded} from tools.exclude`);

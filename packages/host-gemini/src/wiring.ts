@@ -1,42 +1,41 @@
-import { type HookFile, textAt, translatedWiring, valueIn } from '@prebrief/host-kit';
+import { type HookFile, textsOf, translatedWiring, valueAt } from '@prebrief/host-kit';
 import { realPath } from '@prebrief/kit/paths';
 import {
   type Diagnosis,
+  type DraftFile,
   finding,
   type HostWiring,
   note,
   type ProjectDraft,
 } from '@prebrief/runtime';
 import { EVENTS, host } from './host.js';
-import { locating, userFile } from './locator.js';
+import { locator, userFile } from './locator.js';
 
 const NAME = 'prebrief';
 
+/** Finds the setting with which a file turns Prebrief's hooks off. */
+function checkSwitches({ label, path }: DraftFile): Diagnosis[] {
+  if (valueAt(path, 'hooksConfig', 'enabled') === false)
+    return [finding('hooks-disabled', { file: label, key: 'hooksConfig.enabled' })];
+  if (!textsOf(valueAt(path, 'hooksConfig', 'disabled')).includes(NAME)) return [];
+  const how = `Run: /hooks enable ${NAME}`;
+  return [finding('hooks-unapproved', { host: host.title, events: 'any event', how })];
+}
+
 function check({ dir }: ProjectDraft, files: readonly HookFile[]): Diagnosis[] {
   if (files.length === 0) return [];
-  const users = { label: userFile(process.env), text: textAt(userFile(process.env)) };
-  const off = [users, ...files.filter(({ scope }) => scope === 'project')].flatMap(
-    ({ label, text }) => {
-      if (valueIn(text, 'hooksConfig', 'enabled') === false)
-        return finding('hooks-disabled', { file: label, key: 'hooksConfig.enabled' });
-      const isListed = [valueIn(text, 'hooksConfig', 'disabled')].flat().includes(NAME);
-      return isListed
-        ? finding('hooks-unapproved', {
-            host: host.title,
-            events: 'any event',
-            how: `Run: /hooks enable ${NAME}`,
-          })
-        : [];
-    },
-  );
-  const isBelow =
-    realPath(process.cwd()) !== dir && files.every(({ scope }) => scope === 'project');
-  return [...off, ...(isBelow ? [note('host-in-subfolder', { host: host.title, dir })] : [])];
+  const path = userFile(process.env);
+  const inProject = files.filter(({ scope }) => scope === 'project');
+  const findings = [{ label: path, path }, ...inProject].flatMap(checkSwitches);
+  // Only the user's hooks run in a session that was started below the project.
+  if (realPath(process.cwd()) !== dir && inProject.length === files.length)
+    findings.push(note('host-in-subfolder', { host: host.title, dir }));
+  return findings;
 }
 
 export const wiring: HostWiring = translatedWiring({
   host,
-  locating,
+  locator,
   markers: ['.gemini', 'GEMINI.md'],
   userFile,
   allowsComments: true,

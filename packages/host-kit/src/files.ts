@@ -23,3 +23,7 @@ export function valueIn(text: string, ...keys: string[]): Json | undefined {
     return undefined;
   }
 }
+
+/** Does the same for the JSON in a file. */
+export const valueAt = (path: string, ...keys: string[]): Json | undefined =>
+  valueIn(textAt(path), ...keys);

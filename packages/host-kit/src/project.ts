@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { ancestors, realPath } from '@prebrief/kit/paths';
+import { realPath } from '@prebrief/kit/paths';
 import type { Environment } from '@prebrief/runtime';
 
 const PROJECT_MARKS = [
@@ -9,10 +9,6 @@ const PROJECT_MARKS = [
   'node_modules/.bin/prebrief',
   '.git',
 ];
-
-/** Gives the root of the repository that a folder is in, or else the folder itself. */
-export const repositoryRootOf = (dir: string): string =>
-  ancestors(dir).find((each) => existsSync(join(each, '.git'))) ?? dir;
 
 /**
  * Gives the nearest folder that has project settings, an install of Prebrief or a repository. The

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { dirname, relative } from 'node:path';
-import { cliOnPath, pluginRoot, textOf } from '@prebrief/host-kit';
+import { dirname, join, relative } from 'node:path';
+import { hookPath, pluginRoot, textOf } from '@prebrief/host-kit';
 import {
   type Diagnosis,
   finding,
@@ -23,7 +23,9 @@ function installedFrom(files: readonly SettingsFile[]): string | undefined {
 /** Says which of the copies of Prebrief within reach a session runs. */
 export function checkCopy({ dir }: ProjectDraft, files: readonly SettingsFile[]): Diagnosis[] {
   const own = projectCli(dir);
-  const onPath = cliOnPath();
+  const onPath = hookPath(pluginRoot())
+    .map((each) => join(each, 'prebrief'))
+    .find(existsSync);
   const folder = pluginRoot() ?? installedFrom(files);
   // The host says nothing when a plugin's folder is gone.
   const isGone = folder !== undefined && !existsSync(folder);

@@ -81,7 +81,7 @@ export interface ModView {
   hasNews: boolean;
 }
 
-/** For each tool event, the tools that an entry listens to, or `true` for all. */
+/** For each event, the tools that an entry listens to, or `true` for all. */
 export type ToolsHeard = Record<string, string[] | true>;
 
 export interface ModAnswer {

@@ -1,9 +1,20 @@
 // Translates events and answers between the mod's form and a command hook's.
+import { statSync } from 'node:fs';
 import type { JsonObject } from '@prebrief/core';
 import { textOf } from '@prebrief/host-kit';
 import { defined, type Environment, objectOr, type SettingsStore } from '@prebrief/runtime';
 import { piecesOf } from '../spread.js';
 import type { ModAnswer } from './protocol.js';
+
+/** Gives a file's size and time in the form that the mod compares, or an empty text. */
+export function stampOf(file: string): string {
+  try {
+    const stats = statSync(file, { throwIfNoEntry: false });
+    return stats ? `${stats.size}:${Math.floor(stats.mtimeMs)}` : '';
+  } catch {
+    return '';
+  }
+}
 
 /** Gives the variables that a command hook would have got. `started` are the session's first. */
 export function environmentOf(

@@ -8,6 +8,7 @@ import { HOOK_EVENTS, type HookEventName } from '@prebrief/core';
 import {
   initCommand,
   isEarlierLine,
+  MONITOR,
   modCarries,
   SUBAGENT_TOOLS,
   TOOLS_BY_KIND,
@@ -20,6 +21,7 @@ import {
   type Subscription,
   subscriptionsOf,
 } from '@prebrief/runtime';
+import type { ToolsHeard } from '../mod/protocol.js';
 import { isPluginOn, PLUGIN_HOOKS } from '../plugin/presence.js';
 import { type Need, wiredHooks } from './hooks.js';
 
@@ -32,33 +34,39 @@ const ALWAYS = ['SessionStart', 'UserPromptSubmit', 'Stop', 'SubagentStop', 'Ses
 export const SKILL_COMMAND = 'PreSkillShellCommand';
 
 /** Gives the host's event that brings what an entry has subscribed to. */
-export function hostEventOf({ event, batch, native }: Subscription): HookEventName {
+function hostEventOf({ event, batch, native }: Subscription): HookEventName {
   if (batch) return 'PostToolBatch';
   // Only the call that starts a subagent has its task.
   return event === 'SubagentStart' && !native ? 'PreToolUse' : event;
 }
 
 /** Gives the tools that a subscription names, or nothing for all. A pattern counts as all. */
-export function toolsOf({ event, as, matcher, toolKinds }: Subscription): string[] | undefined {
+function toolsOf({ event, as, matcher, toolKinds }: Subscription): string[] | undefined {
   if (event === 'SubagentStart') return SUBAGENT_TOOLS;
   if (as === 'PostToolBatch') return undefined;
   if (matcher !== undefined) return matcherNames(matcher);
-  return toolKinds?.flatMap((kind) => TOOLS_BY_KIND[kind] ?? []);
+  return toolKinds?.flatMap((kind) => TOOLS_BY_KIND[kind]);
 }
 
-/** Gives one need for each event that the entry hears, or for each of the event's tools. */
-function needsOfEntry({ entry, provider }: Prepared): Need[] {
-  return subscriptionsOf(entry, provider?.traits).flatMap((subscription): Need[] => {
-    const event = hostEventOf(subscription);
-    if (event === 'FileChanged') return [{ event, matcher: subscription.matcher }];
-    const tools = event.includes('ToolUse') ? toolsOf(subscription) : undefined;
-    return tools?.map((matcher) => ({ event, matcher })) ?? [{ event }];
-  });
+/**
+ * Gives one need for each event that an entry hears, or for each of the event's tools. A hook on a
+ * batch takes no matcher, whereas the mod can look at the batch's tools.
+ */
+function needsOfEntries(prepared: readonly Prepared[], isForMod = false): Need[] {
+  return prepared
+    .flatMap(({ entry, provider }) => subscriptionsOf(entry, provider?.traits))
+    .flatMap((subscription): Need[] => {
+      const event = hostEventOf(subscription);
+      if (event === 'FileChanged') return [{ event, matcher: subscription.matcher }];
+      const hasTools = event.includes(isForMod ? 'Tool' : 'ToolUse');
+      const tools = hasTools ? toolsOf(subscription) : undefined;
+      return tools?.map((matcher) => ({ event, matcher })) ?? [{ event }];
+    });
 }
 
 /** Each adopted hook that can add context gets an output, and its event's other entries share one. */
 function furtherOutputs(prepared: readonly Prepared[], needs: readonly Need[]): Need[] {
-  const others = prepared.filter(({ entry }) => !entry.adopted).flatMap(needsOfEntry);
+  const others = needsOfEntries(prepared.filter(({ entry }) => !entry.adopted));
   const outputs = new Map(others.map(({ event }) => [event, 1]));
   return prepared.flatMap(({ entry: { event, adopted } }) => {
     const { context = 'only-text' } = HOOK_EVENTS[event];
@@ -91,9 +99,28 @@ export function merged(needs: readonly Need[]): Need[] {
 
 /** Gives the hooks to add for these entries, beside those that are `wired` elsewhere. */
 export function needsOf(prepared: readonly Prepared[], wired: readonly Need[]): Need[] {
-  const needs = [...ALWAYS.map((event) => ({ event })), ...prepared.flatMap(needsOfEntry)];
+  const needs = [...ALWAYS.map((event) => ({ event })), ...needsOfEntries(prepared)];
   const all = [...needs, ...furtherOutputs(prepared, needs)];
   return merged(all.filter((need) => !wired.some((hook) => covers(hook, need))));
+}
+
+/** A matcher also takes these tools under their other names. */
+const ALL_NAMES = [SUBAGENT_TOOLS, ['Bash', MONITOR]];
+
+/** Gives the tool calls that the mod must send. It keeps all others inside the host. */
+export function toolsHeard(prepared: readonly Prepared[]): ToolsHeard {
+  const needs = needsOfEntries(prepared, true);
+  // Only this event says how a command has ended. If the agent ran the tests itself, that can save
+  // Prebrief from running them again.
+  if (prepared.some(({ provider }) => provider?.traits.tracksEdits))
+    needs.push({ event: 'PostToolUse', matcher: 'Bash' });
+  const namesOf = (tool: string) => ALL_NAMES.find((names) => names.includes(tool)) ?? tool;
+  return Object.fromEntries(
+    merged(needs).map(({ event, matcher }) => [
+      event,
+      matcher?.split('|').flatMap(namesOf) ?? true,
+    ]),
+  );
 }
 
 /** Where nothing is wired, the payload came from a person or a script, and nothing is missing. */

@@ -5,6 +5,9 @@ import { defined, isJsonList, objectOr } from '@prebrief/runtime';
 export const textOf = (value: Json | undefined): string | undefined =>
   typeof value === 'string' ? value : undefined;
 
+/** Gives a list's items as texts. A single value counts as a list of one. */
+export const textsOf = (value: unknown): string[] => [value ?? []].flat().map(String);
+
 /** Gives a list's items, each as an object. Any other value has none. */
 export const objectsIn = (list: Json | undefined): JsonObject[] =>
   isJsonList(list) ? list.map(objectOr) : [];

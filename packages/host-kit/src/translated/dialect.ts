@@ -2,7 +2,7 @@
 import type { HookEventName, Json, JsonObject, Permit } from '@prebrief/core';
 import type { Capabilities, Host, PermitRequest } from '@prebrief/runtime';
 import type { HostProcess } from '../host-process.js';
-import type { Locating } from './locator.js';
+import type { TranslatedLocator } from './locator.js';
 
 /** A tool call, by Claude Code's names. */
 export interface Call {
@@ -47,7 +47,7 @@ export type Answer = {
 };
 
 export interface Dialect {
-  locating: Locating;
+  locator: TranslatedLocator;
   title: string;
   agentName: string;
   can: Capabilities & { events: readonly HookEventName[] };

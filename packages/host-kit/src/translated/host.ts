@@ -11,18 +11,18 @@ import { TranslatedTransport } from './transport.js';
 
 /** Makes a host that reads Claude Code's settings, and whose payloads become Claude Code's. */
 export function translatedHost(dialect: Dialect): Host {
-  const { locating, title, agentName, can, instructions } = dialect;
-  const findHost = hostFinder(locating.name);
+  const { locator, title, agentName, can, instructions } = dialect;
+  const findHost = hostFinder(locator.name);
   return {
     ...IN_EVERY_HOST,
-    name: locating.name,
+    name: locator.name,
     title,
     agentName,
     processOf: (env) => ({ pid: findHost(env.PREBRIEF_HOOK_PARENT)?.pid }),
     settings(projectDir, env) {
       // Outside a hook, the user has asked for the project by running a command in it.
       const isUntrusted =
-        locating.ownerOf(env) !== undefined && !trustsProject(locating, projectDir, env);
+        locator.ownerOf(env) !== undefined && !trustsProject(locator, projectDir, env);
       // A Claude Code that started this host has no say in what it reads.
       const places = settingsPlaces(projectDir, { ...env, CLAUDE_PID: undefined });
       return places.map((place) => (place.scope === 'user' ? place : { ...place, isUntrusted }));

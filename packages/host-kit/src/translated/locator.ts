@@ -7,20 +7,24 @@ import { ancestors, realPath } from '@prebrief/kit/paths';
 import type { Environment, HostLocator, Owner } from '@prebrief/runtime';
 import { findProject, stringAt } from '../project.js';
 
-export interface Locating {
+/** What sets one host's way of starting its hooks apart. */
+interface Locating {
   name: string;
   /** Where a project has its wiring. */
   file: string;
-  /** Whose wiring started this hook. Nothing under another host. */
-  ownerOf(env: Environment): Owner | undefined;
-  /** The folder that the session was started in. */
-  startOf(env: Environment): string;
+  /** The variable that names the folder in which the session was started. Default: `PWD`. */
+  startVariable?: string;
   /** Whether the user has told the host, for good, to trust this folder. */
   isTrusted(dir: string, env: Environment): boolean;
-  messageOutput(message: string): JsonObject;
+  /** Whose wiring started this hook. Nothing under another host. Default: as its line is marked. */
+  ownerOf?(env: Environment): Owner | undefined;
+  /** Default: a `systemMessage`. */
+  messageOutput?(message: string): JsonObject;
   /** Nothing for another host's payload. Default: its `session_id`. */
   sessionOf?(payload: object): string | undefined;
 }
+
+export type TranslatedLocator = HostLocator & Required<Locating>;
 
 /** The value of `PREBRIEF_HOST` in a hook line. */
 export const markOf = (name: string, owner: Owner): string =>
@@ -29,37 +33,34 @@ export const markOf = (name: string, owner: Owner): string =>
 export const markedOwner = (name: string, env: Environment): Owner | undefined =>
   (['project', 'user'] as const).find((owner) => env.PREBRIEF_HOST === markOf(name, owner));
 
-/** A host runs a project's own hooks only once it trusts the project. */
-export const trustsProject = (host: Locating, dir: string, env: Environment): boolean =>
-  host.ownerOf(env) === 'project' || host.isTrusted(dir, env);
-
 /**
  * Gives the nearest folder above the start that has both this host's hooks and settings. A package
  * in between, with an install or settings of its own, is not the project.
  */
-function projectDirOf(host: Locating, env: Environment): string {
-  const start = realPath(host.startOf(env));
+function projectDirOf({ file, startVariable }: TranslatedLocator, env: Environment): string {
+  const start = realPath(env[startVariable] ?? env.PWD ?? '.');
   const home = realPath(env.HOME ?? '/');
   for (const dir of ancestors(start)) {
     if (dir === home) break;
-    if (existsSync(join(dir, host.file)) && existsSync(join(dir, '.claude/settings.json')))
-      return dir;
+    if (existsSync(join(dir, file)) && existsSync(join(dir, '.claude/settings.json'))) return dir;
     if (existsSync(join(dir, '.git'))) break;
   }
   return findProject(start, env);
 }
 
-export function translatedLocator(host: Locating): HostLocator {
-  const {
-    name,
-    ownerOf,
-    messageOutput,
-    sessionOf = (payload) => stringAt(payload, 'session_id') ?? 'unknown',
-  } = host;
-  return {
-    name,
+/** A host runs a project's own hooks only once it trusts the project. */
+export const trustsProject = (host: TranslatedLocator, dir: string, env: Environment): boolean =>
+  host.ownerOf(env) === 'project' || host.isTrusted(dir, env);
+
+export function translatedLocator(locating: Locating): TranslatedLocator {
+  const host: TranslatedLocator = {
+    startVariable: 'PWD',
+    ownerOf: (env) => markedOwner(host.name, env),
+    messageOutput: (systemMessage) => ({ systemMessage }),
+    sessionOf: (payload) => stringAt(payload, 'session_id') ?? 'unknown',
+    ...locating,
     locate(payload, env) {
-      const sessionId = ownerOf(env) && sessionOf(payload);
+      const sessionId = host.ownerOf(env) && host.sessionOf(payload);
       if (!sessionId) return undefined;
       return {
         sessionId,
@@ -69,8 +70,8 @@ export function translatedLocator(host: Locating): HostLocator {
         isTaken: env.PREBRIEF_OUTPUT !== undefined,
       };
     },
-    projectOf: (env) => ownerOf(env) && projectDirOf(host, env),
+    projectOf: (env) => host.ownerOf(env) && projectDirOf(host, env),
     trustsProject: (env) => trustsProject(host, projectDirOf(host, env), env),
-    messageOutput,
   };
+  return host;
 }

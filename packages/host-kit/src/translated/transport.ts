@@ -67,7 +67,7 @@ export class TranslatedTransport implements Transport {
   }
 
   async handle(payload: JsonObject, request: TransportRequest): Promise<JsonObject> {
-    const { read, write, locating } = this.dialect;
+    const { read, write, locator } = this.dialect;
     const { settings } = this.conversation;
     const names = settings
       .read()
@@ -76,7 +76,7 @@ export class TranslatedTransport implements Transport {
     if (!reading) return {};
     const { event } = reading;
     if (!isEventName(event))
-      return locating.messageOutput(`Prebrief: ${disruptionProblem('undecodable').line}`);
+      return locator.messageOutput(`Prebrief: ${disruptionProblem('undecodable').line}`);
     if (request.env.PREBRIEF_HOST) this.#hasOwnWiring = true;
 
     // Gemini CLI tells of one end up to three times, each with a time of its own.
@@ -85,7 +85,7 @@ export class TranslatedTransport implements Transport {
     let times = isUnique ? Number.POSITIVE_INFINITY : 1;
     // The host runs a project's own hook only if it trusts the project. The event is then handled
     // again, for the entries that could not run when the user's hook brought it.
-    if (locating.ownerOf(request.env) === 'project') {
+    if (locator.ownerOf(request.env) === 'project') {
       if (this.#isUntrusted) times = 0;
       this.#isUntrusted = false;
       settings.trust();

@@ -24,7 +24,7 @@ import { draftFiles, ignoredScript, scriptFiles } from '../wiring/generated.js';
 import { type Hook, hooksIn, type WantedHook, withHooks } from '../wiring/hook-file.js';
 import { isReachable } from '../wiring/reach.js';
 import { editReversibly } from './hook-file-edit.js';
-import { type Locating, markOf } from './locator.js';
+import { markOf, type TranslatedLocator } from './locator.js';
 import { checkEntries } from './losses.js';
 
 /** A host's file with hooks of Prebrief's. */
@@ -38,7 +38,7 @@ export interface HookFile extends DraftFile {
 /** What sets one host's file of hooks apart. */
 export interface Wiring {
   host: Host;
-  locating: Locating;
+  locator: TranslatedLocator;
   /** Files and folders that show that a project's people use this host. */
   markers: readonly string[];
   userFile(env: Environment): string;
@@ -65,17 +65,17 @@ export interface Wiring {
  * committed or a user has approved.
  */
 export function translatedWiring(wiring: Wiring): HostWiring {
-  const { host, locating, markers, blank = '{}\n', allowsComments = false, keys } = wiring;
+  const { host, locator, markers, blank = '{}\n', allowsComments = false, keys } = wiring;
   const { name, title } = host;
   const isOurs = (command: string): boolean => command.includes(`PREBRIEF_HOST=${name}`);
-  const isTrusted = ({ dir }: ProjectDraft): boolean => locating.isTrusted(dir, process.env);
+  const isTrusted = ({ dir }: ProjectDraft): boolean => locator.isTrusted(dir, process.env);
 
   function wantedHooks(owner: Owner): WantedHook[] {
     const route = owner === 'user' ? USER_ROUTE : (wiring.route ?? routeFrom('$PWD', 'project'));
     const mark = `PREBRIEF_HOST=${markOf(name, owner)} `;
     return wiring.events.map((event) => ({
       event,
-      item: wiring.itemFor(event, hookLine(route, event, mark, locating.messageOutput)),
+      item: wiring.itemFor(event, hookLine(route, event, mark, locator.messageOutput)),
     }));
   }
 
@@ -86,7 +86,7 @@ export function translatedWiring(wiring: Wiring): HostWiring {
   }
 
   function fileOf({ dir }: ProjectDraft, owner: Owner): DraftFile {
-    if (owner === 'project') return { path: join(dir, locating.file), label: locating.file };
+    if (owner === 'project') return { path: join(dir, locator.file), label: locator.file };
     const path = wiring.userFile(process.env);
     return { path, label: path.startsWith(`${homedir()}/`) ? path.replace(homedir(), '~') : path };
   }
@@ -159,7 +159,7 @@ export function translatedWiring(wiring: Wiring): HostWiring {
   function nextSteps(project: ProjectDraft, owner: Owner): string[] {
     const own = wiring.nextSteps?.(project.dir, owner) ?? [];
     if (owner === 'user') return own;
-    const steps = ignoredScript(project, locating.file).map(({ line }) => line);
+    const steps = ignoredScript(project, locator.file).map(({ line }) => line);
     if (!isTrusted(project))
       steps.push(
         `${title} runs a project's hooks only in a folder that you trust: say yes when it asks.`,
@@ -171,7 +171,7 @@ export function translatedWiring(wiring: Wiring): HostWiring {
     host,
     findProject,
     settingsFile: settingsPlace,
-    sharedPaths: [locating.file, '.claude/prebrief/'],
+    sharedPaths: [locator.file, '.claude/prebrief/'],
     markers,
     isWired: (project, settings) => hookFilesOf(project, settings).length > 0,
     nextSteps,

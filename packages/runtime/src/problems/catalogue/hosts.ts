@@ -63,7 +63,7 @@ export const HOSTS = {
     'Put the folder back, or install the plugin again from where it is now.',
   ],
   'wiring-unreachable': [
-    "The hooks won't find prebrief: it is neither in the project's node_modules nor on PATH.",
+    "The hooks find no prebrief in the project's node_modules or on PATH, or no Node.js to run it.",
     "Install the project's dependencies, or install prebrief globally.",
   ],
   'wiring-unchecked': [
