@@ -15,7 +15,7 @@ import { dirname, join } from 'node:path';
 import { isAlive, shellWord } from '@prebrief/kit/process';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import WATCHDOG from '../../packages/cli/src/daemon/watchdog.sh?raw';
-import { SANDBOX_TRIAL, wrapperFor } from '../../packages/host-codex/src/sandbox-shell.js';
+import { SANDBOX_TRIAL, wrapperFor } from '../../packages/host-codex/src/permit.js';
 import { MOUNT, REMOVE } from '../../packages/kit/src/edits/overlay.js';
 import { WALLS_TRIAL } from '../../packages/kit/src/edits/walls.js';
 import { installProbe, probeIn } from '../../packages/provider-test-runner/src/javascript/probe.js';

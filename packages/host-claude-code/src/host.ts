@@ -1,3 +1,4 @@
+import type { HostInstructions } from '@prebrief/core';
 import {
   decode,
   hostPidOf,
@@ -8,11 +9,31 @@ import {
 } from '@prebrief/host-kit';
 import type { Host } from '@prebrief/runtime';
 import { encode } from './encode.js';
-import { instructions } from './instructions.js';
 import { permit } from './permit.js';
 import { Transports } from './transports.js';
-import { hostVersionOf } from './versions.js';
+import { hostVersionOf, isOlder } from './versions.js';
 import { missingWiring } from './wiring/needs.js';
+
+const OWN_FILES = ['CLAUDE.md', '.claude/CLAUDE.md', 'CLAUDE.local.md'];
+const FIRST_WITH_AGENTS_MD = '2.1.277';
+/** The first that is known to load on a write and on a shell command too. 2.1.287 doesn't. */
+const FIRST_TO_LOAD_ON_ALL_CALLS = '2.1.358';
+
+/** What Claude Code loads by itself. It takes AGENTS.md only in place of a file of its own. */
+export const instructions: Host['instructions'] = (_, env) => {
+  const version = hostVersionOf(env) ?? FIRST_TO_LOAD_ON_ALL_CALLS;
+  const loadsOn: HostInstructions['loadsOn'] = isOlder(version, FIRST_TO_LOAD_ON_ALL_CALLS)
+    ? ['read']
+    : ['read', 'write', 'command'];
+  const loaded: HostInstructions[] = [...OWN_FILES, '.claude/rules'].map((path) => ({
+    path,
+    loadsOn,
+    followsImports: true,
+  }));
+  if (!isOlder(version, FIRST_WITH_AGENTS_MD))
+    loaded.push({ path: 'AGENTS.md', loadsOn: ['read'], unless: OWN_FILES, followsImports: true });
+  return loaded;
+};
 
 export const host: Host = {
   ...IN_EVERY_HOST,

@@ -1,4 +1,3 @@
 export { host } from './host.js';
-export { locator } from './locator.js';
-export { unknownHost } from './unknown-host.js';
-export { wiring } from './wiring/index.js';
+export { locator, unknownHost } from './locator.js';
+export { wiring } from './wiring/wire.js';

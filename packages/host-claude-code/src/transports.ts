@@ -21,6 +21,7 @@ import {
   type TransportRequest,
   type Trigger,
 } from '@prebrief/runtime';
+import { spread } from './encode.js';
 import { Exits } from './exits.js';
 import type { ModAnswer } from './mod/protocol.js';
 import { Screen } from './mod/screen.js';
@@ -32,16 +33,13 @@ import {
   stampOf,
   withoutCommandHook,
 } from './mod/translate.js';
-import { adoptedHooksRun } from './plugin/adopted.js';
 import { PLUGIN_HOOKS } from './plugin/presence.js';
-import { spread } from './spread.js';
 import { Transcript } from './transcript/transcript.js';
+import { adoptedHooksRun } from './wiring/adopt.js';
 import { type Need, wiredHooks } from './wiring/hooks.js';
 import { covers, toolsHeard } from './wiring/needs.js';
 
-/**
- * It is the same for the payload that the mod rebuilt and for the one that the command hook gets.
- */
+/** Gives an event's key, which is the same whether the mod or the command hook has brought it. */
 const keyOf = ({ hook_event_name, tool_use_id, agent_id }: JsonObject): string =>
   `${hook_event_name} ${tool_use_id ?? agent_id}`;
 
@@ -131,7 +129,8 @@ export class Transports {
   }
 
   async #fromMod(body: JsonObject, request: TransportRequest): Promise<ModAnswer> {
-    // The command hook finds another install, or comes back to this process for the guards.
+    // This Prebrief was uninstalled. The command hook finds another install, or else comes back to
+    // this process, so that the guards still run.
     if (request.disruption === 'uninstalled') return { handOff: true };
     const { session, settings } = this.conversation;
     if (request.disruption) session.report(disruptionProblem(request.disruption));
@@ -193,7 +192,8 @@ export class Transports {
     );
     const answer = answerOf(body, handled);
     if (answer.drop !== undefined || !needsCommandHook(event, handled.output)) {
-      // While the mod leaves one call to the command hook, that also gets the calls beside it.
+      // While the mod leaves one call to the command hook, that hook also gets the calls that run
+      // beside it. It must print nothing for this one, which the mod has answered.
       if (payload.tool_use_id) keepRecent(this.#parked, keyOf(payload), []);
       return answer;
     }

@@ -1,8 +1,24 @@
+// The hook client's part, which reads the user's configuration to see what Codex trusts.
 import { dirname, join, resolve } from 'node:path';
 import { type TranslatedLocator, textAt, translatedLocator } from '@prebrief/host-kit';
 import { checkoutOf, realPath } from '@prebrief/kit/paths';
 import type { Environment } from '@prebrief/runtime';
-import { configured } from './config.js';
+import { parse } from 'smol-toml';
+
+export const homeOf = (env: Environment): string =>
+  env.CODEX_HOME || join(env.HOME ?? '/', '.codex');
+
+export const configFileOf = (env: Environment): string => join(homeOf(env), 'config.toml');
+
+/** Gives the value under these keys in the user's configuration, if the file can be parsed. */
+export function configured(env: Environment, ...keys: string[]): unknown {
+  try {
+    const config = parse(textAt(configFileOf(env)).replace(/^\ufeff/, ''));
+    return keys.reduce<unknown>((table, key) => Object(table)[key], config);
+  } catch {
+    return undefined;
+  }
+}
 
 /**
  * The checkout that a worktree belongs to. Any folder can claim one, so the checkout must name the

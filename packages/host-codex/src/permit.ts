@@ -1,5 +1,6 @@
 // Decides whether Prebrief may run a command under Codex's rules. `codex execpolicy check` judges
 // the command, and `codex sandbox` applies the limits of the current turn.
+
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -7,10 +8,22 @@ import { pathToFileURL } from 'node:url';
 import type { JsonObject, Permit } from '@prebrief/core';
 import { type HostProcess, refusedByRule, suspectsIn, textOf } from '@prebrief/host-kit';
 import { ancestors, realPath } from '@prebrief/kit/paths';
-import { runCommand } from '@prebrief/kit/process';
+import { runCommand, shellWord } from '@prebrief/kit/process';
 import { folderNames, objectOr, oneLine, type PermitRequest } from '@prebrief/runtime';
-import { homeOf } from './config.js';
-import { SANDBOX_TRIAL, wrapperFor } from './sandbox-shell.js';
+import { homeOf } from './locator.js';
+
+/** Prints the variables that the sandbox lets through, or nothing if it has no room for reports. */
+export const SANDBOX_TRIAL = 'test -w "${TMPDIR:-/tmp}" && env; true';
+
+/**
+ * The words that run a command through `sandbox`, without the `hidden` variables. Codex starts the
+ * command in the turn's folder, so a shell inside goes back to the caller's.
+ */
+export function wrapperFor(sandbox: readonly string[], hidden: readonly string[]): string[] {
+  const inside = ['/bin/sh', '-c', `unset _ ${hidden.join(' ')}; cd "$0" && exec "$@"`];
+  const words = [...sandbox, ...inside].map(shellWord);
+  return ['/bin/sh', '-c', `exec ${words.join(' ')} "$PWD" "$@"`, 'sh'];
+}
 
 const ANSWER_MS = 20_000;
 

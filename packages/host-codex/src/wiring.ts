@@ -10,9 +10,8 @@ import {
   ok,
   type ProjectDraft,
 } from '@prebrief/runtime';
-import { configFileOf, configured, homeOf } from './config.js';
 import { EVENTS, host } from './host.js';
-import { locator, mainCheckoutOf } from './locator.js';
+import { configFileOf, configured, homeOf, locator, mainCheckoutOf } from './locator.js';
 
 const APPROVE =
   'Start Codex, and trust the hooks when it asks you to review them, or later with /hooks.';

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { isAbsolute, resolve } from 'node:path';
+import { isAbsolute, join, resolve } from 'node:path';
 import type { HookEventName, Json, JsonObject } from '@prebrief/core';
 import {
   type Answer,
@@ -9,11 +9,20 @@ import {
   specificOutput,
   textOf,
   translatedHost,
+  valueAt,
 } from '@prebrief/host-kit';
 import { defined, type Host, objectOr } from '@prebrief/runtime';
-import { instructions } from './instructions.js';
-import { locator } from './locator.js';
+import { locator, userFile } from './locator.js';
 import { permit } from './permit.js';
+
+/** Gemini CLI loads GEMINI.md, and the files that its setting `context.fileName` names. */
+export const instructions: Host['instructions'] = (projectDir, env) => {
+  const namesIn = (file: string) => valueAt(file, 'context', 'fileName');
+  const named = namesIn(join(projectDir, '.gemini/settings.json')) ?? namesIn(userFile(env)) ?? [];
+  return ['GEMINI.md', named]
+    .flat()
+    .map((path) => ({ path: String(path), loadsOn: ['read', 'write'], followsImports: true }));
+};
 
 export const EVENTS: Readonly<Record<string, HookEventName>> = {
   SessionStart: 'SessionStart',

@@ -1,9 +1,61 @@
-// Finding the process of a host that doesn't tell its hooks its id.
+// The process of a running host, and its command line. The hook client reads these too.
+
 import { readlinkSync } from 'node:fs';
 import { basename } from 'node:path';
 import { isAlive } from '@prebrief/kit/process';
-import { argumentsOf, askPs } from './command-line.js';
+import type { Environment } from '@prebrief/runtime';
 import { textAt } from './files.js';
+
+/** Gives the id of the running Claude Code, which tells it to its hooks. */
+export const hostPidOf = (env: Environment): number | undefined =>
+  /^[1-9]\d*$/.test(env.CLAUDE_PID ?? '') ? Number(env.CLAUDE_PID) : undefined;
+
+/** Gives one column of `ps` for a process, or an empty text if `ps` can't say. */
+function askPs(pid: number, column: string): string {
+  // Only systems without /proc need this module, which is slow to load.
+  const { spawnSync }: typeof import('node:child_process') = require('node:child_process');
+  return String(spawnSync('/bin/ps', ['-ww', '-o', `${column}=`, '-p', `${pid}`]).stdout ?? '');
+}
+
+/** `ps` joins arguments with spaces. So an argument is a word, or JSON up to its likely end. */
+const ARGUMENT = /(?:--[\w-]+=)?\{.*?\}(?=\s+-|\s+[^\s,\]}][^}]*$|\s*$)|\S+/gs;
+
+export function argumentsOf(pid: number | undefined): string[] {
+  if (!pid) return [];
+  if (process.platform === 'linux') return textAt(`/proc/${pid}/cmdline`).split('\0');
+  return askPs(pid, 'args').match(ARGUMENT) ?? [];
+}
+
+/**
+ * Gives the last value of a flag on the command line of the running Claude Code. Node's `parseArgs`
+ * won't do, because it stops at an unknown flag's value such as "- be well-mannered".
+ */
+export function hostFlag(env: Environment, flag: string): string | undefined {
+  const args = argumentsOf(hostPidOf(env));
+  const flags = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+  const index = flags.findLastIndex((arg) => arg === flag || arg.startsWith(`${flag}=`));
+  return flags[index] === flag ? (flags[index + 1] ?? '') : flags[index]?.slice(flag.length + 1);
+}
+
+/** Gives all the values of a flag that takes several, such as `--deny a "b(c d)",e`. */
+export function flagValues(args: readonly string[], ...flags: string[]): string[] {
+  let isAfterFlag = false;
+  return args.flatMap((arg) => {
+    const [name = ''] = arg.split('=');
+    if (arg.startsWith('-')) isAfterFlag = flags.includes(name);
+    const values = arg.startsWith('-') ? arg.slice(name.length + 1) : arg;
+    return isAfterFlag ? (values.match(/[^\s,(]+(?:\([^)]*\))?/g) ?? []) : [];
+  });
+}
+
+/**
+ * Tells whether Claude Code loads a scope's settings. It can be told not to, as for someone else's
+ * checkout, and then that checkout must not run code through Prebrief either.
+ */
+export function hostLoads(env: Environment): (scope: string) => boolean {
+  const sources = hostFlag(env, '--setting-sources')?.split(',');
+  return (scope) => sources?.some((source) => source.trim() === scope) ?? true;
+}
 
 export interface HostProcess {
   pid: number;
@@ -39,7 +91,10 @@ function runs(name: string, args: readonly string[]): boolean {
   return program.startsWith(name) || (program.startsWith('node') && script.includes(name));
 }
 
-/** A host that was found is remembered for as long as it lives. */
+/**
+ * Makes a finder for a host that doesn't tell its hooks its id. A host that was found is remembered
+ * for as long as it lives.
+ */
 export function hostFinder(name: string): HostFinder {
   const known = new Map<number, HostProcess>();
   return (start) => {

@@ -1,12 +1,16 @@
+// What `doctor` checks of Claude Code's wiring, and of the Prebrief that it leads to.
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import {
   areOnDisk,
   checkWiredFile,
+  hookPath,
   initCommand,
   isReachable,
   MANAGED_FOLDER,
+  pluginRoot,
   textAt,
+  textOf,
   wiringReport,
 } from '@prebrief/host-kit';
 import { realPath } from '@prebrief/kit/paths';
@@ -19,16 +23,44 @@ import {
   note,
   type Owner,
   objectOr,
+  ok,
   type ProjectDraft,
+  projectCli,
   SETTINGS_KEY,
   type SettingsFile,
 } from '@prebrief/runtime';
 import { isSandboxed } from '../permit.js';
-import { isPluginOn } from '../plugin/presence.js';
+import { isPluginOn, pluginMarketplace } from '../plugin/presence.js';
 import { guardsFiles, modFiles } from '../wiring/generated.js';
 import { wiredHooks, withWiring } from '../wiring/hooks.js';
 import { merged, missingWiring } from '../wiring/needs.js';
-import { checkCopy } from './copy.js';
+
+/** Gives the folder that the plugin was installed from, which is where the host runs it. */
+function installedFrom(files: readonly SettingsFile[]): string | undefined {
+  const name = pluginMarketplace(files) ?? '';
+  const marketplaces = files.map(({ value }) => objectOr(value.extraKnownMarketplaces)[name]);
+  const { source, path } = objectOr(objectOr(marketplaces.findLast(Boolean)).source);
+  return source === 'directory' && textOf(path)?.startsWith('/') ? textOf(path) : undefined;
+}
+
+/** Says which of the copies of Prebrief within reach a session runs. */
+function checkCopy({ dir }: ProjectDraft, files: readonly SettingsFile[]): Diagnosis[] {
+  const own = projectCli(dir);
+  const onPath = hookPath(pluginRoot())
+    .map((each) => join(each, 'prebrief'))
+    .find(existsSync);
+  const folder = pluginRoot() ?? installedFrom(files);
+  // The host says nothing when a plugin's folder is gone.
+  const isGone = folder !== undefined && !existsSync(folder);
+  const [first, ...others] = [
+    own && `the project's own install (${relative(dir, dirname(dirname(own.file)))})`,
+    onPath && `the prebrief on PATH (${onPath})`,
+    isPluginOn(files) && !isGone && `the plugin${folder ? ` (${folder})` : ''}`,
+  ].filter(Boolean);
+  const rest = others.length > 0 ? ` It takes the place of ${others.join(' and ')}.` : '';
+  const findings = first ? [ok(`Running: ${first}.${rest}`)] : [];
+  return isGone ? [...findings, finding('plugin-moved', { folder })] : findings;
+}
 
 const host = 'Claude Code';
 

@@ -1,13 +1,12 @@
 // This file and inside/ become the generated mod. It runs inside the host, with no Node. The first
 // host with mods must know every event named here, since one that it doesn't unloads the whole mod.
-import { consult } from './inside/consult.js';
+import { consult, passOn } from './inside/consult.js';
 import { drawBand, drawPane, openPane } from './inside/draw.js';
 import { onInstructions } from './inside/held.js';
 import type { Fields, Host, Next, On } from './inside/host.js';
 import { agent, listen, onTurnComplete, onTurnStart } from './inside/news.js';
-import { passOn } from './inside/pass-on.js';
+import { onConfigChange, onVariableSet } from './inside/request.js';
 import { afterTool, aroundTool, beforeTool, onSubagentStart } from './inside/tools.js';
-import { onConfigChange, onVariableSet } from './inside/variables.js';
 import type { ModReply } from './protocol.js';
 
 /** The reply to `prompt.submit`, kept for the UserPromptSubmit hook of the same prompt. */

@@ -1,8 +1,7 @@
 import type { JsonObject } from '@prebrief/core';
 import { textOf } from '@prebrief/host-kit';
 import type { Conversation, Environment } from '@prebrief/runtime';
-import { bandOf } from './band.js';
-import { paneOf, urgentOf } from './pane.js';
+import { bandOf, paneOf, urgentOf } from './layout.js';
 import type { ModAnswer, ModView } from './protocol.js';
 
 /** How long a request for news stays open. It is well under the time that the mod waits. */

@@ -3,7 +3,7 @@ import { statSync } from 'node:fs';
 import type { JsonObject } from '@prebrief/core';
 import { textOf } from '@prebrief/host-kit';
 import { defined, type Environment, objectOr, type SettingsStore } from '@prebrief/runtime';
-import { piecesOf } from '../spread.js';
+import { piecesOf } from '../encode.js';
 import type { ModAnswer } from './protocol.js';
 
 /** Gives a file's size and time in the form that the mod compares, or an empty text. */

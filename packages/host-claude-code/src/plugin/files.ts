@@ -1,5 +1,5 @@
 import { HOOK_SCRIPT } from '@prebrief/host-kit';
-import { MOD_SOURCE } from '../mod/source.js';
+import { MOD_SOURCE } from '../wiring/generated.js';
 import { hooksOn } from '../wiring/hooks.js';
 import { PLUGIN_HOOKS } from './presence.js';
 

@@ -2,8 +2,7 @@ import type { JsonObject } from '@prebrief/core';
 import { textOf } from '@prebrief/host-kit';
 import { objectOr } from '@prebrief/runtime';
 import { Branch } from './branch.js';
-import { originalOf } from './fork.js';
-import { readRows } from './rows.js';
+import { originalOf, readRows } from './files.js';
 
 /**
  * The host writes a row within a tenth of a second. Context that is still absent after this long
@@ -22,7 +21,10 @@ export class Transcript {
   #offset = 0;
   #branch = new Branch();
   #unwritten: { text: string; due: number }[] = [];
-  /** Context that was sent has turned up in the file, so an absence there means something. */
+  /**
+   * Whether sent context has ever turned up in the file. Only then does missing context count as
+   * lost.
+   */
   #isKept = false;
   /** The record of what the model holds may be wrong, as it is in a new process. */
   #isInDoubt = true;

@@ -1,10 +1,19 @@
 // Adopting moves a plain hook under Prebrief. Its command becomes an entry, and the hook itself
 // gets a prefix that lets it run only where Prebrief doesn't.
 import type { JsonObject } from '@prebrief/core';
-import { type Hook, mainLocalPlace, managedPlaces, powerShellExit } from '@prebrief/host-kit';
+import {
+  type Hook,
+  hooksIn,
+  mainLocalPlace,
+  managedPlaces,
+  powerShellExit,
+} from '@prebrief/host-kit';
+import { runCommand, throughShell } from '@prebrief/kit/process';
 import { patternMistake } from '@prebrief/kit/text';
 import {
   appendAt,
+  type Conversation,
+  type Environment,
   isEventName,
   isJsonList,
   type JsonPath,
@@ -14,12 +23,14 @@ import {
   oneLine,
   type ProjectDraft,
   parseSettings,
+  projectCli,
   removeAt,
   type Scope,
   SETTINGS_KEY,
   SettingsStore,
   setAt,
 } from '@prebrief/runtime';
+import { isPluginOn } from '../plugin/presence.js';
 import { plainHooks, ROUTES } from './hooks.js';
 
 /** The fields of a handler that an entry has an equivalent of. */
@@ -146,3 +157,26 @@ export const restore = (text: string, path: JsonPath): string =>
   adoptedHooks(text)
     .filter((hook) => adoptedEntryPath(parseSettings(text), hook)?.join() === path.join())
     .reduce(withHookRestored, text);
+
+/**
+ * Whether the adopted hooks of an event run by themselves, so that their entries must not run too.
+ * An adopted hook begins with a prefix that exits if it finds Prebrief, and it finds the plugin's
+ * Prebrief only if the mod has put that on PATH. So this tries one hook's prefix.
+ */
+export async function adoptedHooksRun(
+  { settings, setup }: Conversation,
+  event: unknown,
+  env: Environment,
+): Promise<boolean> {
+  const cwd = setup.projectDir;
+  if (!isPluginOn(settings.files) || projectCli(cwd)) return false;
+  const prefix = settings.files
+    .flatMap(({ value }) => hooksIn(value))
+    .filter((hook) => hook.event === event)
+    .map(prefixOf)
+    .find(Boolean);
+  if (!prefix) return false;
+  const deadline = Date.now() + 10_000;
+  const ran = await runCommand({ ...throughShell(`${prefix}exit 1`), cwd, env, deadline });
+  return ran.exitCode === 1;
+}

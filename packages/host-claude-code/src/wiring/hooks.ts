@@ -41,7 +41,7 @@ export interface Need {
 }
 
 /** Gives the item for an event's list of hooks. */
-export function groupFor({ event, matcher, output = 1 }: Need, scope: Scope | 'plugin') {
+function groupFor({ event, matcher, output = 1 }: Need, scope: Scope | 'plugin') {
   const command =
     output > 1
       ? hookLine(ROUTES[scope], event, `PREBRIEF_OUTPUT=${output} `)

@@ -45,7 +45,7 @@ function toolsOf({ event, as, matcher, toolKinds }: Subscription): string[] | un
   if (event === 'SubagentStart') return SUBAGENT_TOOLS;
   if (as === 'PostToolBatch') return undefined;
   if (matcher !== undefined) return matcherNames(matcher);
-  return toolKinds?.flatMap((kind) => TOOLS_BY_KIND[kind]);
+  return toolKinds?.flatMap((kind) => TOOLS_BY_KIND[kind] ?? []);
 }
 
 /**

@@ -1,15 +1,36 @@
-// What `init`, `uninstall` and the commands that edit entries draft for Claude Code.
-import { draftFiles, managedPlaces, pluginRoot, scriptFiles } from '@prebrief/host-kit';
+// What `init`, `uninstall` and the commands that edit entries do for Claude Code.
 import {
+  draftFiles,
+  findProject,
+  ignoredScript,
+  isReachable,
+  managedPlaces,
+  pluginRoot,
+  scriptFiles,
+  settingsPlace,
+} from '@prebrief/host-kit';
+import {
+  type HostWiring,
   type Owner,
   type ProjectDraft,
   projectCli,
   type Scope,
   SettingsStore,
 } from '@prebrief/runtime';
-import { PLUGIN_HOOKS } from '../plugin/presence.js';
-import { withPresentPrefixes, withRestored } from './adopt.js';
-import { guardsFiles, modFiles, skillFiles, writtenSkills } from './generated.js';
+import { checkHooks } from '../doctor/hooks.js';
+import { checkHost } from '../doctor/version.js';
+import { checkWiring } from '../doctor/wiring.js';
+import { host } from '../host.js';
+import { isPluginOn, PLUGIN_HOOKS } from '../plugin/presence.js';
+import { adopt, restore, withPresentPrefixes, withRestored } from './adopt.js';
+import {
+  GUARDS_FOLDER,
+  guardsFiles,
+  MOD_FOLDER,
+  modFiles,
+  skillFiles,
+  writtenSkills,
+} from './generated.js';
 import { type Need, wiredHooks, withNotice, withWiring } from './hooks.js';
 import { needsOf, SKILL_COMMAND } from './needs.js';
 
@@ -23,7 +44,7 @@ const isWired = (project: ProjectDraft, scope: Scope): boolean =>
  * The plugin needs no wiring. A project with its own install does, for the teammates who have no
  * plugin, and so does one with adopted hooks.
  */
-export const isLeftToPlugin = (project: ProjectDraft, owner: Owner): boolean =>
+const isLeftToPlugin = (project: ProjectDraft, owner: Owner): boolean =>
   pluginRoot() !== undefined &&
   (owner === 'user' || !projectCli(project.dir)) &&
   !isWired(project, owner) &&
@@ -91,3 +112,31 @@ export function unwire(project: ProjectDraft, owner: Owner): void {
     draftFiles(project, filesOf(project, owner), false);
   if (owner === 'project') draftFiles(project, scriptFiles(project, 'local'), false);
 }
+
+const SETTINGS = '.claude/settings.json';
+
+export const wiring: HostWiring = {
+  host,
+  findProject,
+  settingsFile: settingsPlace,
+  sharedPaths: [
+    SETTINGS,
+    ...['prebrief', MOD_FOLDER, GUARDS_FOLDER].map((folder) => `.claude/${folder}/`),
+  ],
+  isWired: (_, files) => wiredHooks(files).length > 0 || isPluginOn(files),
+  nextSteps(project, owner) {
+    if (isLeftToPlugin(project, owner))
+      return ['The plugin runs these entries, for everyone who has installed it.'];
+    return owner === 'project' ? ignoredScript(project, SETTINGS).map(({ line }) => line) : [];
+  },
+  isReachable: (project, owner) => isReachable(project, owner) || pluginRoot() !== undefined,
+  wire,
+  rewire,
+  unwire,
+  examine: async (project, examination) => ({
+    host: await checkHost(project, examination),
+    wiring: checkWiring(project, examination),
+    hooks: checkHooks(project, examination),
+  }),
+  adoption: { adopt, restore },
+};

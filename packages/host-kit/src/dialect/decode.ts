@@ -1,10 +1,55 @@
+// From a payload of Claude Code's to the event that providers hear.
+
 import { existsSync } from 'node:fs';
 import type { AnyEvent, JsonObject } from '@prebrief/core';
-import { type Decoded, defined, type Host, isEventName } from '@prebrief/runtime';
-import { inlineImageFor } from './inline-image.js';
+import {
+  type Decoded,
+  defined,
+  type Environment,
+  type Host,
+  isEventName,
+  isJsonObject,
+  joinLines,
+  objectOr,
+} from '@prebrief/runtime';
 import { MONITOR, SUBAGENT_TOOLS, toolCallOf } from './tools.js';
 import { objectsIn, textOf } from './values.js';
-import { isAttended } from './variables.js';
+
+/**
+ * The host takes one image inline, in place of a Bash call's output, which then travels as a block.
+ */
+const inlineImageFor =
+  ({ hook_event_name, tool_name, tool_response: response }: JsonObject): Decoded['inlineImage'] =>
+  ({ mediaType, data }, hostOutput, save) => {
+    const isTaken = 'updatedToolOutput' in objectOr(hostOutput.hookSpecificOutput);
+    if (
+      isTaken ||
+      hook_event_name !== 'PostToolUse' ||
+      tool_name !== 'Bash' ||
+      !isJsonObject(response)
+    )
+      return;
+    // These results say more than their output does.
+    if (response.isImage || response.interrupted || response.backgroundTaskId) return;
+
+    const content = joinLines(textOf(response.stdout), textOf(response.stderr));
+    const reference =
+      content && (textOf(response.persistedOutputPath) ?? save('output', 'txt', content));
+    const block = {
+      type: 'command_output',
+      label: 'Output of the command',
+      source: 'Bash',
+      content,
+      reference,
+    };
+    const stdout = `data:${mediaType};base64,${Buffer.from(data, 'base64').toString('base64')}`;
+    const updatedToolOutput = { stdout, stderr: '', interrupted: false, isImage: true };
+    return {
+      text: '[Image: shown as the result of this Bash call.]',
+      blocks: content ? [{ ...block, priority: 'high' }] : [],
+      hostOutput: { hookSpecificOutput: { updatedToolOutput } },
+    };
+  };
 
 /** How much context may be added to a subagent's task. */
 const TASK_CHARACTERS = 200_000;
@@ -12,6 +57,12 @@ const TASK_CHARACTERS = 200_000;
 const MACHINE_PROMPT =
   /^\s*(Another Claude session sent a message[^\n]*\s*)?<((task-notification|teammate-message|cross-session-message|agent-message)[\s>]|channel source=)/;
 const MACHINE_SOURCES = ['system', 'poll_event'];
+
+/** Older hosts don't say whether a person is there, but name their interactive entry point. */
+export const isAttended = (env: Environment): boolean =>
+  env.CLAUDE_CODE_SESSION_ATTENDED
+    ? env.CLAUDE_CODE_SESSION_ATTENDED === '1'
+    : env.CLAUDE_CODE_ENTRYPOINT === 'cli';
 
 /** Gives the event that a payload stands for, if providers hear it. A missing field is empty. */
 function eventOf(payload: JsonObject, cwd: string, attended: boolean): AnyEvent | undefined {
@@ -67,7 +118,7 @@ function eventOf(payload: JsonObject, cwd: string, attended: boolean): AnyEvent 
   }
 }
 
-/** Gives a command that is no call of the shell as such a call, so that guards see it. */
+/** Gives a skill's inline command or a Monitor's command as a Bash call, so that guards see it. */
 function disguiseOf(event: AnyEvent, cwd: string): AnyEvent | undefined {
   if (event.name === 'PreSkillShellCommand') {
     const { details: _, ...call } = event;

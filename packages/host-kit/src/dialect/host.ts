@@ -10,7 +10,10 @@ export const IN_EVERY_HOST = {
   lint: lintEntries,
 };
 
-/** Leaves out what a hook's line has set, so that an agent that a script starts isn't mistaken. */
+/**
+ * Leaves out the variables that a hook's line has set. If a script starts another agent, its hooks
+ * would otherwise inherit them and pass for this host's.
+ */
 export const withoutHookMarks = ({
   PREBRIEF_HOST: _host,
   PREBRIEF_HOOK_PARENT: _parent,

@@ -21,8 +21,8 @@ function decided(word: Json | undefined, reason: Json | undefined): Decided[] {
 }
 
 /**
- * Moves all that has a name of its own in a result out of `hostOutput`, so that the same rules hold
- * for it however it is spelt.
+ * Moves decisions, context, messages and rewritten input out of `hostOutput` into the result's own
+ * fields, so that the same rules hold for them however a provider has spelt them.
  */
 function lift(result: ProviderResult, provider: string): LiftedResult {
   if (!result.hostOutput) return result;

@@ -25,8 +25,9 @@ function callsOf({
 export function samplePayloads(event: HookEventName, sample: Sample): JsonObject[] {
   const { cwd, prompt = '' } = sample;
   const common = { session_id: 'preview', transcript_path: '', cwd, hook_event_name: event };
-  const calls = callsOf(sample).map(({ call }) => call);
-  const done = callsOf(sample).map(({ call, response }) => ({ ...call, tool_response: response }));
+  const made = callsOf(sample);
+  const calls = made.map(({ call }) => call);
+  const done = made.map(({ call, response }) => ({ ...call, tool_response: response }));
   const task = {
     tool_name: 'Agent',
     tool_input: { description: 'Preview', prompt, subagent_type: 'general-purpose' },

@@ -9,7 +9,7 @@ import {
   type Scope,
   type SettingsPlace,
 } from '@prebrief/runtime';
-import { hostFlag, hostLoads } from '../command-line.js';
+import { hostFlag, hostLoads } from '../host-process.js';
 
 export function settingsPlace(scope: Scope, projectDir: string, env: Environment): SettingsPlace {
   if (scope === 'user') {

@@ -31,7 +31,7 @@ export interface Reading {
   dropsContext?: boolean;
 }
 
-/** What is left to say once all that the host can't do is made up for. */
+/** An answer that asks of the host only what it can do. */
 export type Answer = {
   /** For the model. */
   context?: string;
@@ -55,8 +55,8 @@ export interface Dialect {
   /** It sends no start after it compacts the conversation, so one is made. Default: `false`. */
   compactsSilently?: boolean;
   /**
-   * What its transcript gains from a compaction that no event tells of. Default: there is none
-   * such.
+   * A text that appears in its transcript after a compaction for which it sends no event. Default:
+   * none.
    */
   compactionMark?: string;
   /** Whether this running host has no person to answer it. */
@@ -67,28 +67,10 @@ export interface Dialect {
    */
   permit(request: PermitRequest, host: HostProcess | undefined): Promise<Permit>;
   /**
-   * Nothing for a payload that entries don't hear. `names` are those in matchers, for a host that
-   * blurs an MCP tool's.
+   * Gives nothing for a payload that entries don't hear. `names` are the words of the entries'
+   * matchers, which help where the host's spelling of an MCP tool's name is ambiguous.
    */
   read(payload: JsonObject, names: readonly string[]): Reading | undefined;
   /** `event` is Claude Code's name, and `payload` the host's own. */
   write(answer: Answer, event: string, payload: JsonObject): JsonObject;
 }
-
-type Names = Readonly<Record<string, string>>;
-
-const renamed = (input: JsonObject, names: Names): JsonObject =>
-  Object.fromEntries(Object.entries(input).map(([key, value]) => [names[key] ?? key, value]));
-
-/**
- * A call whose arguments only have other names. `names` has Claude Code's for each of the host's.
- */
-export const renamedCall = (
-  name: string,
-  input: JsonObject,
-  names: Names = {},
-): Pick<Reading, 'calls' | 'restore'> => ({
-  calls: [{ name, input: renamed(input, names) }],
-  restore: (rewritten) =>
-    renamed(rewritten, Object.fromEntries(Object.entries(names).map(([own, its]) => [its, own]))),
-});

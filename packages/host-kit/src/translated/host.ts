@@ -3,10 +3,9 @@ import { IN_EVERY_HOST, withoutHookMarks } from '../dialect/host.js';
 import { samplePayloads } from '../dialect/sample.js';
 import { hostFinder } from '../host-process.js';
 import { settingsPlaces } from '../settings/places.js';
-import { answerOf } from './answer.js';
 import type { Dialect } from './dialect.js';
 import { trustsProject } from './locator.js';
-import { decodeTranslated } from './payload.js';
+import { answerOf, decodeTranslated } from './translate.js';
 import { TranslatedTransport } from './transport.js';
 
 /** Makes a host that reads Claude Code's settings, and whose payloads become Claude Code's. */

@@ -18,15 +18,15 @@ import { initCommand } from '../wiring/check.js';
 import { Compactions } from './compactions.js';
 import { ContextQueue } from './context-queue.js';
 import type { Answer, Dialect, Reading } from './dialect.js';
-import { isReadable, translate } from './payload.js';
+import { isReadable, translate } from './translate.js';
 
 const NO_REWRITE =
   'A hook would rewrite this patch, which is not possible here. Make the edit in another way.';
 
-/** Gives what is left of a text, whichever way a host writes its brackets and spaces. */
+/** Gives a text without its brackets and spaces, which a host may have changed. */
 const lettersOf = (text: string): string => text.replace(/[<>[\]\s]/g, '');
 
-/** A call that an entry wants changed must not run as it is. */
+/** Puts a rewritten input into the host's own form, or denies the call if that is impossible. */
 function withRewrite({ input, ...answer }: Answer, payload: JsonObject, reading: Reading): Answer {
   const [call] = objectsIn(payload.tool_calls);
   if (!input || canonical(input) === canonical(call?.tool_input)) return answer;

@@ -1,3 +1,4 @@
+// What `init` writes, `doctor` checks and `uninstall` removes in a translated host.
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { JsonObject } from '@prebrief/core';
@@ -19,13 +20,39 @@ import { textAt, valueIn } from '../files.js';
 import { findProject } from '../project.js';
 import { hookLine, type Route, routeFrom, USER_ROUTE } from '../script/lines.js';
 import { settingsPlace } from '../settings/places.js';
-import { checkWiredFile, initCommand, wiringReport } from '../wiring/check.js';
+import { checkEntries, checkWiredFile, initCommand, wiringReport } from '../wiring/check.js';
 import { draftFiles, ignoredScript, scriptFiles } from '../wiring/generated.js';
 import { type Hook, hooksIn, type WantedHook, withHooks } from '../wiring/hook-file.js';
 import { isReachable } from '../wiring/reach.js';
-import { editReversibly } from './hook-file-edit.js';
 import { markOf, type TranslatedLocator } from './locator.js';
-import { checkEntries } from './losses.js';
+
+/**
+ * A file that `init` made is deleted when it is blank again. So a blank file that was there already
+ * is marked, with an empty line after its opening brace.
+ */
+const WAS_BLANK = '{\n\n';
+
+/**
+ * Edits a file such that taking the hooks out again leaves it as it was found. Gives its new text,
+ * or nothing if it is to be absent. `blank` is the text of a file without hooks.
+ */
+function editReversibly(
+  found: string | undefined,
+  blank: string,
+  edit: (text: string) => string,
+): string | undefined {
+  // An empty file gets an empty line at its end, which is followed by the white space that it had.
+  const wasEmpty = `${blank}\n`;
+  let before = found ?? blank;
+  if (before.trim() === '') before = wasEmpty + before;
+
+  const after = edit(before);
+  if (after === before) return found;
+  if (found === blank) return after.replace('{\n', WAS_BLANK);
+  if (after.startsWith(wasEmpty)) return after.slice(wasEmpty.length);
+  if (after.replace(WAS_BLANK, '{\n') !== blank) return after;
+  return before.startsWith(WAS_BLANK) ? blank : undefined;
+}
 
 /** A host's file with hooks of Prebrief's. */
 export interface HookFile extends DraftFile {

@@ -1,7 +1,35 @@
+// Gathers what a request carries beside its event.
+
 import type { ModRequest } from '../protocol.js';
 import { heldBlocks } from './held.js';
-import type { Fields, Host } from './host.js';
-import { variablesAt } from './variables.js';
+import type { Fields, Host, Next } from './host.js';
+
+let listing: Promise<{ stdout: string } | undefined> | undefined;
+/** The host takes up changed settings some time after it has said that they changed. */
+let areChanging = false;
+
+/**
+ * Gives the variables as `env -0` prints them, since the host gives a mod only those that it names.
+ * That costs a process, so prompts and tool calls list them anew only after a mod or the settings
+ * may have set one.
+ */
+async function variablesAt($: Host, kind: string): Promise<string | undefined> {
+  if (areChanging || !/Tool|prompt|pane/i.test(kind)) listing = undefined;
+  if (kind === 'Stop') areChanging = false;
+  listing ??= $.process.run(['/usr/bin/env', '-0'], { timeoutMs: 2000 }).catch(() => undefined);
+  return (await listing)?.stdout;
+}
+
+export function onConfigChange(_: Host, event: Fields, next: Next): Promise<Fields> {
+  areChanging = true;
+  return next(event);
+}
+
+export async function onVariableSet(_: Host, event: Fields, next: Next): Promise<Fields> {
+  const answer = await next(event);
+  if (event.name !== 'PREBRIEF_MOD') listing = undefined;
+  return answer;
+}
 
 let base: Fields = {};
 

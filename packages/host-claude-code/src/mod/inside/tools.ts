@@ -1,9 +1,8 @@
 import type { ModReply } from '../protocol.js';
 import { link } from './client.js';
-import { consult } from './consult.js';
+import { consult, passOn } from './consult.js';
 import type { Fields, Host, Next } from './host.js';
 import { shown } from './news.js';
-import { passOn } from './pass-on.js';
 
 /** For each tool call under way, the id of the subagent that made it. */
 const agents = new Map<unknown, unknown>();

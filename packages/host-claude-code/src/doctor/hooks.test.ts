@@ -5,8 +5,7 @@ import { shellWord } from '@prebrief/kit/process';
 import { createFolder } from '@prebrief/testing';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { checkCommand, scriptOf } from './command.js';
-import { checkTimeout } from './hooks.js';
+import { checkCommand, checkTimeout, scriptOf } from './hooks.js';
 
 function said(command, handler = {}, env = {}) {
   const folder = createFolder({

@@ -1,11 +1,12 @@
+// Translates another host's payloads into Claude Code's, and a briefing into what that host can say.
 import { isAbsolute } from 'node:path';
-import type { Json, JsonObject } from '@prebrief/core';
+import { HOOK_EVENTS, type Json, type JsonObject } from '@prebrief/core';
 import { digest } from '@prebrief/kit/text';
-import { defined, type Host } from '@prebrief/runtime';
+import { type Briefing, defined, type Host, isEventName, joinLines } from '@prebrief/runtime';
 import { decode } from '../dialect/decode.js';
 import { TOOLS_BY_KIND } from '../dialect/tools.js';
 import { objectsIn, textOf } from '../dialect/values.js';
-import type { Call, Reading } from './dialect.js';
+import type { Answer, Call, Reading } from './dialect.js';
 
 /** Whether a guard could tell what the call does. */
 export function isReadable({ name, input }: Call): boolean {
@@ -84,3 +85,29 @@ export const decodeTranslated: Host['decode'] = (payload, env, projectDir) => {
     calls: 'tool' in event ? calls.map((call) => call.event) : undefined,
   };
 };
+
+/** Gives what a briefing comes to in the translated hosts. */
+export function answerOf({ hook_event_name: event }: JsonObject, briefing: Briefing): Answer {
+  const { decision, reason, model, user, updatedInput, hostOutput } = briefing;
+  const { deny, permission } = isEventName(event) ? HOOK_EVENTS[event] : {};
+  const isDenied = decision === 'deny';
+  const halt =
+    hostOutput.continue === false
+      ? (textOf(hostOutput.stopReason) ?? 'A hook stopped this.')
+      : undefined;
+  const answer: Answer = { user: user || undefined, halt };
+
+  if (deny === 'feedback') {
+    const feedback = joinLines(isDenied ? reason : '', model) || undefined;
+    // After a call, a deny would hide the tool's output. At a stop, they take no context.
+    if (!String(event).endsWith('Stop')) return { ...answer, context: feedback };
+    return feedback && !halt ? { ...answer, decision: 'deny', reason: feedback } : answer;
+  }
+  answer.context = model || undefined;
+  // Not every host can halt, so what was about to happen is refused as well.
+  if (deny && (isDenied || halt))
+    return { ...answer, decision: 'deny', reason: isDenied ? reason : halt };
+  answer.input = updatedInput;
+  const isRuled = permission && (decision === 'ask' || decision === 'allow');
+  return isRuled ? { ...answer, decision, reason } : answer;
+}

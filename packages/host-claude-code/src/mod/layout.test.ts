@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { paneOf } from './pane.js';
+import { paneOf } from './layout.js';
 
 const ENTRY = { id: 'a', name: 'gitBranch', events: ['SessionStart'], omissions: [], problems: [] };
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { patchCalls } from './patch.js';
+import { patchCalls } from './calls.js';
 
 test('a patch is one call for each file that it adds, changes, moves or deletes', () => {
   const lines = [

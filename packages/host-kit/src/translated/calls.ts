@@ -1,4 +1,24 @@
-import type { Call } from './dialect.js';
+// The two ways in which another host's tool call becomes Claude Code's: by new names, or as a patch.
+import type { JsonObject } from '@prebrief/core';
+import type { Call, Reading } from './dialect.js';
+
+type Names = Readonly<Record<string, string>>;
+
+const renamed = (input: JsonObject, names: Names): JsonObject =>
+  Object.fromEntries(Object.entries(input).map(([key, value]) => [names[key] ?? key, value]));
+
+/**
+ * A call whose arguments only have other names. `names` has Claude Code's for each of the host's.
+ */
+export const renamedCall = (
+  name: string,
+  input: JsonObject,
+  names: Names = {},
+): Pick<Reading, 'calls' | 'restore'> => ({
+  calls: [{ name, input: renamed(input, names) }],
+  restore: (rewritten) =>
+    renamed(rewritten, Object.fromEntries(Object.entries(names).map(([own, its]) => [its, own]))),
+});
 
 const HEADER = /^\s*\*\*\* (Add File|Update File|Delete File|Move to): (.+?)\s*$/;
 
