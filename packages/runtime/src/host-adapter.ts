@@ -9,9 +9,8 @@ import type {
   Permit,
   ProviderEvent,
 } from '@prebrief/core';
-import type { OutputFormat } from './pipeline/output-format.js';
 import type { Prepared } from './pipeline/prepare.js';
-import type { Briefing, Image } from './pipeline/types.js';
+import type { Briefing, Image, OutputFormat } from './pipeline/types.js';
 import type { KnownProblem } from './problems/problem.js';
 import type { SettingsFile } from './settings/declarations.js';
 import type { Entry } from './settings/schema.js';

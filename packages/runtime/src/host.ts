@@ -7,7 +7,7 @@ import type { ShowDialog } from './conversation/dialog.js';
 import type { Installation } from './discovery/places.js';
 import type { HostAdapter, TransportName } from './host-adapter.js';
 import type { Prepared } from './pipeline/prepare.js';
-import type { Diagnosis } from './problems/diagnosis.js';
+import type { Diagnosis } from './problems/problem.js';
 import type { SettingsFile } from './settings/declarations.js';
 import type { JsonPath } from './settings/json-edit.js';
 import type { Entry, Scope } from './settings/schema.js';

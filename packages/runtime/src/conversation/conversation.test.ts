@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { createFolder, events, tools } from '@prebrief/testing';
 import { expect, onTestFinished, test } from 'vitest';
 import { inThisProcess } from '../isolation/in-process.js';
-import { NO_FORMAT } from '../pipeline/output-format.js';
+import { NO_FORMAT } from '../pipeline/types.js';
 import { Conversation } from './conversation.js';
 
 /** A conversation with a host that can do little, and whose payloads are events as they are. */

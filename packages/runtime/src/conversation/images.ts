@@ -1,7 +1,6 @@
 import type { ContextBlock, JsonObject } from '@prebrief/core';
 import type { Decoded, SaveFile } from '../host-adapter.js';
-import type { OutputFormat } from '../pipeline/output-format.js';
-import type { Image } from '../pipeline/types.js';
+import type { Image, OutputFormat } from '../pipeline/types.js';
 import { messageOf } from '../problems/fault.js';
 
 /** One event's images. Those that the host doesn't take inline become files. */

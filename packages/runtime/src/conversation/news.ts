@@ -2,7 +2,7 @@ import type { AnyEvent, Status } from '@prebrief/core';
 import type { Outlet } from '../isolation/contract.js';
 import type { Agent } from '../memory/agents.js';
 import { fingerprint } from '../memory/ledger.js';
-import { blocksOf } from '../pipeline/blocks.js';
+import { blocksOf } from '../pipeline/collect.js';
 import { type Redact, redactRun } from '../pipeline/redact.js';
 import { isAmong } from '../pipeline/render-model.js';
 import { pushedRun } from '../pipeline/run.js';

@@ -4,19 +4,17 @@ import { lengthOf } from '../text.js';
 import { Feedback } from './feedback.js';
 import { Ledger } from './ledger.js';
 import type { Marks } from './marks.js';
-import { Opening } from './opening.js';
 
 export interface Agent {
   ledger: Ledger;
   feedback: Feedback;
-  opening: Opening;
 }
 
 const MAX_SUBAGENTS = 200;
 
 function newAgent(marks?: Marks): Agent {
   const ledger = new Ledger();
-  return { ledger, feedback: new Feedback(ledger, marks), opening: new Opening(ledger) };
+  return { ledger, feedback: new Feedback(ledger, marks) };
 }
 
 /** What the main conversation and each subagent have been told. */

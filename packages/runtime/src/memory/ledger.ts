@@ -1,7 +1,8 @@
+import type { AnyEvent } from '@prebrief/core';
 import { digest } from '@prebrief/kit/text';
 import { keepRecent } from '../keep-recent.js';
 import { elementsIn } from '../pipeline/render-model.js';
-import type { Block } from '../pipeline/types.js';
+import { type Block, isForModel } from '../pipeline/types.js';
 
 /** The model gets each ref, and base64 says in fewer characters what hexadecimal digits do. */
 const denseDigest = (value: unknown): string =>
@@ -34,6 +35,11 @@ export class Ledger {
   readonly #latest = new Map<string, 'sent' | 'forgotten'>();
   /** How often the conversation had each version of a fact, when it was last read. */
   readonly #times = new Map<string, number>();
+  /**
+   * The facts that were given at the session's latest start. When the user rewinds the
+   * conversation, no new start follows, so they are given again from here.
+   */
+  readonly #opening = new Map<string, Block>();
 
   /**
    * Names a fact and its version inside the conversation, so that any process can read the ledger
@@ -83,6 +89,26 @@ export class Ledger {
     if (block.id === undefined) return;
     this.#held.delete(keyOfBlock(block));
     keepRecent(this.#latest, keyOfBlock(block), 'forgotten', MAX_FACTS);
+  }
+
+  /** Call it after an event's delivery. A fact that a later event changes is not the start's. */
+  noteOpening({ name }: AnyEvent, blocks: readonly Block[]): void {
+    const isStart = name === 'SessionStart';
+    if (isStart) this.#opening.clear();
+    for (const block of blocks) {
+      if (block.id === undefined || !isForModel(block)) continue;
+      const key = keyOfBlock(block);
+      if (isStart && this.holds(block, 0)) this.#opening.set(key, block);
+      const kept = this.#opening.get(key);
+      if (kept && fingerprint(kept) !== fingerprint(block)) this.#opening.delete(key);
+    }
+  }
+
+  /** The start's facts that the conversation no longer has, unless a `newer` block replaces one. */
+  lostOpening(newer: readonly Block[]): Block[] {
+    const isReplaced = ({ owner, id }: Block): boolean =>
+      newer.some((block) => block.owner === owner && block.id === id);
+    return [...this.#opening.values()].filter((block) => !isReplaced(block) && this.misses(block));
   }
 
   /** Rebuilds the ledger from the conversation's text. What only the user was shown is kept. */

@@ -1,10 +1,59 @@
 // Which blocks an event has for its audiences, before the ledger and the budget have their say.
-import { type AnyEvent, HOOK_EVENTS } from '@prebrief/core';
+import { type AnyEvent, type ContextBlock, HOOK_EVENTS } from '@prebrief/core';
 import type { Feedback } from '../memory/feedback.js';
 import type { Prepared } from './prepare.js';
 import { isAmong } from './render-model.js';
 import { succeeded } from './run.js';
-import { type Block, isForModel, type Run, type Trigger } from './types.js';
+import {
+  type Block,
+  type Image,
+  isForModel,
+  type PlacedImage,
+  type Run,
+  type Trigger,
+} from './types.js';
+
+const isPlainHookText = ({ type, content, display, id }: Block): boolean =>
+  type === 'hook_output' && typeof content === 'string' && display === 'model' && id === undefined;
+
+/** A run's blocks, attachments and feedback text, as blocks with their defaults filled in. */
+export function blocksOf(
+  { entry, result }: Run,
+  place?: (image: Image) => PlacedImage | undefined,
+): Block[] {
+  const isFeedback = result.decision === 'continue_with_feedback';
+  const texts = isFeedback && result.reason ? [result.reason] : [];
+  const displaced: ContextBlock[] = [];
+  for (const attachment of result.attachments ?? []) {
+    const placed: PlacedImage | undefined = 'text' in attachment ? attachment : place?.(attachment);
+    texts.push(placed?.text ?? '[An image was left out.]');
+    displaced.push(...(placed?.blocks ?? []));
+  }
+  const given = [...(result.blocks ?? [])];
+  if (texts.length > 0)
+    given.push({
+      type: 'feedback',
+      label: 'Feedback',
+      priority: 'high',
+      content: texts.join('\n'),
+    });
+
+  const stamp = (block: ContextBlock): Block => ({
+    source: entry.provider,
+    priority: 'normal',
+    display: 'model',
+    ...block,
+    owner: entry.provider,
+    entryKey: entry.key,
+  });
+  const own = given.map(stamp).map((block) => {
+    block.priority = entry.priority ?? block.priority;
+    block.display = entry.display ?? block.display;
+    block.verbatim = entry.adopted && isPlainHookText(block);
+    return block;
+  });
+  return [...own, ...displaced.map((block) => ({ ...stamp(block), aside: true }))];
+}
 
 /**
  * The runs' blocks in settings order. Each run also replaces its entry's standing feedback. At a

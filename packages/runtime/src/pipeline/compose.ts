@@ -1,11 +1,11 @@
+// Turns what the steps of the pipeline have come to into one briefing, with the user's lines.
 import type { AnyEvent, JsonObject, StampedBlock } from '@prebrief/core';
 import { type KnownProblem, problemJson } from '../problems/problem.js';
-import { joinLines, oneLine, plain, textOf } from '../text.js';
+import { joinLines, listWithin, oneLine, plain, textOf } from '../text.js';
 import { type Ruling, rewriteInput, strictest } from './decide.js';
-import { type Delivery, omissionsIn } from './deliver.js';
+import { type Delivery, type Fate, omissionsIn } from './deliver.js';
 import type { Redact } from './redact.js';
 import { inert } from './render-model.js';
-import { problemLine, renderForUser } from './render-user.js';
 import type { Block, Briefing, Run, RunReport } from './types.js';
 
 /** What the steps of the pipeline have come to. */
@@ -49,6 +49,33 @@ export function compose(steps: Steps, agentName: string, redact: Redact): Briefi
     omissions: omissionsIn(delivery.fates),
   };
 }
+
+/**
+ * One line that sums up what the model was told and what didn't fit. After it come the blocks that
+ * are for the user alone, and the texts that are for both and have no summary.
+ */
+function renderForUser(fates: readonly Fate[], agentName: string): string[] {
+  const summaries: string[] = [];
+  const cuts: string[] = [];
+  const ownLines: string[] = [];
+  for (const { block, sent, why } of fates) {
+    if (why && why !== 'unchanged') cuts.push(oneLine(block.label, 60));
+    if (!sent || sent.display === 'model') continue;
+    const { summary, label, content, display } = sent;
+    const isText = typeof content === 'string';
+    if (display === 'both' && (summary !== undefined || !isText))
+      summaries.push(oneLine(summary ?? label, 200).replace(/\.$/, ''));
+    else if (summary !== undefined) ownLines.push(oneLine(summary, 500));
+    else ownLines.push(plain(isText ? content : `${label}: ${JSON.stringify(content)}`, 2000));
+  }
+  const sentences = [
+    summaries.length > 0 && `Briefing ${agentName}: ${listWithin(summaries, 240)}`,
+    cuts.length > 0 && `Cut to fit ${agentName}'s briefing: ${listWithin(cuts, 40)}`,
+  ].flatMap((sentence) => (sentence ? sentence.replace(/[^!?…]$/u, '$&.') : []));
+  return [sentences.join(' '), ...ownLines];
+}
+
+export const problemLine = ({ line }: KnownProblem): string => `Prebrief: ${oneLine(line, 1200)}`;
 
 function withoutInternals(block: Block): StampedBlock {
   const { owner, entryKey, repeat, verbatim, inherited, delivered, ref, ...rest } = block;

@@ -2,13 +2,11 @@ import type { Json, JsonObject } from '@prebrief/core';
 import { isJsonList, isJsonObject } from '../json.js';
 import { findByKey, findLabelled, findUrlPasswords } from '../secrets/credentials.js';
 import { findPrivateKeys } from '../secrets/private-keys.js';
-import type { Finder, Span } from '../secrets/span.js';
+import { type Finder, findThroughUnseen, type Span } from '../secrets/span.js';
 import { findTokens } from '../secrets/tokens.js';
-import { findThroughUnseen } from '../secrets/unseen.js';
 import { SHORTEST, variableFinder } from '../secrets/variables.js';
 import type { Environment } from '../settings/store.js';
-import { NO_FORMAT } from './output-format.js';
-import type { Run } from './types.js';
+import { NO_FORMAT, type Run } from './types.js';
 
 export type Redact = (text: string) => string;
 

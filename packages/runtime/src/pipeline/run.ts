@@ -7,10 +7,9 @@ import { asFault, Crash, type Fault, faultOf, faultProblem } from '../problems/f
 import { reported } from '../problems/problem.js';
 import { DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS } from '../settings/schema.js';
 import { asksOnFailure, canDeny } from './guards.js';
-import type { OutputFormat } from './output-format.js';
 import { parseResult } from './result.js';
 import type { Selected } from './select.js';
-import type { Run } from './types.js';
+import type { OutputFormat, Run } from './types.js';
 
 export interface RunSetting {
   shared: Pick<

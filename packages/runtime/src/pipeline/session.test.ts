@@ -3,8 +3,8 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { drawer, FORMATS, longestPiece } from '../../../../tools/secrets/samples.js';
 import { inThisProcess, mergeSettings, Session } from '../index.js';
-import { NO_FORMAT } from './output-format.js';
 import { elementsIn } from './render-model.js';
+import { NO_FORMAT } from './types.js';
 
 const block = (label, content = label, more = {}) => ({ type: 't', label, content, ...more });
 const labels = ({ model }) => elementsIn(model).map(({ label }) => label);

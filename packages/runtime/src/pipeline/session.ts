@@ -4,7 +4,7 @@ import { Questions } from '../conversation/questions.js';
 import { Receipts } from '../conversation/receipt.js';
 import { lookupKeyOf, type OpenProvider, type ProviderSource } from '../isolation/contract.js';
 import { type Agent, Agents } from '../memory/agents.js';
-import { History } from '../memory/history.js';
+import { accountsOf, History } from '../memory/history.js';
 import type { Marks } from '../memory/marks.js';
 import { Notices } from '../memory/notices.js';
 import { Pauses } from '../memory/pauses.js';
@@ -17,18 +17,15 @@ import type { Settings } from '../settings/merge.js';
 import type { Entry } from '../settings/schema.js';
 import type { SettingsSource } from '../settings/store.js';
 import type { Tally } from '../stats/tally.js';
-import { accountsOf } from './accounts.js';
-import { blocksOf } from './blocks.js';
-import { collectBlocks, deliverable, isSeenByUser } from './collect.js';
+import { blocksOf, collectBlocks, deliverable, isSeenByUser } from './collect.js';
 import { compose } from './compose.js';
 import { rulingOf, strictest } from './decide.js';
 import { deliver } from './deliver.js';
-import { hostOutputOf, NO_FORMAT } from './output-format.js';
 import { faultProblems, type Prepared, prepare } from './prepare.js';
 import { type Redact, redactor, redactRun, redactTexts } from './redact.js';
 import { type RunSetting, runEntry, succeeded } from './run.js';
 import { select } from './select.js';
-import type { Briefing, Image, Run, Trigger } from './types.js';
+import { type Briefing, type Image, NO_FORMAT, type Run, type Trigger } from './types.js';
 
 export interface SessionSetup extends Pick<RunSetting, 'outputFormat'> {
   projectDir: string;
@@ -109,7 +106,8 @@ export class Session {
     rulings.push(...news.map(rulingOf));
     // The inbox empties its own runs once they are told, so the briefing needs copies.
     const runs = [...ownRuns, ...news.map((run) => ({ ...run }))];
-    const hostOutput = hostOutputOf(runs, outputFormat);
+    const outputs = runs.map(({ result }) => result.hostOutput ?? {});
+    const hostOutput = outputs.reduce((all, each) => outputFormat.merge(all, each), {});
     const place = (image: Image) =>
       trigger.placeImage && redactTexts(trigger.placeImage(image, hostOutput), redact);
     const blocksByRun = new Map(runs.map((run) => [run, blocksOf(run, place)]));
@@ -118,13 +116,13 @@ export class Session {
       ...collectBlocks(prepared, blocksByRun, trigger, agent.feedback),
     ];
     if (held && event.name !== 'SessionStart' && !('continued' in event))
-      blocks.push(...agent.opening.lost(blocks));
+      blocks.push(...agent.ledger.lostOpening(blocks));
 
     // Deliver them.
     const waiting = this.notices.blocksForModel(budget);
     const merged = mergeBlocks([deliverable(blocks, event, isStopped, waiting)]);
     const delivery = deliver(merged, budget, agent.ledger, trigger);
-    agent.opening.note(event, merged);
+    agent.ledger.noteOpening(event, merged);
     this.news.settle(event, news, merged, agent);
 
     // At a stop, anything that the model is told makes its turn go on.

@@ -7,7 +7,7 @@ import { findShared } from '../discovery/shared-file.js';
 import { objectOr } from '../json.js';
 import { type KnownProblem, problemOf } from '../problems/problem.js';
 import { type SettingsFile, wrongValue } from './declarations.js';
-import { MEANWHILE, readRegular, readSettings } from './json-file.js';
+import { MEANWHILE, readRegular, readSettings } from './file.js';
 import { rebased } from './rebase.js';
 import { BUILT_IN } from './recommended.js';
 import { unknownContent } from './salvage.js';

@@ -5,8 +5,8 @@ import { objectOr } from '../json.js';
 import type { KnownProblem } from '../problems/problem.js';
 import type { SettingsFile } from './declarations.js';
 import { SharedFiles } from './extends.js';
+import { readRegular, readSettings } from './file.js';
 import type { Reader } from './hosts.js';
-import { readRegular, readSettings } from './json-file.js';
 import { mergeSettings, type Settings } from './merge.js';
 import type { Scope } from './schema.js';
 

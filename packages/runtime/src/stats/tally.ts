@@ -1,5 +1,5 @@
 import { type AnyEvent, HOOK_EVENTS } from '@prebrief/core';
-import type { Account } from '../pipeline/accounts.js';
+import type { Account } from '../memory/history.js';
 import { succeeded } from '../pipeline/run.js';
 import type { Briefing, Run } from '../pipeline/types.js';
 import { type CountName, IN_ALL, type StatsFile } from './file.js';
