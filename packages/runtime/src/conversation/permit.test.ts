@@ -17,7 +17,7 @@ async function started(guard, hostPermit = async () => ({ wrapper: ['jail'] })) 
     ],
     processOf: () => ({}),
     instructions: () => [],
-    outputFormat: NO_FORMAT,
+    outputFormat: { ...NO_FORMAT, lift: (result) => ({ ...result, ...result.hostOutput }) },
     hookEnv: (env) => env,
     capabilities: () => ({ contextSize: 1000 }),
     sample: (_, { command }) => [events.beforeTool(tools.bash(command))],
@@ -55,19 +55,21 @@ const question = {
   choices: [{ label: 'Yes', action: 'CONTINUE', default: true }],
 };
 
-test.each([{ decision: 'deny' }, { decision: 'ask' }, { userInteraction: question }])(
-  "a guard's %j refuses that command, and the host answers for others",
-  async (result) => {
-    const { permit } = await started({
-      provide: ({ event }) => (event.tool.command === 'npm test' ? result : {}),
-    });
-    expect((await permit('npm test')).refusal).toEqual({
-      message: 'your guard entry stops "npm test"',
-      fix: expect.stringMatching(/onPreToolUse\[0\] in settings\.json/),
-    });
-    expect(await permit('make')).toEqual({ wrapper: ['jail'] });
-  },
-);
+test.each([
+  { decision: 'deny' },
+  { decision: 'ask' },
+  { userInteraction: question },
+  { hostOutput: { decision: 'deny' } },
+])("a guard's %j refuses that command, and the host answers for others", async (result) => {
+  const { permit } = await started({
+    provide: ({ event }) => (event.tool.command === 'npm test' ? result : {}),
+  });
+  expect((await permit('npm test')).refusal).toEqual({
+    message: 'your guard entry stops "npm test"',
+    fix: expect.stringMatching(/onPreToolUse\[0\] in settings\.json/),
+  });
+  expect(await permit('make')).toEqual({ wrapper: ['jail'] });
+});
 
 test('the made-up call changes no state, and the asker does not hear it', async () => {
   const { permit, heard, session } = await started({

@@ -89,19 +89,13 @@ async function runGuards(conversation: Surroundings, asked: Asked): Promise<Run[
     permit: (command, cwd) => askHost(conversation, { ...asked, command, cwd }),
     outlet: { key: 'permit', push: async () => {} },
   };
-  const shared = {
-    cwd,
-    env,
-    projectDir,
-    budget: settings.read().budget,
-    userEnv: settings.userEnv(env),
-  };
+  const setting = session.settingFor({ cwd, env }, settings.read().budget);
   const selected = select(guards, {
     event: { ...call.event, attended: false },
     env,
     aliases: host.toolAliases,
   });
   return Promise.all(
-    selected.map((guard) => runEntry(guard, { shared, services, pauses: new Pauses() })),
+    selected.map((guard) => runEntry(guard, { ...setting, services, pauses: new Pauses() })),
   );
 }

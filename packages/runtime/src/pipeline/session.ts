@@ -184,6 +184,19 @@ export class Session {
       : this.prepare();
   }
 
+  /** What every run gets that has this folder, environment and budget. */
+  settingFor(
+    { cwd, env, hostInstructions }: Pick<Trigger, 'cwd' | 'env' | 'hostInstructions'>,
+    budget: number,
+  ): Pick<RunSetting, 'shared' | 'outputFormat' | 'expand'> {
+    const { projectDir, settings, outputFormat } = this.setup;
+    return {
+      shared: { cwd, env, userEnv: settings.userEnv(env), budget, projectDir, hostInstructions },
+      outputFormat,
+      expand: (options) => withLoadedFiles(options, settings.read(), projectDir),
+    };
+  }
+
   /** Tells both audiences of a transport's own problem with the next event, once. */
   report(problem: KnownProblem): void {
     this.#reported.push(problem);
@@ -211,18 +224,14 @@ export class Session {
     budget: number,
     redact: Redact,
   ): Promise<Run[]> {
-    const { cwd, env, signal, hostInstructions } = trigger;
-    const { projectDir, settings, outputFormat, tally } = this.setup;
-    const userEnv = settings.userEnv(env);
-    const shared = { cwd, env, userEnv, budget, projectDir, hostInstructions };
+    const { outputFormat, tally } = this.setup;
+    const setting = this.settingFor(trigger, budget);
     const running = select(prepared, trigger).map(async (selected) => {
       const { entry } = selected;
       const returned = await runEntry(selected, {
-        shared,
-        signal,
+        ...setting,
+        signal: trigger.signal,
         pauses: this.pauses,
-        outputFormat,
-        expand: (options) => withLoadedFiles(options, settings.read(), projectDir),
         services: {
           readState: async () => structuredClone(this.state),
           increment: async (key, by) => this.#state.increment(key, by),
