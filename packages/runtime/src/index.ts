@@ -11,6 +11,7 @@ export * from './discovery/manifest.js';
 export * from './discovery/names.js';
 export * from './discovery/places.js';
 export * from './discovery/project-cli.js';
+export * from './files.js';
 export * from './host.js';
 export type * from './host-adapter.js';
 export type * from './isolation/contract.js';

@@ -3,8 +3,7 @@ import { createHash } from 'node:crypto';
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { membersOf } from '@prebrief/kit/packages';
-import { isInside, relativePath, stampOf } from '@prebrief/kit/paths';
-import { checkoutOf } from '@prebrief/runtime';
+import { checkoutOf, isInside, relativePath, stampOf } from '@prebrief/kit/paths';
 import {
   dependenciesOf,
   isOurPackage,

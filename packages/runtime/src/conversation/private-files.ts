@@ -1,7 +1,8 @@
 import { mkdirSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { digest } from '@prebrief/kit/text';
-import { folderNames } from '../discovery/places.js';
+import { digestOf } from '../digest.js';
+import { folderNames } from '../files.js';
 import type { SaveFile } from '../host-adapter.js';
 
 const ABANDONED_MS = 7 * 24 * 60 * 60 * 1000;
@@ -11,14 +12,10 @@ const ABANDONED_MS = 7 * 24 * 60 * 60 * 1000;
  * does reading need no permission; they are their owner's alone, and git ignores them.
  */
 export class PrivateFiles {
-  constructor(
-    private readonly parent: string,
-    private readonly sessionId: string,
-  ) {}
+  readonly #dir: string;
 
-  /** Not worked out at the session's start, which would then wait for node:crypto. */
-  get #dir(): string {
-    return join(this.parent, digest(this.sessionId));
+  constructor(parent: string, sessionId: string) {
+    this.#dir = join(parent, digestOf(sessionId));
   }
 
   readonly save: SaveFile = (stem, extension, data) => {

@@ -1,7 +1,14 @@
 import type { Choice, UserInteraction } from '@prebrief/core';
 import type { Ruling } from '../pipeline/decide.js';
 import { isAskable } from '../pipeline/guards.js';
-import type { Answer, Block, Briefing, Run, Trigger } from '../pipeline/types.js';
+import {
+  type Answer,
+  type Block,
+  type Briefing,
+  type Run,
+  stamped,
+  type Trigger,
+} from '../pipeline/types.js';
 import type { Entry } from '../settings/schema.js';
 import { plain } from '../text.js';
 
@@ -47,16 +54,7 @@ export class Questions {
       const question = asPlainText(asking.question);
       const { prompt } = question;
       const tell = (type: string, label: string, content: string): void => {
-        answers.blocks.push({
-          type,
-          label,
-          content,
-          owner: entry.provider,
-          source: entry.provider,
-          entryKey: entry.key,
-          priority: 'high',
-          display: 'model',
-        });
+        answers.blocks.push(stamped({ type, label, content, priority: 'high' }, entry));
       };
       const { answer, how } = await this.#answer(question, asker, trigger);
       if (answer === 'deferred') {

@@ -1,9 +1,6 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import { ancestors, realPath } from '@prebrief/kit/paths';
-
-export const checkoutOf = (dir: string): string | undefined =>
-  ancestors(dir).find((each) => existsSync(join(each, '.git')));
+import { ancestors, checkoutOf, realPath } from '@prebrief/kit/paths';
 
 /** The root of the repository's main checkout, also from one of its worktrees. */
 export function mainCheckout(dir: string): string | undefined {

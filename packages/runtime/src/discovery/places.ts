@@ -1,6 +1,7 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
+import { folderNames } from '../files.js';
 import type { Scope } from '../settings/schema.js';
 import { installFolders } from './checkout.js';
 import { manifestOf } from './manifest.js';
@@ -67,14 +68,6 @@ export function packageFolders(
   return (scope === 'user' ? [besideCli, inProject] : [inProject, besideCli]).flatMap((foldersOf) =>
     packages.flatMap((packageName) => foldersOf(packageName).map((dir) => ({ packageName, dir }))),
   );
-}
-
-export function folderNames(dir: string): string[] {
-  try {
-    return readdirSync(dir);
-  } catch {
-    return [];
-  }
 }
 
 /**

@@ -1,6 +1,6 @@
 import type { Prepared } from '../pipeline/prepare.js';
 import { type Element, elementsIn } from '../pipeline/render-model.js';
-import { type Block, isForModel } from '../pipeline/types.js';
+import { type Block, isForModel, stamped } from '../pipeline/types.js';
 import type { Entry } from '../settings/schema.js';
 import { listWithin, oneLine } from '../text.js';
 import { fingerprint, type Ledger } from './ledger.js';
@@ -168,18 +168,8 @@ export class Feedback {
   }
 }
 
-const inheritedBlock = ({ label, content, untrusted }: Element, entry: Entry): Block => ({
-  type: 'feedback',
-  label,
-  content,
-  untrusted,
-  owner: entry.provider,
-  source: entry.provider,
-  entryKey: entry.key,
-  priority: 'normal',
-  display: 'model',
-  inherited: true,
-});
+const inheritedBlock = ({ label, content, untrusted }: Element, entry: Entry): Block =>
+  stamped({ type: 'feedback', label, content, untrusted, inherited: true }, entry);
 
 /** Names feedback that the model already has in full. */
 function reminderOf(blocks: readonly Block[]): Block {
@@ -188,14 +178,12 @@ function reminderOf(blocks: readonly Block[]): Block {
     oneLine(untrusted ? label : (summary ?? label), 160),
   );
   const sources = blocks.map(({ source }) => source);
-  return {
-    owner: 'prebrief',
+  return stamped({
     source: listWithin(sources, 100),
     type: 'feedback_reminder',
     label: 'Still unresolved',
     priority: 'high',
-    display: 'model',
     summary: listWithin(names, 160),
     content: `Fix this, or tell the user why it stays:\n- ${listWithin(names, 600, '\n- ')}`,
-  };
+  });
 }

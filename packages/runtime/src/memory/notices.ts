@@ -1,4 +1,4 @@
-import type { Block } from '../pipeline/types.js';
+import { type Block, stamped } from '../pipeline/types.js';
 import { type KnownProblem, problemJson } from '../problems/problem.js';
 
 const MAX_REMEMBERED = 2000;
@@ -49,16 +49,15 @@ export class Notices {
       used += JSON.stringify([line, detail]).length + MARKUP_ALLOWANCE;
       return index === 0 || used <= room;
     });
-    return due.map((problem) => ({
-      owner: 'prebrief',
-      source: 'prebrief',
-      type: 'prebrief_problem',
-      label: 'Hook problem',
-      priority: 'high',
-      display: 'model',
-      summary: problem.line,
-      content: { message: problem.line, ...problem.detail },
-      delivered: () => this.#forModel.delete(problem),
-    }));
+    return due.map((problem) =>
+      stamped({
+        type: 'prebrief_problem',
+        label: 'Hook problem',
+        priority: 'high',
+        summary: problem.line,
+        content: { message: problem.line, ...problem.detail },
+        delivered: () => this.#forModel.delete(problem),
+      }),
+    );
   }
 }

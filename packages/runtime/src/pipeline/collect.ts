@@ -10,6 +10,7 @@ import {
   isForModel,
   type PlacedImage,
   type Run,
+  stamped,
   type Trigger,
 } from './types.js';
 
@@ -38,21 +39,14 @@ export function blocksOf(
       content: texts.join('\n'),
     });
 
-  const stamp = (block: ContextBlock): Block => ({
-    source: entry.provider,
-    priority: 'normal',
-    display: 'model',
-    ...block,
-    owner: entry.provider,
-    entryKey: entry.key,
-  });
-  const own = given.map(stamp).map((block) => {
+  const own = given.map((each) => {
+    const block = stamped(each, entry);
     block.priority = entry.priority ?? block.priority;
     block.display = entry.display ?? block.display;
     block.verbatim = entry.adopted && isPlainHookText(block);
     return block;
   });
-  return [...own, ...displaced.map((block) => ({ ...stamp(block), aside: true }))];
+  return [...own, ...displaced.map((block) => stamped({ ...block, aside: true }, entry))];
 }
 
 /**

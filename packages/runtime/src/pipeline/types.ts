@@ -157,6 +157,13 @@ export interface Block extends StampedBlock {
   delivered?(element?: string): void;
 }
 
+/** Fills in a block's defaults, and says whose it is. Without an entry, it is Prebrief's own. */
+export function stamped(block: ContextBlock & Partial<Block>, entry?: Entry): Block {
+  const owner = entry?.provider ?? 'prebrief';
+  const defaults = { source: owner, priority: 'normal', display: 'model' } as const;
+  return { ...defaults, ...block, owner, entryKey: entry?.key };
+}
+
 export const isForModel = ({ display }: Block): boolean => display !== 'user';
 
 export interface RunReport {

@@ -41,10 +41,11 @@ interface Watched extends SettingsPlace {
   problem?: KnownProblem;
 }
 
-const envOf = (value: JsonObject): JsonObject =>
-  Object.fromEntries(
-    Object.entries(objectOr(value.env)).filter(([, each]) => typeof each !== 'object'),
-  );
+/** The variables that a settings file sets, each as a name and a text. */
+const variablesOf = (value: JsonObject = {}): [string, string][] =>
+  Object.entries(objectOr(value.env))
+    .filter(([, each]) => typeof each !== 'object')
+    .map(([name, each]) => [name, String(each)]);
 
 /**
  * Reads the files again whenever they change, and keeps the last good content of one that can't be
@@ -78,8 +79,7 @@ export class SettingsStore implements SettingsSource {
 
   /** The variables that those files set. */
   get env(): Environment {
-    const declared = this.files.flatMap(({ value }) => Object.entries(envOf(value)));
-    return Object.fromEntries(declared.map(([name, value]) => [name, String(value)]));
+    return Object.fromEntries(this.files.flatMap(({ value }) => variablesOf(value)));
   }
 
   read(): Settings {
@@ -108,12 +108,9 @@ export class SettingsStore implements SettingsSource {
 
   userEnv(env: Environment): Environment {
     if (this.#setByProject.size === 0) return env;
-    const own = Object.entries(
-      envOf(this.#watched.find(({ scope }) => scope === 'user')?.value ?? {}),
-    );
     return Object.fromEntries([
       ...Object.entries(env).filter(([name]) => !this.#setByProject.has(name.toUpperCase())),
-      ...own.map(([name, value]) => [name, String(value)]),
+      ...variablesOf(this.#watched.find(({ scope }) => scope === 'user')?.value),
     ]);
   }
 
@@ -129,8 +126,7 @@ export class SettingsStore implements SettingsSource {
     watched.lastGood = read.good ?? watched.lastGood;
     watched.problem = read.problem;
     if (watched.scope !== 'user') {
-      for (const name of Object.keys(envOf(watched.value)))
-        this.#setByProject.add(name.toUpperCase());
+      for (const [name] of variablesOf(watched.value)) this.#setByProject.add(name.toUpperCase());
     }
     return true;
   }
