@@ -11,6 +11,8 @@ export interface Aged extends Described {
    * For an unknown age: no run without the agent's edits has shown this test or finding to fail.
    */
   mayBeNew?: boolean;
+  /** For an unknown age: it was there before, but may keep later steps from running. */
+  mayStopRun?: boolean;
   /**
    * It comes from files that changed during a command which did not name them, so it may be the
    * user's doing.
@@ -66,7 +68,8 @@ export function unmatched(
 
 /** Why a failure of the run without the edits may still come from them, or from how it was run. */
 function doubtAbout(earlier: Outcome, present: Outcome): string | undefined {
-  if (earlier.staleFile) return `${earlier.staleFile} was written since, and that can't be undone`;
+  if (earlier.staleFile)
+    return `${earlier.staleFile} may come from the edits, and the run without them did not write it anew`;
   const isKeptOut = earlier.wasDenied && !present.wasDenied;
   return isKeptOut ? 'the run without the edits may not write outside the project' : undefined;
 }
@@ -97,7 +100,8 @@ export function agesOf(present: Outcome, earlier: Outcome | string): Aged[] {
     if (failure.scope === 'run')
       return ofUnknownAge(failure, 'the command fails without the edits too, and names no test');
     if (!present.cutShort && !failure.hidesOthers) return { ...failure, age: 'older' };
-    return ofUnknownAge(failure, 'it fails without the edits too, and the run stops there');
+    const why = 'it fails without the edits too, and later steps may not run until it is mended';
+    return { ...ofUnknownAge(failure, why), mayStopRun: true };
   }
 
   function ageOfFresh(failure: Described): Aged {

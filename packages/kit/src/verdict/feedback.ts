@@ -5,7 +5,7 @@ import { countOf, listOf } from '../text/counts.js';
 import { isBreak } from './ages.js';
 import { failureBlocks, lineBlock, otherFailureBlocks } from './blocks.js';
 import type { Judgement } from './judge.js';
-import { NOUNS, nameOf } from './receipt.js';
+import { nameOf, summaryOf } from './receipt.js';
 
 /** What one agent has been told by one entry, over all turns. */
 export class Feedback {
@@ -25,11 +25,9 @@ export class Feedback {
 
   /** The status that shows the agent's breaks. Nothing once they are mended. */
   get breaks(): Status | undefined {
-    const summaries = this.judgements.flatMap(({ command, failures }) => {
-      const { length } = failures.filter(isBreak);
-      const breaks = countOf(length, `new ${NOUNS[command.kind]}`);
-      return length > 0 ? `${breaks} (${command.line})` : [];
-    });
+    const summaries = this.judgements
+      .filter(({ failures }) => failures.some(isBreak))
+      .map((judgement) => summaryOf(judgement));
     return summaries[0] ? { state: 'failing', summary: summaries.join(', ') } : undefined;
   }
 

@@ -63,9 +63,8 @@ function verdictOf(judgement: Judgement, otherCommands: string): Verdict | undef
   const dir = judgement.tree.projectDir;
   const files = judgement.files.filter((file) => !gap?.files?.includes(file));
   const errors = judgement.failures.filter(({ isWarning }) => !isWarning);
-  const ofAge = (age: Aged['age']): Aged[] => errors.filter((each) => each.age === age);
-  const fresh = ofAge('new');
-  const doubts = ofAge('unknown');
+  const fresh = errorsOf(judgement, 'new');
+  const doubts = errorsOf(judgement, 'unknown');
   if (!outcome || (gap && files.length + fresh.length === 0)) return undefined;
 
   const failures = [...new Set([...fresh, ...errors])].slice(0, MOST_LISTED).map((each) => ({
@@ -73,8 +72,7 @@ function verdictOf(judgement: Judgement, otherCommands: string): Verdict | undef
     age: each.age,
     message: clip(each.error, 1000),
   }));
-  const folder = relativePath(dir, command.dir);
-  const what = `${clip(command.line, 60)}${folder && ` in ${folder}`}${otherCommands}`;
+  const what = commandOf(judgement) + otherCommands;
   const unchecked = (message: string, fix: string): Verdict => ({
     ...notChecked({ message, fix, files }),
     failures,
@@ -86,29 +84,49 @@ function verdictOf(judgement: Judgement, otherCommands: string): Verdict | undef
   }
   if (doubt) {
     const message = `${countOf(doubts.length, NOUNS[command.kind])} may be new or older: ${doubt.why}`;
-    return unchecked(`${message} (${what})`, `Look at ${nameOf(doubt, command, dir)}.`);
+    const name = nameOf(doubt, command, dir);
+    const fix = doubt.mayStopRun
+      ? `Mend ${name}, or give each step of the command an entry with its own "command".`
+      : `Look at ${name}.`;
+    return unchecked(`${message} (${what})`, fix);
   }
   const hasNoTests = outcome.passed?.length === 0 && !errors[0] && !outcome.skipped;
   if (hasNoTests && !isQuick && !lostTests)
     return unchecked(`${what} found no tests`, `Add some, or set the entry's "command".`);
 
-  const warnings = judgement.failures.filter(({ age, isWarning }) => isWarning && age === 'new');
+  const summary = isQuick ? headlineOf(judgement) : summaryOf(judgement, what);
+  return { outcome: fresh[0] ? 'failed' : 'passed', summary, files, failures };
+}
+
+const errorsOf = ({ failures }: Judgement, age: Aged['age']): Aged[] =>
+  failures.filter((each) => each.age === age && !each.isWarning);
+
+function commandOf({ command, tree }: Judgement): string {
+  const folder = relativePath(tree.projectDir, command.dir);
+  return clip(command.line, 60) + (folder && ` in ${folder}`);
+}
+
+/** Such as `1 new test failure (npm test; 2 older failures)`. */
+export function summaryOf(judgement: Judgement, what = commandOf(judgement)): string {
+  const { lostTests, failures } = judgement;
+  const count = (age: Aged['age']): number => errorsOf(judgement, age).length;
+  const warnings = failures.filter(({ age, isWarning }) => isWarning && age === 'new');
+  const isUnproven = errorsOf(judgement, 'new').some((each) => each.isUnproven);
   const remarks = [
     what,
     lostTests && `${countOf(lostTests, 'test')} fewer than before`,
     warnings[0] && countOf(warnings.length, 'new warning'),
-    ofAge('older')[0] && countOf(ofAge('older').length, 'older failure'),
-    doubts[0] && `${doubts.length} more that may be older`,
-    ofAge('flaky')[0] && `${ofAge('flaky').length} flaky`,
-    fresh.some(({ isUnproven }) => isUnproven) && 'from files that changed during a command',
+    count('older') && countOf(count('older'), 'older failure'),
+    count('unknown') && `${count('unknown')} more that may be older`,
+    count('flaky') && `${count('flaky')} flaky`,
+    isUnproven && 'from files that changed during a command',
   ];
-  const summary =
-    headlineOf(judgement, fresh) + (isQuick ? '' : ` (${remarks.filter(Boolean).join('; ')})`);
-  return { outcome: fresh[0] ? 'failed' : 'passed', summary, files, failures };
+  return `${headlineOf(judgement)} (${remarks.filter(Boolean).join('; ')})`;
 }
 
-function headlineOf(judgement: Judgement, fresh: readonly Aged[]): string {
+function headlineOf(judgement: Judgement): string {
   const { command, outcome, isQuick, failures } = judgement;
+  const fresh = errorsOf(judgement, 'new');
   const isTest = command.kind === 'test';
   const passed = outcome?.passed?.length;
   if (fresh.some(({ scope }) => scope === 'run')) return 'the command now fails';
