@@ -18,6 +18,8 @@ export interface Site extends Omit<Copy, 'root'> {
    * A folder that has the files which the command wrote in the tree, by their paths from the root.
    */
   written: string;
+  /** The folders that a confined command can write to. Absent if it is not confined. */
+  writable?: readonly string[];
   /** The command as it must be started to run here. */
   place(command: Command): Command;
 }
@@ -49,10 +51,11 @@ export async function isolated<T>(
   if (overlaid) return overlaid.result;
   limits.signal.throwIfAborted();
   return withCopy(tree, replacements, limits, (copy, scratch) => {
-    if (!confinementAt(copy.root))
+    const { writable } = confinementAt(copy.root) ?? {};
+    if (!writable)
       throw new Error('this system has no way to keep a run from writing to your files');
     const place = (command: Command): Command => ({ ...command, cwd: copy.pathOf(command.cwd) });
-    return use({ ...copy, scratch, written: copy.root, place });
+    return use({ ...copy, scratch, written: copy.root, writable, place });
   });
 }
 
@@ -95,7 +98,15 @@ async function overlay(
     place({ ...limits, cwd: root, file: 'xargs', args, input }),
   );
   if (exitCode !== 0) return undefined;
-  return { scratch, written: upper, place, pathOf: (path) => path, inTree: (text) => text };
+  const { writable } = confinement;
+  return {
+    scratch,
+    written: upper,
+    writable,
+    place,
+    pathOf: (path) => path,
+    inTree: (text) => text,
+  };
 }
 
 /**

@@ -44,10 +44,8 @@ export async function confine(
   const harmless = caches.filter(
     (dir) => existsSync(dir) && !(walls.hidden && isInside(dir, walls.hidden)),
   );
-  const words = wordsFor({
-    ...walls,
-    writable: [...walls.writable, scratch, '/dev', '/proc', ...harmless],
-  });
+  const writable = [...walls.writable, scratch, '/dev', '/proc', ...harmless];
+  const words = wordsFor({ ...walls, writable });
   if (!words) return undefined;
 
   const [file = '', ...args] = [...words, 'sh', '-c', WALLS_TRIAL, scratch];
@@ -66,7 +64,7 @@ export async function confine(
   };
   // Nx keeps its sockets below /tmp, whatever TMPDIR says.
   const folders = { TMPDIR: temporary, NX_SOCKET_DIR: join(scratch, 'nx') };
-  return { words, env: { ...folders, JAVA_TOOL_OPTIONS: javaOptions, ...noDaemons } };
+  return { words, writable, env: { ...folders, JAVA_TOOL_OPTIONS: javaOptions, ...noDaemons } };
 }
 
 /** Succeeds if it can write in the folder `$0`, and not beside it. */

@@ -7,12 +7,14 @@ import { isolated, type Site } from '../edits/overlay.js';
 import { withScratch } from '../edits/scratch.js';
 import { CLOCK_SLACK_MS } from '../edits/tree-edits.js';
 import { relativePath, stampOf } from '../paths/index.js';
+import { ACCESS_LOG } from '../process/confinement.js';
 import { runCommand } from '../process/run.js';
 import { throughShell } from '../process/shell.js';
 import { CLEAN_UP_ON_INTERRUPT, GRACE_MS } from '../process/tree.js';
 import { readText } from '../text/read.js';
 import { anyCompiler } from './findings.js';
 import { bareOutcome, describeAll, type Outcome, outcomeOf, type RunRequest } from './outcome.js';
+import { staleFileOutside } from './stale-files.js';
 import { linesOf, withoutFrames } from './text.js';
 import type { FinishedRun, FoundCommand, Report, Tool, Variables } from './tool.js';
 
@@ -50,6 +52,8 @@ async function runAt(site: Site, request: RunRequest): Promise<Outcome> {
   const files = request.files.filter(exists).map((file) => `./${relativePath(command.dir, file)}`);
   if (takesFiles(command) && files.length === 0) return bareOutcome('passed', 0);
 
+  const accessLog = join(site.scratch, 'access');
+  const logging = request.editedSince && { [ACCESS_LOG]: accessLog };
   const chunks: Buffer[] = [];
   let bytes = 0;
   const startedAt = Date.now();
@@ -58,7 +62,7 @@ async function runAt(site: Site, request: RunRequest): Promise<Outcome> {
       ...limits,
       ...throughShell(`exec 2>&1\n${command.line}`, files.length > MOST_FILES ? [] : files),
       cwd: command.dir,
-      env: variablesFor(request, site, scratch),
+      env: { ...variablesFor(request, site, scratch), ...logging },
       wrapper,
       graceMs: GRACE_MS,
       onOutput(chunk) {
@@ -84,7 +88,9 @@ async function runAt(site: Site, request: RunRequest): Promise<Outcome> {
   const outcome = outcomeOf(reports, exitCode !== 0, ms, request);
   if (outcome.end === 'passed') return outcome;
 
-  outcome.staleFile = request.mayBeStale?.find((path) => !wasWritten(join(site.written, path)));
+  outcome.staleFile =
+    request.mayBeStale?.find((path) => !wasWritten(join(site.written, path))) ??
+    staleFileOutside(readText(accessLog), site, request);
   outcome.wasDenied = DENIED.test(output);
   outcome.cutShort ||= bytes > MOST_OUTPUT_BYTES;
   if (outcome.failures.some(({ isWarning }) => !isWarning)) return outcome;

@@ -21,6 +21,8 @@ export interface RunRequest {
   replacements?: Replacements;
   /** Paths whose content may come from the edits, unless this run writes them anew. */
   mayBeStale?: readonly string[];
+  /** When the turn began. A file outside the tree that was written since may come from the edits. */
+  editedSince?: number;
 }
 
 export interface Outcome {
@@ -41,7 +43,7 @@ export interface Outcome {
   cutShort?: boolean;
   /** The tools that had a part in the run, each with its `memo`. */
   tools: Map<Tool, unknown>;
-  /** One of the request's `mayBeStale` that the run has not written. */
+  /** A file that may come from the edits, and that the run has not written anew. */
   staleFile?: string;
   /** Its output speaks of a file that it was not allowed to write. */
   wasDenied?: boolean;
