@@ -13,7 +13,7 @@ const RECIPE_FILES = {
 const RULE = /^@?([\w.][^:#]*)::?(?![:=])([^#]*)/;
 /** What may stand before the name of a program. */
 const LAUNCHER =
-  /^(?:\s|\w+=\S*\s|(?:cross-env|npx(?: --no)?|bunx|(?:npm|pnpm|yarn) exec|(?:uv|poetry|pdm|pipenv) run|python3? -m)\s|(?:pnpm|yarn) (?=(?:tsc|eslint|biome|prettier) )|\S*bin\/)*/;
+  /^(?:\s|\w+=(?:"[^"`(]*"|'[^']*'|[^\s"'(])*\s|(?:cross-env|npx(?: --no)?|bunx|(?:npm|pnpm|yarn) exec|(?:uv|poetry|pdm|pipenv) run|python3? -m)\s|(?:pnpm|yarn) (?=(?:tsc|eslint|biome|prettier) )|\S*bin\/)*/;
 const CALL = /^(npm|pnpm|yarn|bun|make|just)(?: run)? ([\w:.-]+)$/;
 /** Scripts may call each other in a circle. */
 const DEEPEST_CALL = 5;

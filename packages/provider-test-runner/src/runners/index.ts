@@ -4,6 +4,7 @@ import { isOnPath } from '@prebrief/kit/packages';
 import { readReports } from '../reports/files.js';
 import { cargo } from './cargo.js';
 import { ctest } from './ctest.js';
+import { withProofOfEnd } from './ending.js';
 import { go } from './go.js';
 import { javascript } from './javascript.js';
 import { gradle, maven } from './jvm.js';
@@ -54,4 +55,7 @@ export const RUNNERS: readonly Tool[] = [
   phpunit,
   ctest,
   anyRunner,
-].map(noticingMissingProgram);
+]
+  // The probe sees for itself what would have followed a JavaScript runner.
+  .map((runner) => (runner === javascript ? runner : withProofOfEnd(runner)))
+  .map(noticingMissingProgram);

@@ -1,7 +1,7 @@
 // Vitest, Jest, Mocha, AVA, `node --test` and `bun test`, wherever a command starts them. They are
 // read together, because one command may start many, and each of its failures must be accounted
 // for.
-import { relative, resolve } from 'node:path';
+import { relative } from 'node:path';
 import {
   type Failure,
   type FinishedRun,
@@ -9,8 +9,7 @@ import {
   type Report,
   type Tool,
 } from '@prebrief/kit/edits';
-import { readManifest, stepsOf } from '@prebrief/kit/packages';
-import { readText } from '@prebrief/kit/text';
+import { readManifest } from '@prebrief/kit/packages';
 import { noteLoadedFiles } from '../javascript/builds.js';
 import {
   failedScriptsIn,
@@ -21,7 +20,7 @@ import {
 import { type Memo, memoOf, quick, warm } from '../javascript/quick-pass.js';
 import { parseBun } from '../reports/bun.js';
 import { parseTap } from '../reports/tap.js';
-import { hasLaterSteps } from './make.js';
+import { hasEnded } from './ending.js';
 
 /** How Jest, Vitest, c8, nyc and Node say that coverage is too low. */
 const LOW_COVERAGE =
@@ -33,9 +32,6 @@ const LOW_COVERAGE =
 const REPLAYED =
   /cache hit, |^ *Cached: +[1-9]|\[(?:local|remote) cache\]|existing outputs match|from the cache instead/m;
 const TASKS_LEFT_OUT = /Tasks not run because/;
-const SHELL_SCRIPT = /^(?:(?:ba|z)?sh +([\w./-]+)|([\w./-]+\.sh))(?: |$)/;
-/** Without one of these, a shell script goes on after a step has failed. */
-const STOPS_AT_FAILURE = /(?:\bset|^#!\S+) +-\w*e|errexit|&&|\|\| *exit/;
 
 /** AVA's record holds only what it has printed. */
 function withResults(record: RunnerRecord): RunnerRecord {
@@ -75,7 +71,7 @@ function unexplained(
   const folder = (dir: string): string => relative(command.dir, dir) || '.';
   const isCoverageLow = output.search(LOW_COVERAGE) >= 0;
   const silent = failed.filter(
-    ({ failures, hasEnded }) => failures.length === 0 && !(hasEnded && isCoverageLow),
+    (each) => each.failures.length === 0 && !(each.hasEnded && isCoverageLow),
   );
   const scripts = failedScriptsIn(scratch)
     .filter(isListed)
@@ -90,35 +86,12 @@ function unexplained(
   return errors.map((error) => ({ error }));
 }
 
-/** No probe sees what has started Bun, but package managers print each script that they run. */
-function mayFollowBun({ command, output }: FinishedRun): boolean {
-  const scripts = [command.line, ...(output.match(/(?<=^(?:\S+ ?\S*: )?[$>] ).*/gm) ?? [])];
-  const isPlain =
-    /^(?:bun|npm|pnpm|yarn) /.test(command.line) && !readManifest(command.dir).scripts.posttest;
-  const hasLater = (script: string): boolean =>
-    /turbo|run-s|npm-run-all|pnpm -r|\.sh\b|\btest\b.*(?:&&|;)/.test(script) ||
-    (/&&|;/.test(script) && !/(?:&&|;) *bun test[^&;]*$/.test(script));
-  return !isPlain || scripts.some(hasLater);
-}
-
-/** For a runner that the probe doesn't know, only the text of the scripts tells what follows it. */
-function mayFollowOtherRunner({ command, scratch }: FinishedRun): boolean {
-  const own = /^(?:p?npm|yarn|bun) /.test(command.line) ? [command] : [];
-  const files = stepsOf(command.line, command.dir).flatMap((step) => {
-    const [, argument, path = argument] = SHELL_SCRIPT.exec(step) ?? [];
-    const line = path ? readText(resolve(command.dir, path)) : '';
-    return STOPS_AT_FAILURE.test(line) ? { line, dir: command.dir } : [];
-  });
-  const scripts = [...own, ...files, ...failedScriptsIn(scratch)];
-  return scripts.some(({ line, dir }) => hasLaterSteps(line, dir));
-}
-
 function read(run: FinishedRun): Report<Memo> | undefined {
   const { output, exitCode, scratch } = run;
   const records = runnersIn(scratch).map(withResults);
   const ofBun = parseBun(output);
   const reports: Report[] = [...records, ...ofBun];
-  if (reports.length === 0) return { cutShort: mayFollowOtherRunner(run) };
+  if (reports.length === 0) return undefined;
 
   noteLoadedFiles(run.command.dir, ofBun.length > 0 ? [] : records);
 
@@ -134,9 +107,11 @@ function read(run: FinishedRun): Report<Memo> | undefined {
   const nameless =
     named.length > 0 && exitCode !== 0 ? unexplained(run, failed, failedOfBun.length) : [];
   const cutShort =
-    failed.some(({ hasEnded, hasLater }) => !hasEnded || hasLater) ||
+    // Low coverage fails a step whose runner has passed.
+    (coverage[0] ? records : failed).some((record) => !record.hasEnded || record.hasLater) ||
     merged.cutShort ||
-    (failedOfBun.length > 0 && mayFollowBun(run)) ||
+    // No probe sees what has started Bun.
+    (failedOfBun.length > 0 && !hasEnded(run)) ||
     TASKS_LEFT_OUT.test(output);
   const failures = [...named, ...nameless];
   if (!REPLAYED.test(output))

@@ -7,26 +7,26 @@
 //
 //   FAILURES!
 //   Tests: 4, Assertions: 4, Failures: 1.
-import type { FinishedRun, Tool } from '@prebrief/kit/edits';
+import type { Tool } from '@prebrief/kit/edits';
 import { jsonIn, readText } from '@prebrief/kit/text';
 import * as z from 'zod';
 import { readerOf } from '../reports/report.js';
-import { hasLaterSteps } from './make.js';
 
 const sources = /\.php$/;
-const composerFile = z.object({ scripts: z.object({ test: z.string().or(z.string().array()) }) });
+const composerFile = z.object({ scripts: z.record(z.string(), z.string().or(z.string().array())) });
 
-/** The steps of the `test` script in a folder's composer.json. */
-const scriptIn = (dir: string): string[] =>
+/** The steps of a script in a folder's composer.json. */
+const scriptIn = (dir: string, name = 'test'): string[] =>
   [
-    composerFile.safeParse(jsonIn(readText(`${dir}/composer.json`))).data?.scripts.test ?? [],
+    composerFile.safeParse(jsonIn(readText(`${dir}/composer.json`))).data?.scripts[name] ?? [],
   ].flat();
 
-function hasScriptStopped({ output, command }: FinishedRun): boolean {
-  const failedStep = /^Script (.+) handling the test event returned/m.exec(output)?.[1];
-  if (!failedStep) return false;
-  const steps = scriptIn(command.dir);
-  return steps.length > 1 ? failedStep !== steps.at(-1) : hasLaterSteps(steps.join());
+/** The last step of the `test` script, if Composer says that this is the one that has failed. */
+export function failedComposerLine(dir: string, output: string): string | undefined {
+  const last = scriptIn(dir).at(-1) ?? '';
+  // A step such as `@unit` calls another script.
+  const line = scriptIn(dir, last.replace(/^@/, '')).at(-1) ?? last;
+  return output.includes(`Script ${line} handling the `) ? line : undefined;
 }
 
 export const phpunit: Tool = {
@@ -50,6 +50,6 @@ export const phpunit: Tool = {
     ],
     frames: /^(?:phar:\/\/)?\/.*:\d+\n/gm,
     // With `stopOnFailure`, the progress doesn't get to its end.
-    hasStopped: (run) => !run.output.includes('(100%)') || hasScriptStopped(run),
+    hasStopped: ({ output }) => !output.includes('(100%)'),
   }),
 };

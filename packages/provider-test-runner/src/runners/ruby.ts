@@ -46,8 +46,10 @@ export const minitest: Tool = {
       /^(?: *\d+\) )?(?:Failure|Error):\n(?<suite>[^\n]+?)#(?:test_\d{4}_)?(?<test>[^\n]+?)(?<trace>(?: \[[^\n[]+:\d+\])?:\n.*?)(?=^ *\d+\) \w+:$|^(?:Failure|Error):$|^\S*rails test |^\d+ (?:runs|tests), )/gms,
     ],
     frames: /^(?: \[.+:\d+\])?:\n|^ +\S.*:\d+:in .*\n/gm,
-    // If another task of rake's needs the one that failed, more may have come after it.
-    hasStopped: ({ output }) => /^Interrupted|^Tasks: TOP => \S+ => /m.test(output),
+    // More may have been to come if another task of rake's needs the one that failed, or if the
+    // Rakefile's own code has started the tests.
+    hasStopped: ({ output }) =>
+      /^Interrupted|^Tasks: TOP => \S+ => |Rakefile:\d+:in /m.test(output),
   }),
 };
 

@@ -1,0 +1,83 @@
+// "Older" needs proof. In each of these projects, a break could hide behind an older failure.
+import { chmodSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { createFolder } from '@prebrief/testing';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { workshop } from '../../../tools/rig/workshop.js';
+import provider from './index.js';
+
+/** Each of its arguments is a test, which fails if the file of that name says BAD. */
+const CHECK = `echo "1..$#"; status=0
+for file; do
+  if grep -qs BAD "$file" || [ ! -f "$file" ]; then echo "not ok - $file"; status=1; else echo "ok - $file"; fi
+done
+exit $status`;
+
+describe('a launcher that stops at an older failure', () => {
+  const FILES = {
+    'check.sh': CHECK,
+    old: 'BAD',
+    later: 'fine',
+    'all.js': `for (const file of ['old', 'later'])
+      require('node:child_process').execSync('sh check.sh ' + file, { stdio: 'inherit' });`,
+  };
+
+  it('leaves the edits unchecked, and says what to do', async () => {
+    const project = await workshop(provider, FILES, { options: { command: 'node all.js' } });
+    const { outcomes, user } = await project.turn({ later: 'BAD' });
+    expect(outcomes).toEqual(['not-checked']);
+    expect(user).toContain('later steps may not run until it is mended');
+  });
+
+  it('does so too where the entry names a report', async () => {
+    const options = { command: 'node all.js > out.tap', report: 'out.tap' };
+    const project = await workshop(provider, { ...FILES, '.gitignore': '*.tap' }, { options });
+    expect((await project.turn({ later: 'BAD' })).outcomes).toEqual(['not-checked']);
+  });
+});
+
+// Only Linux lets us see which files a run opens.
+describe.skipIf(process.platform !== 'linux').each([
+  ['under an overlay', {}],
+  // With an `unshare` that fails, no overlay can be had.
+  ['in a copy', { unshare: 'exit 1' }],
+])('a file outside the project, %s,', (_, programs) => {
+  async function shop(commandFor: (file: string) => string) {
+    const outside = createFolder({ ...programs, client: 'fine' });
+    const project = await workshop(
+      provider,
+      { 'check.sh': CHECK, schema: 'fine', old: 'BAD' },
+      {
+        env: { PATH: `${outside.dir}:${process.env.PATH}` },
+        options: { command: commandFor(join(outside.dir, 'client')) },
+      },
+    );
+    onTestFinished(outside.remove);
+    if ('unshare' in programs) chmodSync(join(outside.dir, 'unshare'), 0o755);
+    return { ...project, client: () => readFileSync(join(outside.dir, 'client'), 'utf8') };
+  }
+
+  it('proves no failure older if the command writes it in silence', async () => {
+    const project = await shop((file) => `echo $(cp schema ${file} 2>&-); sh check.sh ${file}`);
+    const { outcomes, user } = await project.turn({ schema: 'BAD' });
+    expect([outcomes, project.client()]).toEqual([['not-checked'], 'BAD']);
+    expect(user).toContain('client may come from the edits');
+  });
+
+  it('proves none if the command removes it afterwards', async () => {
+    const project = await shop(
+      (file) =>
+        `trap 'rm -rf ${file}s' EXIT; echo $({ mkdir ${file}s && cp schema ${file}s; } 2>&-); sh check.sh ${file}s/schema`,
+    );
+    expect((await project.turn({ schema: 'BAD' })).user).toContain(
+      'schema may come from the edits',
+    );
+  });
+
+  it('casts no doubt if the tests only read it, or only write a log beside it', async () => {
+    const project = await shop(
+      (file) => `echo $(cp schema ${file}.log 2>&-); sh check.sh ${file} old`,
+    );
+    expect((await project.turn({ schema: 'BAD' })).user).toContain('1 older failure');
+  });
+});
