@@ -16,8 +16,8 @@ import {
 } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import type { CheckContext } from '@prebrief/core';
-import { worktreesBelow } from '../git/worktrees.js';
-import { ancestors, isInside, realPath } from '../paths/index.js';
+import { worktreesBelow } from '../paths/checkouts.js';
+import { ancestors, isInside, realPath, statsOf } from '../paths/index.js';
 import { confined } from '../process/confinement.js';
 import { runCommand } from '../process/run.js';
 import { withScratch } from './scratch.js';
@@ -25,6 +25,7 @@ import { holdsHome, type WorkingTree } from './states.js';
 import { confine } from './walls.js';
 
 const MOST_BYTES = 2 * 1024 ** 3;
+const NO_ROOM = 'the temporary folder has no room for a copy of the tree';
 
 export type Limits = Pick<CheckContext, 'env' | 'signal' | 'deadline'>;
 
@@ -73,7 +74,7 @@ export function writeReplacements(
     writeFileSync(file, contents.bytes, { mode: Number.parseInt(contents.mode, 8) & 0o777 });
     // Caches of compiled code compare times in whole seconds, so this file must be a second newer
     // than the present one.
-    const presentTime = existsSync(join(source, path)) ? lstatSync(join(source, path)).mtimeMs : 0;
+    const presentTime = statsOf(join(source, path))?.mtimeMs ?? 0;
     const time = new Date(Math.max(Date.now(), presentTime + 1000));
     utimesSync(file, time, time);
   }
@@ -147,8 +148,7 @@ async function fill(
     if (end !== 'exited') throw new Error(`the tree could not be copied (${file}: ${end})`);
     // Any other complaint is of a file that can't be read, which no check could read in the tree
     // either.
-    if (stderr.includes('No space left'))
-      throw new Error('the temporary folder has no room for a copy of the tree');
+    if (stderr.includes('No space left')) throw new Error(NO_ROOM);
     return stdout.toString();
   };
   const worktrees = worktreesBelow(tree.root);
@@ -163,8 +163,7 @@ async function fill(
   const bytes = Number(kilobytes) * 1024;
   const { bavail, bsize } = statfsSync(root);
   if (bytes > MOST_BYTES) throw new Error('the working tree is over 2 GiB, too large to copy');
-  if (2 * bytes > bavail * bsize)
-    throw new Error('the temporary folder has no room for a copy of the tree');
+  if (2 * bytes > bavail * bsize) throw new Error(NO_ROOM);
 
   // Both forms clone where the disk can, which costs no room.
   const flags = process.platform === 'darwin' ? ['-cRp'] : ['-a', '--reflink=auto'];

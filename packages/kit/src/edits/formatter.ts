@@ -4,7 +4,8 @@ import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ProviderContext } from '@prebrief/core';
-import { digest, keptPath, lockCheckout } from './kept.js';
+import { digest } from '../text/digest.js';
+import { keptPath, lockCheckout } from './kept.js';
 
 /** A formatter's entry may have been paused or removed since it announced itself. */
 export const LONGEST_WAIT_MS = 30_000;

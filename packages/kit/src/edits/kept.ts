@@ -1,19 +1,17 @@
 // What the checks of one user keep beyond the life of a process.
-import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ancestors, isPrivate, keptFolder, realPath } from '../paths/index.js';
+import { isCheckout } from '../paths/checkouts.js';
+import { ancestors, isPrivate, keptFolder, realPath, statsOf } from '../paths/index.js';
 import { isAlive } from '../process/tree.js';
 import { digest } from '../text/digest.js';
 import { readText } from '../text/read.js';
 import { removeFolder } from './scratch.js';
-import { isCheckout } from './states.js';
 
 const KEPT_MS = 7 * 24 * 60 * 60 * 1000;
 const POLL_MS = 15;
 let hasSwept = false;
-
-export { digest };
 
 /**
  * A path in a folder that only this user can enter. What lies there untouched for a week is
@@ -28,7 +26,7 @@ export function keptPath(...key: unknown[]): string {
     );
   }
   for (const path of hasSwept ? [] : readdirSync(folder).map((name) => join(folder, name))) {
-    const writtenAt = lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    const writtenAt = statsOf(path)?.mtimeMs ?? 0;
     if (Date.now() - writtenAt > KEPT_MS) void removeFolder(path);
   }
   hasSwept = true;

@@ -3,6 +3,7 @@ import { cpSync, existsSync, lstatSync, mkdirSync, rmSync, writeFileSync } from 
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Repository } from '../git/repository.js';
+import { isCheckout } from '../paths/checkouts.js';
 import { isInside, realPath, stampOf } from '../paths/index.js';
 import { type Command, runCommand } from '../process/run.js';
 import { readText } from '../text/read.js';
@@ -41,11 +42,6 @@ export interface WorkingTree {
 
 export const holdsHome = ({ root, env }: WorkingTree): boolean =>
   isInside(root, realPath(env.HOME ?? homedir()));
-
-/** Whether a folder is the top of a repository or a worktree. A submodule is neither. */
-export const isCheckout = (dir: string): boolean =>
-  existsSync(join(dir, '.git')) &&
-  !/\/modules\//.test(readText(join(dir, '.git')).replace(/^.*\.git\b/, ''));
 
 /**
  * Records what a working tree holds. A state is a git tree id of every file that is not ignored,

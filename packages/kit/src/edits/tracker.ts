@@ -2,11 +2,11 @@ import { existsSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import type { ProviderContext, ToolCall } from '@prebrief/core';
 import { openRepository, type Repository } from '../git/repository.js';
+import { isCheckout } from '../paths/checkouts.js';
 import { ancestors, isInside, realPath } from '../paths/index.js';
 import { writesAnything } from './commands.js';
 import { keptPath } from './kept.js';
 import { makeScratch, removeFolder } from './scratch.js';
-import { isCheckout } from './states.js';
 import { TreeEdits, type Writer } from './tree-edits.js';
 import { type TreeView, viewOf } from './view.js';
 

@@ -91,7 +91,7 @@ export class TreeEdits {
   /** The edited files that still differ from what they held, sorted by path. */
   get edits(): [string, FileEdit][] {
     const differs = ({ before, now }: FileEdit): boolean =>
-      before?.id !== now?.id || before?.mode !== now?.mode;
+      stampOfVersion(before) !== stampOfVersion(now);
     return [...this.files].filter(([, edit]) => differs(edit)).sort(([a], [b]) => (a < b ? -1 : 1));
   }
 

@@ -1,3 +1,4 @@
+export { worktreesBelow } from '../paths/checkouts.js';
 export { type Head, readHead, type Upstream } from './branch.js';
 export { emptyTree } from './commits.js';
 export type { Place } from './place.js';
@@ -5,4 +6,3 @@ export { checkRepository, GIT_EVENTS } from './provider.js';
 export { type Remote, readRemotes } from './remotes.js';
 export { openRepository, type Repository } from './repository.js';
 export { type FileStatus, type GitStatus, readStatus } from './status.js';
-export { worktreesBelow } from './worktrees.js';

@@ -1,4 +1,5 @@
 import type { CheckContext, EventName, Finding } from '@prebrief/core';
+import { messageOf } from '../text/read.js';
 import { openRepository } from './repository.js';
 
 /** Where a repository's state is worth telling: on every event whose blocks can reach the model. */
@@ -23,7 +24,7 @@ export async function checkRepository(context: Omit<CheckContext, 'options'>): P
     const message = `${context.cwd} is not in a git repository.`;
     return [{ code: 'git-no-repository', message, fix: 'Run `git init`, or remove this entry.' }];
   } catch (error) {
-    const message = error instanceof Error ? error.message : String(error);
+    const message = messageOf(error);
     return [{ code: 'git-failed', message, fix: `Make \`git status\` work in ${context.cwd}.` }];
   }
 }

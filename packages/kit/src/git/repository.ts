@@ -1,5 +1,6 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
+import { checkoutOf, stampOf } from '../paths/index.js';
 import { createClient, says } from './client.js';
 import type { Place } from './place.js';
 
@@ -94,32 +95,27 @@ function locateInTurn(place: Place): Promise<Location | undefined> {
 async function locate({ cwd: given, env, signal }: Place): Promise<Location | undefined> {
   if (!existsSync(given)) return undefined;
   const cwd = realpathSync.native(given);
-  const nearest = nearestDotGit(cwd);
-  if (!nearest) return undefined;
+  const checkout = checkoutOf(cwd);
+  if (!checkout) return undefined;
+  const dotGit = join(checkout, '.git');
+  // The marker changes when another repository replaces this one, or a worktree is relinked.
+  const marker = `${dotGit} ${statSync(dotGit).ino} ${stampOf(dotGit)}`;
   // The sessions of a process share the cache, and each has its own environment.
   const key = `${env.GIT_CEILING_DIRECTORIES}\0${cwd}`;
   const known = locations.get(key);
-  if (known?.marker === nearest.marker) return known.location;
+  if (known?.marker === marker) return known.location;
   try {
     const command = ['rev-parse', '--show-toplevel', '--absolute-git-dir', '--git-common-dir'];
     const lines = (await createClient({ cwd, env, signal }).raw(command)).split('\n');
     const [root = cwd, gitDir = cwd, commonDir = cwd] = lines.map((line) => resolve(cwd, line));
     const location = { root, gitDir, commonDir };
-    if (root === dirname(nearest.path)) locations.set(key, { marker: nearest.marker, location });
+    if (root === checkout) locations.set(key, { marker, location });
     return location;
   } catch (error) {
     if (says(error, /must be run in a work tree|up to mount point/)) return undefined;
     if (!says(error, /not a git repository \(or any/)) throw error;
     // A `.git` with a HEAD that git passes over is damaged, unless git was told not to look there.
-    if (env.GIT_CEILING_DIRECTORIES || !existsSync(join(nearest.path, 'HEAD'))) return undefined;
-    throw new Error(`git can't read ${nearest.path}. Check its HEAD file, objects and refs.`);
+    if (env.GIT_CEILING_DIRECTORIES || !existsSync(join(dotGit, 'HEAD'))) return undefined;
+    throw new Error(`git can't read ${dotGit}. Check its HEAD file, objects and refs.`);
   }
-}
-
-/** The marker changes when another repository replaces this one, or a worktree is relinked. */
-function nearestDotGit(dir: string): { path: string; marker: string } | undefined {
-  const path = join(dir, '.git');
-  const stats = statSync(path, { throwIfNoEntry: false });
-  if (stats) return { path, marker: `${path} ${stats.ino} ${stats.isFile() ? stats.ctimeMs : ''}` };
-  return dirname(dir) === dir ? undefined : nearestDotGit(dirname(dir));
 }

@@ -1,3 +1,3 @@
-export * from './checkouts.js';
+export { checkoutOf, repositoryOf } from './checkouts.js';
 export * from './paths.js';
 export { isPrivate, keptFolder, makePrivate } from './private-folder.js';

@@ -1,6 +1,7 @@
-import { lstatSync, mkdirSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { statsOf } from './paths.js';
 
 /**
  * This user's temporary folder for one kind of thing that outlives a session. It is not made here.
@@ -13,15 +14,9 @@ export const keptFolder = (kind: string): string =>
 
 /** Whether this is a real folder that only its owner, who is us, can enter. */
 export function isPrivate(folder: string): boolean {
-  try {
-    const stats = lstatSync(folder);
-    return (
-      stats.isDirectory() &&
-      (!process.getuid || (stats.uid === process.getuid() && (stats.mode & 0o077) === 0))
-    );
-  } catch {
-    return false;
-  }
+  const stats = statsOf(folder);
+  if (!stats?.isDirectory()) return false;
+  return !process.getuid || (stats.uid === process.getuid() && (stats.mode & 0o077) === 0);
 }
 
 /** Makes the folder if it is missing, and says whether it is private. */

@@ -1,4 +1,5 @@
 import { createContext, Script } from 'node:vm';
+import { messageOf } from './read.js';
 
 const LIMIT_MS = 1000;
 /** How long a search may hold up the other work of its thread. */
@@ -16,7 +17,7 @@ export function patternMistake(source: string, flags = ''): string | undefined {
     new RegExp(source, flags);
     return undefined;
   } catch (error) {
-    return error instanceof Error ? error.message : String(error);
+    return messageOf(error);
   }
 }
 

@@ -1,10 +1,10 @@
 // What the model is told.
 import type { ContextBlock } from '@prebrief/core';
 import { structuredPatch } from 'diff';
-import { digest } from '../edits/kept.js';
 import type { Edit } from '../edits/view.js';
 import { relativePath } from '../paths/index.js';
 import { countOf, listOf } from '../text/counts.js';
+import { digest } from '../text/digest.js';
 import type { Aged } from './ages.js';
 import { NOUNS, nameOf } from './receipt.js';
 import { clip } from './text.js';

@@ -1,5 +1,6 @@
 import { rmSync, writeFileSync } from 'node:fs';
-import { digest, readKept } from '../edits/kept.js';
+import { readKept } from '../edits/kept.js';
+import { digest } from '../text/digest.js';
 import { type Aged, isBreak } from './ages.js';
 import type { Described } from './failure.js';
 import type { Outcome } from './outcome.js';

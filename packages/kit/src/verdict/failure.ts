@@ -1,8 +1,8 @@
 // Brings a failure from any tool into the one form in which it is compared and told.
 import { resolve, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { digest } from '../edits/kept.js';
 import { isInside, relativePath, stampOf } from '../paths/index.js';
+import { digest } from '../text/digest.js';
 import { clip, LONGEST_LINE, linesOf, possiblePaths, withoutFrames } from './text.js';
 import type { Failure, Test } from './tool.js';
 

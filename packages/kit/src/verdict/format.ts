@@ -1,13 +1,13 @@
 // Runs a checker's `format` command on the files that the turn has edited. It works where the
 // user's files are out of its reach, so one that fails or is killed as it writes spoils nothing.
-import { copyFileSync, lstatSync, readFileSync, renameSync } from 'node:fs';
+import { copyFileSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ProviderContext } from '@prebrief/core';
 import { LONGEST_WAIT_MS, noteFormatted } from '../edits/formatter.js';
 import { isolated } from '../edits/overlay.js';
 import type { Edit, TreeView } from '../edits/view.js';
 import { projectEnv } from '../packages/programs.js';
-import { isInside, relativePath, stampOf } from '../paths/index.js';
+import { isInside, relativePath, stampOf, statsOf } from '../paths/index.js';
 import { runCommand } from '../process/run.js';
 import { throughShell } from '../process/shell.js';
 import { concerns } from './plans.js';
@@ -28,7 +28,7 @@ export async function format(
   const edits = tree.edits
     .filter(({ file, isProven }) => isProven && isInside(projectDir, file))
     .filter(({ file }) => concerns(checker, tree, file))
-    .filter(({ file }) => lstatSync(file, { throwIfNoEntry: false })?.isFile());
+    .filter(({ file }) => statsOf(file)?.isFile());
   if (!line || edits.length === 0) return;
   const stampsBefore = edits.map(({ file }) => stampOf(file));
   const permit = await context.permit(line, projectDir);

@@ -1,12 +1,12 @@
 // Runs a project's command as it is, and gathers what the tools have seen of it.
-import { existsSync, lstatSync, mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { keptPath } from '../edits/kept.js';
 import { isolated, type Site } from '../edits/overlay.js';
 import { withScratch } from '../edits/scratch.js';
 import { CLOCK_SLACK_MS } from '../edits/tree-edits.js';
-import { relativePath, stampOf } from '../paths/index.js';
+import { relativePath, stampOf, statsOf } from '../paths/index.js';
 import { ACCESS_LOG } from '../process/confinement.js';
 import { runCommand } from '../process/run.js';
 import { throughShell } from '../process/shell.js';
@@ -78,7 +78,7 @@ async function runAt(site: Site, request: RunRequest): Promise<Outcome> {
 
   const output = site.inTree(linesOf(Buffer.concat(chunks).toString()).join('\n'));
   const wasWritten = (file: string): boolean =>
-    existsSync(file) && lstatSync(file).ctimeMs + CLOCK_SLACK_MS >= startedAt;
+    (statsOf(file)?.ctimeMs ?? 0) + CLOCK_SLACK_MS >= startedAt;
   const cwd = join(site.written, relativePath(tree.root, command.dir));
   const written = (pattern: string): string[] =>
     globSync(pattern, { cwd, absolute: true, dot: true, ignore: ['**/node_modules', '**/.git'] })

@@ -2,9 +2,9 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
-import { digest } from '../edits/kept.js';
 import type { WorkingTree } from '../edits/states.js';
 import { ancestors, isInside, relativePath } from '../paths/index.js';
+import { digest } from '../text/digest.js';
 import { readText } from '../text/read.js';
 import type { Folder, FoundCommand, Tool } from './tool.js';
 

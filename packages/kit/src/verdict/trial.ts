@@ -5,7 +5,7 @@ import type { CheckContext, Finding } from '@prebrief/core';
 import { withScratch } from '../edits/scratch.js';
 import { TreeStates } from '../edits/states.js';
 import { openRepository } from '../git/repository.js';
-import { isInside, realPath, relativePath } from '../paths/index.js';
+import { isInside, realPath, relativePath, statsOf } from '../paths/index.js';
 import { GRACE_MS } from '../process/tree.js';
 import { countOf } from '../text/counts.js';
 import { messageOf } from '../text/read.js';
@@ -119,8 +119,7 @@ async function tryOut(request: RunRequest, addsMistake: boolean): Promise<Findin
   return note(message, fix, 'trial-failing');
 }
 
-const isFile = (file: string): boolean =>
-  Boolean(lstatSync(file, { throwIfNoEntry: false })?.isFile());
+const isFile = (file: string): boolean => Boolean(statsOf(file)?.isFile());
 
 /** Breaks a source in a copy, and requires the command to show that as a new failure. */
 async function tryMistake(request: RunRequest, before: Outcome): Promise<Finding> {
