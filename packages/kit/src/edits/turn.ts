@@ -1,9 +1,13 @@
 import type { ProviderContext, ProviderResult } from '@prebrief/core';
+import type { Repository } from '../git/repository.js';
 import { type Check, Checks, type OwnAttempt } from './checks.js';
 import { writesAnything } from './commands.js';
 import { announceFormatter, awaitFormatters, isFormatterDue } from './formatter.js';
-import { Tracker, type View } from './tracker.js';
-import type { EditedTree, TreeView } from './view.js';
+import { withScratch } from './scratch.js';
+import type { WorkingTree } from './states.js';
+import { MAIN_AGENT, Tracker, type View } from './tracker.js';
+import { TreeEdits } from './tree-edits.js';
+import { type EditedTree, type TreeView, viewOf } from './view.js';
 
 /**
  * From one prompt of the user's to the next. What was there before the prompt is old, whoever wrote
@@ -71,4 +75,22 @@ export async function followTurn(
 export async function trackEdits(context: ProviderContext): Promise<Turn> {
   const { view, answer } = await followTurn(context);
   return { id: view.id, trees: view.trees, check: answer };
+}
+
+/**
+ * Gives `use` a working tree whose edits are all that differs from a commit, untracked files
+ * included. Rejects, with the reason, if the tree can't be followed.
+ */
+export function withEditsSince<T>(
+  commit: string,
+  repository: Repository,
+  env: WorkingTree['env'],
+  use: (tree: EditedTree) => T | Promise<T>,
+): Promise<T> {
+  return withScratch(async (store) => {
+    const tree = new TreeEdits({ root: repository.root, repository, env }, repository.root, store);
+    await tree.addAllSince(commit, MAIN_AGENT);
+    if (tree.fault) throw new Error(tree.fault);
+    return use(viewOf(tree, 0));
+  });
 }

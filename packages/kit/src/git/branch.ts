@@ -43,3 +43,11 @@ export async function readHead(repository: Repository): Promise<Head> {
     : undefined;
   return { branch: shortName(ref), sha, upstream };
 }
+
+/**
+ * The hash of the empty tree, which stands for HEAD in a comparison before the first commit. It
+ * depends on the repository's format.
+ */
+export async function emptyTree(repository: Repository): Promise<string> {
+  return (await repository.read('hash-object', '-t', 'tree', '/dev/null')).trim();
+}

@@ -3,12 +3,13 @@ import { HttpFailure } from './failure.js';
 import type { RequestLimits } from './limits.js';
 import { type Network, proxyFor } from './network.js';
 import { waitOutOutage } from './outage.js';
-import { isQuotaSpent, resumeAt } from './rate-limit.js';
 import {
   failureOf,
+  isQuotaSpent,
   late,
   missing,
   rateLimited,
+  resumeAt,
   type SiteDescription,
   unexpected,
   unreachable,
