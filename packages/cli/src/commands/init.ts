@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { noteNode } from '@prebrief/host-kit';
 import { stampOf } from '@prebrief/kit/paths';
+import { runCommand } from '@prebrief/kit/process';
 import { readText } from '@prebrief/kit/text';
 import {
   type Entry,
@@ -14,6 +15,7 @@ import {
   plain,
   SAFE,
 } from '@prebrief/runtime';
+import { dependenciesOf, isOurPackage } from '../package-manager.js';
 import { listingsOf, usualName } from '../providers/listings.js';
 import { areAlike, givesFeedback, type Inspected } from '../providers/prerequisites.js';
 import { pathsOutside, shareTarballs, TARBALLS } from '../providers/tarballs.js';
@@ -55,19 +57,29 @@ function providerLines(entries: readonly Entry[]): string[] {
   });
 }
 
+/** Whether package.json lists Prebrief, and git shows it as changed or new. */
+async function hasUncommittedInstall(cwd: string): Promise<boolean> {
+  if (!Object.keys(dependenciesOf(cwd)).some(isOurPackage)) return false;
+  const args = ['--no-optional-locks', 'status', '--porcelain', '-unormal', 'package.json'];
+  const deadline = Date.now() + 10_000;
+  const { stdout } = await runCommand({ file: 'git', args, cwd, env: process.env, deadline });
+  return stdout.length > 0;
+}
+
 /** What a team has to commit. */
-function sharingLines(
+async function sharingLines(
   project: Project,
   wirings: readonly HostWiring[],
   hasInstalled: boolean,
-): string[] {
+): Promise<string[]> {
   const paths = [
     project.place('project').label,
     ...wirings.flatMap((each) => each.sharedPaths),
     `${TARBALLS}/`,
   ];
   const shared = [...new Set(paths)].filter((path) => existsSync(join(project.dir, path)));
-  if (hasInstalled) shared.push('package.json with its lockfile');
+  if (hasInstalled || (await hasUncommittedInstall(project.dir)))
+    shared.push('package.json with its lockfile');
   return shared.length > 0 ? [`Commit ${inWords(shared)} to share this with your team.`] : [];
 }
 
@@ -138,7 +150,7 @@ async function init(project: Project, options: Options): Promise<void> {
   const hosts = wirings.map(({ host }) => host.title).join(' or ');
   say(
     ...wirings.flatMap((wiring) => wiring.nextSteps?.(project, owner) ?? []),
-    ...(isForUser ? [] : sharingLines(project, wirings, hasInstalled)),
+    ...(isForUser ? [] : await sharingLines(project, wirings, hasInstalled)),
     `Next: start ${hosts}${isForUser ? '' : ` ${place}`}, or see the briefing now with: ${project.cli} preview SessionStart`,
   );
   if (entries.some(givesFeedback)) say(`To see the checks catch a failure: ${project.cli} doctor`);
