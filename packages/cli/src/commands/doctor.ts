@@ -1,17 +1,12 @@
-import { type HostWiring, plain } from '@prebrief/runtime';
+import { countOf } from '@prebrief/kit/text';
+import { plain } from '@prebrief/runtime';
 import { InvalidArgumentError } from 'commander';
-import { type Check, examine } from '../doctor/examine.js';
+import { type Check, type DoctorOptions, examine } from '../doctor/examine.js';
 import { WIRINGS } from '../hosts.js';
 import { TRIAL_SECONDS } from '../providers/prerequisites.js';
 import type { Project } from '../settings/project.js';
 import { dim, green, red, say, sayJson, section, yellow } from '../terminal/output.js';
 import type { PrebriefCommand } from './command.js';
-
-interface Options {
-  host?: HostWiring[];
-  trialSeconds: number;
-  json?: boolean;
-}
 
 const TITLES = {
   settings: 'Settings',
@@ -35,15 +30,15 @@ function describe({ level, code, message, fix = '' }: Check): string {
     : `${red('✗')} ${withCode}\n  Fix: ${plain(fix)}`;
 }
 
-async function doctor(project: Project, { host, trialSeconds, json }: Options): Promise<void> {
-  const checks = await examine(project, host, trialSeconds * 1000);
+async function doctor(project: Project, options: DoctorOptions): Promise<void> {
+  const checks = await examine(project, options);
   const problems = checks.filter(({ level }) => level === 'problem').length;
   if (problems > 0) process.exitCode = 1;
-  if (json) return sayJson({ problems, checks });
+  if (options.json) return sayJson({ problems, checks });
   for (const title of new Set(checks.map(titleOf)))
     say(...section(title, checks.filter((check) => titleOf(check) === title).map(describe)));
   const isIncomplete = checks.some(({ code }) => code === 'trial-skipped');
-  if (problems > 0) say(`${problems} ${problems === 1 ? 'problem' : 'problems'} found.`);
+  if (problems > 0) say(`${countOf(problems, 'problem')} found.`);
   else say(`No problems found${isIncomplete ? ', but not every check was tried' : ''}.`);
 }
 

@@ -22,3 +22,28 @@ test('each of twelve guardrails has a name of its own in init, doctor, check and
   // None of these commands is a session.
   expect((await sandbox.prebrief(['stats'])).stdout).toContain('Nothing has been counted yet.');
 });
+
+test('list and doctor count the rules of the preset, and name one that is off, changed or wrong', async () => {
+  const onPreToolUse = [
+    { id: 'safe-sql', enabled: false },
+    { id: 'safe-stashes', priority: 'high' },
+    { id: 'safe-secrets', raeds: 'x' },
+  ];
+  const sandbox = await createIsolatedSandbox({
+    context: { extends: 'prebrief:safe', onPreToolUse },
+  });
+  const printed = async (...args) => (await sandbox.prebrief(args)).stdout;
+  const idsIn = (text) => [...new Set(text.match(/safe-[\w-]+/g))].sort();
+  const named = ['safe-secrets', 'safe-sql', 'safe-stashes'];
+
+  const all = idsIn(await printed('list', '--json'));
+  expect(all).toEqual(expect.arrayContaining([...named, 'safe-force-push']));
+  expect(idsIn(await printed('doctor', '--json'))).toEqual(all);
+  const others = all.length - named.length;
+  const list = await printed('list');
+  expect(idsIn(list)).toEqual(named);
+  expect(list).toMatch(new RegExp(`prebrief:safe +on +project +PreToolUse +${others} rules`));
+  const doctor = await printed('doctor');
+  expect(idsIn(doctor)).toEqual(named);
+  expect(doctor).toContain(`Ready: safe-stashes, ${others} rules of prebrief:safe.`);
+});

@@ -53,14 +53,19 @@ async function examineHost(
   return { host: name, areas };
 }
 
-/**
- * All that `doctor` finds. Without `wirings` it examines the hosts that are wired, or else the
- * usual one. A `trialMs` of 0 makes no trial run.
- */
+export interface DoctorOptions {
+  /** Default: the hosts that are wired, or else the usual one. */
+  host?: HostWiring[];
+  /** With 0, there is no trial run. */
+  trialSeconds: number;
+  /** The report is for a program, so it names each rule of the preset. Default: it counts them. */
+  json?: boolean;
+}
+
+/** All that `doctor` finds. */
 export async function examine(
   project: Project,
-  wirings: readonly HostWiring[] | undefined,
-  trialMs: number,
+  { host: wirings, trialSeconds, json = false }: DoctorOptions,
 ): Promise<Check[]> {
   const store = project.onDisk();
   const prepared = await project.prepare(store.read().entries);
@@ -73,9 +78,9 @@ export async function examine(
   ]);
   found.push({
     areas: {
-      settings: checkSettings(project, store),
-      providers: checkProviders(project, prepared, inspected),
-      trial: trialMs > 0 ? await trial(project, prepared, inspected, trialMs) : [],
+      settings: checkSettings(project, store, json),
+      providers: checkProviders(project, prepared, inspected, json),
+      trial: trialSeconds > 0 ? await trial(project, prepared, inspected, trialSeconds * 1000) : [],
     },
   });
   return AREAS.flatMap((area) => found.flatMap((each) => checksIn(area, each)));

@@ -1,4 +1,5 @@
 import type { Finding } from '@prebrief/core';
+import { countOf } from '@prebrief/kit/text';
 import {
   asFinding,
   type Diagnosis,
@@ -7,8 +8,10 @@ import {
   ok,
   type Prepared,
   problemOf,
+  SAFE,
 } from '@prebrief/runtime';
 import { areAlike, type Inspected, isCommand } from '../providers/prerequisites.js';
+import { isPresetRule } from '../settings/groups.js';
 import type { Project } from '../settings/project.js';
 
 /** An entry's name, with the shared file that declares it if there is one. */
@@ -28,6 +31,7 @@ export function checkProviders(
   { cli }: Project,
   prepared: readonly Prepared[],
   inspected: readonly Inspected[],
+  namesRules: boolean,
 ): Diagnosis[] {
   const ready = new Set(prepared.map(({ entry }) => entry.name));
   const diagnoses = prepared.flatMap(({ entry, provider, fault }) => {
@@ -46,5 +50,10 @@ export function checkProviders(
     if (fault || found.some(({ level }) => level === 'problem')) ready.delete(entry.name);
     return found;
   });
+  const rules = prepared.filter(
+    ({ entry }) => !namesRules && isPresetRule(entry) && ready.has(entry.name),
+  );
+  for (const { entry } of rules) ready.delete(entry.name);
+  if (rules.length > 0) ready.add(`${countOf(rules.length, 'rule')} of ${SAFE}`);
   return ready.size > 0 ? [ok(`Ready: ${[...ready].join(', ')}.`), ...diagnoses] : diagnoses;
 }

@@ -1,3 +1,4 @@
+import { countOf } from '@prebrief/kit/text';
 import {
   asFinding,
   type Diagnosis,
@@ -11,22 +12,34 @@ import {
   type SettingsStore,
 } from '@prebrief/runtime';
 import { fieldsOf } from '../settings/fields.js';
+import { isPresetRule } from '../settings/groups.js';
 import type { Project } from '../settings/project.js';
 import { secretKeys, WHERE_TOKENS_GO } from '../settings/secrets.js';
 
 /** How the settings came by a shared file, and what became of its entries. */
-function describeShared({ file, shared }: SettingsFile, entries: readonly Entry[]): Diagnosis {
-  const names = entries
-    .filter((entry) => entry.file === file || entry.overrides?.includes(file))
+function describeShared(
+  { file, shared }: SettingsFile,
+  entries: readonly Entry[],
+  namesRules: boolean,
+): Diagnosis {
+  const own = entries.filter((entry) => entry.file === file || entry.overrides?.includes(file));
+  const rules = namesRules ? [] : own.filter(isPresetRule);
+  const names = own
+    .filter((entry) => !rules.includes(entry))
     .map((entry) => {
       if (entry.enabled === false) return `${entry.name} (off)`;
       return entry.file === file ? entry.name : `${entry.name} (changed in ${entry.file})`;
     });
+  if (rules.length > 0) names.unshift(countOf(rules.length, 'rule'));
   const list = [...new Set(names)].join(', ') || 'no entry of its own';
   return ok(`${file}, through ${shared?.via.join(' → ')}: ${list}.`);
 }
 
-export function checkSettings(project: Project, store: SettingsStore): Diagnosis[] {
+export function checkSettings(
+  project: Project,
+  store: SettingsStore,
+  namesRules: boolean,
+): Diagnosis[] {
   const { entries, problems } = store.read();
   const findings = [...problems, ...project.host.lint(entries)].map(asFinding);
   try {
@@ -44,12 +57,11 @@ export function checkSettings(project: Project, store: SettingsStore): Diagnosis
     }
   }
   if (entries.length + problems.length === 0) return [...findings, note('settings-empty', project)];
-  const count = `${entries.length} ${entries.length === 1 ? 'entry' : 'entries'}`;
   const sharedFiles = store.files
     .flatMap(({ extended = [] }) => extended)
     .filter(({ file }) => !entries.some((entry) => entry.file === file && entry.brokenFile));
   return [
-    ...orElse(findings, `${count}, all readable.`),
-    ...sharedFiles.map((file) => describeShared(file, entries)),
+    ...orElse(findings, `${countOf(entries.length, 'entry', 'entries')}, all readable.`),
+    ...sharedFiles.map((file) => describeShared(file, entries, namesRules)),
   ];
 }

@@ -1,5 +1,5 @@
 import type { JsonObject } from '@prebrief/core';
-import { canonical, type Entry, oneLine, type Scope } from '@prebrief/runtime';
+import { canonical, type Entry, oneLine, SAFE, type Scope } from '@prebrief/runtime';
 import { fieldsOf, textOf } from './fields.js';
 import { withoutSecrets } from './secrets.js';
 
@@ -13,6 +13,10 @@ export interface Group {
   fields: JsonObject;
   entries: Entry[];
 }
+
+/** A rule of the preset that is on and unchanged. Lists for people count these and name none. */
+export const isPresetRule = ({ file, enabled }: Entry): boolean =>
+  file === SAFE && enabled !== false;
 
 export function groupsOf(entries: readonly Entry[]): Group[] {
   const groups = new Map<string, Group>();

@@ -1,4 +1,5 @@
 // What `list`, the wizard and the menu show: the entries, their problems, and what could be added.
+import { countOf } from '@prebrief/kit/text';
 import {
   type Entry,
   type Fault,
@@ -7,11 +8,12 @@ import {
   messageOf,
   oneLine,
   problemOf,
+  SAFE,
 } from '@prebrief/runtime';
 import { type Listing, listingsOf, usualName } from '../providers/listings.js';
 import { openProvider } from '../providers/open.js';
 import { survey } from '../providers/suggestions.js';
-import { eventsText, fieldsText, groupsOf, originText } from '../settings/groups.js';
+import { eventsText, fieldsText, groupsOf, isPresetRule, originText } from '../settings/groups.js';
 import type { Project } from '../settings/project.js';
 import { table } from './output.js';
 
@@ -86,7 +88,8 @@ export function sectionsOf(
   { entries, faults, problems, offers }: Inventory,
   withOffers: boolean,
 ): [title: string, lines: string[]][] {
-  const declared = groupsOf(entries).map((group) => [
+  const rules = entries.filter((entry) => isPresetRule(entry) && !faults.get(entry));
+  const declared = groupsOf(entries.filter((entry) => !rules.includes(entry))).map((group) => [
     oneLine(group.provider, 80) || '(unknown guards)',
     group.enabled
       ? (group.entries.map((entry) => faults.get(entry)?.outcome).find(Boolean) ?? 'on')
@@ -95,6 +98,8 @@ export function sectionsOf(
     eventsText(group),
     `${fieldsText(group)} ${originText(group).replace(/.+/, '($&)')}`.trim(),
   ]);
+  const [rule] = rules;
+  if (rule) declared.push([SAFE, 'on', rule.scope, rule.event, countOf(rules.length, 'rule')]);
   const sections = new Map([
     ['In your settings', declared.length > 0 ? declared : [['No provider yet.']]],
     ['Problems', problems.map(({ line }) => [line])],
