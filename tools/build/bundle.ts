@@ -97,6 +97,7 @@ export async function bundle(each: WorkspacePackage, outdir: string): Promise<vo
       ],
       outdir,
       external,
+      define: { ...commonJs.define, ...(folder === 'cli' && constants()) },
       plugins: [
         ...common.plugins,
         lateModules,

@@ -2,7 +2,6 @@
 // This small CommonJS file holds the hook's client. The commands are loaded only when one is asked
 // for.
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { leaveOldNode } from '@prebrief/host-kit';
 import { realPath } from '@prebrief/kit/paths';
 import { projectCli } from '@prebrief/runtime/project-cli';
@@ -53,4 +52,4 @@ if (env.PREBRIEF_PATH !== undefined) env.PATH = env.PREBRIEF_PATH;
 delete env.PREBRIEF_PATH;
 
 if (isHook || command === 'relay') runClient();
-else void import(pathToFileURL(join(__dirname, 'commands.entry.js')).href);
+else require(join(__dirname, 'commands.cjs'));

@@ -43,7 +43,7 @@ export async function checksAmong(
   );
   if (everywhere.length > 0)
     warning.push(
-      `In every project, ${inWords(new Set(everywhere))} may run the project's commands, and so the agent's code, without asking.`,
+      `In every project, ${inWords([...new Set(everywhere)])} may run the project's commands, and so the agent's code, without asking.`,
     );
   return { checks, warning };
 }

@@ -19,8 +19,12 @@ const nameInStacks = (file: string): string => file.split(sep).slice(-3).join(se
 
 /**
  * Runs a CommonJS bundle and gives its exports. V8's compiled code is kept for the next process.
+ * `savesAtExit` is for a command, which is usually over before the code would be saved.
  */
-export function requireBundle<Exports>(file: string, source = readFileSync(file)): Exports {
+export function requireBundle<Exports>(
+  file: string,
+  { source = readFileSync(file), savesAtExit = false } = {},
+): Exports {
   const copy = join(keptFolder('code'), `${ENGINE}-${source.length}`);
   const script = new Script(
     `(function(module,exports,require,__filename,__dirname){${source}\n})`,
@@ -31,11 +35,12 @@ export function requireBundle<Exports>(file: string, source = readFileSync(file)
   );
   const module = { exports: Object() };
   script.runInThisContext()(module, module.exports, requireFrom(file), file, dirname(file));
+  if (script.cachedDataRejected === false) return module.exports;
   // The copy is saved after the first event, whose functions are compiled by then, and before
   // `keepHeapLean` changes V8's flags, which would make it useless to the next process.
   const wait = LEAN_AFTER_MS - process.uptime() * 1000;
-  if (script.cachedDataRejected !== false && wait > 0)
-    setTimeout(save, wait, copy, source, script).unref();
+  if (savesAtExit) process.once('exit', () => save(copy, source, script));
+  else if (wait > 0) setTimeout(save, wait, copy, source, script).unref();
   return module.exports;
 }
 
@@ -46,7 +51,7 @@ const parts = new Map<string, unknown>();
 function requirePart(file: string): unknown {
   const source = readFileSync(file);
   const text = source.toString('latin1');
-  if (!parts.has(text)) parts.set(text, requireBundle(file, source));
+  if (!parts.has(text)) parts.set(text, requireBundle(file, { source }));
   return parts.get(text);
 }
 
