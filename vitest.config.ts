@@ -33,7 +33,14 @@ export default defineConfig({
       },
       {
         extends: true,
-        test: { name: 'commands', include: OF_COMMANDS, globalSetup: 'tools/rig/setup/bundled.ts' },
+        test: {
+          name: 'commands',
+          include: OF_COMMANDS,
+          globalSetup: 'tools/rig/setup/bundled.ts',
+          setupFiles: ['tools/rig/setup/sandboxes.ts'],
+          // The commands run in processes of their own, so a new worker for each file gains nothing.
+          isolate: false,
+        },
       },
       {
         extends: true,

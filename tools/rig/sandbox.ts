@@ -197,6 +197,12 @@ export class Sandbox {
   }
 }
 
+/** Fills a temporary folder as an earlier command would have, if the run's set-up has run one. */
+export function copyCompiledCode(tmpdir: string): void {
+  const prepared = join(installedModules(), '../tmp');
+  if (existsSync(prepared)) cpSync(prepared, tmpdir, { recursive: true });
+}
+
 export async function createSandbox(setup: SandboxSetup = {}): Promise<Sandbox> {
   const sandbox = new Sandbox(setup);
   const settings = {
@@ -214,6 +220,7 @@ export async function createSandbox(setup: SandboxSetup = {}): Promise<Sandbox> 
       recursive: true,
       verbatimSymlinks: true,
     });
+  if (setup.install !== false) copyCompiledCode(sandbox.home.dir);
   if (setup.transport) {
     const { code, stderr } = await sandbox.prebrief(['init', '--yes']);
     if (code !== 0) throw new Error(`init failed: ${stderr}`);

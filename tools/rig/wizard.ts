@@ -1,9 +1,12 @@
 import type { Sandbox } from './sandbox.js';
 import { KEYS, openTerminal } from './terminal.js';
 
-/** Opens bare `prebrief` in a terminal, with ways to answer its questions. */
-export function openWizard(sandbox: Sandbox) {
-  const terminal = openTerminal(sandbox, sandbox.bin, [], { patience: 0.2 });
+/**
+ * Opens bare `prebrief` in a terminal, with ways to answer its questions. A `patience` of 0 does
+ * where no question is asked twice in a row.
+ */
+export function openWizard(sandbox: Sandbox, patience = 0.2) {
+  const terminal = openTerminal(sandbox, sandbox.bin, [], { patience });
   const asks = (question: string) => terminal.until(new RegExp(`◆ {2}${question}[^◆◇■]*└$`));
   /** Moves to the row that starts with `label`, and takes it. */
   const pick = async (question: string, label: string) => {

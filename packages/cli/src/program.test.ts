@@ -1,9 +1,7 @@
 import { expect, test } from 'vitest';
 import { createIsolatedSandbox } from '../../../tools/rig/isolated.js';
-import { removeSandboxes } from '../../../tools/rig/sandbox.js';
 
-test('every command has examples in its help', async ({ onTestFinished }) => {
-  onTestFinished(removeSandboxes);
+test('every command has examples in its help', async () => {
   const sandbox = await createIsolatedSandbox();
   const { stdout } = await sandbox.prebrief(['--help']);
   const names = stdout.match(/(?<=^ {2})(?!help|prebrief)[a-z]+(?= )/gm);

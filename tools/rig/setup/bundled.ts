@@ -1,4 +1,5 @@
 // Before the tests of the commands: bundles today's source straight into a scratch `node_modules`.
+import { execFileSync } from 'node:child_process';
 import { cpSync, mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { createFolder } from '@prebrief/testing';
@@ -21,6 +22,15 @@ async function install(each: WorkspacePackage, modules: string): Promise<void> {
   for (const name of unbuilt) cpSync(join(each.dir, name), join(target, name), { recursive: true });
 }
 
+/** Runs one command, which leaves its compiled code in `<dir>/tmp` for every sandbox to copy. */
+function compileCommands(dir: string): void {
+  const scratch = join(dir, 'tmp');
+  mkdirSync(scratch);
+  const cli = join(dir, 'node_modules/.bin/prebrief');
+  const env = { PATH: process.env.PATH, HOME: scratch, TMPDIR: scratch };
+  execFileSync(process.execPath, [cli, 'init', '--dry-run'], { cwd: dir, env });
+}
+
 export default async function setup(project: TestProject): Promise<() => void> {
   const folder = createFolder();
   const modules = join(folder.dir, 'node_modules');
@@ -30,6 +40,8 @@ export default async function setup(project: TestProject): Promise<() => void> {
   const libraries = new Set(packages.flatMap((each) => Object.keys(each.dependencies)));
   for (const name of libraries) link(join(root, 'node_modules', name), join(modules, name));
   link('../prebrief/dist/prebrief.cjs', join(modules, '.bin/prebrief'));
+
+  compileCommands(folder.dir);
 
   project.provide('modules', modules);
   return () => folder.remove();

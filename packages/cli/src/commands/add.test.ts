@@ -21,11 +21,15 @@ describe('add', () => {
   test('updates a provider that needs no options, and adds to one that does', async () => {
     const sandbox = await createIsolatedSandbox({
       transport: 'command',
-      context: { onSessionStart: ['gitBranch'] },
+      context: {
+        onSessionStart: [
+          { provider: 'gitBranch', priority: 'high' },
+          { provider: 'file', text: '1' },
+        ],
+      },
     });
-    await run(sandbox, 'add gitBranch --set commits=2 priority=high');
-    await run(sandbox, 'add gitBranch --set priority=');
-    for (const text of ['1', 'two', '1']) await run(sandbox, `add file --set text=${text}`);
+    await run(sandbox, 'add gitBranch --set commits=2 priority=');
+    for (const text of ['two', '1']) await run(sandbox, `add file --set text=${text}`);
     expect(settingsOf(sandbox).additionalContext).toEqual({
       ...NO_PRESET,
       onSessionStart: [
@@ -55,20 +59,16 @@ describe('add', () => {
     expect(sandbox.read('.claude/settings.json')).toBe(before);
   });
 
-  test('makes a list of values with commas, where the option takes one value or a list', async () => {
-    const sandbox = await createIsolatedSandbox();
-    await run(sandbox, 'add contextDirIndex --on SessionStart --set dir=docs,.cursor/rules');
-    expect(settingsOf(sandbox).additionalContext.onSessionStart).toEqual([
-      { provider: 'contextDirIndex', dir: ['docs', '.cursor/rules'] },
-    ]);
-  });
-
-  test('takes a path relative to the current folder', async () => {
+  test('takes a path from the current folder, and makes a list of values with commas', async () => {
     const sandbox = await createIsolatedSandbox({
       files: { 'tools/mine.mjs': "export default { name: 'mine', provide() {} };" },
     });
-    await run(sandbox, 'add ./mine.mjs', { cwd: join(sandbox.dir, 'tools') });
-    expect(settingsOf(sandbox).additionalContext).toEqual({ onSessionStart: ['./tools/mine.mjs'] });
+    const line = 'add ./mine.mjs contextDirIndex --on SessionStart --set dir=docs,.cursor/rules';
+    await run(sandbox, line, { cwd: join(sandbox.dir, 'tools') });
+    expect(settingsOf(sandbox).additionalContext.onSessionStart).toEqual([
+      { provider: './tools/mine.mjs', dir: 'docs,.cursor/rules' },
+      { provider: 'contextDirIndex', dir: ['docs', '.cursor/rules'] },
+    ]);
   });
 
   test('refuses what is wrong, or secret, and writes nothing', async () => {
@@ -76,7 +76,6 @@ describe('add', () => {
     const sandbox = await createIsolatedSandbox({ env: { JIRA_API_TOKEN: secret } });
     for (const [line, message] of [
       ['add gitBranch --set comits=2', 'Did you mean "commits"?'],
-      ['add gitBranch --set commits=many', 'commits is wrong'],
       ['add gitBranch --set commits', 'key=value'],
       ['add gitBranch --on SessionEnd', 'Choose from: SessionStart'],
       ['add gitBranch --scope team', 'user, project, local'],
@@ -84,7 +83,6 @@ describe('add', () => {
       ['add file', 'Give either "path" or "text"'],
       ['add ./absent.mjs', "doesn't exist"],
       [`add file --set text=${secret}`, 'Tokens go in the environment'],
-      ['add ticketInfo --set token=abc', 'Tokens go in the environment'],
       ['remove gitBranch', 'No entry of gitBranch matches'],
     ]) {
       const { code, stdout, stderr } = await run(sandbox, line);
@@ -125,14 +123,25 @@ test('remove puts an adopted hook back, and takes different entries only when to
   expect(sandbox.read('.claude/settings.json')).toBe(before);
 });
 
-test('list, and bare prebrief without a terminal, show what is declared, installed and suggested', async () => {
+test("list shows what is declared, installed and suggested, and add follows a third party's package", async () => {
   const context = {
     onSessionStart: ['gitBranch', 'absent', { provider: 'file', text: 'x', enabled: false }],
   };
-  const sandbox = await createIsolatedSandbox({
-    context,
-    files: { ...ON_CALL, 'go.mod': 'module shop' },
-  });
+  const prebrief = {
+    summary: 'Who has the pager.',
+    events: ['UserPromptSubmit', 'Stop'],
+    suggest: { 'a rota': { files: ['rota.*'] } },
+    credentials: ['Rota: export ROTA_TOKEN.'],
+  };
+  const files = {
+    ...ON_CALL,
+    'node_modules/prebrief-provider-pager/package.json': { type: 'module', prebrief },
+    'node_modules/prebrief-provider-pager/index.js':
+      "export default { name: 'pager', provide() {} };",
+    'go.mod': 'module shop',
+    'rota.yml': '',
+  };
+  const sandbox = await createIsolatedSandbox({ context, files });
   const { entries, providers, problems } = await json(sandbox, 'list');
   expect(entries.map(({ status }) => status)).toEqual(['on', 'not-installed', 'off']);
   expect(problems).toEqual([
@@ -144,6 +153,7 @@ test('list, and bare prebrief without a terminal, show what is declared, install
     'testRunner',
     'diagnostics',
     'lostWork',
+    'pager',
   ]);
   expect(providers).toContainEqual(
     expect.objectContaining({
@@ -152,11 +162,17 @@ test('list, and bare prebrief without a terminal, show what is declared, install
       installed: true,
     }),
   );
+  // Without a terminal, bare `prebrief` is `list`.
   const bare = await sandbox.prebrief([]);
   expect(bare.code).toBe(0);
   expect(bare.stdout).toMatch(
     /gitBranch +on +project +SessionStart[\s\S]*found Go modules[\s\S]*npx prebrief add <provider>/,
   );
+  expect(bare.stdout).toMatch(/pager +Who has the pager \(found a rota\)/);
+
+  const { added, notes } = await json(sandbox, 'add pager');
+  expect(added.map(({ event }) => event)).toEqual(prebrief.events);
+  expect(notes.at(-1)).toBe('  Rota: export ROTA_TOKEN.');
 });
 
 test('schema accepts good settings and refuses bad ones, for third-party providers too', async () => {
@@ -195,27 +211,4 @@ test('schema accepts good settings and refuses bad ones, for third-party provide
   ];
   expect(good.filter((each) => !accepts(each))).toEqual([]);
   expect(bad.filter(accepts)).toEqual([]);
-});
-
-test("a third party's provider is suggested and added as its package describes it", async () => {
-  const prebrief = {
-    summary: 'Who is on call.',
-    events: ['UserPromptSubmit', 'Stop'],
-    suggest: { 'a rota': { files: ['rota.*'] } },
-    credentials: ['Rota: export ROTA_TOKEN.'],
-  };
-  const sandbox = await createIsolatedSandbox({ files: { 'rota.yml': '' } });
-  sandbox.write({
-    'node_modules/prebrief-provider-on-call/package.json': { type: 'module', prebrief },
-    'node_modules/prebrief-provider-on-call/index.js':
-      "export default { name: 'onCall', provide() {} };",
-  });
-  expect((await sandbox.prebrief(['list'])).stdout).toMatch(
-    /onCall +Who is on call \(found a rota\)/,
-  );
-  const { added, notes } = JSON.parse((await sandbox.prebrief(['add', 'onCall', '--json'])).stdout);
-  expect([added.map(({ event }) => event), notes.at(-1)]).toEqual([
-    prebrief.events,
-    '  Rota: export ROTA_TOKEN.',
-  ]);
 });

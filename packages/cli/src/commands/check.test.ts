@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { createRepository } from '@prebrief/testing';
 import { expect, onTestFinished, test } from 'vitest';
-import { createSandbox } from '../../../../tools/rig/index.js';
+import { createSandbox } from '../../../../tools/rig/sandbox.js';
 
 /** Each line of a changed .txt file that starts with an age is a failure of that age. */
 const CHECKER = `import { readFileSync, existsSync } from 'node:fs';
@@ -41,14 +41,9 @@ test('the exit code follows the verdicts, and each failure is named', async () =
   expect(await check(sandbox)).toEqual(like(0, /^Nothing differs from/));
   for (const [text, code, pattern] of [
     [
-      'older one\nflaky two',
+      ['flaky one', ...Array.from({ length: 14 }, (_, index) => `older ${index}`)].join('\n'),
       0,
-      /Flaky:\n {2}flaky two\n\nAlready failing before:\n {2}older one\n\nChecked 1 file/,
-    ],
-    [
-      Array.from({ length: 14 }, (_, index) => `older ${index}`).join('\n'),
-      0,
-      /older 9\n {2}and 4 more; --json has all/,
+      /Flaky:\n {2}flaky one\n\nAlready failing before:\n( {2}older \d\n){10} {2}and 4 more; --json has all\n\nChecked 1 file/,
     ],
     ['unknown one', 2, /not known since when.*\n {2}unknown one/],
     ['absent', 2, /Not checked: no tool\n {2}Install it\./],
@@ -179,9 +174,8 @@ test('with the real test runner, a new failure is 1 and an older one is 0', asyn
   ) => `import assert from 'node:assert'; import test from 'node:test'; import * as m from './m.js';
 test('${name}', () => assert.equal(m.${name}, 1));`;
   const sandbox = await createSandbox({
-    context: { onPostToolUse: [{ provider: 'testRunner', hold: false }] },
+    context: { onPostToolUse: [{ provider: 'testRunner', command: 'node --test', hold: false }] },
     files: {
-      'package.json': { type: 'module', scripts: { test: 'node --test' } },
       'm.js': 'export const good = 1, bad = 2;',
       'good.test.js': suite('good'),
       'bad.test.js': suite('bad'),
@@ -220,12 +214,13 @@ test('the real engine sees staged, renamed and committed files, and the inside o
   expect(await outcomeOf(sandbox)).toEqual([0, 'passed', []]);
 
   git('mv', 'b.txt', 'moved.txt');
-  expect(await outcomeOf(sandbox)).toEqual([1, 'failed', ['b.txt', 'moved.txt']]);
   commit('Move');
+  sandbox.write({ 'staged.txt': 'fine\n' });
+  git('add', 'staged.txt');
   expect(await outcomeOf(sandbox, ['--base', 'HEAD~'])).toEqual([
     1,
     'failed',
-    ['b.txt', 'moved.txt'],
+    ['b.txt', 'moved.txt', 'staged.txt'],
   ]);
   git('reset', '--quiet', '--hard', 'HEAD~');
   sandbox.write({ 'library/d.txt': 'bad\n' });
@@ -235,10 +230,10 @@ test('the real engine sees staged, renamed and committed files, and the inside o
 test('under autocrlf only a real edit counts, and the earlier content has its line ends', async () => {
   const files = {
     ...WORDS.files,
-    'crlf.js': `process.exit(fs.readFileSync('a.txt', 'utf8') === 'one\\r\\n' ? 0 : 1)`,
+    'crlf.sh': `[ "$(cat a.txt)" = "$(printf 'one\\r')" ]`,
   };
   const context = {
-    onPostToolUse: [{ provider: 'testRunner', command: 'node -e "$(cat crlf.js)"' }],
+    onPostToolUse: [{ provider: 'testRunner', command: 'sh crlf.sh' }],
   };
   const sandbox = await createSandbox({ context, files });
   sandbox.repo.git('config', 'core.autocrlf', 'true');

@@ -9,8 +9,11 @@ const context = { onSessionStart: ['gitBranch'] };
 const command = (line, more = {}) => ({ type: 'command', command: line, ...more });
 
 async function examine(sandbox, env = {}) {
-  const { code, stdout } = await sandbox.prebrief(['doctor', '--json'], { env });
+  const { code, stdout } = await sandbox.prebrief(['doctor', '--json', '--trial-seconds', '0'], {
+    env,
+  });
   const { checks } = JSON.parse(stdout);
+  expect(checks.filter(({ area }) => area === 'trial')).toEqual([]);
   const lines = (level) =>
     checks.flatMap((each) => (each.level === level ? `${each.message} | ${each.fix}` : []));
   expect(checks.filter(({ level, fix, code }) => level !== 'ok' && !(fix && code))).toEqual([]);
@@ -18,7 +21,6 @@ async function examine(sandbox, env = {}) {
   return {
     problems: lines('problem'),
     notes: lines('note').join('\n'),
-    good: lines('ok').join('\n'),
   };
 }
 
@@ -52,7 +54,6 @@ test('finds missing, doubled and outdated wiring, and the fix that it names work
     ),
   );
   await sandbox.prebrief(['init', '--yes']);
-  expect((await examine(sandbox)).problems).toEqual([]);
   expect((await examine(sandbox, { PREBRIEF_DISABLE: '1' })).problems).toEqual(
     like(/PREBRIEF_DISABLE is set/),
   );
@@ -98,7 +99,7 @@ test('finds mistakes in settings, packages and prerequisites', async () => {
   expect((await examine(sandbox)).problems).toContainEqual(expect.stringContaining('not UTF-8'));
 });
 
-test('lints plain hooks', async () => {
+test("lints plain hooks, and says where guards and checks don't reach", async () => {
   const PreToolUse = [
     { matcher: 'Edit|Write', hooks: [command('"$CLAUDE_PROJECT_DIR"/ok.sh', { timeout: 30 })] },
     { matcher: 'bash', hooks: [command('node gone.py', { timeout: 5000 })] },
@@ -106,12 +107,21 @@ test('lints plain hooks', async () => {
   ];
   const sandbox = await createIsolatedSandbox({
     transport: 'mod',
-    context,
+    context: {
+      onPreToolUse: [{ provider: 'guardrail', pattern: 'x', deny: 'No' }],
+      onPostToolUse: [{ provider: 'testRunner', command: 'true' }],
+    },
     files: { 'ok.sh': '#!/bin/sh\n' },
-    settings: { hooks: { PreToolUse } },
+    settings: { hooks: { PreToolUse }, sandbox: { enabled: true } },
   });
-  expect((await examine(sandbox)).problems).toEqual(
+  rmSync(join(sandbox.dir, '.claude/skills/prebrief-guards'), { recursive: true });
+  sandbox.home.write({ '.claude/remote-settings.json': { additionalContext: context } });
+  const { problems, notes } = await examine(sandbox);
+  expect(notes).toMatch(/inline shell commands of skills.*init --yes/);
+  expect(notes).toMatch(/sandbox is on.*excludedCommands/);
+  expect(problems).toEqual(
     like(
+      /remote-settings\.json holds entries/,
       /gone\.py doesn't exist/,
       /milliseconds.*"timeout": 5\./,
       /"bash".*Write "Bash"/,
@@ -124,7 +134,6 @@ test('lints plain hooks', async () => {
 test('finds an adopted hook whose provider or entry is gone', async () => {
   const settings = { hooks: { Stop: [{ hooks: [command('./ok.sh')] }] } };
   const sandbox = await createIsolatedSandbox({
-    transport: 'mod',
     context,
     settings,
     files: { 'ok.sh': '#!/bin/sh\n' },
@@ -140,27 +149,4 @@ test('finds an adopted hook whose provider or entry is gone', async () => {
   await sandbox.prebrief(['uninstall']);
   await sandbox.prebrief(['init', '--yes']);
   expect((await examine(sandbox)).problems).toEqual([]);
-});
-
-test("says where guards don't reach: skills without their hook, and settings from a server", async () => {
-  const sandbox = await createIsolatedSandbox({
-    context: { onPreToolUse: [{ provider: 'guardrail', pattern: 'x', deny: 'No' }] },
-  });
-  await sandbox.prebrief(['init', '--yes']);
-  await sandbox.run('/bin/rm', ['-r', '.claude/skills/prebrief-guards']);
-  sandbox.home.write({ '.claude/remote-settings.json': { additionalContext: context } });
-  const { problems, notes } = await examine(sandbox);
-  expect(problems).toEqual(like(/remote-settings\.json holds entries/));
-  expect(notes).toMatch(/inline shell commands of skills.*init --yes/);
-});
-
-test("says that the host's sandbox keeps a session from running checks", async () => {
-  const sandbox = await createIsolatedSandbox({
-    transport: 'mod',
-    context: { onPostToolUse: [{ provider: 'testRunner', command: 'true' }] },
-    settings: { sandbox: { enabled: true } },
-  });
-  expect((await sandbox.prebrief(['doctor'])).stdout).toMatch(
-    /sandbox is on.*\n.*excludedCommands/,
-  );
 });

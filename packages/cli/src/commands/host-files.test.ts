@@ -9,11 +9,6 @@ const FILES = {
 const OTHERS = Object.keys(FILES).flatMap((name) => ['--host', name]);
 const context = { onPreToolUse: [{ provider: 'guardrail', command: 'git push', deny: 'No' }] };
 
-const codesOf = async (sandbox, ...flags) =>
-  JSON.parse((await sandbox.prebrief(['doctor', '--json', ...flags])).stdout).checks.flatMap(
-    ({ code }) => (code?.startsWith('wiring-') ? code : []),
-  );
-
 test.each([
   ['{}\n', '{\n  "version": 1\n}\n', '{}'],
   ['', '', ' \n'],
@@ -44,58 +39,50 @@ test.each([
   expect(sandbox.repo.git('status', '--porcelain')).toBe('');
 });
 
-test.each([
-  ['codex', FILES.codex, 'PreToolUse', (group) => ({ ...group, matcher: 'Edit' }), 'wiring-stale'],
-  [
-    'copilot',
-    FILES.copilot,
-    'PreToolUse',
-    (hook) => ({ ...hook, matcher: 'Edit' }),
-    'wiring-stale',
-  ],
-  [
-    'gemini',
-    FILES.gemini,
-    'BeforeTool',
-    (group) => ({ ...group, matcher: 'Edit' }),
-    'wiring-stale',
-  ],
-  [
-    'claude-code',
-    '.claude/settings.json',
-    'PreToolUse',
-    (group) => ({ ...group, matcher: 'Edit' }),
-    'wiring-incomplete',
-  ],
-  ...[{ if: 'Edit(*)' }, { async: true }].map((added) => [
-    'claude-code',
-    '.claude/settings.json',
-    'PreToolUse',
-    ({ hooks: [hook] }) => ({ hooks: [{ ...hook, ...added }] }),
-    'wiring-stale',
-  ]),
-  [
-    'claude-code',
-    '.claude/skills/prebrief-guards/hooks/hooks.json',
-    'PreSkillShellCommand',
-    (group) => ({ ...group, matcher: 'Edit' }),
-    'wiring-skills',
-  ],
-])(
-  'doctor finds, and init mends, a hook of %s in %s that was narrowed (%#)',
-  async (host, file, event, edit, code) => {
-    const sandbox = await createIsolatedSandbox({ context });
-    const init = () => sandbox.prebrief(['init', '--yes', '--host', host]);
+const CLAUDE = '.claude/settings.json';
+const SKILLS = '.claude/skills/prebrief-guards/hooks/hooks.json';
+
+test('doctor finds, and init mends, the hooks of each host that were narrowed', async () => {
+  const sandbox = await createIsolatedSandbox({ context });
+  const init = () => sandbox.prebrief(['init', '--yes', '--host', 'claude-code', ...OTHERS]);
+  const readAll = () =>
+    [CLAUDE, SKILLS, ...Object.values(FILES)].map((file) => JSON.parse(sandbox.read(file)));
+  await init();
+  const wired = readAll();
+
+  const narrow = (file, event, edit) => {
+    const settings = JSON.parse(sandbox.read(file));
+    settings.hooks[event] = settings.hooks[event].map(edit);
+    sandbox.write({ [file]: settings });
+  };
+  const expectFoundAndMended = async (...expected) => {
+    const { checks } = JSON.parse((await sandbox.prebrief(['doctor', '--json'])).stdout);
+    const found = checks.filter(({ code }) => code?.startsWith('wiring-'));
+    expect(found.map(({ host, code }) => `${host} ${code}`).sort()).toEqual(expected);
     await init();
-    const wired = JSON.parse(sandbox.read(file));
-    sandbox.write({
-      [file]: { ...wired, hooks: { ...wired.hooks, [event]: wired.hooks[event].map(edit) } },
-    });
-    expect(await codesOf(sandbox, '--host', host)).toEqual([code]);
-    await init();
-    expect(JSON.parse(sandbox.read(file))).toEqual(wired);
-  },
-);
+    expect(readAll()).toEqual(wired);
+  };
+  const toEdits = (group) => ({ ...group, matcher: 'Edit' });
+  const withKeys =
+    (keys) =>
+    ({ hooks: [hook] }) => ({ hooks: [{ ...hook, ...keys }] });
+
+  narrow(CLAUDE, 'PreToolUse', toEdits);
+  narrow(FILES.codex, 'PreToolUse', toEdits);
+  narrow(FILES.copilot, 'PreToolUse', toEdits);
+  narrow(FILES.gemini, 'BeforeTool', toEdits);
+  await expectFoundAndMended(
+    'claude-code wiring-incomplete',
+    'codex wiring-stale',
+    'copilot wiring-stale',
+    'gemini wiring-stale',
+  );
+  narrow(CLAUDE, 'PreToolUse', withKeys({ if: 'Edit(*)' }));
+  narrow(SKILLS, 'PreSkillShellCommand', toEdits);
+  await expectFoundAndMended('claude-code wiring-skills', 'claude-code wiring-stale');
+  narrow(CLAUDE, 'PreToolUse', withKeys({ async: true }));
+  await expectFoundAndMended('claude-code wiring-stale');
+});
 
 const BOM = [(text) => `\ufeff${text}`, 'a byte order mark'];
 const COMMENT = [(text) => `// Ours\n${text}`, 'line 1, column 1: a comment'];
@@ -105,21 +92,24 @@ const COMMA = [
 ];
 const UTF_16 = [(text) => Buffer.from(`\ufeff${text}`, 'utf16le'), 'not UTF-8'];
 
-test.each([
-  ['copilot', [BOM, COMMENT, UTF_16]],
-  ['gemini', [BOM, COMMA]],
-])('doctor and init name what keeps %s from reading its hooks', async (host, mistakes) => {
-  const sandbox = await createIsolatedSandbox({ context, transport: 'command' });
-  await sandbox.prebrief(['init', '--yes', '--host', host]);
-  const wired = sandbox.read(FILES[host]);
-  for (const [change, cause] of mistakes) {
-    sandbox.write({ [FILES[host]]: change(wired) });
-    const [doctor, init] = [
-      await sandbox.prebrief(['doctor']),
-      await sandbox.prebrief(['init', '--yes']),
-    ];
-    expect([doctor.code, doctor.stdout]).toEqual([1, expect.stringContaining(cause)]);
-    expect([init.code, init.stderr]).toEqual([1, expect.stringContaining(cause)]);
+test('doctor and init name what keeps a host from reading its hooks', async () => {
+  const sandbox = await createIsolatedSandbox({ context });
+  await sandbox.prebrief(['init', '--yes', '--host', 'copilot,gemini']);
+  const wired = { copilot: sandbox.read(FILES.copilot), gemini: sandbox.read(FILES.gemini) };
+  for (const round of [
+    { copilot: BOM, gemini: COMMA },
+    { copilot: COMMENT, gemini: BOM },
+    { copilot: UTF_16 },
+  ]) {
+    const mistakes = Object.entries(round);
+    for (const [host, [change]] of mistakes) sandbox.write({ [FILES[host]]: change(wired[host]) });
+    const { checks } = JSON.parse((await sandbox.prebrief(['doctor', '--json'])).stdout);
+    for (const [host, [, cause]] of mistakes) {
+      const fix = expect.stringContaining(cause);
+      expect(checks).toContainEqual(expect.objectContaining({ host, level: 'problem', fix }));
+      const init = await sandbox.prebrief(['init', '--yes', '--host', host]);
+      expect(init).toMatchObject({ code: 1, stderr: fix });
+    }
   }
 });
 

@@ -2,22 +2,13 @@ import { spawn } from 'node:child_process';
 import { chmodSync, lstatSync, mkdirSync, statSync, symlinkSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { createSandbox } from '../../../../tools/rig/index.js';
-import { NO_PRESET } from '../../../../tools/rig/sandbox.js';
+import { createSandbox, NO_PRESET } from '../../../../tools/rig/sandbox.js';
 
 const SETTINGS = '.claude/settings.json';
 const settingsOf = (sandbox, name = SETTINGS) => JSON.parse(sandbox.read(name));
 const command = (line, more = {}) => ({ type: 'command', command: line, ...more });
 
 describe('init', () => {
-  test('asks for no "Read when:" lines, and doctor suggests them', async () => {
-    const sandbox = await createSandbox({ files: { 'docs/billing.md': '# Billing' } });
-    const { stdout, stderr } = await sandbox.prebrief(['init', '--yes']);
-    expect(sandbox.read(SETTINGS)).toContain('contextDirIndex');
-    expect(stdout + stderr).not.toContain('Read when');
-    expect((await sandbox.prebrief(['doctor'])).stdout).toContain('Read when');
-  });
-
   test('declares the git providers, writes nothing of this machine, and says what comes next', async () => {
     const sandbox = await createSandbox();
     const { code, stdout } = await sandbox.prebrief(['init', '--yes']);
@@ -68,78 +59,68 @@ describe('init', () => {
     expect([sandbox.read(SETTINGS), sandbox.has('.claude/skills')]).toEqual([original, false]);
   });
 
-  test('wires the folder that has the install, when that is below the root of the repository', async () => {
-    const sandbox = await createSandbox();
-    await sandbox.run('sh', ['-c', 'mkdir web && mv node_modules package.json web']);
+  test('wires the folder of the install, below the root too, and leaves "Read when:" lines to doctor', async () => {
+    const sandbox = await createSandbox({ files: { 'web/docs/billing.md': '# Billing' } });
+    await sandbox.run('mv', ['node_modules', 'package.json', 'web']);
     const cwd = join(sandbox.dir, 'web');
-    const { stdout } = await sandbox.run(
-      join(cwd, 'node_modules/.bin/prebrief'),
-      ['init', '--yes'],
-      { cwd },
-    );
-    expect([sandbox.has(`web/${SETTINGS}`), stdout]).toEqual([
-      true,
-      expect.stringContaining(`start Claude Code in ${cwd}`),
-    ]);
+    const run = (...args) => sandbox.run(join(cwd, 'node_modules/.bin/prebrief'), args, { cwd });
+    const { stdout, stderr } = await run('init', '--yes');
+    expect(sandbox.read(`web/${SETTINGS}`)).toContain('contextDirIndex');
+    expect(stdout).toContain(`start Claude Code in ${cwd}`);
+    expect(stdout + stderr).not.toContain('Read when');
+    expect((await run('doctor')).stdout).toContain('Read when');
   });
 
-  test('names a launcher that git would leave out of the commit', async () => {
+  test('names package.json while it lists Prebrief and is not committed, and a launcher that git ignores', async () => {
     const files = { '.gitignore': 'node_modules\n.claude/*\n!.claude/settings.json\n' };
-    const sandbox = await createSandbox({ files });
-    const [, fix] = /Git ignores .*Run: (.+)/.exec(
-      (await sandbox.prebrief(['init', '--yes'])).stdout,
-    );
-    await sandbox.run('sh', ['-c', fix]);
+    const sandbox = await createSandbox({ context: { onSessionStart: ['gitBranch'] }, files });
+    const init = async () => (await sandbox.prebrief(['init', '--yes'])).stdout;
+    const named = /Commit .*package\.json with its lockfile to share/;
+    sandbox.write({ 'package.json': { devDependencies: { vitest: '4' } } });
+    const first = await init();
+    expect(first).not.toMatch(named);
+    await sandbox.run('sh', ['-c', /Git ignores .*Run: (.+)/.exec(first)[1]]);
     expect(sandbox.repo.git('ls-files')).toContain('.claude/prebrief/hook.sh');
-  });
 
-  test('names an invalid package.json, and writes nothing', async () => {
-    const sandbox = await createSandbox({ files: { 'package.json': '{\n  "private": true,\n}' } });
-    expect(await sandbox.prebrief(['init', '--yes'])).toMatchObject({
-      code: 1,
-      stderr: expect.stringMatching(/package.json is not valid JSON \(line 2.*trailing comma/),
-    });
-    expect(sandbox.has('.claude')).toBe(false);
+    const devDependencies = { 'prebrief-workspace': 'git+https://example.com/prebrief.git' };
+    sandbox.write({ 'package.json': { devDependencies } });
+    expect(await init()).toMatch(named);
+    sandbox.repo.commit('Install Prebrief');
+    expect(await init()).not.toMatch(named);
   });
 
   test('keeps a symbolic link and the mode of its file', async () => {
-    const sandbox = await createSandbox({ files: { 'real.json': '{}' } });
+    const real = { additionalContext: { onSessionStart: ['gitBranch'], ...NO_PRESET } };
+    const sandbox = await createSandbox({ files: { 'real.json': real } });
     mkdirSync(join(sandbox.dir, '.claude'));
     symlinkSync('../real.json', join(sandbox.dir, SETTINGS));
     chmodSync(join(sandbox.dir, 'real.json'), 0o640);
     await sandbox.prebrief(['init', '--yes']);
     expect(lstatSync(join(sandbox.dir, SETTINGS)).isSymbolicLink()).toBe(true);
-    expect([
-      statSync(join(sandbox.dir, 'real.json')).mode & 0o777,
-      settingsOf(sandbox, 'real.json').hooks,
-    ]).toEqual([0o640, expect.any(Object)]);
+    expect(statSync(join(sandbox.dir, 'real.json')).mode & 0o777).toBe(0o640);
+    expect(settingsOf(sandbox, 'real.json').hooks).toBeDefined();
   });
 
-  test.each([
-    ['{\n  "a": [1,],\n}', /line 2, column 10: a trailing comma/],
-    ['{ // note\n}', /line 1, column 3: a comment/],
-    ['{"hooks": []}', /hooks must be an object/],
-    [Buffer.from('\ufeff{}', 'utf16le'), /not UTF-8/],
-  ])('refuses settings %# and writes nothing', async (text, message) => {
-    const sandbox = await createSandbox({ files: { [SETTINGS]: text } });
-    expect(await sandbox.prebrief(['init', '--yes'])).toMatchObject({
-      code: 1,
-      stderr: expect.stringMatching(message),
-    });
-    expect(sandbox.repo.git('status', '--porcelain')).toBe('');
-  });
-
-  test.each([
-    [['--dry-run'], 0, /\+.*"gitBranch"[\s\S]*Nothing was written/],
-    [[], 1, /no terminal.*--yes/],
-  ])('with %j and no terminal, writes nothing', async (flags, code, message) => {
+  test('names the mistake in the settings or in package.json, and writes nothing', async () => {
     const sandbox = await createSandbox();
-    const result = await sandbox.prebrief(['init', ...flags]);
-    expect([result.code, result.stdout + result.stderr, sandbox.has('.claude')]).toEqual([
-      code,
-      expect.stringMatching(message),
-      false,
-    ]);
+    for (const [file, text, message] of [
+      [SETTINGS, '{\n  "a": [1,],\n}', /line 2, column 10: a trailing comma/],
+      [SETTINGS, '{ // note\n}', /line 1, column 3: a comment/],
+      [SETTINGS, '{"hooks": []}', /hooks must be an object/],
+      [SETTINGS, Buffer.from('\ufeff{}', 'utf16le'), /not UTF-8/],
+      [
+        'package.json',
+        '{\n  "private": true,\n}',
+        /package.json is not valid JSON \(line 2.*trailing comma/,
+      ],
+    ]) {
+      sandbox.repo.commit('Make a mistake', { [SETTINGS]: '{}', [file]: text });
+      expect(await sandbox.prebrief(['init', '--yes'])).toMatchObject({
+        code: 1,
+        stderr: expect.stringMatching(message),
+      });
+      expect(sandbox.repo.git('status', '--porcelain')).toBe('');
+    }
   });
 
   test("keeps the wiring of a person's own entries out of the shared file", async () => {
@@ -162,7 +143,10 @@ describe('init', () => {
 
   test('killed at its first touch of the folder, leaves the old file or the new', async () => {
     const big = { note: 'x'.repeat(2_000_000) };
-    const sandbox = await createSandbox({ settings: big });
+    const sandbox = await createSandbox({
+      settings: big,
+      context: { onSessionStart: ['gitBranch'] },
+    });
     const child = spawn(sandbox.bin, ['init', '--yes'], {
       cwd: sandbox.dir,
       env: sandbox.env,
@@ -266,7 +250,7 @@ describe('preview', () => {
     expect([...sandbox.processes(), ...sandbox.sockets()]).toEqual([]);
   });
 
-  test('shows the reason of a denied call as what the model gets, and not that of a prompt', async () => {
+  test('shows the reason of a denied call as what the model gets, and names the nearest event', async () => {
     const rule = { provider: 'guardrail', pattern: 'legacy', deny: 'Use the new API.' };
     const context = { onPreToolUse: [rule], onUserPromptSubmit: [rule] };
     const sandbox = await createSandbox({ context });
@@ -277,10 +261,7 @@ describe('preview', () => {
     expect(await shown('UserPromptSubmit', '--prompt', 'legacy')).toMatch(
       /The model gets\n +\(nothing\)\n\nDecision\n +deny: Use the new API/,
     );
-  });
-
-  test('names the nearest event', async () => {
-    expect(await (await createSandbox()).prebrief(['preview', 'SesionStart'])).toMatchObject({
+    expect(await sandbox.prebrief(['preview', 'SesionStart'])).toMatchObject({
       code: 1,
       stderr: expect.stringContaining('Did you mean SessionStart?'),
     });

@@ -27,7 +27,7 @@ test('takes the latest session or the one named, and says when there is none', a
 
 test('--follow waits for a session, prints each event once, and goes on to the next session', async () => {
   const sandbox = await createIsolatedSandbox({ context: both('gitBranch') });
-  const terminal = openTerminal(sandbox, sandbox.bin, ['log', '--follow']);
+  const terminal = openTerminal(sandbox, sandbox.bin, ['log', '--follow'], { patience: 0 });
   await terminal.until(/Waiting for a session/);
   await sandbox.hook('SessionStart');
   await terminal.until(/SessionStart at/);

@@ -1,7 +1,7 @@
 import { chmodSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { createSandbox } from '../../../../tools/rig/index.js';
+import { createSandbox } from '../../../../tools/rig/sandbox.js';
 
 const SETTINGS = '.claude/settings.json';
 

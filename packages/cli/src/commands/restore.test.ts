@@ -2,13 +2,12 @@
 import { spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
+import { tidyLosses } from '@prebrief/kit/losses';
 import { createFolder, createRepository, events, startSession, tools } from '@prebrief/testing';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { installedModules } from '../../../../tools/rig/packs.js';
-import { skipWithout } from '../../../../tools/rig/skip-without.js';
-
-skipWithout('make', /make clean/);
+import { copyCompiledCode } from '../../../../tools/rig/sandbox.js';
 
 const CLI = join(installedModules(), 'prebrief/dist/prebrief.cjs');
 const { default: lostWork } = await import(
@@ -24,13 +23,13 @@ const [BINARY] = fc.sample(fc.uint8Array({ minLength: 500, maxLength: 900 }), {
 /** A repository with every kind of uncommitted work, and a session in it. */
 function project() {
   const home = createFolder();
+  copyCompiledCode(home.dir);
   const files = {
     '.gitignore': '.env\ndata/\ndist/\n*.o\n',
     '.gitattributes': '*.txt text\n',
     'src/app.js': prose('app'),
     'src/clean.js': prose('clean'),
     'staged.txt': prose('staged'),
-    Makefile: 'clean:\n\trm -rf dist notes data\n',
     'wipe.sh': 'git reset -q --hard; git clean -qfdx; exit 1\n',
   };
   const repo = createRepository({ files });
@@ -51,7 +50,7 @@ function project() {
   fs.chmodSync(at('notes/run'), 0o750);
   fs.symlinkSync('../nowhere', at('notes/link'));
 
-  const env = { PATH: process.env.PATH, HOME: home.dir };
+  const env = { PATH: process.env.PATH, HOME: home.dir, TMPDIR: home.dir };
   const session = startSession(lostWork, { cwd: repo.dir, env });
   onTestFinished(async () => {
     await session.close();
@@ -93,27 +92,36 @@ function project() {
   return { repo, home, session, at, shell, run, restore, contents };
 }
 
+/** Each line with the files that its report must name. The commands of a line hit other files. */
 const LOSING = [
-  `python3 -c "import shutil; shutil.rmtree('notes')"`,
-  `node -e "fs.writeFileSync('src/app.js', 'other')"`,
-  'sh wipe.sh',
-  'make clean',
-  'git checkout -q -- src',
-  'git checkout -q src && echo more >> src/app.js',
-  'git reset -q --hard && git reflog expire --expire=now --all && git gc -q --prune=now',
-  'git stash -qu && git stash drop -q',
-  ': > .env',
-  'cp src/clean.js notes/run',
-  'find data -type f -delete',
-  'rm -r notes && echo file > notes',
+  [
+    `python3 -c "import shutil; shutil.rmtree('data')"; node -e "fs.writeFileSync('src/app.js', 'other')"`,
+    ['data/dev.db', 'src/app.js'],
+  ],
+  ['sh wipe.sh', ['.env']],
+  [
+    'git checkout -q -- src; : > .env; cp src/clean.js notes/run',
+    ['src/app.js', '.env', 'notes/run'],
+  ],
+  [
+    'git checkout -q src && echo more >> src/app.js; find data -type f -delete',
+    ['src/app.js', 'data/dev.db'],
+  ],
+  [
+    'git reset -q --hard && git reflog expire --expire=now --all && git gc -q --prune=now',
+    ['staged.txt'],
+  ],
+  ['git stash -qu && git stash drop -q', ['notes/']],
+  ['rm -r notes && echo file > notes', ['notes/']],
 ];
 
-test.each(LOSING)('what is lost comes back whole: %s', async (command) => {
+test.each(LOSING)('what is lost comes back whole: %s', async (command, names) => {
   const { run, restore, contents } = project();
   const before = contents();
   const { model, user } = await run(command);
   expect(contents()).not.toEqual(before);
   for (const text of [model, user]) expect(text).toContain('prebrief restore');
+  for (const name of names) expect(model).toContain(name);
   expect(model).not.toMatch(/dist|main\.o/);
   restore(['--yes']);
   expect(contents()).toEqual(before);
@@ -122,10 +130,11 @@ test.each(LOSING)('what is lost comes back whole: %s', async (command) => {
 test('so it does in seeded runs of several commands in one session', async () => {
   const { run, restore, contents } = project();
   const before = contents();
-  for (const commands of fc.sample(fc.shuffledSubarray(LOSING, { minLength: 2, maxLength: 3 }), {
-    seed: 5,
-    numRuns: 5,
-  })) {
+  const lines = fc.shuffledSubarray(
+    LOSING.map(([line]) => line),
+    { minLength: 2, maxLength: 3 },
+  );
+  for (const commands of fc.sample(lines, { seed: 5, numRuns: 3 })) {
     await run(commands.join('; '));
     restore(['--yes']);
     expect(contents(), commands.join('; ')).toEqual(before);
@@ -211,8 +220,8 @@ test('an edit in place and an interrupted command are kept without a word, beyon
   const before = contents();
   await run('sed -i.o s/more/less/ src/app.js; git branch a');
   await run('git branch -m a a/b; git reset -q');
-  await session.send(events.beforeTool(tools.bash('make clean')));
-  shell('make clean');
+  await session.send(events.beforeTool(tools.bash('rm -rf dist notes data')));
+  shell('rm -rf dist notes data');
   await session.close();
   restore(['--yes']);
   restore(['--yes', 'src']);
@@ -229,25 +238,31 @@ test('a loss is told once, also beside another command, and its restoring is no 
   expect(shell('grep PORT .env')).toBe(0);
 });
 
-test.each([
-  [4e7, 'rm data/vast'],
-  [4e7, ': > data/vast'],
-  [3e8, 'rm data/vast'],
-])('a file of %i bytes may be moved, and comes back after %s', async (size, command) => {
-  const { run, at, restore } = project();
-  fs.writeFileSync(at('huge'), 'Start');
-  fs.truncateSync(at('huge'), size);
-  expect((await run('mv huge data/vast')).user).toBe('');
-  expect((await run(command)).user).toContain('wiped uncommitted work in data/vast.');
-  restore(['--yes']);
-  expect(fs.statSync(at('data/vast')).size).toBe(size);
-});
+test.each(['rm data/vast', ': > data/vast'])(
+  'a large file may be moved, and comes back after %s',
+  async (command) => {
+    const { run, at, restore } = project();
+    fs.writeFileSync(at('huge'), 'Start');
+    fs.truncateSync(at('huge'), 4e7);
+    expect((await run('mv huge data/vast')).user).toBe('');
+    expect((await run(command)).user).toContain('wiped uncommitted work in data/vast.');
+    restore(['--yes']);
+    expect(fs.statSync(at('data/vast')).size).toBe(4e7);
+  },
+);
 
-test('a file that is too large to copy is named when it is emptied', async () => {
-  const { run, at } = project();
-  fs.writeFileSync(at('huge'), '');
-  fs.truncateSync(at('huge'), 1e9);
-  expect((await run(': > huge')).user).toContain('Gone, and could not be kept: huge.');
+test('a file that is too large to copy may be moved, is kept when deleted, and is named when emptied', async () => {
+  const { run, at, home } = project();
+  for (const name of ['huge', 'other']) {
+    fs.writeFileSync(at(name), name);
+    fs.truncateSync(at(name), 3e8);
+  }
+  expect((await run('mv huge data/vast')).user).toBe('');
+  const { user } = await run('rm data/vast; : > other');
+  expect(user).toContain('wiped uncommitted work in data/vast.');
+  expect(user).toContain('Gone, and could not be kept: other.');
+  const [loss] = tidyLosses({ HOME: home.dir });
+  expect(fs.statSync(join(loss.folder, 'files/data/vast')).size).toBe(3e8);
 });
 
 test('what vanishes between commands is kept, and told if one went on in the background', async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { createSandbox } from '../../../../tools/rig/index.js';
+import { createSandbox } from '../../../../tools/rig/sandbox.js';
 
 test('says what is left, and the commands that it gives remove the entries and name the packages', async () => {
   const devDependencies = { prebrief: '1', '@acme/prebrief-provider-x': '1', vitest: '4' };

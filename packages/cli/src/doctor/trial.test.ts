@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createIsolatedSandbox } from '../../../../tools/rig/isolated.js';
 import { NO_PRESET } from '../../../../tools/rig/sandbox.js';
@@ -17,51 +17,53 @@ test('adds', () => assert.equal(sum(1, 2), 3));
 
 const run = (sandbox, line, options) => sandbox.prebrief(line.split(' '), options);
 const declared = (sandbox) => JSON.parse(sandbox.read('.claude/settings.json')).additionalContext;
-const trialOf = async (sandbox, flags = '') =>
-  JSON.parse((await run(sandbox, `doctor --json${flags}`)).stdout).checks.filter(
+const trialOf = async (sandbox) =>
+  JSON.parse((await run(sandbox, 'doctor --json')).stdout).checks.filter(
     ({ area }) => area === 'trial',
   );
 
-test('where entries are declared, init only names what else suits, and add takes them all', async () => {
+test('where entries are declared, init only names what else suits, and add takes and tries them all', async () => {
   const context = { onSessionStart: ['gitBranch'], ...NO_PRESET };
-  const sandbox = await createIsolatedSandbox({
-    context,
-    files: { ...WORKSPACE, 'docs/api.md': '# The API' },
-  });
+  const files = {
+    'package.json': { scripts: { test: 'sh -n sum.sh' } },
+    'docs/api.md': '# The API',
+    'sum.sh': '',
+  };
+  const sandbox = await createIsolatedSandbox({ context, files });
   const [, advised] = /npx prebrief (add .*)/.exec((await run(sandbox, 'init --yes')).stdout);
   expect([advised, declared(sandbox)]).toEqual(['add testRunner contextDirIndex --yes', context]);
-  expect(await run(sandbox, 'add testRunner file')).toMatchObject({ code: 1 });
+  expect(await run(sandbox, 'add gitUncommittedChanges file')).toMatchObject({ code: 1 });
   expect(declared(sandbox)).toEqual(context);
-  await run(sandbox, advised);
+  expect((await run(sandbox, advised)).stdout).toMatch(/testRunner: `npm test` took/);
   expect(declared(sandbox)).toMatchObject({
     onSessionStart: ['gitBranch', { provider: 'contextDirIndex', dir: 'docs' }],
     onPostToolUse: ['testRunner'],
   });
 });
 
-test('init and add show a command before it runs, and try it only in a copy and once the user has agreed', async () => {
+test('init and add show a command before it runs, and write and try it only once the user has agreed', async () => {
   const scripts = { test: 'echo ran > left && node --test', 'test:unit': 'node --test' };
   const files = { ...WORKSPACE, 'package.json': { private: true, scripts } };
   const sandbox = await createIsolatedSandbox({ files });
   const shown =
     /without asking.*\n +testRunner: Runs `npm test`\.\n +The project also has `npm run test:unit`/;
   const tried = /testRunner: `npm test` took [\d.]+ s: 1 test passed/;
-  for (const [line, isTried] of [
-    ['init --dry-run --yes', false],
-    ['init', false],
-    ['add testRunner --dry-run --yes', false],
-    ['init --yes', true],
-    ['init --yes', false],
-    ['add testRunner --set waitMs=5', false],
-    ['add testRunner --set waitMs=6 --yes', true],
-  ]) {
-    const { stdout } = await run(sandbox, line);
-    expect([line, stdout, tried.test(stdout)]).toEqual([
-      line,
-      expect.stringMatching(shown),
-      isTried,
-    ]);
-  }
+  const expectUntried = async (line, code, message) => {
+    const { stdout, stderr, ...rest } = await run(sandbox, line);
+    expect({ line, ...rest, stdout }).toEqual({ line, code, stdout: expect.stringMatching(shown) });
+    expect(stdout + stderr).toMatch(message);
+    expect(stdout).not.toMatch(tried);
+  };
+  await expectUntried('init --dry-run --yes', 0, /\+.*"gitBranch"[\s\S]*Nothing was written/);
+  await expectUntried('init', 1, /no terminal.*--yes/);
+  await expectUntried('add testRunner --dry-run --yes', 0, /Nothing was written/);
+  expect(sandbox.has('.claude')).toBe(false);
+
+  const { stdout } = await run(sandbox, 'init --yes');
+  expect(stdout).toMatch(shown);
+  expect(stdout).toMatch(tried);
+  await expectUntried('init --yes', 0, /Nothing changed/);
+  await expectUntried('add testRunner --set waitMs=5', 0, /To try them in a copy/);
   expect(sandbox.has('left')).toBe(false);
 });
 
@@ -87,7 +89,6 @@ test("doctor's trial seeds a failure, finds commands that miss it, and leaves a 
   ];
   const files = { ...WORKSPACE, '.gitignore': 'node_modules\ndist\n' };
   const sandbox = await createIsolatedSandbox({
-    transport: 'command',
     context: { onPostToolUse },
     files,
   });
@@ -118,13 +119,13 @@ test("doctor's trial seeds a failure, finds commands that miss it, and leaves a 
     { level: 'ok', message: expect.stringMatching(/no objection.*\n +Ran: echo formatted/) },
   ]);
   expect(state()).toEqual(before);
-  expect(await trialOf(sandbox, ' --trial-seconds 0')).toEqual([]);
 });
 
 test("doctor's trial tells tests that fail already from a command that doesn't end", async () => {
   const files = { ...WORKSPACE, 'packages/sum/sum.js': 'export const sum = () => 0;\n' };
   const sandbox = await createIsolatedSandbox({
-    context: { onPostToolUse: ['testRunner'] },
+    transport: 'command',
+    context: { onPostToolUse: [{ provider: 'testRunner', command: 'node --test' }] },
     files,
   });
   expect(await trialOf(sandbox)).toMatchObject([
@@ -134,22 +135,22 @@ test("doctor's trial tells tests that fail already from a command that doesn't e
       message: expect.stringMatching(/already.*adds.*caught a mistake/),
     },
   ]);
-  await sandbox.prebrief([
-    'add',
-    'testRunner',
-    '--set',
-    'command=node -e "setInterval(() => {}, 1000)"',
-  ]);
-  expect(await trialOf(sandbox, ' --trial-seconds 2')).toMatchObject([
-    { level: 'note', code: 'trial-skipped' },
-  ]);
-  await sandbox.prebrief(['init', '--yes']);
+  const settings = sandbox.read('.claude/settings.json');
+  const endless = JSON.stringify('node -e "setInterval(() => {}, 1000)"');
+  sandbox.write({ '.claude/settings.json': settings.replace('"node --test"', endless) });
   const { stdout } = await sandbox.prebrief(['doctor', '--trial-seconds', '2']);
+  expect(stdout).toMatch(/! testRunner.*\[trial-skipped\]/);
   expect(stdout).toContain('No problems found, but not every check was tried.');
 });
 
-test('every command works from a subfolder of a git worktree, on that worktree', async () => {
-  const sandbox = await createIsolatedSandbox({ files: WORKSPACE });
+test('each command of a project works from a subfolder of a git worktree, on that worktree', async () => {
+  const sandbox = await createIsolatedSandbox({
+    context: {
+      onSessionStart: ['gitBranch'],
+      onPostToolUse: [{ provider: 'testRunner', command: 'sh -n packages/sum/sum.sh' }],
+    },
+    files: { 'packages/sum/package.json': {}, 'packages/sum/sum.sh': 'echo 3\n' },
+  });
   const tree = join(sandbox.dir, '.claude/worktrees/fix');
   sandbox.repo.git('worktree', 'add', '--quiet', '-b', 'fix', tree);
   const cwd = join(tree, 'packages/sum/src');
@@ -165,7 +166,6 @@ test('every command works from a subfolder of a git worktree, on that worktree',
     ['remove file', 0, '- file'],
     ['adopt --yes', 0, 'no hook to adopt'],
     ['log', 1, tree],
-    ['new onCall', 0, 'prebrief-provider-on-call'],
     ['uninstall', 0, '.claude/settings.json'],
   ]) {
     const { stdout, stderr, ...rest } = await run(sandbox, line, { cwd });
@@ -175,6 +175,6 @@ test('every command works from a subfolder of a git worktree, on that worktree',
       said: expect.stringContaining(said),
     });
   }
-  const folders = [sandbox.dir, tree, join(tree, 'packages/sum'), cwd];
-  expect(folders.filter((dir) => existsSync(join(dir, '.claude/settings.json')))).toEqual([tree]);
+  expect(sandbox.repo.git('status', '--short', '-uall')).toBe('?? .claude/worktrees/fix/');
+  expect([cwd, dirname(cwd)].filter((dir) => existsSync(join(dir, '.claude')))).toEqual([]);
 });

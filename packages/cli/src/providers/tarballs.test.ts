@@ -20,21 +20,23 @@ test('an upgrade of Prebrief brings its providers along, and leaves no old tarba
   vi.stubEnv('npm_config_offline', 'true');
   const app = join(folder.dir, 'app');
 
-  /** Packs both packages, installs those that are named, and gives the build of each installed one. */
-  async function upgrade(version, build, ...stems) {
+  /** Packs both packages, asks for those that are named, and gives the build of each installed one. */
+  async function upgrade(version, build, ...names) {
     for (const [name, stem] of Object.entries(PACKAGES)) {
       folder.write({ 'package/package.json': { name, version }, 'package/build': build });
       execFileSync('tar', ['-czf', `${stem}-${version}.tgz`, 'package'], { cwd: folder.dir });
     }
-    const tarballs = stems.map((stem) => `../${stem}-${version}.tgz`);
-    execFileSync('npm', ['install', '--save-dev', ...tarballs], { cwd: app });
+    // This is what the user's own install leaves in package.json.
+    const { devDependencies = {} } = JSON.parse(readFileSync(join(app, 'package.json'), 'utf8'));
+    for (const name of names) devDependencies[name] = `file:../${PACKAGES[name]}-${version}.tgz`;
+    folder.write({ 'app/package.json': { devDependencies } });
     await shareTarballs(app);
     return Object.keys(PACKAGES).map((name) =>
       readFileSync(join(app, 'node_modules', name, 'build'), 'utf8'),
     );
   }
 
-  await upgrade('1.2.0', 'first', ...Object.values(PACKAGES));
+  await upgrade('1.2.0', 'first', ...Object.keys(PACKAGES));
   expect(await upgrade('1.3.0', 'second', 'prebrief')).toEqual(['second', 'second']);
   const namesBefore = readdirSync(join(app, '.prebrief'));
   // A clone that is built again between releases gives other content under the same name.

@@ -1,4 +1,4 @@
-import { createRepository } from '@prebrief/testing';
+import { createFolder } from '@prebrief/testing';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { removeGroup, turnOff, turnOn } from './edit.js';
 import { groupsOf } from './groups.js';
@@ -18,13 +18,13 @@ function inProject(lists, work) {
     paths[scope],
     scope === 'shared' ? { onStop } : { additionalContext: { ...base(scope), onStop } },
   ]);
-  const repository = createRepository({ files: Object.fromEntries(files) });
-  vi.stubEnv('CLAUDE_CONFIG_DIR', `${repository.dir}/home`);
+  const folder = createFolder(Object.fromEntries(files));
+  vi.stubEnv('CLAUDE_CONFIG_DIR', `${folder.dir}/home`);
   onTestFinished(() => {
     vi.unstubAllEnvs();
-    repository.remove();
+    folder.remove();
   });
-  return withProject((project) => work(project, () => groupsOf(project.entries())), repository.dir);
+  return withProject((project) => work(project, () => groupsOf(project.entries())), folder.dir);
 }
 
 const entries = ['a', { provider: 'a', size: 1 }, { provider: 'a', id: 'one', size: 1 }];

@@ -27,23 +27,14 @@ test('remove turns an inherited guard off, with no path of this machine, and lea
 });
 
 test('add and remove change an entry of prebrief:recommended through its id', async () => {
-  const sandbox = await createIsolatedSandbox({
-    transport: 'mod',
-    context: { extends: 'prebrief:recommended' },
-  });
-  const entries = async () =>
-    JSON.parse(await run(sandbox, 'list --json')).entries.filter(
-      ({ provider }) => provider === 'testRunner',
-    );
-  expect(await run(sandbox, 'add testRunner')).toContain('Nothing changed');
-  await run(sandbox, 'add testRunner --set hold=false');
-  expect(await entries()).toMatchObject([
+  const sandbox = await createIsolatedSandbox({ context: { extends: 'prebrief:recommended' } });
+  const addedBy = async (line) => JSON.parse(await run(sandbox, `${line} --json`)).added;
+  expect(await addedBy('add gitBranch')).toEqual([]);
+  expect(await addedBy('add testRunner --set hold=false')).toMatchObject([
     { options: { hold: false }, overrides: ['prebrief:recommended'] },
   ]);
-  await run(sandbox, 'remove testRunner');
-  expect(await entries()).toMatchObject([{ status: 'off' }]);
-  await run(sandbox, 'add testRunner');
-  expect(await entries()).toMatchObject([{ status: 'on' }]);
+  expect(await addedBy('remove testRunner')).toMatchObject([{ enabled: false }]);
+  expect(await addedBy('add testRunner')).toMatchObject([{ enabled: true }]);
 });
 
 test('a shared guardrail watches for a script beside it, also where another file gives it the command', async () => {
@@ -61,7 +52,6 @@ test('a shared guardrail watches for a script beside it, also where another file
   };
   const context = { extends: ['./base.json', './more.json'] };
   const sandbox = await createIsolatedSandbox({
-    transport: 'command',
     context,
     files,
     prefix: "it's (a) ",

@@ -1,8 +1,8 @@
 import { spawn } from '@lydell/node-pty';
 import { expect, test } from 'vitest';
-import { KEYS } from '../../../../tools/rig/index.js';
 import { createIsolatedSandbox } from '../../../../tools/rig/isolated.js';
 import { NO_PRESET } from '../../../../tools/rig/sandbox.js';
+import { KEYS } from '../../../../tools/rig/terminal.js';
 import { openWizard } from '../../../../tools/rig/wizard.js';
 
 const declared = (sandbox, name = 'settings.json') =>
@@ -11,7 +11,7 @@ const declared = (sandbox, name = 'settings.json') =>
 test('asks for options from the schema, refuses a wrong one and a token, and says where tokens go', async () => {
   const secret = 'a-made-up-value-for-this-test';
   const sandbox = await createIsolatedSandbox({ env: { DEPLOY_TOKEN: secret } });
-  const wizard = openWizard(sandbox);
+  const wizard = openWizard(sandbox, 0);
   await wizard.pick('What would', 'Add');
   await wizard.pick('Which provider', 'ticketInfo');
   await wizard.pick('When should', 'UserPromptSubmit');
@@ -38,7 +38,7 @@ test('asks for options from the schema, refuses a wrong one and a token, and say
 
 test('builds a list of objects, and previews it with a typed prompt', async () => {
   const sandbox = await createIsolatedSandbox();
-  const wizard = openWizard(sandbox);
+  const wizard = openWizard(sandbox, 0);
   await wizard.pick('What would', 'Add');
   await wizard.pick('Which provider', 'guardrail');
   await wizard.pick('When should', 'UserPromptSubmit');
@@ -64,7 +64,7 @@ test('changes options; Escape goes back and Ctrl-C leaves, and neither writes', 
     transport: 'mod',
     context: { onSessionStart: ['gitUncommittedChanges'] },
   });
-  const wizard = openWizard(sandbox);
+  const wizard = openWizard(sandbox, 0);
   const alter = async (label) => {
     await wizard.pick('What would', 'Turn on or off');
     await wizard.pick('Which one', 'gitUncommittedChanges');
