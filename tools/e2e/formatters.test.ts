@@ -17,7 +17,7 @@ async function setUp(sandbox) {
 }
 
 test.each([
-  ['Prettier, not installed in the project', {}, prettier, false],
+  ['Prettier', {}, prettier],
   [
     'Prettier with its own style',
     {
@@ -30,15 +30,13 @@ test.each([
       },
     },
     prettier,
-    true,
   ],
-  ['Biome', { 'biome.json': {} }, biome, true],
-])('%s finds nothing to change in what Prebrief writes', async (_, files, program, isInstalled) => {
+  ['Biome', { 'biome.json': {} }, biome],
+])('%s finds nothing to change in what Prebrief writes', async (_, files, program) => {
   const sandbox = await createSandbox({ files: { ...DOCS, ...files } });
   const isBiome = program === biome;
   mkdirSync(join(sandbox.dir, 'node_modules/.bin'), { recursive: true });
-  if (isInstalled)
-    symlinkSync(program(), join(sandbox.dir, 'node_modules/.bin', isBiome ? 'biome' : 'prettier'));
+  symlinkSync(program(), join(sandbox.dir, 'node_modules/.bin', isBiome ? 'biome' : 'prettier'));
   await setUp(sandbox);
   expect(sandbox.has('.claude/skills/prebrief/skills/describe-documents/SKILL.md')).toBe(true);
   await sh(sandbox, `${program()} ${isBiome ? 'ci --error-on-warnings' : '--check'} .claude`);

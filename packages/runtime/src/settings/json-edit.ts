@@ -1,7 +1,7 @@
 // Edits JSON text in place. jsonc-parser's own `modify` reformats an edit's neighbours; these leave
-// every other byte.
+// every other byte. What they add is laid out as `JSON.stringify` would, with the file's own indent.
 import type { Json } from '@prebrief/core';
-import { getNodeValue, type Node, parseTree } from 'jsonc-parser';
+import { type Node, parseTree } from 'jsonc-parser';
 
 export type JsonPath = readonly (string | number)[];
 
@@ -40,58 +40,10 @@ function styleOf(text: string): { eol: string; unit: string } {
   };
 }
 
-/** Where Prettier and Biome break a line unless told otherwise. A tab counts as two. */
-const WIDTH = 80;
-const FLAT_LIST = /^(.*)\[\n((?:[ \t]*(?:"(?:\\.|[^"\\\n])*"|[\w.+-]+),?\n)+)[ \t]*\](,?)/gm;
-
-/**
- * As those formatters would: a list of plain values is on one line if it fits, with what stands
- * before and after it.
- */
-function render(value: Json, text: string, indent: string, lead = indent, trail = ''): string {
+/** A value as text, for a line that starts with `indent`. */
+function render(value: Json, text: string, indent: string): string {
   const { eol, unit } = styleOf(text);
-  const expanded = lead + JSON.stringify(value, null, unit).replaceAll('\n', `\n${indent}`) + trail;
-  const laidOut = expanded.replace(
-    FLAT_LIST,
-    (broken, before: string, items: string, comma: string) => {
-      const line = `${before}[${items.trim().replace(/\n\s*/g, ' ')}]${comma}`;
-      return line.replaceAll('\t', '  ').length <= WIDTH ? line : broken;
-    },
-  );
-  return laidOut.slice(lead.length, laidOut.length - trail.length).replaceAll('\n', eol);
-}
-
-function renderAt(text: string, node: Node, value: Json): string {
-  const lead = text.slice(text.lastIndexOf('\n', node.offset) + 1, node.offset);
-  return render(
-    value,
-    text,
-    indentAt(text, node.offset),
-    lead,
-    text[endOf(node)] === ',' ? ',' : '',
-  );
-}
-
-const laidOut = (text: string, node: Node): string =>
-  splice(text, node.offset, endOf(node), renderAt(text, node, getNodeValue(node)));
-
-/**
- * An edit in the container at `path` may make a list too long for its line, or short enough for
- * one. Such a list is laid out again, unless the user had written it in another style.
- */
-function reflow(before: string, after: string, path: JsonPath): string {
-  const container = nodeAt(after, path);
-  const last = container?.type === 'object' ? container.children?.slice(-2) : undefined;
-  const paths = last?.map(({ children }) => [...path, String(children?.[0]?.value)]) ?? [path];
-  return paths.reduce((text, each) => {
-    const old = nodeAt(before, each);
-    const list = nodeAt(text, each);
-    const hasOwnLine =
-      list?.type === 'array' &&
-      list.parent?.offset ===
-        text.lastIndexOf('\n', list.offset) + 1 + indentAt(text, list.offset).length;
-    return old && hasOwnLine && laidOut(before, old) === before ? laidOut(text, list) : text;
-  }, after);
+  return JSON.stringify(value, null, unit).replaceAll('\n', eol + indent);
 }
 
 /**
@@ -112,7 +64,7 @@ function addMember(
   const last = container.children?.at(-1);
   if (!last) {
     const outer = indentAt(text, container.offset);
-    const member = `${eol}${outer}${unit}${prefix}${render(value, text, outer + unit, outer + unit + prefix)}${eol}${outer}`;
+    const member = `${eol}${outer}${unit}${prefix}${render(value, text, outer + unit)}${eol}${outer}`;
     const inner = text.slice(container.offset + 1, endOf(container) - 1);
     // The file's own braces are never pruned.
     const lead = isBorrowed && (container.parent || inner) ? inner + eol : '';
@@ -122,7 +74,7 @@ function addMember(
   const indent = indentAt(text, last.offset);
   const member = isOneLine
     ? ` ${prefix}${JSON.stringify(value)}`
-    : `${eol}${indent}${prefix}${render(value, text, indent, indent + prefix)}`;
+    : `${eol}${indent}${prefix}${render(value, text, indent)}`;
   return splice(text, endOf(last), endOf(last), `,${member}`);
 }
 
@@ -131,15 +83,15 @@ const nameOf = (path: JsonPath): string => path.join('.') || 'the file';
 /** Sets a property or replaces an item, making the objects on the way. */
 export function setAt(text: string, path: JsonPath, value: Json, isBorrowed = false): string {
   const node = nodeAt(text, path);
-  if (node) return splice(text, node.offset, endOf(node), renderAt(text, node, value));
+  if (node)
+    return splice(text, node.offset, endOf(node), render(value, text, indentAt(text, node.offset)));
   const parentPath = path.slice(0, -1);
   const key = String(path.at(-1));
   const parent = nodeAt(text, parentPath);
   if (!parent) return setAt(text, parentPath, { [key]: value }, isBorrowed);
   if (parent.type !== 'object')
     throw new Error(`${nameOf(parentPath)} must be an object. Fix it and try again.`);
-  const added = addMember(text, parent, key, value, isBorrowed);
-  return isBorrowed ? added : reflow(text, added, parentPath);
+  return addMember(text, parent, key, value, isBorrowed);
 }
 
 /**
@@ -151,8 +103,7 @@ export function appendAt(text: string, path: JsonPath, value: Json, isBorrowed =
   if (!list) return setAt(text, path, [value], isBorrowed);
   if (list.type !== 'array')
     throw new Error(`${nameOf(path)} must be a list. Fix it and try again.`);
-  const added = addMember(text, list, undefined, value, isBorrowed);
-  return isBorrowed ? added : reflow(text, added, path);
+  return addMember(text, list, undefined, value, isBorrowed);
 }
 
 /**
@@ -176,9 +127,8 @@ export function removeAt(text: string, path: JsonPath, prune = 0): string {
   const after = parent.children[index + 1];
   const lead = commentsIn(text, before ? endOf(before) : parent.offset + 1, member.offset);
   const trail = commentsIn(text, endOf(member), after ? after.offset : endOf(parent) - 1);
-  if (before) return reflow(text, splice(text, endOf(before), endOf(member), lead), parentPath);
-  if (after)
-    return reflow(text, splice(text, member.offset, after.offset, trail.trimStart()), parentPath);
+  if (before) return splice(text, endOf(before), endOf(member), lead);
+  if (after) return splice(text, member.offset, after.offset, trail.trimStart());
   const held = BORROWED.exec(text.slice(parent.offset + 1, member.offset))?.[1];
   const inner = held !== undefined && !trail ? held : lead + trail || undefined;
   if (inner === undefined && prune > 0 && parentPath.length > 0)
