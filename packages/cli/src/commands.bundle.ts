@@ -1,8 +1,7 @@
 import { messageOf } from '@prebrief/runtime';
 import { leaveGitHook } from './check/changes.js';
 import { program } from './program.js';
-import { isInteractive, remark } from './terminal/output.js';
-import { startSpinner } from './terminal/progress.js';
+import { isInteractive, remark, startSpinner } from './terminal/output.js';
 
 /** Runs the command that this process was started with. */
 export async function runProgram(): Promise<void> {

@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type LiveSession, liveSessions, recordsOf } from '../daemon/live-sessions.js';
 import type { Project } from '../settings/project.js';
-import { remark, say, sayJson } from '../terminal/output.js';
-import { withoutSpinner } from '../terminal/progress.js';
+import { remark, say, sayJson, withoutSpinner } from '../terminal/output.js';
 import { describeRecord } from '../terminal/report.js';
 import type { PrebriefCommand } from './command.js';
 

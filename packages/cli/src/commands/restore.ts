@@ -2,6 +2,7 @@ import { cpSync, lstatSync, mkdirSync, readFileSync, readlinkSync, rmSync } from
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { keepLoss, type Loss, makeLossFolder, tidyLosses } from '@prebrief/kit/losses';
 import { ancestors, isInside, realPath, relativePath } from '@prebrief/kit/paths';
+import { countOf } from '@prebrief/kit/text';
 import { oneLine, plain } from '@prebrief/runtime';
 import { mayWrite } from '../terminal/consent.js';
 import { bold, indent, say, table } from '../terminal/output.js';
@@ -129,7 +130,7 @@ async function restore(
       cpSync(from, to, COPY);
     }
   }
-  say(`Restored ${steps.length === 1 ? '1 file' : `${steps.length} files`}.`);
+  say(`Restored ${countOf(steps.length, 'file')}.`);
 }
 
 export const restoreCommand = (program: PrebriefCommand) =>

@@ -9,10 +9,10 @@ import {
   isOurPackage,
   localPathOf,
   projectAddCommand,
+  runManager,
   stemOf,
   tarballsIn,
 } from '../package-manager.js';
-import { runManager } from './run-manager.js';
 
 /** The folder of a project that holds the tarballs. */
 export const TARBALLS = '.prebrief';

@@ -1,5 +1,4 @@
-import { isInteractive, say } from './output.js';
-import { withoutSpinner } from './progress.js';
+import { isInteractive, say, withoutSpinner } from './output.js';
 
 /** The flags that decide whether a command asks. */
 export interface Consent {

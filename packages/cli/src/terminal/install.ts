@@ -4,10 +4,10 @@ import {
   addCommand,
   dependenciesOf,
   installCommand,
+  runManager,
   shellLine,
   undoing,
 } from '../package-manager.js';
-import { runManager } from '../providers/run-manager.js';
 import { pathsOutside, shareTarballs, TARBALLS } from '../providers/tarballs.js';
 import type { Project } from '../settings/project.js';
 import { remark } from './output.js';

@@ -1,7 +1,39 @@
 // All that a command prints passes through this file, which masks the secrets in it.
+import { styleText } from 'node:util';
 import { type Environment, envFilesIn, plain, type Redact, redactor } from '@prebrief/runtime';
 import { Project } from '../settings/project.js';
-import { clearSpinner } from './progress.js';
+
+const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
+
+let framesShown = 0;
+let isPaused = false;
+
+/** Whoever writes to the terminal calls this first. */
+export function clearSpinner(): void {
+  if (framesShown > 0) process.stderr.write('\r\x1b[K');
+  framesShown = 0;
+}
+
+/** One spinner serves a whole command. It turns while the command is silent and waits for nobody. */
+export function startSpinner(): void {
+  if (!process.stderr.isTTY) return;
+  const turn = (): void => {
+    if (!isPaused) process.stderr.write(`\r${FRAMES[framesShown++ % FRAMES.length]} Working…`);
+  };
+  setInterval(turn, 150).unref();
+  process.on('exit', clearSpinner);
+}
+
+/** For a question to the user, or a wait that is no work. */
+export async function withoutSpinner<T>(wait: () => Promise<T>): Promise<T> {
+  clearSpinner();
+  isPaused = true;
+  try {
+    return await wait();
+  } finally {
+    isPaused = false;
+  }
+}
 
 let redact: Redact | undefined;
 
@@ -42,13 +74,13 @@ export const isInteractive = (): boolean => Boolean(process.stdin.isTTY && proce
 
 const hasColour = process.stdout.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
 
-const style = (open: number, close: number) => (text: string) =>
-  hasColour && text ? `\x1b[${open}m${text}\x1b[${close}m` : text;
-export const bold = style(1, 22);
-export const dim = style(2, 22);
-export const red = style(31, 39);
-export const green = style(32, 39);
-export const yellow = style(33, 39);
+const style = (format: Parameters<typeof styleText>[0]) => (text: string) =>
+  hasColour && text ? styleText(format, text) : text;
+export const bold = style('bold');
+export const dim = style('dim');
+export const red = style('red');
+export const green = style('green');
+export const yellow = style('yellow');
 
 export const indent = (...lines: string[]): string => lines.join('\n').replace(/^(?=.)/gm, '  ');
 
