@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { HostName } from '../rig/lines.js';
@@ -147,9 +147,12 @@ export async function firstEvent(): Promise<Row[]> {
     for (const pid of cold.sessionPids()) process.kill(pid);
     while (cold.processes().length > 0) await sleep(20);
   };
+  // `init` has filled the cache with its own code, and the wait below is for the session's.
+  const cache = join(cold.home.dir, `prebrief-code-${process.getuid?.()}`);
+  rmSync(cache, { recursive: true, force: true });
   open(warm, 'first');
   open(cold, 'first');
-  while (!existsSync(join(cold.home.dir, `prebrief-code-${process.getuid?.()}`))) await sleep(100);
+  while (!existsSync(cache)) await sleep(100);
   await sleep(500);
   await endProcess();
 
