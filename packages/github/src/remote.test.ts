@@ -33,6 +33,15 @@ it.each(['ssh://git@ssh.github.com:443/a/b', 'https://GitHub.com/a/b'])(
   (url) => expect(parseRemote(url).host).toBe('github.com'),
 );
 
+it.each([
+  ['ssh://git@github.com-work/acme/app', 'github.com-work'],
+  ['_Work:acme/app', '_Work'],
+  ['git@github+work:acme/app', 'github+work'],
+  ['w:acme/app', 'w'],
+])('keeps the SSH alias in %s as it is written', (url, sshName) =>
+  expect(parseRemote(url)).toMatchObject({ owner: 'acme', repo: 'app', sshName }),
+);
+
 it('does not take a look-alike for github.com', () => {
   expect(parseRemote('https://github.com-x.example/a/b').host).toBe('github.com-x.example');
 });

@@ -1,5 +1,7 @@
-import { chmodSync } from 'node:fs';
+import { chmodSync, cpSync, rmSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { connect } from '@prebrief/github';
+import { Connections } from '@prebrief/kit/http';
 import {
   checkContract,
   createFolder,
@@ -7,18 +9,31 @@ import {
   events,
   startSession,
 } from '@prebrief/testing';
-import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { startGitHub } from '../../../tools/rig/github.js';
+import { shortenPauses, timingOut } from '../../../tools/rig/timers.js';
+import { reportBlock } from './blocks/report.js';
+import { fetchChecks } from './github/checks.js';
 import * as exported from './index.js';
 
 const provider = exported.default;
 
-/** A concurrent test passes its own `onTestFinished`. */
-async function setUp({ server, env, options, projectEnv } = {}, whenFinished = onTestFinished) {
+const repository = createRepository({ branch: 'feat/login', files: { 'a.txt': 'a' } });
+const sha = repository.git('rev-parse', 'HEAD');
+// simple-git waits for a moment after a command that prints nothing, so there is a ref to list.
+repository.git('update-ref', 'refs/remotes/origin/unrelated', sha);
+const gitFolder = join(repository.dir, '.git');
+rmSync(join(gitFolder, 'hooks'), { recursive: true, force: true });
+const pristine = createFolder();
+cpSync(gitFolder, pristine.dir, { recursive: true });
+afterAll(() => {
+  repository.remove();
+  pristine.remove();
+});
+
+async function setUp({ server, env, options, projectEnv } = {}) {
   const github = await startGitHub(server);
-  const repository = createRepository({ branch: 'feat/login', files: { 'a.txt': 'a' } });
   repository.git('remote', 'add', 'origin', github.remote('acme/app'));
-  const sha = repository.git('rev-parse', 'HEAD');
   const userEnv = { PATH: process.env.PATH, ...github.env, ...env };
   const setup = {
     cwd: repository.dir,
@@ -27,10 +42,11 @@ async function setUp({ server, env, options, projectEnv } = {}, whenFinished = o
     options: { timeoutMs: 60_000, ...options },
   };
   const session = startSession(provider, { ...setup, on: ['SessionStart'] });
-  whenFinished(async () => {
+  onTestFinished(async () => {
     await session.close();
     await github.close();
-    repository.remove();
+    rmSync(gitFolder, { recursive: true, maxRetries: 5 });
+    cpSync(pristine.dir, gitFolder, { recursive: true });
   });
   const serve = (branch, name = 'feat/login') =>
     github.serveBranch('acme/app', name, { sha, ...branch });
@@ -38,8 +54,6 @@ async function setUp({ server, env, options, projectEnv } = {}, whenFinished = o
   const start = (source) => session.send(events.sessionStart(source));
   return {
     github,
-    repository,
-    sha,
     setup,
     session,
     serve,
@@ -69,7 +83,7 @@ it('keeps the contract', async () => {
 });
 
 it('gives the pull request, its reviews, and the failures with links and annotations', async () => {
-  const { github, sha, serve, start } = await setUp();
+  const { github, serve, start } = await setUp();
   const reviews = [
     'a CHANGES_REQUESTED',
     'a APPROVED',
@@ -165,7 +179,7 @@ describe('a merge conflict', () => {
 
 describe('the commit', () => {
   it('is called older once, however many commits follow', async () => {
-    const { repository, start, prompt } = await setUp();
+    const { start, prompt } = await setUp();
     await start();
     repository.commit('More');
     expect(await prompt()).toMatchObject({
@@ -177,7 +191,7 @@ describe('the commit', () => {
   });
 
   it('may be newer, or not fetched', async () => {
-    const { repository, sha, serve, start } = await setUp();
+    const { serve, start } = await setUp();
     repository.commit('More');
     serve({ pull, sha: repository.git('rev-parse', 'HEAD') });
     repository.git('reset', '--hard', sha);
@@ -190,7 +204,7 @@ describe('the commit', () => {
 
 describe('the branch', () => {
   it("has its pull request in a fork's upstream", async () => {
-    const { github, repository, serve, start } = await setUp();
+    const { github, serve, start } = await setUp();
     repository.git('remote', 'rename', 'origin', 'upstream');
     repository.git('remote', 'add', 'origin', github.remote('me/app'));
     serve({ pull: { ...pull, from: 'me' } });
@@ -201,36 +215,30 @@ describe('the branch', () => {
     ['other-name', 'PR #8'],
     ['main', 'PR #7'],
   ])('that tracks origin/%s has %s', async (name, expected) => {
-    const { repository, sha, serve, start } = await setUp();
+    const { serve, start } = await setUp();
     repository.git('update-ref', `refs/remotes/origin/${name}`, sha);
     repository.git('branch', `--set-upstream-to=origin/${name}`);
     serve({ pull: { ...pull, number: 8 } }, name);
     expect((await start()).user).toContain(expected);
   });
 
-  it.each([
-    ['git@work:acme/app.git', 'work'],
-    ['ssh://git@github.com-work/acme/app', 'github.com-work'],
-    ['_Work:acme/app', '_Work'],
-    ['git@github+work:acme/app', 'github+work'],
-    ['w:acme/app', 'w'],
-  ])('is found through the SSH alias in %s', async (url, alias) => {
+  it('is found through an SSH alias', async () => {
     // ssh finds its configuration by the account's home, whatever HOME says.
     const own = createFolder({
       ssh: `#!/bin/sh\nPATH='${process.env.PATH}' exec ssh -F "\${0%/*}/config" "$@"\n`,
     });
     onTestFinished(() => own.remove());
     chmodSync(join(own.dir, 'ssh'), 0o755);
-    const { github, repository, start } = await setUp({
+    const { github, start } = await setUp({
       env: { PATH: own.dir + delimiter + process.env.PATH },
     });
-    own.write({ config: `Host ${alias}\n  HostName ${new URL(github.origin).hostname}\n` });
-    repository.git('remote', 'set-url', 'origin', url);
+    own.write({ config: `Host work\n  HostName ${new URL(github.origin).hostname}\n` });
+    repository.git('remote', 'set-url', 'origin', 'git@work:acme/app.git');
     expect((await start()).user).toContain('PR #7 open with CI passing');
   });
 
   it('shows a merged pull request only while it is at that commit', async () => {
-    const { repository, serve, start } = await setUp();
+    const { serve, start } = await setUp();
     serve({
       pull: { ...pull, fields: { state: 'closed', merged_at: '2026-01-01T00:00:00Z' } },
       checks: [passing],
@@ -247,7 +255,7 @@ describe('the branch', () => {
     ['has no remote', ['remote', 'remove', 'origin']],
     ['is on another host', ['remote', 'set-url', 'origin', 'git@localhost:acme/app.git']],
   ])('gives silence when it %s', async (_, command) => {
-    const { repository, start } = await setUp();
+    const { start } = await setUp();
     repository.git(...command);
     expect(await start()).toMatchObject({
       outcome: 'empty',
@@ -258,7 +266,7 @@ describe('the branch', () => {
   });
 
   it("is followed after a switch, with nothing of the last one's", async () => {
-    const { repository, serve, start, prompt } = await setUp();
+    const { serve, start, prompt } = await setUp();
     await start();
     serve({ pull: { number: 8, title: 'Other' } }, 'other');
     repository.git('switch', '-c', 'other');
@@ -270,6 +278,7 @@ describe('the branch', () => {
 
 describe('refreshing', () => {
   it('goes on between prompts, conditionally, and speaks only on a change', async () => {
+    shortenPauses();
     const { github, serve, start, prompt } = await setUp({ options: { refreshSeconds: 1 } });
     await start();
     await expect
@@ -315,11 +324,16 @@ describe('refreshing', () => {
 
 describe('failures', () => {
   it('gives one line when GitHub hangs, and recovers by itself', async () => {
-    const { github, start, prompt } = await setUp({
-      options: { timeoutMs: 3000, refreshSeconds: 1 },
-    });
+    shortenPauses();
+    const { github, start, prompt } = await setUp({ options: { refreshSeconds: 1 } });
     github.hang();
-    expect((await start()).user).toMatch(/^[^\n]*GitHub at \S+ did not answer in time[^\n]*$/);
+    const { user } = await timingOut(start, () => {
+      if (github.requests.length === 0) return false;
+      // From now on it fails at once, so that no probe in the background hangs too.
+      github.misbehave({ status: 503 });
+      return true;
+    });
+    expect(user).toMatch(/^[^\n]*GitHub at \S+ did not answer in time[^\n]*$/);
     expect(await prompt()).toMatchObject({ model: '', user: '' });
     github.recover();
     await expect.poll(async () => (await prompt()).user).toContain('CI passing');
@@ -334,7 +348,7 @@ describe('failures', () => {
   });
 
   it('tells doctor of a missing token or remote', async () => {
-    const { repository, setup } = await setUp();
+    const { setup } = await setUp();
     const check = (env) => startSession(provider, { cwd: setup.cwd, env }).check();
     expect(await check(setup.env)).toEqual([]);
     expect(await check({ ...setup.env, GH_TOKEN: '' })).toMatchObject([
@@ -348,6 +362,16 @@ describe('failures', () => {
 });
 
 describe('the verdict', () => {
+  let server;
+  const connections = new Connections();
+  beforeAll(async () => {
+    server = await startGitHub();
+  });
+  afterAll(async () => {
+    connections.close();
+    await server.close();
+  });
+
   const run = (id, more) => ({ id, name: 'CI', ...more });
   const job = (conclusion, ...of) => ({ name: 'test', conclusion, run: run(...of) });
   const tooLong = {
@@ -356,43 +380,43 @@ describe('the verdict', () => {
     message: 'The job has exceeded the maximum execution time of 5m0s',
   };
   it.each([
-    ['cancelled, then green', [job('cancelled', 1), job('success', 2)], [], 'passing.'],
+    ['cancelled, then green', [job('cancelled', 1), job('success', 2)], [], 'passing'],
     [
       "the same of another app's",
       [{ ...passing, conclusion: 'cancelled' }, { ...passing }],
       [],
-      'passing.',
+      'passing',
     ],
-    ['red, then green', [job('failure', 1), job('success', 2)], [], 'passing.'],
-    ['green, then red', [job('success', 1), job('failure', 2)], [], 'failing (test).'],
+    ['red, then green', [job('failure', 1), job('success', 2)], [], 'passing'],
+    ['green, then red', [job('success', 1), job('failure', 2)], [], 'failing (test)'],
     [
       'red, then skipped',
       [job('failure', 1), job('skipped', 2, { conclusion: 'skipped' })],
       [],
-      'failing (test).',
+      'failing (test)',
     ],
     [
       'red in another workflow',
       [job('failure', 1, { name: 'Lint' }), job('success', 2)],
       [],
-      'failing (test).',
+      'failing (test)',
     ],
     [
       'red for another event',
       [job('failure', 1, { event: 'pull_request' }), job('success', 2)],
       [],
-      'failing (test).',
+      'failing (test)',
     ],
     [
       'cancelled by its twin',
       [job('failure', 1, { event: 'pull_request', conclusion: 'cancelled' }), job('success', 2)],
       [],
-      'passing.',
+      'passing',
     ],
-    ['cancelled, and queued again', [job('cancelled', 1)], [run(2)], 'running.'],
-    ['only cancelled', [job('cancelled', 1)], [], 'cancelled.'],
-    ['out of time', [{ ...job('cancelled', 1), annotations: [tooLong] }], [], 'failing (test).'],
-    ['red at night', [job('failure', 1, { event: 'schedule' }), job('success', 2)], [], 'passing.'],
+    ['cancelled, and queued again', [job('cancelled', 1)], [run(2)], 'running'],
+    ['only cancelled', [job('cancelled', 1)], [], 'cancelled'],
+    ['out of time', [{ ...job('cancelled', 1), annotations: [tooLong] }], [], 'failing (test)'],
+    ['red at night', [job('failure', 1, { event: 'schedule' }), job('success', 2)], [], 'passing'],
     [
       "red in Dependabot's search for updates",
       [
@@ -404,13 +428,13 @@ describe('the verdict', () => {
         job('success', 2),
       ],
       [],
-      'passing.',
+      'passing',
     ],
     [
       'red in a workflow that another one started',
       [job('failure', 1, { name: 'Report', event: 'workflow_run' }), job('success', 2)],
       [],
-      'passing.',
+      'passing',
     ],
     [
       'red in CodeQL',
@@ -423,25 +447,28 @@ describe('the verdict', () => {
         job('success', 2),
       ],
       [],
-      'failing (test).',
+      'failing (test)',
     ],
-    ['between two jobs', [job('success', 1, { conclusion: null })], [], 'running.'],
+    ['between two jobs', [job('success', 1, { conclusion: null })], [], 'running'],
     [
       'awaiting approval',
       [{ ...passing }],
       [run(1, { conclusion: 'action_required' })],
-      'waiting for approval.',
+      'waiting for approval',
     ],
     [
       'an invalid workflow',
       [{ ...passing }],
       [run(1, { conclusion: 'startup_failure' })],
-      'failing (CI).',
+      'failing (CI)',
     ],
   ])('%s', async (_, checks, runs, verdict) => {
-    const { serve, start } = await setUp();
-    serve({ checks, runs });
-    expect((await start()).user).toBe(`Briefing Claude: CI ${verdict}`);
+    server.serveBranch('acme/app', 'main', { sha, checks, runs });
+    const limits = { deadline: Date.now() + 60_000 };
+    const access = { env: server.env, userEnv: server.env, connections, limits };
+    const github = await connect(undefined, access);
+    const report = { checks: await fetchChecks(github, { owner: 'acme', repo: 'app' }, sha) };
+    expect(reportBlock(report, 'same', 0).summary).toBe(`CI ${verdict}`);
   });
 
   it('comes from the Actions runs for a fine-grained token', async () => {
@@ -479,7 +506,7 @@ it('asks seldom when little of the quota is left', async () => {
 
 describe('a failure', () => {
   it('comes with its step and cause, from a store that gets no token', async () => {
-    const { github, sha, serve, start } = await setUp();
+    const { github, serve, start } = await setUp();
     serve({ checks: [broken] });
     const { content } = (await start()).blocks[1];
     expect(content.split('\n').slice(0, 12)).toEqual([
@@ -515,7 +542,7 @@ describe('a failure', () => {
   ])(
     'is compared with the base (%s) and the commit before (%s)',
     async (base, earlier, expected) => {
-      const { repository, serve, start } = await setUp();
+      const { serve, start } = await setUp();
       serve({ sha: 'f'.repeat(40), checks: [{ name: 'test', conclusion: base }] }, 'main');
       serve({ checks: [{ name: 'test', conclusion: earlier }] });
       repository.commit('More');
@@ -539,14 +566,12 @@ describe('a failure', () => {
 
 describe('after a push', () => {
   /** Pushes go to a real repository, while the remote's address is the stand-in's. */
-  async function started(whenFinished, options) {
-    const world = await setUp(
-      { options: { refreshSeconds: 1, $wake: true, ...options } },
-      whenFinished,
-    );
-    const { repository, session } = world;
+  async function started(refreshSeconds = 3600) {
+    shortenPauses();
+    const world = await setUp({ options: { refreshSeconds, $wake: true } });
+    const { session } = world;
     const bare = `${repository.dir}/.git/bare`;
-    repository.git('init', '--bare', bare);
+    repository.git('init', '--bare', '--template=', bare);
     repository.git('remote', 'set-url', '--push', 'origin', bare);
     await world.start();
     const commit = () => {
@@ -563,11 +588,8 @@ describe('after a push', () => {
   }
   const running = [{ ...broken, conclusion: null }];
 
-  // These mostly wait for timers, so they run side by side.
-  it.concurrent('a failure wakes the agent, once', async ({ expect, onTestFinished }) => {
-    const { repository, serve, commit, until, session, prompt } = await started(onTestFinished, {
-      refreshSeconds: 3600,
-    });
+  it('a failure wakes the agent, once', async () => {
+    const { serve, commit, until, session, prompt } = await started();
     const sha = commit();
     serve({ pull, sha, checks: running });
     repository.git('push', 'origin', 'HEAD');
@@ -581,7 +603,7 @@ describe('after a push', () => {
     expect((await prompt()).model).not.toContain('expected 3 to be 4');
   });
 
-  it.concurrent.for([
+  it.each([
     ['under another name', 'other', () => [['push', 'origin', 'HEAD:other']]],
     [
       'before a switch',
@@ -596,19 +618,16 @@ describe('after a push', () => {
       'feat/login',
       (bare) => [['push', `file://${bare}`, 'HEAD']],
     ],
-  ])('%s it is noticed too', async ([, name, commands], { expect, onTestFinished }) => {
-    const { repository, bare, serve, commit, until, prompt } = await started(onTestFinished);
+  ])('%s it is noticed too', async (_, name, commands) => {
+    const { bare, serve, commit, until, prompt } = await started(1);
     serve({ sha: commit(), checks: [broken] }, name);
     for (const command of commands(bare)) repository.git(...command);
     await until('failing');
     expect((await prompt()).model.match(/expected 3 to be 4/g)).toHaveLength(1);
   });
 
-  it.concurrent('a newer one withdraws the failure, and success takes no turn', async ({
-    expect,
-    onTestFinished,
-  }) => {
-    const { repository, serve, commit, until, session } = await started(onTestFinished);
+  it('a newer one withdraws the failure, and success takes no turn', async () => {
+    const { serve, commit, until, session } = await started();
     serve({ pull, sha: commit(), checks: [broken] });
     repository.git('push', 'origin', 'HEAD');
     await until('failing');
@@ -618,11 +637,8 @@ describe('after a push', () => {
     expect((await session.send(events.stop())).model).toBe('');
   });
 
-  it.concurrent('a merge conflict is news, until a push resolves it', async ({
-    expect,
-    onTestFinished,
-  }) => {
-    const { repository, serve, commit, until, session } = await started(onTestFinished);
+  it('a merge conflict is news, until a push resolves it', async () => {
+    const { serve, commit, until, session } = await started();
     serve({ pull: { ...pull, mergeable: false }, sha: commit() });
     repository.git('push', 'origin', 'HEAD');
     expect(await until('failing')).toMatchObject({
@@ -640,10 +656,13 @@ describe('after a push', () => {
   });
 
   it('checks that never end are given up', async () => {
-    const { repository, serve, commit, until } = await started(onTestFinished);
+    const { serve, commit, until } = await started();
     serve({ pull, sha: commit(), checks: running });
     repository.git('push', 'origin', 'HEAD');
     await until('running');
+    // A request that is under way must not time out when the clock jumps.
+    const timeout = vi.spyOn(AbortSignal, 'timeout').mockReturnValue(new AbortController().signal);
+    onTestFinished(() => timeout.mockRestore());
     skip(121 * 60_000);
     expect(await until(undefined)).toMatchObject({
       statuses: [],
@@ -691,6 +710,7 @@ describe('review comments', () => {
   });
 
   it('arrive between prompts, and cost no query while there are none', async () => {
+    shortenPauses();
     const { github, serve, start, session } = await setUp({ options: { refreshSeconds: 1 } });
     await start();
     expect(github.requests.filter(({ body }) => body)).toEqual([]);

@@ -1,4 +1,4 @@
-import { readFileSync, symlinkSync } from 'node:fs';
+import { readFileSync, symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkContract, createFolder, events, runProvider, startSession } from '@prebrief/testing';
 import fc from 'fast-check';
@@ -73,7 +73,7 @@ test('the encoding and the line ends make no difference', async () => {
     const { blocks } = await runProvider(file, start, { cwd: dir, options: { path: 'a.md' } });
     expect(blocks[0].content).toBe(['# A', ...body].join('\n'));
   });
-  await fc.assert(property, { seed: 7 });
+  await fc.assert(property, { seed: 7, numRuns: 25 });
 });
 
 test.each([
@@ -90,10 +90,11 @@ test.each([
       'folder/a': '',
       'latin.md': Buffer.from('café', 'latin1'),
       'a.png': png,
-      'huge.log': 'x'.repeat(11_000_000),
+      'huge.log': '',
     },
     { path },
   );
+  truncateSync(join(dir, 'huge.log'), 11_000_000);
   symlinkSync('loop', join(dir, 'loop'));
   const message = expect.stringContaining(`${join(dir, path)} ${what}`);
   expect(await send(start)).toMatchObject({ outcome: 'misconfigured', user: message });

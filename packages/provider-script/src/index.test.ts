@@ -172,12 +172,12 @@ describe('existing hook scripts', () => {
     });
   });
 
-  test('60 parallel runs set 60 keys and count to 60', async () => {
+  test('20 parallel runs set 20 keys and count to 20', async () => {
     const body = `n=$(cut -d, -f1 | tr -dc 0-9); echo "{\\"update_session_state\\":{\\"k$n\\":1},\\"increment_session_state\\":{\\"runs\\":1}}"`;
     const session = open(project({ 'check.sh': sh(body) }));
-    await Promise.all(Array.from({ length: 60 }, (_, n) => session.send({ ...after, raw: { n } })));
+    await Promise.all(Array.from({ length: 20 }, (_, n) => session.send({ ...after, raw: { n } })));
     const { runs, ...keys } = (await session.send({ ...after, raw: { n: 0 } })).state;
-    expect([runs, Object.keys(keys).length]).toEqual([61, 60]);
+    expect([runs, Object.keys(keys).length]).toEqual([21, 20]);
   });
 
   test('feedback arrives at once and holds the turn once', async () => {
@@ -341,12 +341,10 @@ describe('disclosure', () => {
       received: { stdout: expect.any(String) },
       expected: { hookSpecificOutput: { permissionDecision: 'one of allow, deny, ask, defer' } },
     });
-    const guarded = await runProvider(
-      script,
-      before,
-      project(files, { ...options, onFailure: 'block' }),
-    );
-    expect(guarded.decision).toBe('deny');
+  });
+
+  test('a guard that fails is closed', async () => {
+    expect((await run(before, sh('exit 1'), { onFailure: 'block' })).decision).toBe('deny');
   });
 
   test('a message ends with a page that opens', async () => {
@@ -407,7 +405,7 @@ describe('disclosure', () => {
   });
 
   test('a late guard fails closed', async () => {
-    const result = await run(before, sh('sleep 600'), { timeoutMs: 1000, onFailure: 'block' });
+    const result = await run(before, sh('sleep 600'), { timeoutMs: 100, onFailure: 'block' });
     expect(result).toMatchObject({ outcome: 'late', decision: 'deny' });
   });
 

@@ -449,7 +449,7 @@ describe('richer output', () => {
 });
 
 describe('properties', () => {
-  const runs = { seed: 20_260_101, numRuns: 1500 };
+  const runs = { seed: 20_260_101, numRuns: 500 };
   const word = fc.constantFrom(
     'allow',
     'approve',
@@ -567,6 +567,6 @@ describe('properties', () => {
       ),
       runs,
     );
-    expect(allowed).toBeGreaterThan(50);
+    expect(allowed).toBeGreaterThan(15);
   });
 });

@@ -4,8 +4,11 @@ import { startStandIn } from '../../../tools/rig/stand-in.js';
 import * as exported from './index.js';
 
 const loaded = vi.hoisted(() => []);
-vi.mock('jira.js', (original) => loaded.push('jira.js') && original());
-vi.mock('@octokit/rest', (original) => loaded.push('@octokit/rest') && original());
+// The clients take long to load, and only the attempt matters here.
+vi.mock('jira.js', () => loaded.push('jira.js') && {});
+vi.mock('jira.js/version2', () => ({}));
+vi.mock('jira.js/version3', () => ({}));
+vi.mock('@octokit/rest', () => loaded.push('@octokit/rest') && {});
 
 it('exports only the provider', () => expect(Object.keys(exported)).toEqual(['default']));
 

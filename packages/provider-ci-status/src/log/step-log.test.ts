@@ -79,7 +79,7 @@ it('holds little of a huge log, and redacts a line before it is cut', () => {
     return text.replace(/ghp_\w{36}/, '[redacted]');
   };
   const line = `E   ${'x '.repeat(110)}ghp_${'a1B2'.repeat(9)} ${'y'.repeat(3_000_000)}`;
-  const { excerpt } = read(around([line], 100_000), span, redact);
+  const { excerpt } = read(around([line], 20_000), span, redact);
   expect(excerpt).toContain('x [redacted]');
   expect(seen).toBeLessThan(1_000_000);
 });

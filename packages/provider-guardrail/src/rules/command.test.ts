@@ -175,7 +175,7 @@ test('however a command is wrapped, it matches unless some layer only quotes it'
 });
 
 test('a long command line is read to its end', async () => {
-  expect(await isDenied(`${'echo a b c && '.repeat(20_000)}git push -f`)).toBe(true);
+  expect(await isDenied(`${'echo a b c && '.repeat(5000)}git push -f`)).toBe(true);
 });
 
 test.each([

@@ -1,9 +1,10 @@
 // Judges the guard by effect: the real rsync runs each line on scratch files afterwards.
-import { spawnSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { promisify } from 'node:util';
 import { createFolder } from '@prebrief/testing';
-import { expect, onTestFinished, test } from 'vitest';
+import { afterAll, test } from 'vitest';
 import { skipWithout } from '../../../../tools/rig/skip-without.js';
 import { runnerOf } from '../disk/programs.js';
 import { deletionBy } from './deletions.js';
@@ -17,10 +18,16 @@ const FILES = [
   ...['to/from/e', 'to/from/lib/f', 'to/new/g'],
 ];
 
+const folders = [];
+afterAll(() => {
+  for (const folder of folders) folder.remove();
+});
+
 async function judge(line) {
   const files = Object.fromEntries(FILES.map((path) => [path, 'Text']));
-  const { dir, remove } = createFolder({ ...files, list: 'c.js\n' });
-  onTestFinished(remove);
+  const folder = createFolder({ ...files, list: 'c.js\n' });
+  folders.push(folder);
+  const { dir } = folder;
   const env = { PATH: process.env.PATH, HOME: dir, TMPDIR: dir };
   const command = commandsOf(line, dir, env).find(({ program }) => program === 'rsync');
   const { paths = [] } = (await deletionBy(command, runnerOf({ env }))) ?? {};
@@ -30,7 +37,8 @@ async function judge(line) {
   return { dir, env, foreseen };
 }
 
-test.each([
+// Most of rsync's time goes to pauses of its own, so these run side by side.
+test.concurrent.for([
   'rsync -a --delete from/ to',
   'rsync -a --delete from to',
   'rsync -a --del from/. to/',
@@ -54,14 +62,14 @@ test.each([
   'rsync -a from/ to',
   'mkdir new && rsync -a --delete --exclude keep new/ to',
   'mkdir new && rsync -a --delete new to',
-])('the guard foresees exactly what %s deletes', async (line) => {
+])('the guard foresees exactly what %s deletes', async (line, { expect }) => {
   const { dir, env, foreseen } = await judge(line);
-  const { status, stderr } = spawnSync('bash', ['-c', line], { cwd: dir, env, encoding: 'utf8' });
-  expect([status, stderr]).toEqual([0, '']);
+  const { stderr } = await promisify(execFile)('bash', ['-c', line], { cwd: dir, env });
+  expect(stderr).toBe('');
   expect(foreseen).toEqual(FILES.filter((file) => !existsSync(join(dir, file))));
 });
 
-test('a source on another machine is not asked, and counts as empty', async () => {
+test('a source on another machine is not asked, and counts as empty', async ({ expect }) => {
   // This line is never run. If the guard passed it on, its remote shell would be `false`.
   const { foreseen } = await judge('rsync -a -e false --delete --exclude f backup.invalid:from to');
   expect(foreseen).toEqual(['to/from/e']);

@@ -5,6 +5,7 @@ import { afterAll, describe, expect, it, onTestFinished } from 'vitest';
 import { createCertificate, hasOpenssl } from '../../../../../tools/rig/certificate.js';
 import { startGitHub } from '../../../../../tools/rig/github.js';
 import { startProxy } from '../../../../../tools/rig/stand-in.js';
+import { timingOut } from '../../../../../tools/rig/timers.js';
 import provider from '../../index.js';
 
 // Like gh, this prints an enterprise token for any host, and otherwise only a stored login.
@@ -14,14 +15,17 @@ const tools = createFolder({
 [ "$*" = "auth token --hostname $LOGIN_HOST" ] && echo "$LOGIN"`,
 });
 chmodSync(join(tools.dir, 'gh'), 0o755);
-afterAll(() => tools.remove());
+const repository = createRepository({ branch: '12-fix-login' });
+afterAll(() => {
+  tools.remove();
+  repository.remove();
+});
 
 /** Every https request goes to a loopback proxy, so no real host is ever contacted. */
-async function setUp({ server, remote, branch, env = (own) => own, options, projectEnv } = {}) {
+async function setUp({ server, remote, env = (own) => own, options, projectEnv } = {}) {
   const github = await startGitHub(server);
   const proxy = await startProxy(github);
-  const repository = createRepository({ branch });
-  repository.git('remote', 'add', 'origin', remote ?? github.remote('acme/app'));
+  repository.git('config', 'remote.origin.url', remote ?? github.remote('acme/app'));
   github.serve('acme/app#12', { title: 'Login fails', body: 'It shows a blank page.' });
   const session = startSession(provider, {
     cwd: repository.dir,
@@ -36,12 +40,10 @@ async function setUp({ server, remote, branch, env = (own) => own, options, proj
   onTestFinished(async () => {
     await session.close();
     await Promise.all([github.close(), proxy.close()]);
-    repository.remove();
   });
   return {
     github,
     proxy,
-    repository,
     session,
     ask: (prompt = 'Fix #12') => session.send(events.prompt(prompt)),
   };
@@ -97,7 +99,8 @@ it('gives a pull request, and one block for three spellings', async () => {
 });
 
 it("looks in a fork's upstream, and at the branch name", async () => {
-  const { github, repository, session } = await setUp({ branch: '12-fix-login' });
+  const { github, session } = await setUp();
+  onTestFinished(() => void repository.git('remote', 'remove', 'upstream'));
   repository.git('remote', 'rename', 'origin', 'upstream');
   repository.git('remote', 'add', 'origin', github.remote('me/app'));
   expect((await session.send(events.sessionStart())).model).toContain('blank page');
@@ -141,16 +144,21 @@ it.each([
   ['500', { status: 500, body: {} }, /failed with status 500/],
   ['a closed port', undefined, /can't be reached \(ECONNREFUSED\)/],
   ['a login page', { body: '<html>Log in</html>' }, /such as a login page/],
-  ['a hang', 'hang', /did not answer in time/],
-  ['a hang in the body', 'hang-in-body', /did not answer in time/],
-])('reports %s in one line', async (name, behaviour, message) => {
-  const { github, ask } = await setUp({
-    options: name.startsWith('a hang') ? { timeoutMs: 3000 } : {},
-  });
+])('reports %s in one line', async (_, behaviour, message) => {
+  const { github, ask } = await setUp();
   await (behaviour ? github.misbehave(behaviour) : github.close());
   expect(await ask()).toMatchObject({
     decision: 'continue',
     problems: [{ message: expect.stringMatching(message) }],
+  });
+});
+
+it.each(['hang', 'hang-in-body'])('reports a %s in one line', async (behaviour) => {
+  const { github, ask } = await setUp();
+  github.misbehave(behaviour);
+  expect(await timingOut(ask, () => github.requests.length > 0)).toMatchObject({
+    decision: 'continue',
+    problems: [{ code: 'site-late' }],
   });
 });
 

@@ -6,6 +6,7 @@ import { createCertificate, hasOpenssl } from '../../../../../tools/rig/certific
 import { startGitLab } from '../../../../../tools/rig/gitlab.js';
 import { skipWithout } from '../../../../../tools/rig/skip-without.js';
 import { startProxy } from '../../../../../tools/rig/stand-in.js';
+import { timingOut } from '../../../../../tools/rig/timers.js';
 import provider from '../../index.js';
 import { namedSite } from '../address.js';
 
@@ -131,10 +132,11 @@ it.each([
 });
 
 it('gives the issue without the comments that come too late', async () => {
-  const { gitlab, ask } = await setUp({ options: { timeoutMs: 2000 } });
+  const { gitlab, ask } = await setUp();
   gitlab.serve('acme/web/app#12', { title: 'Login fails', comments: ['Seen.'] });
   gitlab.misbehave('hang', /notes/);
-  expect(await ask()).toMatchObject({
+  const hasAskedForNotes = () => gitlab.requests.some(({ url }) => url.pathname.endsWith('notes'));
+  expect(await timingOut(ask, hasAskedForNotes)).toMatchObject({
     model: expect.stringContaining('Login fails'),
     problems: [{ code: 'site-late' }],
   });

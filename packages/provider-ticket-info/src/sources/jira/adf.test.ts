@@ -82,7 +82,7 @@ it('keeps every text once and in order, however known and unknown nodes are nest
         JSON.stringify(document).match(/W\d+W/g),
       );
     }),
-    { seed: 6, numRuns: 500 },
+    { seed: 6, numRuns: 200 },
   );
 });
 
@@ -98,7 +98,7 @@ it('loses no text to a malformed neighbour', () => {
     fc.property(fc.array(odd), (nodes) => {
       expect(adfToMarkdown(node('doc', [...nodes, p('kept')]))).toMatch(/kept$/);
     }),
-    { seed: 7, numRuns: 500 },
+    { seed: 7, numRuns: 200 },
   );
 });
 

@@ -1,3 +1,4 @@
+import { Script } from 'node:vm';
 import {
   checkContract,
   createRepository,
@@ -7,6 +8,7 @@ import {
 } from '@prebrief/testing';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { startJira } from '../../../../../tools/rig/jira.js';
+import { timingOut } from '../../../../../tools/rig/timers.js';
 import provider from '../../index.js';
 
 async function setUp({ server, env, options, ...setup } = {}) {
@@ -280,17 +282,29 @@ describe('failures', () => {
   it.each(['hang', 'hang-in-body'])(
     'gives one line on %s, and the next prompt does not ask',
     async (behaviour) => {
-      // The first prompt loads the client, which may outlast the short deadline below.
-      await (await setUp()).ask();
-      const { jira, ask } = await setUp({ options: { timeoutMs: 2000 } });
+      const { jira, ask } = await setUp();
       jira.misbehave(behaviour);
-      const first = await ask('ENG-12 and ENG-13');
+      const first = await timingOut(
+        () => ask('ENG-12 and ENG-13'),
+        () => jira.requests.length === 2,
+      );
       expect(first.user).toMatch(/^[^\n]*Jira at \S+ did not answer in time[^\n]*$/);
       expect(first.model.match(/did not answer/g)).toHaveLength(1);
       expect(await ask('ENG-14')).toMatchObject({ outcome: 'failed', model: '', user: '' });
       expect(jira.requests.filter(({ url }) => url.pathname.endsWith('ENG-14'))).toEqual([]);
     },
   );
+
+  it("ends its requests before the event's time is up, so that it can say why", async () => {
+    vi.useFakeTimers({ toFake: ['Date'] });
+    const timeout = vi.spyOn(AbortSignal, 'timeout');
+    onTestFinished(() => {
+      timeout.mockRestore();
+      vi.useRealTimers();
+    });
+    await (await setUp({ options: { timeoutMs: 60_000 } })).ask();
+    expect(timeout.mock.calls).toEqual([[59_600]]);
+  });
 
   it.each([
     [{ pattern: '(ENG' }, /Unterminated group/],
@@ -305,6 +319,12 @@ describe('failures', () => {
   });
 
   it('stops a pattern that backtracks without end', async () => {
+    // The search is given up after a moment, and not after its usual second.
+    const { runInContext } = Script.prototype;
+    const spy = vi.spyOn(Script.prototype, 'runInContext').mockImplementation(function (context) {
+      return runInContext.call(this, context, { timeout: 20 });
+    });
+    onTestFinished(() => spy.mockRestore());
     const { ask } = await setUp({ options: { pattern: '(A+)+-\\d' } });
     expect((await ask('A'.repeat(60))).user).toContain('Remove nested repeats');
   });

@@ -4,6 +4,7 @@ import { createCertificate, hasOpenssl } from '../../../../../tools/rig/certific
 import { startGitHub } from '../../../../../tools/rig/github.js';
 import { linearError, startLinear } from '../../../../../tools/rig/linear.js';
 import { skipWithout } from '../../../../../tools/rig/skip-without.js';
+import { timingOut } from '../../../../../tools/rig/timers.js';
 import provider from '../../index.js';
 
 skipWithout('openssl');
@@ -112,9 +113,12 @@ it.each([
   ],
   ['a hang', 'hang', /Linear did not answer in time/],
 ])('reports %s without the key, and does not ask again', async (_, behaviour, message) => {
-  const { linear, ask } = await setUp({ options: behaviour === 'hang' && { timeoutMs: 1500 } });
+  const { linear, ask } = await setUp();
   if (behaviour) linear.misbehave(behaviour);
-  const result = await ask('ENG-9');
+  const send = () => ask('ENG-9');
+  const result = await (behaviour === 'hang'
+    ? timingOut(send, () => linear.requests.length > 0)
+    : send());
   expect(result).toMatchObject({
     decision: 'continue',
     problems: [{ message: expect.stringMatching(message) }],
