@@ -4,11 +4,9 @@ import {
   type Candidate,
   choose,
   findCandidates,
-} from '../../../packages/provider-context-dir-index/src/ranking/select.js';
-import {
   MODELS,
   type Model,
-} from '../../../packages/provider-context-dir-index/src/ranking/weights.js';
+} from '../../../packages/provider-context-dir-index/src/ranking/select.js';
 import { type Case, type Corpus, loadCorpora, type Role } from './corpora.js';
 import { withLines } from './lines.js';
 import { percentages, qualityOf } from './quality.js';

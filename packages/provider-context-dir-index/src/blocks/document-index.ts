@@ -3,7 +3,7 @@ import type { ContextBlock } from '@prebrief/core';
 import { countOf } from '@prebrief/kit/text';
 import type { FoundFile } from '../documents/scan.js';
 import type { Head } from '../ranking/markdown.js';
-import { shorten } from './excerpt.js';
+import { shorten } from './documents.js';
 
 /** A document of the index. Where there are too many for remarks, its head is not read. */
 export interface IndexEntry extends FoundFile {

@@ -1,7 +1,8 @@
-import { createHash } from 'node:crypto';
 import type { ContextBlock } from '@prebrief/core';
+import { digest } from '@prebrief/kit/text';
 import type { Document } from '../documents/document.js';
-import { excerptOf } from './excerpt.js';
+import { splitLines } from '../ranking/markdown.js';
+import type { Passage } from '../ranking/profile.js';
 
 /** A document to send, and its passages that matter most. */
 export interface Choice {
@@ -15,9 +16,6 @@ export interface Choice {
 export const MARKUP_SIZE = 250;
 
 export const pointerId = ({ path }: Document): string => `named:${path}`;
-
-/** It goes by the text, so that an agent gets one text once, whichever files hold it. */
-export const contentsId = (body: string): string => createHash('sha1').update(body).digest('hex');
 
 /** Names a document. `pathNote` says where relative paths start, if that is not obvious. */
 export function pointerBlock({ document, passages = [] }: Choice, pathNote: string): ContextBlock {
@@ -55,8 +53,9 @@ export function contentBlocks(
       : `Parts of ${document.path}; the file has the rest.${pathNote}\n\n${excerptOf(document, room, passages)}`;
     left -= content.length + MARKUP_SIZE;
     blocks.set(document, {
+      // The id goes by the text, so that an agent gets one text once, whichever files hold it.
       // Other sections of the same file are another fact, which a later task may still need.
-      id: contentsId(body) + (isWhole ? '' : `:${passages[0]}`),
+      id: digest(body) + (isWhole ? '' : `:${passages[0]}`),
       type: 'context_document',
       label: document.path,
       content,
@@ -66,4 +65,42 @@ export function contentBlocks(
     });
   }
   return choices.flatMap(({ document }) => blocks.get(document) ?? []);
+}
+
+/** As many of the `wanted` passages as fit `room`, in the document's order, or else its start. */
+function excerptOf(document: Document, room: number, wanted: readonly number[]): string {
+  const lines = splitLines(document.text());
+  const passages = document.profile?.passages ?? [];
+  const taken = new Map<number, string>();
+  let left = room;
+  for (const index of new Set(wanted.flatMap((each) => withSubsections(passages, each)))) {
+    const from = passages[index]?.line ?? 1;
+    const to = passages[index + 1]?.line ?? lines.length + 1;
+    const part = [`[from line ${from}]`, ...lines.slice(from - 1, to - 1)].join('\n').trimEnd();
+    if (part.length > left && taken.size > 0) continue;
+    taken.set(index, shorten(part, left, '\n'));
+    left -= part.length;
+  }
+  const parts = [...taken].sort(([a], [b]) => a - b).map(([, part]) => part);
+  return parts.join('\n\n') || shorten(document.body(), room, '\n');
+}
+
+/** A passage and up to three of its subsections, which often hold what its heading promises. */
+function withSubsections(passages: readonly Passage[], index: number): number[] {
+  const level = passages[index]?.level ?? 0;
+  const indexes = [index];
+  for (const next of level > 1 ? passages.slice(index + 1, index + 4) : []) {
+    if (next.level > 0 && next.level <= level) break;
+    indexes.push(index + indexes.length);
+  }
+  return indexes;
+}
+
+/** Cuts a text to `room`, at a `separator` if there is one in the second half. */
+export function shorten(text: string, room: number, separator: string): string {
+  if (text.length <= room) return text;
+  const start = text.slice(0, Math.max(0, room - 1));
+  const end = start.lastIndexOf(separator);
+  // The cut may fall between the two halves of a character.
+  return `${end > room / 2 ? start.slice(0, end) : start.replace(/[\ud800-\udbff]$/, '')}…`;
 }

@@ -1,9 +1,9 @@
 import type { ContextBlock } from '@prebrief/core';
 import { isInside } from '@prebrief/kit/paths';
-import { countOf, listOf } from '@prebrief/kit/text';
+import { countOf, digest, listOf } from '@prebrief/kit/text';
 import { isPartOf } from '../rules/host.js';
 import type { DueRule } from '../rules/rulebook.js';
-import { contentsId, MARKUP_SIZE } from './documents.js';
+import { MARKUP_SIZE } from './documents.js';
 
 export interface RuleDelivery {
   holds(id: string): Promise<boolean>;
@@ -82,7 +82,7 @@ function partsOf(rule: DueRule, body: string, bytes: number) {
   return parts.slice(0, MOST_PARTS).map((text, at) => {
     const isCut = at === MOST_PARTS - 1 && parts.length > MOST_PARTS;
     return {
-      id: contentsId(nestedIn + body) + (at || ''),
+      id: digest(nestedIn + body) + (at || ''),
       type: 'context_rule',
       label: parts.length > 1 ? `${label}, part ${at + 1}` : label,
       content: isCut ? `${text}\nRead the file for the rest.` : text,

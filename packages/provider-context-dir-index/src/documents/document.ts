@@ -2,7 +2,7 @@ import { readFileSync, type Stats } from 'node:fs';
 import { decodeText, encodingMistake } from '@prebrief/kit/text';
 import { type Head, readHead, splitLines } from '../ranking/markdown.js';
 import type { Profile } from '../ranking/profile.js';
-import { readFrontMatter } from './front-matter.js';
+import { type FrontMatter, readFrontMatter } from './front-matter.js';
 import { causeOf, changeTime, type FoundFile } from './scan.js';
 
 const LARGEST_FILE = 8 * 1024 * 1024;
@@ -39,6 +39,10 @@ export class Document {
   head(): Head {
     this.#head ??= readHead(this.path, this.text().slice(0, HEAD_CHARACTERS));
     return this.#head;
+  }
+
+  frontMatter(): FrontMatter {
+    return readFrontMatter(splitLines(this.text()));
   }
 
   /** The text after the front matter, with the same line ends on every system. */

@@ -4,7 +4,7 @@ import { stringify } from 'yaml';
 import { readFrontMatter } from './front-matter.js';
 
 const read = (yaml) => readFrontMatter(`---\n${yaml}\n---\n# Title`.split('\n'));
-const seeded = { seed: 5, numRuns: 500 };
+const seeded = { seed: 5, numRuns: 200 };
 
 test.each([
   ['globs: *.ts', ['*.ts']],

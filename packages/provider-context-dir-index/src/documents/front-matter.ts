@@ -16,7 +16,13 @@ export interface FrontMatter {
 const FIELD = /^(\s*)["']?([\w-]+)["']?\s*(?::(?!\/\/)|：)(.*)$/s;
 /** Hugo and Zola put TOML between plus signs. */
 const CLOSING_FENCES = new Map(Object.entries({ '---': /^(---|\.\.\.)\s*$/, '+++': /^\+{3}\s*$/ }));
-const QUOTES = new Map(Object.entries({ '"': '"', "'": "'", '`': '`', '“': '”', '「': '」' }));
+const CLOSING_QUOTES: Record<string, string> = {
+  '"': '"',
+  "'": "'",
+  '`': '`',
+  '“': '”',
+  '「': '」',
+};
 
 /** Reads by line and not as YAML, because Cursor's own `globs: *.ts` is a YAML error. */
 export function readFrontMatter(lines: readonly string[]): FrontMatter {
@@ -112,7 +118,7 @@ function stripQuotes(value: string): string {
 
 function unquote(value: string): string {
   const quote = value.charAt(0);
-  if (value.length < 2 || value.at(-1) !== QUOTES.get(quote)) return value;
+  if (value.length < 2 || value.at(-1) !== CLOSING_QUOTES[quote]) return value;
   const inner = value.slice(1, -1);
   if (quote === "'") return inner.replaceAll("''", "'");
   return quote === '"' ? inner.replace(/\\(["\\])/g, '$1') : inner;

@@ -1,7 +1,8 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createFolder } from '@prebrief/testing';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { relationsOf } from '../ranking/ties.js';
 import { Library } from './library.js';
 
 function open() {
@@ -58,13 +59,28 @@ test('warming up indexes in the background', async () => {
   onTestFinished(() => library.leave());
   const count = async () => (await indexed(await library.look(), () => true)).length;
   expect(await count()).toBe(0);
-  await expect
-    .poll(
-      () => {
-        library.warmUp();
-        return count();
-      },
-      { interval: 400 },
-    )
-    .toBe(3);
+  vi.useFakeTimers({ toFake: ['setTimeout'] });
+  library.warmUp();
+  vi.runOnlyPendingTimers();
+  vi.useRealTimers();
+  await expect.poll(count).toBe(3);
+});
+
+test('no document is called related to a file before all are indexed', async () => {
+  const folder = createFolder({
+    'codemods.md': 'It rewrites `createSlice`.',
+    'createSlice.md': '# createSlice',
+  });
+  onTestFinished(folder.remove);
+  const shelf = await new Library(folder.dir, ['.']).look();
+  const documents = await shelf.read(() => false);
+  const relatedAfter = async (some) =>
+    relationsOf(
+      documents,
+      await shelf.index(some, () => false),
+      'src/createSlice.ts',
+      folder.dir,
+    ).related.map(({ document }) => document.path);
+  expect(await relatedAfter(documents.slice(0, 1))).toEqual([]);
+  expect(await relatedAfter(documents)).toEqual(['createSlice.md']);
 });

@@ -1,6 +1,6 @@
 import { readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { dirname, posix, sep } from 'node:path';
-import { isInside } from '@prebrief/kit/paths';
+import { isInside, relativePath, slashed } from '@prebrief/kit/paths';
 import { isPauseDue, pause } from '../pace.js';
 
 export interface FoundFile {
@@ -36,6 +36,13 @@ export function changeTime({ ctimeMs }: Stats): number {
   const tick = ctimeMs % 1000 === 0 ? WHOLE_SECONDS_TICK_MS : CLOCK_TICK_MS;
   return Math.abs(Date.now() - ctimeMs) < tick ? Number.NaN : ctimeMs;
 }
+
+/** The start of a scan, for a file or folder with this absolute path. */
+export const rootAt = (path: string, projectDir: string): FoundFile => ({
+  path: isInside(projectDir, path) ? relativePath(projectDir, path) : slashed(path),
+  name: '',
+  real: path,
+});
 
 export const causeOf = (error: unknown): string =>
   String(error instanceof Error && 'code' in error ? error.code : error);

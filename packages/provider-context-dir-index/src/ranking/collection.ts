@@ -1,6 +1,9 @@
+// The statistics of all documents, and a quick score that finds the few worth a close look.
+
+import { isPauseDue, pause } from '../pace.js';
 import type { Profile } from './profile.js';
-import { sum } from './sum.js';
-import { hashOf } from './words.js';
+import type { Word } from './query.js';
+import { hashOf, weightOf } from './words.js';
 
 /** How one term is spread over the documents. In the ranking, `at` is a document's index. */
 export interface Spread {
@@ -24,6 +27,9 @@ export interface Spread {
 export const LONGEST = 10_000;
 /** Prompts repeat their words, so spreads are remembered until they hold this many counts. */
 const MOST_REMEMBERED_COUNTS = 500_000;
+
+export const sum = (values: readonly number[]): number =>
+  values.reduce((total, value) => total + value, 0);
 
 export const rarityOf = (found: number, among: number): number =>
   Math.log((among + 1) / Math.max(found, 1)) / Math.log(among + 1);
@@ -106,4 +112,38 @@ export class Collection {
     const rarities = rarityOf(found, profiles.length) + rarityOf(passages, this.#passageCount);
     return { hash, counts, found, total, rarity: 0.1 + 0.45 * rarities, declaring };
   }
+}
+
+/** Rises from 0 towards 1, and is halfway there when `count` is `half`. */
+export const saturate = (count: number, half: number): number => count / (count + half);
+
+/** How strongly a match of this term suggests that a document fits. */
+export const worthOf = (collection: Collection, term: string): number =>
+  weightOf(term) * collection.spread(term).rarity;
+
+/** A word counts once, in the sense for which `measure` is highest. */
+export const bestSenseOf = ({ senses }: Word, measure: (term: string) => number): number =>
+  Math.max(...senses.map(({ term, closeness }) => closeness * measure(term)));
+
+/** Gives each document's BM25 score, plus a bonus for each word of the prompt that it declares. */
+export async function scoreAll(collection: Collection, words: readonly Word[]): Promise<number[]> {
+  const { lengths, averageLength } = collection;
+  let scores = lengths.map(() => 0);
+  for (const { senses } of words) {
+    const gains = new Float64Array(lengths.length);
+    for (const { term, closeness } of senses) {
+      const { counts, rarity, declaring } = collection.spread(term);
+      const weight = closeness * weightOf(term);
+      const forDeclaring = (rarity + rarityOf(declaring.size, lengths.length)) / 2;
+      counts.forEach((count, at) => {
+        if (count === 0) return;
+        const half = 0.8 + (1.2 * (lengths[at] ?? 0)) / averageLength;
+        const gain = rarity * saturate(count, half) + (declaring.has(at) ? forDeclaring : 0);
+        gains[at] = Math.max(gains[at] ?? 0, weight * gain);
+      });
+    }
+    scores = scores.map((score, at) => score + (gains[at] ?? 0));
+    if (isPauseDue()) await pause();
+  }
+  return scores;
 }

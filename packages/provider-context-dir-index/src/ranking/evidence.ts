@@ -1,9 +1,15 @@
 // Looks closely at one document, for signs that it fits the prompt.
-import { type Collection, LONGEST, rarityOf } from './collection.js';
+import {
+  bestSenseOf,
+  type Collection,
+  LONGEST,
+  rarityOf,
+  saturate,
+  sum,
+  worthOf,
+} from './collection.js';
 import type { Profile } from './profile.js';
 import type { Word } from './query.js';
-import { bestSenseOf, saturate, worthOf } from './scores.js';
-import { sum } from './sum.js';
 import { hashOf, weightOf } from './words.js';
 
 /** The signs that a document fits. Their scales do not depend on the number of documents. */

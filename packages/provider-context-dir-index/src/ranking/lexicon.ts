@@ -45,11 +45,11 @@ export const GENERIC: readonly string[] = list(`
 
 /** Words that can be a subject, but are said too often for such a keyword to pick a document. */
 export const COMMON: readonly string[] = list(`
-  access account action active address agent array back base block body book box browser bug button
+  access account action active address agent array base block body book box browser bug button
   card class clear click client close color command comment component config configuration content
   context control copy core count cover data date debug design dev development display door draft
   element empty entry error event export fail failure field filter flag flow form format frame free
-  front function game group head header history home hook icon id image import input install job key
+  front game group head header history home hook icon id image import input install job key
   label language layer layout level library light limit link load local lock log loop manage map
   mark match memory menu message method mode model module object option order output package page
   parent pattern performance plan play plugin post power practice print process product program
@@ -66,7 +66,7 @@ export const FALSE_FRIENDS =
 
 /** Names that folders have for their place in a layout, and not for a subject. */
 export const LAYOUT: readonly string[] = list(`
-  common context convention doc document documentation example general guide guideline misc note
+  common context convention doc document example general guide guideline misc note
   overview pattern practice reference rule shared src standard topic
 `);
 
@@ -77,14 +77,17 @@ export const CODE_LAYOUT: readonly string[] = list(`
   packages patterns pkg readme shared skill source spec src test tests tsconfig types util utils
 `);
 
-/** Each line is a subject's names, then after `<` the words that point to it. */
+/**
+ * Each line is a subject's names, then after `<` the words that point to it. All are stemmed, so
+ * one form of a word is enough.
+ */
 export const SUBJECTS = `
 authentication auth authn < login logout signin signup password jwt oauth sso oidc credential bearer 401 mfa 2fa
 authorization auth authz permission < role rbac acl admin forbidden 403
 database db < sql postgres postgresql mysql sqlite mongo mongodb prisma orm column migration transaction
-test testing < spec jest vitest mocha pytest cypress playwright mock stub fixture coverage tdd e2e assert flaky
+test < spec jest vitest mocha pytest cypress playwright mock stub fixture coverage tdd e2e assert flaky
 error exception < throw thrown catch crash 500 stacktrace failure
-log logger logging < winston pino syslog
+log logger < winston pino syslog
 performance perf < slow slower fast faster latency speed optimize sluggish bottleneck throughput benchmark
 security < vulnerability xss csrf injection secret sanitize pentest cve exploit leak attack owasp
 deploy deployment < production staging rollout rollback kubernetes k8s helm terraform docker heroku vercel
@@ -94,14 +97,14 @@ serverless < lambda
 ci < pipeline jenkins circleci github workflow gitlab travis
 git < commit branch rebase merge squash pr
 api < endpoint graphql openapi swagger
-route router routing < url endpoint redirect
-style styling css < scss sass tailwind stylesheet color padding margin
+route router < url endpoint redirect
+style css < scss sass tailwind stylesheet color padding margin
 frontend ui < react vue svelte button modal navbar
-accessibility a11y accessible < aria wcag screenreader
+accessibility a11y < aria wcag screenreader
 internationalization i18n localization l10n < locale translation
 configuration config < setting env
-validation validate < zod joi yup invalid
-cache caching < redis ttl memoize
+validation < zod joi yup invalid
+cache < redis ttl memoize
 queue < job worker kafka rabbitmq sqs
 payment billing < stripe invoice refund checkout
 email mail < smtp
@@ -109,10 +112,10 @@ monitoring observability telemetry < metric tracing prometheus grafana datadog s
 release < changelog semver publish
 version < semver bump
 dependency dep < lockfile
-bundle bundler bundling < webpack esbuild rollup vite
+bundle bundler < webpack esbuild rollup vite
 lint linter < eslint prettier biome
 typescript ts < tsconfig tsc
-animation animate < fade transition keyframe
+animation < fade transition keyframe
 image img picture < png jpg jpeg webp svg photo
 browser < chrome firefox safari spa
 tls ssl https < certificate
@@ -121,43 +124,43 @@ architecture < layer monorepo microservice
 secret credential < token password apikey vault
 documentation doc < readme jsdoc docstring adr comment
 naming < rename camelcase pascalcase kebab snake
-format formatting formatter < indent indentation prettier whitespace semicolon
-install installation < download cdn setup
+format formatter < indent prettier whitespace semicolon
+install < download cdn setup
 keyboard shortcut keybinding hotkey < ctrl cmd keystroke
 notification notify < alert ping toast
 privacy < gdpr pii consent
-troubleshoot troubleshooting debug debugging < hang stuck breakpoint
-contribute contributing contribution < fork upstream
-concurrency parallel concurrent < thread race deadlock mutex
+troubleshoot debug < hang stuck breakpoint
+contribute < fork upstream
+concurrency parallel < thread race deadlock mutex
 retry < backoff reconnect
 timeout < hang deadline
-pagination paginate paging < cursor offset
-compression compress < gzip brotli deflate zstd
-encryption encrypt crypto < decrypt aes cipher
-hash hashing < sha256 md5 bcrypt checksum digest
+pagination paging < cursor offset
+compression < gzip brotli deflate zstd
+encryption crypto < decrypt aes cipher
+hash < sha256 md5 bcrypt checksum digest
 upload < multipart attachment
-schedule scheduling scheduler < cron nightly hourly
+schedule < cron nightly hourly
 cli < flag argv terminal
-type typing < generic interface mypy
+type < generic interface mypy
 state store < redux zustand reducer
 form < input textarea dropdown checkbox
 responsive < mobile viewport breakpoint resize tablet
 layout < flexbox grid gap spacing align
 font typography < typeface bold italic
 color colour < hex rgb palette red green blue grey gray
-theme theming < dark palette
+theme < dark palette
 audio sound < music mp3 volume voiceover microphone
 video < mp4 webm playback
 caption subtitle < srt vtt
 date datetime < timezone utc timestamp
 proxy < nginx socks
-storage persistence persist < localstorage indexeddb s3
+storage persistence < localstorage indexeddb s3
 event < listener emit click subscribe
-mock mocking < stub spy fake
-refactor refactoring < duplicate simplify
-review < reviewer approve
+mock < stub spy fake
+refactor < duplicate simplify
+review < approve
 license licence < mit gpl copyright
-deprecate deprecated deprecation < obsolete legacy
+deprecate < obsolete legacy
 csharp dotnet < cs nuget linq
 rust < rs cargo
 java < maven gradle spring

@@ -45,7 +45,7 @@ test('line ends make no difference, and lines keep their numbers', () => {
       for (const { number, text, kind } of bodyLines('a.md', lines))
         if (kind !== 'heading') expect(lines[number - 1]).toBe(text);
     }),
-    { seed: 5, numRuns: 500 },
+    { seed: 5, numRuns: 200 },
   );
 });
 

@@ -40,16 +40,23 @@ export const splitLines = (text: string): string[] => text.split(/\r\n?|\n/);
 export const bodyLines = (name: string, lines: readonly string[]): Iterable<Line> =>
   /\.rst$/i.test(name) ? restructuredLines(lines) : markdownLines(lines);
 
+/** `at` counts from 0. */
+const lineAt = (at: number, text: string, kind: Line['kind'], level = 0): Line => ({
+  number: at + 1,
+  text: kind === 'heading' ? plain(text) : text,
+  kind,
+  level,
+});
+
 function* restructuredLines(lines: readonly string[]): Generator<Line> {
   const isRule = (text = ''): boolean => /^([=~^"'`#*+-])\1{2,}\s*$/.test(text);
   /** A heading's depth is the order in which its style first appears. */
   const styles: string[] = [];
   let codeIndent = Number.POSITIVE_INFINITY;
   for (const [at, text] of lines.entries()) {
-    const number = at + 1;
     const indent = text.search(/\S/);
-    if (indent < 0) yield { number, text, kind: 'prose', level: 0 };
-    else if (indent > codeIndent) yield { number, text, kind: 'code', level: 0 };
+    if (indent < 0) yield lineAt(at, text, 'prose');
+    else if (indent > codeIndent) yield lineAt(at, text, 'code');
     else if (!isRule(text)) {
       const opensCode = /^\s*\.\. /.test(text)
         ? /^\s*\.\. (?:source)?code/.test(text)
@@ -58,8 +65,8 @@ function* restructuredLines(lines: readonly string[]): Generator<Line> {
       if (isRule(lines[at + 1])) {
         const style = `${isRule(lines[at - 1])}${lines[at + 1]?.[0]}`;
         if (!styles.includes(style)) styles.push(style);
-        yield { number, text: plain(text), kind: 'heading', level: styles.indexOf(style) + 1 };
-      } else yield { number, text, kind: 'prose', level: 0 };
+        yield lineAt(at, text, 'heading', styles.indexOf(style) + 1);
+      } else yield lineAt(at, text, 'prose');
     }
   }
 }
@@ -68,33 +75,21 @@ function* markdownLines(lines: readonly string[]): Generator<Line> {
   let fence: string | undefined;
   for (let at = readFrontMatter(lines).lineCount; at < lines.length; at++) {
     const text = lines[at] ?? '';
-    const number = at + 1;
     const mark = /^\s*(`{3,}(?!.*`)|~{3,})/.exec(text.slice(0, 200))?.[1];
-    if (fence !== undefined || mark !== undefined) {
-      if (fence === undefined) fence = mark;
+    if (fence || mark) {
+      if (!fence) fence = mark;
       else if (mark?.startsWith(fence) && text.trim() === mark) fence = undefined;
-      else yield { number, text, kind: 'code', level: 0 };
+      else yield lineAt(at, text, 'code');
       continue;
     }
-    const hashes = /^ {0,3}(#{1,6})\s/.exec(text);
-    const isUnderlined =
-      /^[\p{L}\p{N}`]/u.test(text) && /^(={3,}|-{3,})\s*$/.test(lines[at + 1] ?? '');
-    if (hashes) {
-      yield {
-        number,
-        text: plain(text.slice(hashes[0].length)),
-        kind: 'heading',
-        level: hashes[1]?.length ?? 1,
-      };
-    } else if (isUnderlined && !DECLARATION.test(text)) {
-      yield {
-        number,
-        text: plain(text),
-        kind: 'heading',
-        level: lines[++at]?.startsWith('=') ? 1 : 2,
-      };
-    } else
-      yield { number, text, kind: /^import .* from ['"]/.test(text) ? 'code' : 'prose', level: 0 };
+    const [start, hashes = ''] = /^ {0,3}(#{1,6})\s/.exec(text) ?? [];
+    const next = lines[at + 1] ?? '';
+    const isUnderlined = /^[\p{L}\p{N}`]/u.test(text) && /^(={3,}|-{3,})\s*$/.test(next);
+    if (start) yield lineAt(at, text.slice(start.length), 'heading', hashes.length);
+    else if (isUnderlined && !DECLARATION.test(text)) {
+      yield lineAt(at, text, 'heading', next.startsWith('=') ? 1 : 2);
+      at++;
+    } else yield lineAt(at, text, /^import .* from ['"]/.test(text) ? 'code' : 'prose');
   }
 }
 

@@ -1,12 +1,55 @@
 import { DOCUMENT_ENDING } from '../documents/scan.js';
 import { isPauseDue, pause } from '../pace.js';
 import { type Label, labelsOf } from './labels.js';
-import { type Language, languageOf, subjectTokens } from './languages.js';
 import { bodyLines, type Head, type Line, splitLines } from './markdown.js';
 import { Mentions } from './mentions.js';
-import { entryOf, MOST_PASSAGES, Postings } from './postings.js';
-import { sum } from './sum.js';
-import { hashOf, prefixOf, termsIn, termsOf, tokensOf } from './words.js';
+import {
+  hashOf,
+  type Language,
+  languageOf,
+  prefixOf,
+  subjectTokens,
+  termsIn,
+  termsOf,
+  tokensOf,
+} from './words.js';
+
+// An entry packs a term's hash, a passage's index and a count into one number. These are the
+// factors by which the index and the hash are multiplied.
+const PASSAGE_STEP = 2 ** 7;
+const HASH_STEP = 2 ** 23;
+
+const MOST_PASSAGES = HASH_STEP / PASSAGE_STEP;
+
+/** A number has 53 exact bits: 30 for the hash, 16 for the passage and 7 for twice the count. */
+const entryOf = (hash: number, passage: number, count: number): number =>
+  hash * HASH_STEP + passage * PASSAGE_STEP + Math.min(count * 2, PASSAGE_STEP - 1);
+
+/**
+ * How often each term occurs in each passage of one document, as sorted entries. There is no table
+ * across documents, so a change to one of them leaves the others as they are.
+ */
+class Postings {
+  readonly #entries: Float64Array;
+
+  constructor(entries: readonly number[]) {
+    this.#entries = new Float64Array(entries).sort();
+  }
+
+  /** Visits each passage that has the term. */
+  each(hash: number, visit: (passage: number, count: number) => void): void {
+    const entries = this.#entries;
+    const start = hash * HASH_STEP;
+    // Hashes spread evenly, so a walk from the expected place is faster than a binary search.
+    let at = Math.floor((hash / 2 ** 30) * entries.length);
+    while (at > 0 && (entries[at - 1] ?? 0) >= start) at--;
+    for (; at < entries.length; at++) {
+      const rest = (entries[at] ?? 0) - start;
+      if (rest >= HASH_STEP) return;
+      if (rest >= 0) visit(Math.floor(rest / PASSAGE_STEP), (rest % PASSAGE_STEP) / 2);
+    }
+  }
+}
 
 /** A section, or a part of a long one. */
 export interface Passage {
@@ -117,7 +160,7 @@ export async function profileOf(document: Source, text: string): Promise<Profile
     opening,
     passages,
     postings: new Postings(entries),
-    length: sum(passages.map(({ length }) => length)),
+    length: passages.reduce((total, { length }) => total + length, 0),
     declared: new Set(declared),
     isDescribed: readWhen !== undefined,
     isForeign: language !== undefined,

@@ -1,6 +1,5 @@
-import { languageOf, subjectTokens } from './languages.js';
 import { SUBJECTS } from './lexicon.js';
-import { prefixOf, termsIn, termsOf, tokensOf } from './words.js';
+import { languageOf, prefixOf, subjectTokens, termsIn, termsOf, tokensOf } from './words.js';
 
 /** A term under which a document may speak of a word. */
 export interface Sense {

@@ -1,20 +1,20 @@
 // Finds the documents that are about a file, by what they mention and what they are named.
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import type { Indexed } from '../documents/document.js';
+import type { Document, Indexed } from '../documents/document.js';
 import { collectionOf } from './collection.js';
 import { CODE_LAYOUT } from './lexicon.js';
 import { compoundOf, isCommon, phraseOf, termsIn } from './words.js';
 
 /** Why a document seems to be about a file. */
-export interface Tie {
+interface Tie {
   document: Indexed;
   strength: number;
   reason: string;
 }
 
 /** A tie this strong brings the document. A weaker one only counts in later rankings. */
-export const STRONG = 2;
+const STRONG = 2;
 const WEAK = 1;
 /** If more documents than this mention a name, only one that does so far more often is tied. */
 const MOST_SHARERS = 3;
@@ -35,8 +35,40 @@ function isTelling(name: string): boolean {
   return !isLayout(name) && (terms.length > 1 || !terms.every(isCommon));
 }
 
+/** What the documents have to do with one file. */
+export interface Relations {
+  /** The few that are clearly about it. */
+  related: { document: Document; reason: string }[];
+  /** The paths of all that count in later rankings. */
+  near: string[];
+}
+
+const MOST_RELATED = 2;
+/** How much weaker than the closest tie another may be. */
+const CLOSE = 0.75;
+
+/** `path` is the file's within the checkout that the agent works in. */
+export function relationsOf(
+  documents: readonly Document[],
+  indexed: readonly Indexed[],
+  path: string,
+  projectDir: string,
+): Relations {
+  // Documents link to each other all the time, so a link to one says nothing.
+  const isDocument = documents.some((document) => document.path === path);
+  const ties = isDocument ? [] : tiesOf(indexed, path, projectDir);
+  // Until all are indexed, the closest of those so far may be far off.
+  const isComplete = documents.every(({ profile, fault }) => profile || fault);
+  const weakest = Math.max(STRONG, (ties[0]?.strength ?? 0) - CLOSE);
+  const close = ties.filter(({ strength }) => isComplete && strength >= weakest);
+  return {
+    related: close.slice(0, MOST_RELATED),
+    near: ties.map(({ document }) => document.path),
+  };
+}
+
 /** The documents that are about the file at `path` or its folder, the closest first. */
-export function tiesOf(documents: readonly Indexed[], path: string, projectDir: string): Tie[] {
+function tiesOf(documents: readonly Indexed[], path: string, projectDir: string): Tie[] {
   const collection = collectionOf(documents);
   const ties: Tie[] = [];
 

@@ -1,7 +1,48 @@
 // A token is a word or an identifier as it is written. A term is what it is searched by.
 import { stemmer } from 'stemmer';
+import {
+  ces,
+  deu,
+  fra,
+  ind,
+  ita,
+  kor,
+  nld,
+  pol,
+  porBr,
+  rus,
+  spa,
+  swe,
+  tha,
+  tur,
+  ukr,
+  zho,
+} from 'stopword';
 import { COMMON, FALSE_FRIENDS, FILLER, GENERIC } from './lexicon.js';
-import { UNSPACED, unspacedTerms } from './unspaced.js';
+
+/**
+ * The scripts that put no spaces between words, as the inside of a character class. Korean is among
+ * them because it joins its particles to its words.
+ */
+const UNSPACED = String.raw`\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmr}`;
+
+/** A run of letters of one script. Hiragana is left out, because it is nearly all grammar. */
+const RUNS = /\p{scx=Han}+|[\p{sc=Kana}ー]+|\p{sc=Hang}+|[\p{sc=Thai}\p{sc=Lao}\p{sc=Khmr}]+/gu;
+/** The library's Chinese stop words are all single characters, so these longer ones are added. */
+const CHINESE_GRAMMAR = '我们 我的 这个 一个 一下 可以 什么 怎么 如何 需要 没有'.split(' ');
+const UNSPACED_STOP_WORDS = new Set([...kor, ...tha, ...zho, ...CHINESE_GRAMMAR]);
+
+let segmenter: Intl.Segmenter | undefined;
+
+const unspacedTerms = (token: string): string[] =>
+  (token.match(RUNS) ?? []).flatMap(wordsOf).filter((word) => !UNSPACED_STOP_WORDS.has(word));
+
+function wordsOf(run: string): string[] {
+  // Most Korean nouns have two syllables, and their particles and endings come after those.
+  if (/\p{sc=Hang}/u.test(run)) return [run.slice(0, 2)];
+  segmenter ??= new Intl.Segmenter('en', { granularity: 'word' });
+  return Array.from(segmenter.segment(run), ({ segment }) => segment);
+}
 
 const LETTER = `(?![${UNSPACED}])[\\p{L}\\p{N}\\p{M}_]`;
 const ANY_TOKEN = new RegExp(
@@ -71,3 +112,28 @@ const common = new Set([...COMMON, ...FILLER].map(stemOf));
 
 /** Whether tasks on any subject use this term. */
 export const isCommon = (term: string): boolean => common.has(term) || weightOf(term) < 1;
+
+/** A language, as the set of its stop words. */
+export type Language = ReadonlySet<string>;
+
+const STOP_WORDS = [ces, deu, fra, ind, ita, nld, pol, porBr, rus, spa, swe, tur, ukr];
+const LANGUAGES: readonly Language[] = STOP_WORDS.map(
+  (stopWords) => new Set(tokensOf(stopWords.join(' '))),
+);
+
+/**
+ * The language of these words, unless it is English or has no list. The lists are kept apart
+ * because a stop word of one language may be a subject in another, as `car`, `mit` and `os` are.
+ */
+export function languageOf(tokens: readonly string[]): Language | undefined {
+  const words = [...new Set(tokens.map((token) => token.toLowerCase()))];
+  const countIn = (language: Language): number =>
+    words.filter((word) => word.length > 1 && language.has(word)).length;
+  const counts = LANGUAGES.map(countIn);
+  const most = Math.max(...counts);
+  return most > Math.max(1, countIn(FILLER)) ? LANGUAGES[counts.indexOf(most)] : undefined;
+}
+
+/** The tokens of a text that are not stop words of its language. */
+export const subjectTokens = (text: string, language?: Language): string[] =>
+  tokensOf(text).filter((token) => !language?.has(token.toLowerCase()));

@@ -5,11 +5,8 @@ import { join } from 'node:path';
 import type { CheckContext } from '@prebrief/core';
 import { ancestors, checkoutOf, isInside, realPath, repositoryOf } from '@prebrief/kit/paths';
 import type { Document } from '../documents/document.js';
-import { readFrontMatter } from '../documents/front-matter.js';
-import { rootAt } from '../documents/library.js';
-import { scan } from '../documents/scan.js';
-import type { Shelf } from '../documents/shelf.js';
-import { splitLines } from '../ranking/markdown.js';
+import type { Shelf } from '../documents/library.js';
+import { rootAt, scan } from '../documents/scan.js';
 import { type Activation, FORMATS, formatOf } from './formats.js';
 
 export interface Rule extends Activation {
@@ -54,7 +51,7 @@ export async function rulesIn(
       for (const file of shelf.take(found)) {
         const document = formatOf(file.path) && shelf.open(file);
         if (!document) continue;
-        const activation = activationOf(readFrontMatter(splitLines(document.text())), file.path);
+        const activation = activationOf(document.frontMatter(), file.path);
         if (activation && !document.fault) rules.push({ ...activation, document, folder, place });
       }
     }

@@ -3,7 +3,7 @@ import type { ProviderContext, ToolCall } from '@prebrief/core';
 import { ancestors, isInside, realPath, relativePath } from '@prebrief/kit/paths';
 import type { Document } from '../documents/document.js';
 import { matchingGlob, narrownessOf } from '../documents/globs.js';
-import type { Shelf } from '../documents/shelf.js';
+import type { Shelf } from '../documents/library.js';
 import { showsWhole } from '../touch/files.js';
 import { checkoutsOf, foldersOver, type Rule, rulesAmong, rulesIn } from './find.js';
 import { isPartOf, textsLoadedByHost } from './host.js';
