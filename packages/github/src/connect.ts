@@ -1,8 +1,9 @@
-import { type Access, firstSet } from '@prebrief/kit/http';
+import type { CheckContext, Finding } from '@prebrief/core';
+import { type Access, Connections, failureIn, firstSet } from '@prebrief/kit/http';
 import { createClient, type GitHub } from './client.js';
 import { hostAt, knownHosts, refuseProjectChoice } from './host.js';
 import { hostBehindAlias, storedToken } from './programs.js';
-import type { RepositoryName } from './remote.js';
+import { type RepositoryName, readHostedRemotes } from './remote.js';
 
 export const NO_GITHUB_REMOTE = {
   code: 'github-no-remote',
@@ -44,4 +45,18 @@ export async function connectToFirst(
     if (github) return { github, repository };
   }
   return undefined;
+}
+
+/** What keeps this project from reading GitHub, for `prebrief doctor`. It makes no request. */
+export async function checkGitHub(context: CheckContext): Promise<Finding[]> {
+  try {
+    const access = { ...context, connections: new Connections(), limits: context };
+    const found = await connectToFirst(await readHostedRemotes(context), access);
+    if (!found) return [NO_GITHUB_REMOTE];
+    const { hasToken, host, howToSignIn } = found.github;
+    const message = `Without a token for ${host.name}, only public repositories can be read, and seldom.`;
+    return hasToken ? [] : [{ code: 'github-no-token', message, fix: howToSignIn }];
+  } catch (error) {
+    return [failureIn(error).finding];
+  }
 }

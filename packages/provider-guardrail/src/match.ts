@@ -11,8 +11,8 @@ import { guardedBy, withVariable } from './rules/guarded.js';
 import { shownBy } from './rules/reads.js';
 import { textsOf } from './rules/texts.js';
 import { changedBy } from './rules/writes.js';
-import { withFullOptions } from './shell/abbreviations.js';
 import type { Command, Variables } from './shell/command.js';
+import { withFullOptions } from './shell/git.js';
 import { commandsOf } from './shell/line.js';
 
 /**

@@ -9,13 +9,13 @@ import {
   renameSync,
   rmSync,
 } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { Change, Version } from '@prebrief/kit/edits';
 import { keepLoss, makeLossFolder, tidyLosses } from '@prebrief/kit/losses';
 import { statsOf } from '@prebrief/kit/paths';
+import { hasNode } from '@prebrief/kit/shell';
 import { idsInGit } from './history.js';
 import { identityOf, isIntact, LARGEST_IN_STATE } from './large.js';
-import { editsInPlace, isMostlyGone, isOverwritten } from './rewrite.js';
 import { idOf, type Snapshot, type Tree } from './tree.js';
 
 /** How sure it is that a command of the agent's caused a loss. With `none`, nobody is told. */
@@ -169,4 +169,49 @@ export async function keepVanished(
     keepLoss({ folder, root, command, paths, bytes, isQuiet: report.lost.length === 0 });
   else rmSync(folder, { recursive: true });
   return report;
+}
+
+/** Letters and digits alone are compared, since a formatter changes little else. */
+const wordsOf = (bytes: Buffer): string[] =>
+  bytes.toString('latin1').match(/[\w\x80-\xff]+/g) ?? [];
+
+/** How many of `words` have no counterpart in `others`. */
+function missing(words: readonly string[], others: readonly string[]): number {
+  const counts = new Map<string, number>();
+  for (const word of others) counts.set(word, (counts.get(word) ?? 0) + 1);
+  return words.filter((word) => {
+    const count = counts.get(word) ?? 0;
+    counts.set(word, count - 1);
+    return count <= 0;
+  }).length;
+}
+
+/** Whether a line has `sed -i` or `perl -i`, names the file, and has no git to revert it. */
+function editsInPlace(line: string, path: string): boolean {
+  const hasCommand = (test: (words: string[]) => boolean): boolean =>
+    hasNode(line, (node) => node.kind === 'command' && test(node.words));
+  // The program may stand behind another, as in `xargs sed -i`.
+  const isEdit = (words: string[]): boolean =>
+    words.some((word) => /^(sed|perl)$/.test(word)) && words.some((word) => /^-\w*i/.test(word));
+  return (
+    line.includes(basename(path)) &&
+    hasCommand(isEdit) &&
+    !hasCommand((words) => words.includes('git'))
+  );
+}
+
+function isMostlyGone(before: Buffer, after: Buffer): boolean {
+  const earlier = wordsOf(before);
+  return after.length === 0 || missing(earlier, wordsOf(after)) * 2 > earlier.length;
+}
+
+/**
+ * Tells an overwritten file from an edited one. It was overwritten if most of its words are gone,
+ * or if it is now more like the committed file than like itself.
+ */
+function isOverwritten(before: Buffer, after: Buffer, committed: Buffer): boolean {
+  const earlier = wordsOf(before);
+  const later = wordsOf(after);
+  const distanceTo = (words: string[]): number => missing(words, later) + missing(later, words);
+  return isMostlyGone(before, after) || distanceTo(wordsOf(committed)) < distanceTo(earlier);
 }

@@ -2,10 +2,8 @@ import { defineProvider, type HookEventName } from '@prebrief/core';
 import { messageOf } from '@prebrief/kit/text';
 import { clip, Flaws, oneLine } from './flaws.js';
 import { interpret } from './interpret.js';
-import { planLaunch } from './launch.js';
-import { findObstacle } from './obstacle.js';
 import { type Options, options } from './options.js';
-import { nameOf, runScript } from './run.js';
+import { findObstacle, nameOf, planLaunch, runScript } from './run.js';
 import { expectedOutput } from './schema.js';
 
 export default defineProvider<Options, HookEventName>({

@@ -1,7 +1,6 @@
 import { HOOK_EVENTS, type HookEventName, type ProviderResult } from '@prebrief/core';
 import { readAttachments, readBlocks, readQuestion } from './content.js';
-import { decide } from './decide.js';
-import { salvageDeny } from './decision.js';
+import { decide, salvageDeny } from './decision.js';
 import { splitOutput } from './documents.js';
 import { Flaws, missing, oneLine } from './flaws.js';
 import { hostOutputOf, readOutput } from './output.js';

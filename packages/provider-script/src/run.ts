@@ -1,10 +1,12 @@
-import { basename } from 'node:path';
-import type { AnyEvent, ProviderContext } from '@prebrief/core';
-import { type Completed, runCommand } from '@prebrief/kit/process';
-import { decodeText } from '@prebrief/kit/text';
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, resolve } from 'node:path';
+import type { AnyEvent, CheckContext, Finding, ProviderContext } from '@prebrief/core';
+import { slashed } from '@prebrief/kit/paths';
+import { type Completed, runCommand, shellWord, throughShell } from '@prebrief/kit/process';
+import { leadingCommands, type Script, scriptIn } from '@prebrief/kit/shell';
+import { decodeText, readText } from '@prebrief/kit/text';
 import { type Flaws, oneLine } from './flaws.js';
-import { planLaunch } from './launch.js';
-import { findObstacle } from './obstacle.js';
 import type { Options } from './options.js';
 
 export interface ScriptRun {
@@ -23,6 +25,44 @@ const MARGIN_MS = 500;
 
 export const nameOf = ({ command, args = [] }: Options): string =>
   oneLine([command, ...args].join(' '), 200);
+
+interface Launch {
+  file: string;
+  args: string[];
+  cwd: string;
+  /** With an absolute path. Absent if the command names no script, or only a shell could tell. */
+  script?: Script;
+}
+
+/**
+ * A command runs where the agent works, as a plain hook does. If it names a relative script that
+ * isn't there, the script is taken from the project's folder.
+ */
+export function planLaunch(context: CheckContext<Options>): Launch {
+  const { options, projectDir, env } = context;
+  const { command, args } = options;
+  const cwd = existsSync(context.cwd) ? context.cwd : projectDir;
+  const project = env.CLAUDE_PROJECT_DIR ?? projectDir;
+  const [first] = args ? [] : leadingCommands(command);
+  const words = first?.words ?? (args ? [command, ...args] : []);
+  const found = scriptIn(words, { home: env.HOME ?? homedir(), project });
+  const isIn = (folder: string): boolean => existsSync(resolve(folder, found?.path ?? '.'));
+  const isMoved = found && !isIn(cwd) && isIn(projectDir);
+  const script = found && { ...found, path: resolve(isMoved ? projectDir : cwd, found.path) };
+  const folder = `${slashed(projectDir)}/`;
+
+  if (args) {
+    const [file = '', ...filled] = words
+      .map((word, index) => (isMoved && index === found.index ? folder + word : word))
+      .map((word) => word.replaceAll('${CLAUDE_PROJECT_DIR}', () => project));
+    return { file, args: filled, cwd, script };
+  }
+  const start = found && first?.starts[found.index];
+  const line = isMoved
+    ? command.slice(0, start) + shellWord(folder) + command.slice(start)
+    : command;
+  return { ...throughShell(line), cwd, script };
+}
 
 /** Runs the script, and notes in `flaws` what kept it from coming to its own end. */
 export async function runScript(
@@ -79,4 +119,22 @@ function explain({ end, errorCode, signal }: Completed): string {
     case 'exited':
       return `was ended by ${signal}. Run it by hand to see why`;
   }
+}
+
+/** Why the script's file can't be run, if it can't. */
+export function findObstacle({ path, isDirect }: Script): Finding | undefined {
+  const obstacle = (what: string, fix: string): Finding => ({ message: `${path} ${what}`, fix });
+  if (!existsSync(path)) {
+    return obstacle('was not found', 'Create it, or correct "command" in the settings');
+  }
+  if (!isDirect || process.platform === 'win32') return undefined;
+  if (!statSync(path).isFile())
+    return obstacle('is not a file', 'Correct "command" in the settings');
+  try {
+    accessSync(path, constants.X_OK);
+  } catch {
+    return obstacle('is not executable', `Run chmod +x ${shellWord(path)}`);
+  }
+  if (!/^#![^\n]*\r\n/.test(readText(path))) return undefined;
+  return obstacle('has Windows line endings', 'Save it with LF line endings');
 }

@@ -117,14 +117,6 @@ export class Collection {
 /** Rises from 0 towards 1, and is halfway there when `count` is `half`. */
 export const saturate = (count: number, half: number): number => count / (count + half);
 
-/** How strongly a match of this term suggests that a document fits. */
-export const worthOf = (collection: Collection, term: string): number =>
-  weightOf(term) * collection.spread(term).rarity;
-
-/** A word counts once, in the sense for which `measure` is highest. */
-export const bestSenseOf = ({ senses }: Word, measure: (term: string) => number): number =>
-  Math.max(...senses.map(({ term, closeness }) => closeness * measure(term)));
-
 /** Gives each document's BM25 score, plus a bonus for each word of the prompt that it declares. */
 export async function scoreAll(collection: Collection, words: readonly Word[]): Promise<number[]> {
   const { lengths, averageLength } = collection;

@@ -1,13 +1,5 @@
 // Looks closely at one document, for signs that it fits the prompt.
-import {
-  bestSenseOf,
-  type Collection,
-  LONGEST,
-  rarityOf,
-  saturate,
-  sum,
-  worthOf,
-} from './collection.js';
+import { type Collection, LONGEST, rarityOf, saturate, sum } from './collection.js';
 import type { Profile } from './profile.js';
 import type { Word } from './query.js';
 import { hashOf, weightOf } from './words.js';
@@ -72,6 +64,14 @@ const CONFINED = 3;
 
 const weigh = (words: readonly Word[]): number => sum(words.map(({ term }) => weightOf(term)));
 const isTelling = ({ term }: Word): boolean => weightOf(term) === 1;
+
+/** How strongly a match of this term suggests that a document fits. */
+const worthOf = (collection: Collection, term: string): number =>
+  weightOf(term) * collection.spread(term).rarity;
+
+/** A word counts once, in the sense for which `measure` is highest. */
+const bestSenseOf = ({ senses }: Word, measure: (term: string) => number): number =>
+  Math.max(...senses.map(({ term, closeness }) => closeness * measure(term)));
 
 /** What scores are divided by, so that those of short and long prompts can be compared. */
 export const scaleOf = (collection: Collection, words: readonly Word[]): number =>

@@ -4,11 +4,10 @@ import { isFolder } from '../disk/folders.js';
 import { type Runner, statusOf } from '../disk/programs.js';
 import { type Call, callOf } from './arguments.js';
 import type { Command } from './command.js';
-import { deletionBy, REMOVERS } from './deletions.js';
+import { deletionBy, REMOVERS, RSYNC_OPTIONS } from './deletions.js';
 import { cleanedBy, pathsOf, searchOfFind } from './dry-run.js';
 import { locate } from './expansion.js';
 import { gitCallOf, restoresFiles } from './git.js';
-import { RSYNC_OPTIONS } from './rsync.js';
 
 interface Writer {
   /** Its options that take a value. Default: none. */

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { jira } from '../sources/jira/index.js';
-import { linear } from '../sources/linear/index.js';
+import { SOURCES } from '../sources/index.js';
 import { inOrder } from './mention.js';
 
+const { jira, linear } = SOURCES;
 const keys = (text, options = {}, isBranch = false, source = jira) =>
   inOrder(
     source.find(

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { github } from '../sources/github/index.js';
-import { gitlab } from '../sources/gitlab/index.js';
+import { SOURCES } from '../sources/index.js';
 import { inOrder } from './mention.js';
 
+const { github, gitlab } = SOURCES;
 const keys = (text, isBranch = false, pattern = '', source = github) =>
   inOrder(source.find({ text, isBranch }, { options: { pattern } }))
     .map(({ key }) => key)

@@ -9,7 +9,7 @@ export type Context = CheckContext<Options>;
 /** An entry's context, with the session's connections and this event's deadline. */
 export type Lookup = Context & Access;
 
-/** A value of the option `source`. To add one, give it a folder, and list it in `index.ts`. */
+/** A value of the option `source`. To add one, put it in `index.ts`, and its tracker in a folder. */
 export interface Source {
   /** The tickets that a passage names in this source's way. It runs on every prompt. */
   find(passage: Passage, context: Context): Mention[];

@@ -6,8 +6,8 @@ import {
   type SiteDescription,
 } from '@prebrief/kit/http';
 import * as z from 'zod';
+import { describeLinked, type Ticket } from '../../ticket.js';
 import type { Lookup, Tracker } from '../source.js';
-import { TICKET_QUERY, ticketReply } from './ticket.js';
 
 const HOW_TO_SIGN_IN = `Create a personal API key at https://linear.app/settings/account/security, and set LINEAR_API_KEY ${OWN_PLACES}.`;
 
@@ -35,6 +35,75 @@ const LINEAR: SiteDescription = {
   },
   statusOf,
 };
+
+/** Linear lists comments newest first. */
+const TICKET_QUERY = `query($id: String!, $comments: Int!) { issue(id: $id) {
+  ...linked url description priorityLabel assignee { name } labels { nodes { name } }
+  parent { ...linked }
+  children { nodes { ...linked } }
+  relations { nodes { type issue: relatedIssue { ...linked } } }
+  inverseRelations { nodes { type issue { ...linked } } }
+  comments(first: $comments, orderBy: createdAt) {
+    nodes { body createdAt user { name } externalUser { name } botActor { name } }
+  }
+} }
+fragment linked on Issue { identifier title state { name } }`;
+
+const listOf = <T>(item: z.ZodType<T>) =>
+  z.object({ nodes: z.array(item) }).transform(({ nodes }) => nodes);
+
+/** A person, a bot, a state or a label. */
+const name = z
+  .object({ name: z.string().nullable() })
+  .nullable()
+  .transform((named) => named?.name ?? undefined);
+const outline = z.object({ identifier: z.string(), title: z.string(), state: name });
+const linked = outline.transform(({ identifier, title, state }) =>
+  describeLinked(identifier, title, state),
+);
+/** The other types of relation, `related` and `similar`, read the same in both directions. */
+const relations = (wording: Record<string, string>) =>
+  listOf(
+    z
+      .object({ type: z.string(), issue: linked })
+      .transform(({ type, issue }) => `${wording[type] ?? 'relates to'} ${issue}`),
+  );
+const comment = z
+  .object({
+    body: z.string(),
+    createdAt: z.string(),
+    user: name,
+    externalUser: name,
+    botActor: name,
+  })
+  .transform(({ body, createdAt, user, externalUser, botActor }) => ({
+    author: user ?? externalUser ?? botActor,
+    created: createdAt,
+    body,
+  }));
+const issueSchema = outline.extend({
+  url: z.url(),
+  description: z.string().nullable(),
+  priorityLabel: z.string(),
+  assignee: name,
+  labels: listOf(name),
+  parent: linked.nullable(),
+  children: listOf(linked.transform((child) => `sub-issue ${child}`)),
+  relations: relations({ blocks: 'blocks', duplicate: 'duplicates' }),
+  inverseRelations: relations({ blocks: 'is blocked by', duplicate: 'is duplicated by' }),
+  comments: listOf(comment),
+});
+
+const ticketReply = z.object({ issue: issueSchema }).transform(
+  ({ issue }): Ticket => ({
+    // The other fields have the same names in both.
+    ...issue,
+    key: issue.identifier,
+    status: issue.state,
+    priority: issue.priorityLabel,
+    links: [...issue.inverseRelations, ...issue.relations, ...issue.children],
+  }),
+);
 
 function connect(lookup: Lookup) {
   const apiKey = firstSet(lookup.env, 'LINEAR_API_KEY')?.value;
