@@ -45,7 +45,7 @@ const STOPPED = {
     ...[
       'rm -rf "$unset"',
       'ls | xargs rm',
-      'find / -name x -delete',
+      'find ~ -name x -delete',
       'cd "$unset" && git reset --hard',
     ],
     ...[

@@ -59,11 +59,15 @@ test('warming up indexes in the background', async () => {
   onTestFinished(() => library.leave());
   const count = async () => (await indexed(await library.look(), () => true)).length;
   expect(await count()).toBe(0);
-  vi.useFakeTimers({ toFake: ['setTimeout'] });
-  library.warmUp();
-  vi.runOnlyPendingTimers();
-  vi.useRealTimers();
-  await expect.poll(count).toBe(3);
+  // A file that was only just written is read anew each time, so the first warm-up may not last.
+  const countAfterWarmUp = () => {
+    vi.useFakeTimers({ toFake: ['setTimeout'] });
+    library.warmUp();
+    vi.runOnlyPendingTimers();
+    vi.useRealTimers();
+    return count();
+  };
+  await expect.poll(countAfterWarmUp).toBe(3);
 });
 
 test('no document is called related to a file before all are indexed', async () => {

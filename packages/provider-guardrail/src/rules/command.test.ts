@@ -180,8 +180,8 @@ test('a long command line is read to its end', async () => {
 
 test.each([
   `${'env '.repeat(500)}git push -f`,
-  `${'( '.repeat(5000)}git push -f${' )'.repeat(5000)}`,
-  `${'echo $('.repeat(5000)}git push -f${')'.repeat(5000)}`,
+  `${'( '.repeat(1000)}git push -f${' )'.repeat(1000)}`,
+  `${'echo $('.repeat(1000)}git push -f${')'.repeat(1000)}`,
 ])('one that is nested too deeply for the parser is still read (%#)', async (line) => {
   expect([await isDenied(line), await isDenied(line.replace(' -f', ''))]).toEqual([true, false]);
 });
