@@ -17,12 +17,12 @@ import { describeFiles } from './wording.js';
 
 // Which files a build or an install makes again. Any file that is not known here counts as work.
 
-const ALWAYS = /^dist\/|\.(py[co]|o|class|tsbuildinfo|DS_Store|eslintcache|coverage)$/;
+const REGENERABLE = /^dist\/|\.(py[co]|o|class|tsbuildinfo|DS_Store|eslintcache|coverage)$/;
 /** These are also names for sources, so they count only where git ignores the file. */
-const IF_IGNORED =
+const REGENERABLE_IF_IGNORED =
   /(^|\/)(dist|coverage|htmlcov|_?build|out|\.?output|target|obj|generated|te?mp|logs?|Pods|test-results|[\w-]+-(report|static))\/|\.(log|map|tmp|pid|swp|so|a|dll|exe|jar|tgz|whl|lock|out)$/;
 /** These count only where git ignores the whole folder. */
-const IF_IGNORED_WHOLE = /(^|\/)(lib|bin|gen|vendor|deps|site|public)\/$/;
+const REGENERABLE_IF_IGNORED_WHOLE = /(^|\/)(lib|bin|gen|vendor|deps|site|public)\/$/;
 const DATA = /(^|\/)\.env(\.[^/]*)?$|\.(db|sqlite3?)$/;
 
 const isInToolFolder = (path: string): boolean =>
@@ -33,8 +33,9 @@ function isRegenerable(path: string, ignored?: string): boolean {
   if (isInToolFolder(path)) return true;
   if (DATA.test(path)) return false;
   return (
-    ALWAYS.test(path) ||
-    (ignored !== undefined && (IF_IGNORED.test(path) || IF_IGNORED_WHOLE.test(ignored)))
+    REGENERABLE.test(path) ||
+    (ignored !== undefined &&
+      (REGENERABLE_IF_IGNORED.test(path) || REGENERABLE_IF_IGNORED_WHOLE.test(ignored)))
   );
 }
 
