@@ -72,7 +72,7 @@ test("the agent's own passing run stands, unless a file has changed during it", 
   await host.prompt('Go on');
   await host.end();
   expect(host.user().match(/Checked.*/g)).toEqual([
-    expect.stringContaining('the tests pass (npm test)'),
+    expect.stringContaining('the command succeeds (npm test)'),
     expect.stringContaining('the command now fails'),
   ]);
 });

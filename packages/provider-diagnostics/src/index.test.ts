@@ -161,7 +161,11 @@ const CASES = [
   {
     name: 'mypy, after an edit that keeps the size',
     needs: 'mypy',
-    files: { 'mypy.ini': '[mypy]\n', 'a.py': 'a: int = 111\n', 'old.py': 'a: str = 1\n' },
+    files: {
+      'mypy.ini': '[mypy]\npretty = true\n',
+      'a.py': 'a: int = 111\n',
+      'old.py': 'a: str = 1\n',
+    },
     edit: { 'a.py': 'a: int = "1"\n' },
     ages: { 'a.py:1 assignment': 'new', 'old.py:1 assignment': 'older' },
   },

@@ -56,7 +56,11 @@ function probe(load: NodeJS.Require, log: string): void {
 export function watch({ scratch, env }: StartingRun): StartingRun['env'] {
   const file = join(scratch, 'checkers.cjs');
   writeFileSync(file, `(${probe})(require, ${JSON.stringify(join(scratch, 'checkers.log'))});`);
-  return { NODE_OPTIONS: `${env.NODE_OPTIONS ?? ''} --require ${JSON.stringify(file)}` };
+  return {
+    NODE_OPTIONS: `${env.NODE_OPTIONS ?? ''} --require ${JSON.stringify(file)}`,
+    // With `pretty = true`, mypy breaks a message into lines of this width.
+    MYPY_FORCE_TERMINAL_WIDTH: '10000',
+  };
 }
 
 export function sightingsOf({ scratch }: FinishedRun): Sighting[] {

@@ -1,7 +1,7 @@
 // "Older" needs proof. In each of these projects, a break could hide behind an older failure.
 import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createFolder } from '@prebrief/testing';
+import { createFolder, events } from '@prebrief/testing';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { workshop } from '../../../tools/rig/workshop.js';
 import provider from './index.js';
@@ -26,7 +26,23 @@ describe('a launcher that stops at an older failure', () => {
     const project = await workshop(provider, FILES, { options: { command: 'node all.js' } });
     const { outcomes, user } = await project.turn({ later: 'BAD' });
     expect(outcomes).toEqual(['not-checked']);
-    expect(user).toContain('later steps may not run until it is mended');
+    expect(user).toContain('1 older test failure may keep later steps from running');
+  });
+
+  it('still blames a break in a test that passed, though TAP names no file for that', async () => {
+    const check = CHECK.replace(
+      '"not ok - $file"',
+      '"not ok - $file\\n  ---\\n  at: check.sh:1:1\\n  ..."',
+    );
+    const project = await workshop(
+      provider,
+      { ...FILES, 'check.sh': check.replaceAll('echo "not ok', 'printf "%b\\n" "not ok') },
+      { options: { command: 'sh check.sh later old && sh check.sh later' } },
+    );
+    expect((await project.turn({ later: 'BAD' })).ages).toEqual({
+      'check.sh > later': 'new',
+      'check.sh > old': 'unknown',
+    });
   });
 
   it('does so too where the entry names a report', async () => {
@@ -34,6 +50,29 @@ describe('a launcher that stops at an older failure', () => {
     const project = await workshop(provider, { ...FILES, '.gitignore': '*.tap' }, { options });
     expect((await project.turn({ later: 'BAD' })).outcomes).toEqual(['not-checked']);
   });
+});
+
+it.each([
+  ['tells', {}, true],
+  ["doesn't tell", { old: 'mended' }, false],
+])('%s at the next prompt what a stop found, after the user saves %j', async (_, saved, isTold) => {
+  const files = { 'check.sh': CHECK, old: 'BAD', other: 'fine' };
+  const setup = { on: ['Stop'], options: { command: 'sh check.sh old' } };
+  const project = await workshop(provider, files, setup);
+  await project.edit({ other: 'edited' });
+  await project.send(events.stop());
+  project.write(saved);
+  const { model } = await project.send(events.prompt('Go on'));
+  expect(model.includes('old')).toBe(isTold);
+});
+
+it('gives a run in a copy a folder for caches where the user has none', async () => {
+  const home = createFolder({});
+  onTestFinished(home.remove);
+  const command = `mkdir -p "\${XDG_CACHE_HOME:-${home.dir}/.cache}/x" && rm -rf ${home.dir}/.cache && sh check.sh old`;
+  const setup = { env: { PATH: process.env.PATH, HOME: home.dir }, options: { command } };
+  const project = await workshop(provider, { 'check.sh': CHECK, old: 'BAD' }, setup);
+  expect((await project.turn({ other: 'new' })).ages).toEqual({ old: 'older' });
 });
 
 // Only Linux lets us see which files a run opens.

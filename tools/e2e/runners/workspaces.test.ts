@@ -95,8 +95,25 @@ it('does not take the tests of a task that turbo replays for lost ones', async (
   );
   expect((await project.turn({ 'packages/b/value.js': value(2) })).user).toContain('2 tests pass');
   const replayed = await project.turn({ 'packages/b/value.js': value(3) });
-  expect(replayed.user).toBe('Checked 1 file: the tests pass (npm test)');
+  expect(replayed.user).toBe('Checked 1 file: the command succeeds (npm test)');
   expect(replayed.notes).toHaveLength(1);
+});
+
+it('blames a break beside an older failure, though turbo replays a task', async () => {
+  const project = await javascriptProject(
+    {
+      ...MEMBERS,
+      ...root('turbo run test --continue', { packageManager: 'npm@11.0.0' }),
+      'turbo.json': '{ "tasks": { "test": {} } }',
+      'packages/a/package.json': manifest('node --test && node -e 0', { name: 'a' }),
+      'packages/a/a.test.js': testOf('old', 'false'),
+      'packages/c/package.json': manifest('node -e 0', { name: 'c' }),
+    },
+    { programs: { turbo } },
+  );
+  await project.turn({ 'packages/b/value.js': value(2) });
+  await project.turn({ 'packages/b/value.js': value(3) });
+  expect((await project.turn({ 'packages/b/value.js': value(0) })).isHeld).toBe(true);
 });
 
 it('does not say that a task fails which turbo has ended', async () => {

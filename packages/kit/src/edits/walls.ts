@@ -64,7 +64,14 @@ export async function confine(
   };
   // Nx keeps its sockets below /tmp, whatever TMPDIR says.
   const folders = { TMPDIR: temporary, NX_SOCKET_DIR: join(scratch, 'nx') };
-  return { words, writable, env: { ...folders, JAVA_TOOL_OPTIONS: javaOptions, ...noDaemons } };
+  // A tool could not make the usual folder of caches where it is missing.
+  const hasCache = limits.env.XDG_CACHE_HOME || existsSync(join(home, '.cache'));
+  const cache = hasCache ? undefined : { XDG_CACHE_HOME: join(scratch, 'cache') };
+  return {
+    words,
+    writable,
+    env: { ...folders, ...cache, JAVA_TOOL_OPTIONS: javaOptions, ...noDaemons },
+  };
 }
 
 /** Succeeds if it can write in the folder `$0`, and not beside it. */

@@ -1,6 +1,6 @@
 // Compares the failures of the present content with a run on the earlier content.
 import type { Failure } from '@prebrief/core';
-import type { Described } from './failure.js';
+import { type Described, identityOf } from './failure.js';
 import type { Outcome } from './outcome.js';
 
 export interface Aged extends Described {
@@ -104,6 +104,12 @@ export function agesOf(present: Outcome, earlier: Outcome | string): Aged[] {
     return { ...ofUnknownAge(failure, why), mayStopRun: true };
   }
 
+  /** TAP gives the file of a test only when it fails. A name counts unless it still passes. */
+  function passedEarlier({ identity, test }: Described): boolean {
+    const name = test && identityOf({ test }, '');
+    return passed.has(identity) || (!!name && passed.has(name) && !present.passed.includes(name));
+  }
+
   function ageOfFresh(failure: Described): Aged {
     const { scope, identity, file } = failure;
     const isFinding = scope === 'finding';
@@ -112,7 +118,7 @@ export function agesOf(present: Outcome, earlier: Outcome | string): Aged[] {
     const mayBeUnreached = isFinding
       ? wereFindingsHidden
       : cutShort || unloadedFiles.includes(file);
-    return mayBeUnreached && !passed.has(identity)
+    return mayBeUnreached && !passedEarlier(failure)
       ? ofUnknownAge(failure, 'without the edits, the run fails before it gets that far', true)
       : { ...failure, age: 'new' };
   }

@@ -122,9 +122,12 @@ export function otherFailureBlocks(
   dir: string,
   unprovenEdits: readonly Edit[],
 ): ContextBlock[] {
-  return (['new', 'unknown', 'older', 'flaky'] as const).flatMap((age): ContextBlock | [] => {
+  const groupOf = ({ age, mayStopRun }: Item) =>
+    age === 'unknown' && mayStopRun ? 'stopping' : age;
+  const ages = ['new', 'unknown', 'stopping', 'older', 'flaky'] as const;
+  return ages.flatMap((age): ContextBlock | [] => {
     const some = items
-      .filter((item) => item.age === age && !item.isWarning)
+      .filter((item) => groupOf(item) === age && !item.isWarning)
       .filter(({ isUnproven }) => age !== 'new' || isUnproven)
       .filter(({ scope }) => age !== 'older' || scope !== 'finding');
     const [first] = some;
@@ -146,6 +149,11 @@ export function otherFailureBlocks(
         display: 'both',
         summary: `${nameOf(first, first.command, dir)} may have failed before the edits too`,
         content: `Your edits may or may not be the cause: ${first.why}.\n${content}`,
+      },
+      stopping: {
+        type: `older_${typeOf(first)}s`,
+        label: `${failures} from before this turn`,
+        content: `Until this is mended, later steps may not run, so your edits are not checked in full.\n${content}`,
       },
       older: { type: 'older_test_failures', label: 'Tests that already failed before this turn' },
       flaky: { type: 'flaky_tests', label: 'Flaky tests, which passed when they ran again' },

@@ -96,10 +96,13 @@ export async function checkEdits(
     run: (attempt) => check(attempt, { ...task, notes: [] }, feedback),
   });
   if (formatFailure) return { ...result, userMessage: formatFailure };
-  if (event.name !== 'UserPromptSubmit') return result;
+  if (event.name !== 'UserPromptSubmit' || feedback.checkedStates !== statesOf(trees))
+    return result;
   const notices = shownTo('model', feedback.notices.splice(0));
   return { ...result, blocks: [...(result.blocks ?? []), ...notices] };
 }
+
+const statesOf = (trees: readonly TreeView[]): string => trees.map(({ state }) => state).join();
 
 const shownTo = (display: 'model' | 'user', blocks: readonly ContextBlock[]): ContextBlock[] =>
   blocks.map((block) => ({ ...block, display }));
@@ -123,10 +126,7 @@ function isCheckDue(trees: readonly TreeView[], task: Task, feedback: Feedback):
 function stampOf(trees: readonly TreeView[], task: Task, feedback: Feedback): string {
   const edits = trees.flatMap((tree) => editsOf(tree, task).map(({ file, stamp }) => file + stamp));
   // A command may cure a failure without editing a file, as by installing a package.
-  const circumstances = feedback.isUnsettled && [
-    task.tracker.moment,
-    trees.map(({ state }) => state),
-  ];
+  const circumstances = feedback.isUnsettled && [task.tracker.moment, statesOf(trees)];
   return String([edits, circumstances]);
 }
 
@@ -178,7 +178,7 @@ async function check(attempt: OwnAttempt, task: Task, feedback: Feedback): Promi
     if (!judgements.some((outer) => answersFor(outer, plan.command)))
       judgements.push(await judgePlan(plan, attempt, task, feedback));
   }
-  await attempt.confirm();
+  feedback.checkedStates = statesOf((await attempt.settle()).trees);
   attempt.markChecked();
   if (task.isMain) for (const judgement of judgements) memory.breaks.record(judgement);
 

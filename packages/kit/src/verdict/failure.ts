@@ -62,7 +62,8 @@ export function toPath(dir: string, name: string): string {
   try {
     return name.startsWith('file://') ? fileURLToPath(name) : resolve(dir, name);
   } catch {
-    return resolve(dir, name);
+    // AVA writes a relative path as a URL.
+    return resolve(dir, name.replace('file://', ''));
   }
 }
 

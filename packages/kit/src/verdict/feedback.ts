@@ -17,6 +17,8 @@ export class Feedback {
   stamp = '';
   /** What else the last check had to say. A stop can't say it, so the next prompt does. */
   notices: ContextBlock[] = [];
+  /** The states of the trees after the last check. Its notices hold only for those. */
+  checkedStates = '';
   /** The agent's latest tool call, and the trees as they were when it began. */
   latestCall?: { id: string; startedAt: number; trees: readonly TreeView[] };
   /** The blocks that hold the end of the turn. */

@@ -175,7 +175,8 @@ async function mayLoseTests(edits: readonly Edit[]): Promise<boolean> {
 function testsIn(outcome: Outcome | string): number | undefined {
   if (typeof outcome === 'string' || outcome.failures.some(({ scope }) => scope !== 'test'))
     return undefined;
-  return outcome.passed && outcome.passed.length + outcome.failures.length;
+  const { passedCount, failures } = outcome;
+  return passedCount === undefined ? undefined : passedCount + failures.length;
 }
 
 async function countLostTests(runs: Runs, outcome: Outcome): Promise<number> {

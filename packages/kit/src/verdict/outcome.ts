@@ -31,8 +31,10 @@ export interface Outcome {
   ms: number;
   /** A run that failed has at least one that is no warning. */
   failures: Described[];
-  /** The identities of the tests that passed. Absent if no tool has counted the tests. */
-  passed?: string[];
+  /** The identities of the tests that are known to have passed. */
+  passed: string[];
+  /** How many tests passed. Absent unless the tools have counted them all. */
+  passedCount?: number;
   skipped?: number;
   /** The test files that ran, where every runner says so. */
   files?: string[];
@@ -54,6 +56,7 @@ export const bareOutcome = (end: Outcome['end'], ms: number): Outcome => ({
   end,
   ms,
   failures: [],
+  passed: [],
   reached: [],
   tools: new Map(),
 });
@@ -69,6 +72,7 @@ export function mergeReports(
   const files = reports.flatMap((report) => report.files ?? []);
   return {
     passed: counting[0] && counting.flatMap(({ passed = [] }) => passed),
+    hasUncounted: reports.some(({ hasUncounted }) => hasUncounted),
     skipped: reports.flatMap(({ skipped = [] }) => skipped),
     failures: reports.flatMap(({ failures = [] }) => failures),
     files: counting[0] && counting.every((report) => report.files) ? files : undefined,
@@ -99,7 +103,8 @@ export function outcomeOf(
 ): Outcome {
   const { dir } = request.command;
   const reports = [...byTool.values()];
-  const { passed, skipped = [], failures, files, folders, cutShort } = mergeReports(reports);
+  const merged = mergeReports(reports);
+  const { passed = [], skipped = [], failures, files, folders, cutShort } = merged;
 
   // In a run that passed, every failure is a warning. In one that failed with nothing but warnings,
   // as under `--max-warnings 0`, they count as errors.
@@ -116,13 +121,14 @@ export function outcomeOf(
   );
   const isAllIgnored = failures.length > 0 && !cutShort && kept.every(({ isWarning }) => isWarning);
 
-  const named = [...(passed ?? []), ...skipped, ...failures].flatMap(({ file }) => file ?? []);
+  const named = [...passed, ...skipped, ...failures].flatMap(({ file }) => file ?? []);
   const reached = new Set([...reports.flatMap((report) => report.files ?? []), ...named]);
   return {
     end: hasFailed && !isAllIgnored ? 'failed' : 'passed',
     ms,
     failures: describeAll(kept, request),
-    passed: passed?.map((test) => identityOf(test, dir)),
+    passed: passed.map((test) => identityOf(test, dir)),
+    passedCount: merged.hasUncounted ? undefined : merged.passed?.length,
     skipped: skipped.length,
     files: files?.map((file) => toPath(dir, file)),
     reached: [...reached].map((file) => toPath(dir, file)),

@@ -31,7 +31,7 @@ export function causeOf(failure: Aged, command: FoundCommand, dir: string): stri
   const lines = failure.error.split('\n');
   const likeliest = lines
     .slice(1)
-    .find((line) => /error|not found|no such|no module|missing|cannot/i.test(line));
+    .find((line) => /error|denied|not found|no such|no module|missing|cannot/i.test(line));
   return `It says: ${clip((likeliest ?? lines.at(-1) ?? '').trim(), 200)}`;
 }
 
@@ -64,7 +64,10 @@ function verdictOf(judgement: Judgement, otherCommands: string): Verdict | undef
   const files = judgement.files.filter((file) => !gap?.files?.includes(file));
   const errors = judgement.failures.filter(({ isWarning }) => !isWarning);
   const fresh = errorsOf(judgement, 'new');
-  const doubts = errorsOf(judgement, 'unknown');
+  const unknown = errorsOf(judgement, 'unknown');
+  // A failure that may be new matters more than an older one that may stop the run.
+  const mayBeNew = unknown.filter(({ mayStopRun }) => !mayStopRun);
+  const doubts = mayBeNew[0] ? mayBeNew : unknown;
   if (!outcome || (gap && files.length + fresh.length === 0)) return undefined;
 
   const failures = [...new Set([...fresh, ...errors])].slice(0, MOST_LISTED).map((each) => ({
@@ -83,14 +86,17 @@ function verdictOf(judgement: Judgement, otherCommands: string): Verdict | undef
     return unchecked(`${what} fails, and may have failed before the edits too`, fix);
   }
   if (doubt) {
-    const message = `${countOf(doubts.length, NOUNS[command.kind])} may be new or older: ${doubt.why}`;
+    const noun = NOUNS[command.kind];
     const name = nameOf(doubt, command, dir);
-    const fix = doubt.mayStopRun
-      ? `Mend ${name}, or give each step of the command an entry with its own "command".`
-      : `Look at ${name}.`;
-    return unchecked(`${message} (${what})`, fix);
+    if (doubt.mayStopRun)
+      return unchecked(
+        `${countOf(doubts.length, `older ${noun}`)} may keep later steps from running (${what})`,
+        `Mend ${name}, or give each step of the command an entry with its own "command".`,
+      );
+    const message = `${countOf(doubts.length, noun)} may be new or older: ${doubt.why} (${what})`;
+    return unchecked(message, `Look at ${name}.`);
   }
-  const hasNoTests = outcome.passed?.length === 0 && !errors[0] && !outcome.skipped;
+  const hasNoTests = outcome.passedCount === 0 && !errors[0] && !outcome.skipped;
   if (hasNoTests && !isQuick && !lostTests)
     return unchecked(`${what} found no tests`, `Add some, or set the entry's "command".`);
 
@@ -128,12 +134,13 @@ function headlineOf(judgement: Judgement): string {
   const { command, outcome, isQuick, failures } = judgement;
   const fresh = errorsOf(judgement, 'new');
   const isTest = command.kind === 'test';
-  const passed = outcome?.passed?.length;
+  const passed = outcome?.passedCount;
   if (fresh.some(({ scope }) => scope === 'run')) return 'the command now fails';
   if (isTest && fresh[0] && fresh.every(({ scope }) => scope === 'finding'))
     return 'the tests no longer get to run';
   if (fresh[0]) return countOf(fresh.length, `new ${NOUNS[command.kind]}`);
   if (!isTest || (!passed && failures[0])) return `no new ${NOUNS[command.kind]}s`;
-  if (!passed) return isQuick ? 'no related tests' : 'the tests pass';
+  // Where no test was counted, only the exit code is known, and some programs always exit with 0.
+  if (!passed) return isQuick ? 'no related tests' : 'the command succeeds';
   return `${countOf(passed, isQuick ? 'related test' : 'test')} pass${passed === 1 ? 'es' : ''}`;
 }

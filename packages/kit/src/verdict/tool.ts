@@ -36,6 +36,8 @@ export interface Failure extends Test {
 export interface Report<Memo = unknown> {
   /** Leave it out where the runner doesn't count its tests. */
   passed?: readonly Test[];
+  /** More tests may have passed than `passed` lists, so no count is told. Default: `false`. */
+  hasUncounted?: boolean;
   skipped?: readonly Test[];
   failures?: readonly Failure[];
   /** All the test files that ran. Leave it out where the runner doesn't say. */

@@ -108,7 +108,7 @@ async function tryOut(request: RunRequest, addsMistake: boolean): Promise<Findin
   }
 
   const [first] = failures;
-  const passed = outcome.passed?.length;
+  const passed = outcome.passedCount;
   const result = first
     ? `${countOf(failures.length, NOUNS[command.kind])} already, such as ${nameOf(first, command, command.dir)}`
     : `${passed ? countOf(passed, 'test') : 'it'} passed`;

@@ -42,6 +42,15 @@ it('reads the TAP of tape and bats, and a bail-out', () => {
   });
 });
 
+it("reads what AVA has compared, and doesn't take the totals for an error", () => {
+  const values = "  ---\n    values:\n      'Difference:': |-\n        - 2\n        + 1\n  ...\n";
+  const text = `not ok 1 - a\n${values}not ok 2 - b\n\n1..2\n# tests 2\n# pass 0\n# fail 2\n`;
+  expect(parseTap(text)?.failures).toMatchObject([
+    { error: 'Difference:\n- 2\n+ 1' },
+    { error: '' },
+  ]);
+});
+
 it('knows TAP that ends before its plan does', () => {
   expect(parseTap('1..2\nnot ok 1 first\n')?.cutShort).toBe(true);
 });

@@ -4,8 +4,8 @@ import type { Failure, Report } from '@prebrief/kit/edits';
 import { type EventLog, Parser, type Result } from 'tap-parser';
 import { emptyReport, type OpenReport, sumOf } from './report.js';
 
-/** Comments that Node or the parser itself adds, and that say nothing of a failure. */
-const NOT_A_CAUSE = /^# (?:Subtest|Node\.js v|test count\()/;
+/** Comments that the runner or the parser itself adds, and that say nothing of a failure. */
+const NOT_A_CAUSE = /^# (?:Subtest|Node\.js v|test count\(|(?:tests|pass|fail|skip|todo) +\d)/;
 
 const resultsIn = (events: EventLog): number => events.filter(([type]) => type === 'assert').length;
 
@@ -85,10 +85,13 @@ function failureOf(fields: Record<string, unknown>, comments: string): Failure {
   const [expected, actual] = values.some((value) => value !== undefined)
     ? values.map((value) => (isSameType ? textOf(value) : inspect(value)))
     : [];
+  // AVA gives what it has compared as texts under headings.
+  const compared = Object.entries(Object(fields.values)).flat();
+  const texts = [error ?? message, details, ...compared].filter(Boolean);
   return {
     file: path?.includes('node_modules') ? undefined : path,
     line: Number(line) || undefined,
-    error: [error ?? message, details].filter(Boolean).map(textOf).join('\n') || comments.trim(),
+    error: texts.map(textOf).join('\n') || comments.trim(),
     expected,
     actual,
     trace: textOf(stack ?? comments + place),

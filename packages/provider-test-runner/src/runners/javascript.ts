@@ -116,12 +116,8 @@ function read(run: FinishedRun): Report<Memo> | undefined {
   const failures = [...named, ...nameless];
   if (!REPLAYED.test(output))
     return { ...merged, failures, cutShort, memo: ofBun[0] ? undefined : memoOf(records, scratch) };
-  // A count without the replayed tests would be wrong. The files still show what was reached.
-  const files = records.flatMap(({ files = [], passed }) => [
-    ...files,
-    ...passed.flatMap(({ file }) => file ?? []),
-  ]);
-  return { failures, cutShort, files };
+  // What the replayed tasks ran is not known.
+  return { failures, cutShort, passed: merged.passed, hasUncounted: true };
 }
 
 export const javascript: Tool<Memo> = {

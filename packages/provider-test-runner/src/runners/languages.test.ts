@@ -205,7 +205,7 @@ describe.skipIf(!has('make') || !succeeds(pytest.needs))('make', () => {
     };
     const project = await workshop(provider, files, { env });
     expect((await project.turn({ 'a.js': '' })).user).toBe(
-      'Checked 1 file: the tests pass (npm test)',
+      'Checked 1 file: the command succeeds (npm test)',
     );
   });
 

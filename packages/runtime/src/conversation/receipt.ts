@@ -18,15 +18,15 @@ export function receiptOf(verdicts: readonly Verdict[]): string {
   // Failures go first, so that they are never among those that a long list only counts.
   const checked = [...having('failed'), ...having('passed')];
   const unchecked = having('not-checked');
-  const list = (some: readonly Verdict[], separator: string): string => {
+  const list = (some: readonly Verdict[], room: number, separator: string): string => {
     const summaries = some.map(({ summary }) => oneLine(summary, 200).replace(/\.$/, ''));
-    return listWithin(summaries, 200, separator);
+    return listWithin(summaries, room, separator);
   };
   const { size } = new Set(checked.flatMap(({ files }) => files));
   const sentences = [
     checked.length > 0 &&
-      `Checked ${size} ${size === 1 ? 'file' : 'files'}: ${list(checked, ', ')}`,
-    unchecked.length > 0 && `Not checked: ${list(unchecked, '; ')}`,
+      `Checked ${size} ${size === 1 ? 'file' : 'files'}: ${list(checked, 200, ', ')}`,
+    unchecked.length > 0 && `Not checked: ${list(unchecked, 400, '; ')}`,
   ];
   return sentences.filter(Boolean).join('. ');
 }
