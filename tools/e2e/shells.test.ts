@@ -210,18 +210,23 @@ describe.for(SHELLS)('under $name', (shell) => {
     },
   );
 
-  check("a check's shims start the real program with the PATH that it would have had", async () => {
-    const sandbox = await createSandbox({ install: false });
-    for (const [index, { script, PATH }] of shimsIn(sandbox).entries()) {
-      const args = [...shell.args, script, ...(index ? ['shifted'] : []), '-p', 'process.env.PATH'];
-      expect((await sandbox.run(shell.file, args, { env: { PATH } })).stdout).toBe(
-        `${sandbox.env.PATH}\n`,
-      );
-    }
-    expect(await sandbox.run(shell.file, [...shell.args, '-n', '-c', MOUNT])).toMatchObject({
-      code: 0,
-    });
-  });
+  check(
+    "a check's shims start the real program with the variables that it would have had",
+    async () => {
+      const sandbox = await createSandbox({ install: false });
+      for (const [index, { script, PATH }] of shimsIn(sandbox).entries()) {
+        const shown = "['PATH', 'folder', 'own'].map((name) => process.env[name]).join()";
+        const args = [...shell.args, script, ...(index ? ['shifted'] : []), '-p', shown];
+        const env = { PATH, folder: 'mine', own: 'mine' };
+        expect((await sandbox.run(shell.file, args, { env })).stdout).toBe(
+          `${sandbox.env.PATH},mine,mine\n`,
+        );
+      }
+      expect(await sandbox.run(shell.file, [...shell.args, '-n', '-c', MOUNT])).toMatchObject({
+        code: 0,
+      });
+    },
+  );
 
   check(
     'without a usable Node guards fail closed, and without Prebrief nobody is locked out',

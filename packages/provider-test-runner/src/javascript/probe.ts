@@ -66,9 +66,9 @@ export const probeIn = (scratch: string): string => join(scratch, 'probe');
 
 /** Stands in for `node` once, to bring the probe back where a script has replaced NODE_OPTIONS. */
 const shim = (folder: string, preloads: string): string => `#!/bin/sh
-folder=${shellWord(folder)}
-case $NODE_OPTIONS in *"$folder"*) ;; *) export NODE_OPTIONS="$NODE_OPTIONS "${shellWord(preloads)} ;; esac
-while case $PATH in *"$folder/bin:"*) ;; *) false ;; esac; do PATH=\${PATH%%"$folder/bin:"*}\${PATH#*"$folder/bin:"}; done
+_pb_folder=${shellWord(folder)}
+case $NODE_OPTIONS in *"$_pb_folder"*) ;; *) export NODE_OPTIONS="$NODE_OPTIONS "${shellWord(preloads)} ;; esac
+while case $PATH in *"$_pb_folder/bin:"*) ;; *) false ;; esac; do PATH=\${PATH%%"$_pb_folder/bin:"*}\${PATH#*"$_pb_folder/bin:"}; done
 exec node "$@"
 `;
 

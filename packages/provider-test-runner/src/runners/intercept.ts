@@ -16,7 +16,7 @@ export function intercept(
   if (!isOnPath(program, env)) return undefined;
   const dir = join(scratch, `${program}-shim`);
   mkdirSync(dir);
-  const restorePath = `own="\${0%/*}:"; PATH="\${PATH%%"$own"*}\${PATH#*"$own"}"`;
+  const restorePath = `_pb_own="\${0%/*}:"; PATH="\${PATH%%"$_pb_own"*}\${PATH#*"$_pb_own"}"`;
   writeFileSync(
     join(dir, program),
     `#!/bin/sh\n${restorePath}\n${script}\nexec ${program} "$@"\n`,
