@@ -1,18 +1,12 @@
 // AVA takes no reporters, so it is asked for TAP, and what it prints is kept.
-const { startRecord } = require('./record.cjs');
+const { addFlags, startRecord } = require('./record.cjs');
 
 exports.watch = () => {
   const { argv, stdout } = process;
   if (argv.some((word) => /^(?:debug|reset-cache|--help|--version)$/.test(word))) return;
   process.env.PREBRIEF_AVA = '1';
   const record = startRecord('AVA');
-  argv.splice(
-    argv.includes('--') ? argv.indexOf('--') : argv.length,
-    0,
-    '--tap',
-    '--no-fail-fast',
-    '--no-watch',
-  );
+  addFlags('--tap', '--no-fail-fast', '--no-watch');
   record.tap = '';
   const { write } = stdout;
   stdout.write = (chunk, ...rest) => {

@@ -2,11 +2,13 @@
 const { ChildProcess } = require('node:child_process');
 const { readFileSync, realpathSync } = require('node:fs');
 const { join } = require('node:path');
-const { mark, noteScript } = require('./ancestry.cjs');
 const { preloads } = require('./given.json');
-const { noteTestScript, save } = require('./record.cjs');
+const { addFlags, noteScript, save } = require('./record.cjs');
 
-/** Lets the other packages run after one has failed. The exit code stays the same. */
+/**
+ * Lets the other packages run after one has failed, and says whether they all will. The exit code
+ * stays the same.
+ */
 function keepGoing(program) {
   const { argv } = process;
   const has = (pattern) => argv.slice(2).some((word) => pattern.test(word));
@@ -14,32 +16,29 @@ function keepGoing(program) {
     // A pnpm that runs a single script would exit with 0 if it inherited this.
     if (process.env.PREBRIEF_NO_BAIL) delete process.env.npm_config_bail;
     if (!has(/^(?:-r|-F|--recursive|--filter.*)$/) || has(/^(?:--bail|i|install|add|\/.+\/)$/))
-      return;
+      return false;
     argv.splice(2, 0, '--no-bail');
     process.env.PREBRIEF_NO_BAIL = '1';
-    mark('goes-on');
+    return true;
   }
   const isParallel = argv.includes('foreach') && has(/^(?:-\w*p\w*|--parallel)$/);
   if (program === 'yarn' && isParallel && !has(/^(?:-\w*[tj]\w*|--topological.*|--jobs.*)$/)) {
     // With a single job, which is its choice on a small machine, Yarn stops at the first failure.
     if (require('node:os').availableParallelism() < 4)
       argv.splice(argv.indexOf('foreach') + 1, 0, '--jobs=2');
-    mark('goes-on');
+    return true;
   }
   if (program === 'turbo' && has(/^run$|test/) && !has(/^--continue/)) {
     const { version } = JSON.parse(
       readFileSync(join(realpathSync(argv[1]), '../../package.json'), 'utf8'),
     );
-    if (version.localeCompare('2.5', 'en', { numeric: true }) < 0) return;
+    if (version.localeCompare('2.5', 'en', { numeric: true }) < 0) return false;
     // A plain `--continue` would run tests on what a failed build has left, and cache their result.
-    argv.splice(
-      argv.includes('--') ? argv.indexOf('--') : argv.length,
-      0,
-      '--continue=dependencies-successful',
-    );
+    addFlags('--continue=dependencies-successful');
     const waitsForTests = /"dependsOn"[^\]]*["^#]test/.test(readFileSync('turbo.json', 'utf8'));
-    if (!waitsForTests) mark('goes-on', 'turbo');
+    return !waitsForTests;
   }
+  return false;
 }
 
 /**
@@ -56,18 +55,12 @@ function withProbe(pairs) {
   });
 }
 
+/** Says whether the program goes on after a package has failed. */
 exports.watch = (program) => {
-  for (const step of [noteScript, keepGoing]) {
-    try {
-      step(program);
-    } catch {
-      // The program itself reports a file that it can't read.
-    }
-  }
   const { spawn } = ChildProcess.prototype;
   ChildProcess.prototype.spawn = function (options) {
     if (process.env.PREBRIEF_RUNNER === String(process.pid)) return spawn.call(this, options);
-    noteTestScript(options.env ?? {});
+    noteScript(options.env ?? {});
     this.once('exit', (code) => {
       if (code === 0 || !/^(?:p?npm|yarn)/.test(program) || options.file === 'git') return;
       save(`script-${this.pid}`, {
@@ -78,4 +71,10 @@ exports.watch = (program) => {
     });
     return spawn.call(this, { ...options, envPairs: withProbe(options.envPairs ?? []) });
   };
+  try {
+    return keepGoing(program);
+  } catch {
+    // The program itself reports a file that it can't read.
+    return false;
+  }
 };

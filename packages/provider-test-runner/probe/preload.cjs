@@ -3,7 +3,8 @@
 // project's own Node.
 const Module = require('node:module');
 const { isMainThread } = require('node:worker_threads');
-const { LAUNCHER, programOf } = require('./ancestry.cjs');
+const { own } = require('./ancestry.cjs');
+const { leaveTestsAlone, noteScript } = require('./record.cjs');
 
 /**
  * Jest and Mocha are known by the modules that they load, since other programs start them in their
@@ -22,17 +23,14 @@ function watchModules() {
 }
 
 function watch() {
-  const program = programOf(process.argv);
-  require('./record.cjs').noteTestScript(process.env);
+  const { program, isLauncher } = own;
+  const goesOn = isLauncher && require('./launchers.cjs').watch(program);
+  noteScript(process.env, { pid: process.pid, goesOn });
   if (process.execArgv.includes('--test')) require('./node-test.cjs').watch();
   else if (program === 'vitest') require('./vitest.cjs').watch();
   else if (program === 'ava') require('./ava.cjs').watch();
-  else if (/^(?:tape?|uvu|jasmine|playwright)$/.test(program))
-    require('./record.cjs').leaveTestsAlone();
-  else {
-    if (LAUNCHER.test(program)) require('./launchers.cjs').watch(program);
-    watchModules();
-  }
+  else if (/^(?:tape?|uvu|jasmine|playwright)$/.test(program)) leaveTestsAlone();
+  else watchModules();
 }
 
 try {

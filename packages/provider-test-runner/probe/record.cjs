@@ -1,7 +1,9 @@
-// What the probe writes down of a runner. src/javascript/probe.ts has the types, and reads it.
-const { writeFileSync } = require('node:fs');
-const { dirname, join } = require('node:path');
-const { surroundings } = require('./ancestry.cjs');
+// What the probe writes down. src/javascript/probe.ts has the types, and reads it.
+const { existsSync, readFileSync, writeFileSync } = require('node:fs');
+const { join } = require('node:path');
+const { ancestry } = require('./ancestry.cjs');
+
+const newName = (kind) => `${kind}-${process.pid}-${process.hrtime.bigint()}`;
 
 function save(name, value) {
   try {
@@ -11,10 +13,21 @@ function save(name, value) {
   }
 }
 
-/** Notes the package whose `test` script a process with these variables belongs to. */
-function noteTestScript({ npm_lifecycle_event: name, npm_package_json: manifest }) {
-  if (name === 'test' && manifest)
-    save(`tested-${process.pid}-${process.hrtime.bigint()}`, { dir: dirname(manifest) });
+/**
+ * Notes the package script that a process with these variables belongs to. The manifest's text is
+ * kept too, because a run without the edits may have another than the user's tree.
+ */
+function noteScript(env, more) {
+  const { npm_lifecycle_event: name, npm_package_json: manifest, npm_execpath: manager } = env;
+  const file = manifest ?? 'package.json';
+  const text = name && existsSync(file) ? readFileSync(file, 'utf8') : '';
+  save(newName('note'), { name, manifest, manager, text, ...more });
+}
+
+/** Adds flags to this program's own arguments, and not to those that it passes on after `--`. */
+function addFlags(...flags) {
+  const { argv } = process;
+  argv.splice(argv.includes('--') ? argv.indexOf('--') : argv.length, 0, ...flags);
 }
 
 /**
@@ -33,7 +46,7 @@ function leaveTestsAlone() {
 
 /** The caller fills the record, and sets `hasEnded` when the runner has come to its end. */
 function startRecord(runner) {
-  const name = `runner-${process.pid}-${process.hrtime.bigint()}`;
+  const name = newName('runner');
   const launch = {
     node: process.execPath,
     args: [...process.execArgv, ...process.argv.slice(1)],
@@ -43,7 +56,7 @@ function startRecord(runner) {
     runner,
     dir: process.cwd(),
     launch,
-    ...surroundings(),
+    processes: ancestry(),
     passed: [],
     skipped: [],
     failures: [],
@@ -58,4 +71,4 @@ function startRecord(runner) {
   return record;
 }
 
-module.exports = { leaveTestsAlone, noteTestScript, save, startRecord };
+module.exports = { addFlags, leaveTestsAlone, noteScript, save, startRecord };

@@ -3,7 +3,7 @@ const { readFileSync, realpathSync } = require('node:fs');
 const { createRequire } = require('node:module');
 const { dirname, join } = require('node:path');
 const { pathToFileURL } = require('node:url');
-const { startRecord } = require('./record.cjs');
+const { addFlags, startRecord } = require('./record.cjs');
 const { modulesOf, prepare, resultsOf } = require('./vitest-results.cjs');
 
 /** Vite may refuse to load a file outside the project, but it leaves a `data:` address to Node. */
@@ -75,7 +75,6 @@ exports.watch = () => {
   };
   // `--run` wins over `vitest watch` and the configuration, but not over this flag.
   for (const flag of ['-w', '--watch']) if (argv.includes(flag)) argv.splice(argv.indexOf(flag), 1);
-  const added = [`--reporter=${REPORTER}`];
-  if (!argv.includes('--run')) added.push('--run');
-  argv.splice(argv.includes('--') ? argv.indexOf('--') : argv.length, 0, ...added);
+  addFlags(`--reporter=${REPORTER}`);
+  if (!argv.includes('--run')) addFlags('--run');
 };

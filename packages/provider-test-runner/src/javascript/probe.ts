@@ -1,12 +1,18 @@
 // Puts the files of ../../probe where a command can load them, and reads what they have written
 // down.
 import { cpSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
-import { delimiter, join, relative, sep } from 'node:path';
+import { delimiter, dirname, join, relative, sep } from 'node:path';
 import type { Failure, StartingRun, Test } from '@prebrief/kit/edits';
 import { worktreesBelow } from '@prebrief/kit/git';
 import { shellWord } from '@prebrief/kit/process';
 import { readText } from '@prebrief/kit/text';
 import { PROBE_FOLDER } from '../probe-folder.js';
+import {
+  type ScriptNote,
+  type SeenProcess,
+  type Surroundings,
+  surroundingsOf,
+} from './surroundings.js';
 
 type Variables = StartingRun['env'];
 
@@ -21,16 +27,12 @@ export interface Launch {
 }
 
 /** One start of a runner. */
-export interface RunnerRecord {
+export interface RunnerRecord extends Surroundings {
   runner: string;
   dir: string;
   launch: Launch;
   /** Its own process and those above it. */
-  pids: number[];
-  /** Another step of the command may have prepared this one. */
-  hasEarlier: boolean;
-  /** A failure here may keep another step from running. */
-  hasLater: boolean;
+  processes: SeenProcess[];
   hasEnded?: boolean;
   /** Absent if a signal ended it. */
   hasFailed?: boolean;
@@ -123,9 +125,18 @@ function recordsIn<T>(scratch: string, kind: string): T[] {
   return texts.map((text) => JSON.parse(text));
 }
 
-export const runnersIn = (scratch: string): RunnerRecord[] => recordsIn(scratch, 'runner-');
+export function runnersIn(scratch: string): RunnerRecord[] {
+  const notes = recordsIn<ScriptNote>(scratch, 'note-');
+  return recordsIn<RunnerRecord>(scratch, 'runner-').map((record) => ({
+    ...record,
+    ...surroundingsOf(record.processes, notes),
+  }));
+}
+
 export const failedScriptsIn = (scratch: string): ScriptRecord[] => recordsIn(scratch, 'script-');
 
 /** The folders of the packages whose `test` script has started. */
 export const testedIn = (scratch: string): string[] =>
-  recordsIn<{ dir: string }>(scratch, 'tested-').map(({ dir }) => dir);
+  recordsIn<ScriptNote>(scratch, 'note-').flatMap(({ name, manifest }) =>
+    name === 'test' && manifest ? dirname(manifest) : [],
+  );

@@ -75,7 +75,10 @@ function unexplained(
   );
   const scripts = failedScriptsIn(scratch)
     .filter(isListed)
-    .filter(({ pid }) => !failedRunners.some(({ pids }) => pids.includes(pid)));
+    .filter(
+      ({ pid }) =>
+        !failedRunners.some(({ processes }) => processes.some((each) => each.pid === pid)),
+    );
   const errors = [
     ...silent.map(({ runner, dir }) => `${runner} fails in ${folder(dir)}, and names no test.`),
     ...scripts.slice(failedBunRuns).map(({ line, dir }) => `\`${line}\` fails in ${folder(dir)}.`),
