@@ -9,8 +9,9 @@ import {
   startSession,
   tools,
 } from '@prebrief/testing';
-import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { beforeEach, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { workshop } from '../../../tools/rig/workshop.js';
+import { AT_STOP } from '../fixtures/fewer-runs.js';
 import provider from './index.js';
 
 /**
@@ -47,6 +48,15 @@ async function shop(files = {}, { options, ...setup } = {}) {
   };
 }
 
+const started = (project, runs) => vi.waitUntil(() => project.runs() === runs, { timeout: 60_000 });
+
+/** The clock and the timers run as usual, but a test can move them on. */
+function controlTime() {
+  const toFake = ['Date', 'setTimeout', 'clearTimeout', 'setInterval', 'clearInterval'] as const;
+  vi.useFakeTimers({ toFake: [...toFake], shouldAdvanceTime: true, advanceTimeDelta: 5 });
+  onTestFinished(() => void vi.useRealTimers());
+}
+
 it('keeps the contract', async () => {
   const folder = createFolder();
   onTestFinished(folder.remove);
@@ -64,7 +74,7 @@ describe('what runs', () => {
   });
 
   it('is nothing where the agent has just run the command and it passed', async () => {
-    const project = await shop({}, { on: ['Stop'] });
+    const project = await shop({}, AT_STOP);
     await project.edit({ 'src/a': 'finer' });
     await project.shell('sh run.sh 2>&1');
     expect((await project.send(events.stop())).verdicts).toMatchObject([{ outcome: 'passed' }]);
@@ -113,14 +123,9 @@ describe('ages', () => {
       user: expect.stringMatching(
         /src\/a passes again[\s\S]*1 test passes \(sh run.sh; 1 older failure\)/,
       ),
+      // The last turn's run stands for this turn's earlier content.
+      notes: [expect.stringMatching(/^Ran: /)],
     });
-  });
-
-  it("takes last turn's run for this turn's before", async () => {
-    const project = await shop({ 'src/b': 'BAD' });
-    await project.turn({ 'src/a': 'finer' });
-    const { notes, ages } = await project.turn({ 'src/a': 'finest' });
-    expect([notes.length, ages]).toEqual([1, { 'src/b': 'older' }]);
   });
 
   it.each([
@@ -132,7 +137,7 @@ describe('ages', () => {
     ],
     ['has no name', { 'hook.sh': 'echo Lint fails; exit 1' }, { 'src/a': 'BAD' }],
   ])('is unknown for an older failure that %s', async (_, files, edit) => {
-    expect(await (await shop(files)).turn(edit)).toMatchObject({
+    expect(await (await shop(files, AT_STOP)).turn(edit)).toMatchObject({
       isHeld: false,
       outcomes: ['not-checked'],
     });
@@ -156,7 +161,7 @@ describe('ages', () => {
   });
 
   it('stays unknown in later turns for a failure that the agent may have caused', async () => {
-    const project = await shop({ 'hook.sh': 'echo Lint fails; exit 1' });
+    const project = await shop({ 'hook.sh': 'echo Lint fails; exit 1' }, AT_STOP);
     expect((await project.turn({ 'hook.sh': '', 'src/a': 'BAD' })).ages).toEqual({
       'src/a': 'unknown',
     });
@@ -166,10 +171,13 @@ describe('ages', () => {
   });
 
   it('is unknown where a command has generated ignored code from the edits', async () => {
-    const project = await shop({
-      'hook.sh': '[ ! -f gen/a.js ] || { rm -f src/c; ln -s ../gen/a.js src/c; }',
-      '.gitignore': '*.log\ngen\nsrc/c',
-    });
+    const project = await shop(
+      {
+        'hook.sh': '[ ! -f gen/a.js ] || { rm -f src/c; ln -s ../gen/a.js src/c; }',
+        '.gitignore': '*.log\ngen\nsrc/c',
+      },
+      AT_STOP,
+    );
     await project.shell('echo BAD > schema; mkdir gen; cp schema gen/a.js');
     expect((await project.send(events.stop())).verdicts).toMatchObject([
       { outcome: 'not-checked' },
@@ -177,20 +185,26 @@ describe('ages', () => {
   });
 
   it('is new for a new test, whose compiled file the run has left in an ignored folder', async () => {
-    const project = await shop({
-      'hook.sh': 'cp lib/*.js src',
-      'lib/a.js': '',
-      '.gitignore': '*.log\nsrc/*.js',
-    });
+    const project = await shop(
+      {
+        'hook.sh': 'cp lib/*.js src',
+        'lib/a.js': '',
+        '.gitignore': '*.log\nsrc/*.js',
+      },
+      AT_STOP,
+    );
     expect((await project.turn({ 'lib/c.js': 'BAD' })).ages).toEqual({ 'src/c.js': 'new' });
   });
 
   it('is unknown for a new test, whose bundle has another name and stays without it', async () => {
-    const project = await shop({
-      'hook.sh': 'for file in lib/*; do cp "$file" "src/$(cksum < "$file" | cut -c-5).js"; done',
-      'lib/a.js': '',
-      '.gitignore': '*.log\nsrc/*.js',
-    });
+    const project = await shop(
+      {
+        'hook.sh': 'for file in lib/*; do cp "$file" "src/$(cksum < "$file" | cut -c-5).js"; done',
+        'lib/a.js': '',
+        '.gitignore': '*.log\nsrc/*.js',
+      },
+      AT_STOP,
+    );
     expect((await project.turn({ 'lib/c.js': 'BAD' })).outcomes).toEqual(['not-checked']);
   });
 
@@ -207,19 +221,22 @@ describe('ages', () => {
     const isLinked = how.startsWith('behind');
     const project = await shop(
       { schema: 'fine', 'hook.sh': `${hookFor(client)}; trap 'rm -f src/d' EXIT` },
-      { prepare: (dir) => isLinked && symlinkSync(client, join(dir, 'src/c')) },
+      { ...AT_STOP, prepare: (dir) => isLinked && symlinkSync(client, join(dir, 'src/c')) },
     );
     expect((await project.turn({ schema: 'BAD' })).outcomes).toEqual(['not-checked']);
   });
 
   it('is older beside generated code that the run without the edits makes anew', async () => {
-    const project = await shop({ 'src/b': 'BAD', 'hook.sh': 'mkdir -p gen; cp src/a gen/a.js' });
+    const project = await shop(
+      { 'src/b': 'BAD', 'hook.sh': 'mkdir -p gen; cp src/a gen/a.js' },
+      AT_STOP,
+    );
     await project.shell('. ./hook.sh');
     expect((await project.turn({ 'src/a': 'finer' })).ages).toEqual({ 'src/b': 'older' });
   });
 
   it('is unknown where tests that passed without the edits have not reported', async () => {
-    const project = await shop({ 'src/b': 'BAD' });
+    const project = await shop({ 'src/b': 'BAD' }, AT_STOP);
     // This stands for one of several programs, which crashes before it prints anything.
     expect((await project.turn({ 'src/a': 'SKIP' })).outcomes).toEqual(['not-checked']);
     expect((await project.turn({ 'src/c': 'fine' })).outcomes).toEqual(['not-checked']);
@@ -237,9 +254,12 @@ describe('ages', () => {
   });
 
   it('holds no turn for what has stopped working since the last one', async () => {
-    const project = await shop({
-      'hook.sh': '[ ! -f down.db ] || { echo 1..1; echo not ok - connects; exit 1; }',
-    });
+    const project = await shop(
+      {
+        'hook.sh': '[ ! -f down.db ] || { echo 1..1; echo not ok - connects; exit 1; }',
+      },
+      AT_STOP,
+    );
     await project.turn({ 'src/a': 'finer' });
     project.write({ 'down.db': '' });
     expect(await project.turn({ 'src/a': 'finest' })).toMatchObject({
@@ -251,8 +271,13 @@ describe('ages', () => {
   });
 
   it('blames an edit for a hang where the earlier content ends quickly', async () => {
-    const project = await shop({}, { options: { timeoutMs: 12_000 } });
-    expect(await project.turn({ 'hook.sh': 'sleep 600' })).toMatchObject({
+    controlTime();
+    const project = await shop({}, AT_STOP);
+    const turn = project.turn({ 'hook.sh': 'sleep 600' });
+    await started(project, 1);
+    // A first run gets four fifths of the five minutes.
+    vi.advanceTimersByTime(240_000);
+    expect(await turn).toMatchObject({
       isHeld: true,
       model: expect.stringContaining('hangs'),
     });
@@ -264,34 +289,26 @@ describe('a long run', () => {
   const GATE = {
     'hook.sh': '[ -f open.db ] || { until [ -f go.log ]; do sleep 0.02; done; rm go.log; }',
   };
-  const started = (project, runs) =>
-    vi.waitUntil(() => project.runs() === runs, { timeout: 60_000 });
-  /** Moves the clock on. Timers don't notice, as after a sleep of the machine. */
-  function skip(ms) {
-    if (!vi.isFakeTimers()) vi.useFakeTimers({ toFake: ['Date'], shouldAdvanceTime: true });
-    onTestFinished(() => void vi.useRealTimers());
-    vi.setSystemTime(Date.now() + ms);
-  }
+  /** Timers don't notice this, as after a sleep of the machine. */
+  const skip = (ms) => vi.setSystemTime(Date.now() + ms);
+  beforeEach(controlTime);
 
   it('starts again after the machine has slept, and is not taken for a hang', async () => {
-    const project = await shop(GATE, { on: ['Stop'] });
+    const project = await shop(GATE, AT_STOP);
     const turn = project.turn({ 'src/a': 'finer' });
     await started(project, 1);
     skip(120_000);
+    vi.advanceTimersByTime(1000);
     await started(project, 2);
     project.write({ 'go.log': '' });
     expect(await turn).toMatchObject({ isHeld: false, outcomes: ['passed'] });
   });
 
   it("goes on over the next turn where a person waits, and its break reaches the model and stays the agent's", async () => {
-    const project = await shop(GATE, { on: ['Stop'] });
+    const project = await shop(GATE, AT_STOP);
     const first = project.turn({ 'src/a': 'finer' });
     await started(project, 1);
-    for (let step = 0; step < 3; step++) {
-      skip(11_000);
-      // A heartbeat must come between two steps, or they would look like a sleep.
-      await new Promise((resolve) => setTimeout(resolve, 1100));
-    }
+    vi.advanceTimersByTime(33_000);
     project.write({ 'go.log': '' });
     await first;
 
@@ -314,19 +331,19 @@ describe('a long run', () => {
   });
 
   it('is no hang where the agent has needed as long for it', async () => {
-    const project = await shop(
-      { 'hook.sh': '[ ! -f slow.db ] || sleep 600' },
-      { on: ['Stop'], options: { timeoutMs: 6000 } },
-    );
+    const project = await shop({ 'hook.sh': '[ ! -f slow.db ] || sleep 600' }, AT_STOP);
     await project.edit({ 'src/a': 'finer' });
     await project.shell('sh run.sh', () => skip(600_000));
-    vi.useRealTimers();
     await project.send(events.stop());
     await project.send(events.prompt('Go on'));
     project.write({ 'slow.db': '' });
-    expect(await project.turn({ 'src/a': 'finest' })).toMatchObject({
+    const turn = project.turn({ 'src/a': 'finest' });
+    await started(project, 2);
+    vi.advanceTimersByTime(240_000);
+    expect(await turn).toMatchObject({
       isHeld: false,
       outcomes: ['not-checked'],
+      user: expect.stringContaining('did not end within'),
     });
   });
 });
@@ -362,7 +379,7 @@ describe('blame', () => {
   });
 
   it('stays with the agent when the process is killed before the first run', async () => {
-    const project = await shop({}, { on: ['Stop'] });
+    const project = await shop({}, AT_STOP);
     await project.edit({ 'src/a': 'BAD' });
     project.restart();
     expect(await project.turn({ 'src/b': 'finer' })).toMatchObject({ ages: { 'src/a': 'new' } });
@@ -529,7 +546,7 @@ it('shows what differs in the middle of a long value', async () => {
     '  ...',
   ];
   const project = await shop();
-  const { model } = await project.turn({
+  const { model } = await project.edit({
     'hook.sh': `cat <<'END'\n${tap.join('\n')}\nEND\nexit 1`,
   });
   expect(model).toContain('  line 199\n- line 200\n+ changed\n  line 201');

@@ -1,8 +1,8 @@
 // Each JavaScript runner, behind `npm test`. Other versions of Vitest are in tools/e2e/runners.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Files } from '@prebrief/testing';
 import { describe, expect, it } from 'vitest';
+import { AT_STOP } from '../../fixtures/fewer-runs.js';
 import {
   javascriptProject,
   manifest,
@@ -66,45 +66,27 @@ describe('Jest, as it is watched,', () =>
     { 'own.cjs': REPORTER, 'test/a.test.js': `${COMMON}\n${SNAPSHOTS}` },
   ));
 
-describe('the whole command decides', () => {
-  it.each<[string, Files, Files]>([
-    [
-      'a test that reads files',
-      {
-        'test/b.test.js':
-          "it('is quiet', () => expect(require('fs').readFileSync('sum.js', 'utf8')).not.toMatch('log'));",
-      },
-      { 'sum.js': `${sum('+')}console.log();` },
-    ],
-    [
-      'a mapped import',
-      {
-        'jest.config.js':
-          "module.exports = { moduleNameMapper: { '^@acme/(.*)$': '<rootDir>/$1.js' } };",
-        'test/b.test.js': "it('adds 0', () => expect(require('@acme/sum').sum(0, 0)).toBe(0));",
-      },
-      { 'sum.js': sum('+ b /') },
-    ],
-    [
-      'a coverage threshold, beside an older failure',
-      {
-        'jest.config.js':
-          'module.exports = { collectCoverage: true, coverageThreshold: { global: { functions: 100 } } };',
-      },
-      { 'sum.js': `${sum('+')}exports.untested = () => 1;` },
-    ],
-  ])('with %s', async (_, files, edit) => {
-    const project = await javascriptProject(
-      {
-        'package.json': manifest('jest'),
-        'sum.js': sum('+'),
-        'test/a.test.js': tests(COMMON),
-        ...files,
-      },
-      { programs: { jest }, options: { hold: false } },
-    );
-    const { outcomes, ages } = await project.turn(edit);
-    expect([outcomes, Object.values(ages)]).toEqual([['failed'], ['new', 'older']]);
+it('lets the whole command decide, with what no import shows', async () => {
+  const config = {
+    moduleNameMapper: { '^@acme/(.*)$': '<rootDir>/$1.js' },
+    collectCoverage: true,
+    coverageThreshold: { global: { functions: 100 } },
+  };
+  const files = {
+    'package.json': manifest('jest', { jest: config }),
+    'sum.js': sum('+'),
+    'test/a.test.js': `it('is old', () => expect(1).toBe(2));
+it('reads files', () => expect(require('fs').readFileSync('sum.js', 'utf8')).not.toMatch('log'));
+it('has a mapped import', () => expect(require('@acme/sum').sum(2, 1)).toBe(3));`,
+  };
+  const project = await javascriptProject(files, { ...AT_STOP, programs: { jest } });
+  const turn = await project.turn({ 'sum.js': `${sum('-')}exports.log = () => 1;` });
+  expect(turn).toMatchObject({ isHeld: true, outcomes: ['failed'] });
+  expect(turn.ages).toEqual({
+    'test/a.test.js > reads files': 'new',
+    'test/a.test.js > has a mapped import': 'new',
+    'the coverage threshold': 'new',
+    'test/a.test.js > is old': 'older',
   });
 });
 
@@ -114,15 +96,17 @@ describe('Mocha', () => {
     'test/a.test.js': `${COMMON} it('adds', () => assert.equal(sum(2, 1), 3));`,
   };
 
-  it("writes the project's own report, and not ours, where its settings say", async () => {
+  it("writes the project's own report, and says that a test file of another script is not checked", async () => {
     const settings = { reporter: 'xunit', 'reporter-option': 'output=results.log' };
     const files = {
       ...FILES,
-      'package.json': manifest('mocha'),
+      'package.json': manifest('mocha', { scripts: { 'test:e2e': 'mocha e2e' } }),
       '.mocharc.json': JSON.stringify(settings),
     };
-    const project = await javascriptProject(files, { programs: { mocha } });
-    expect((await project.turn({ 'sum.js': sum('+ 0 +') })).user).toContain('1 test passes');
+    const project = await javascriptProject(files, { ...AT_STOP, programs: { mocha } });
+    const { user } = await project.turn({ 'sum.js': sum('+ 0 +'), 'e2e/a.test.js': 'broken(' });
+    expect(user).toContain('1 test passes');
+    expect(user).toContain('leaves out e2e/a.test.js');
     expect(readFileSync(join(project.dir, 'results.log'), 'utf8')).toMatch(/^<testsuite/);
   });
 
@@ -133,7 +117,7 @@ describe('Mocha', () => {
       'test/b.js': "it('is fine', () => {});",
     };
     const project = await javascriptProject(files, { programs: { mocha } });
-    expect((await project.turn({ 'test/c.js': "it.only('is new', () => {});" })).model).toContain(
+    expect((await project.edit({ 'test/c.js': "it.only('is new', () => {});" })).model).toContain(
       'a stray `.only`',
     );
   });
@@ -145,26 +129,13 @@ describe('Mocha', () => {
       ...FILES,
       'package.json': manifest('mocha'),
       'test/b.js': inner,
-      'inner.js': tests(COMMON),
+      'inner.js': tests(COMMON.replace('../', './')),
     };
-    const project = await javascriptProject(files, {
-      programs: { mocha },
-      options: { hold: false },
+    const project = await javascriptProject(files, { ...AT_STOP, programs: { mocha } });
+    // The inner run has a test that passes and one that fails.
+    expect(await project.turn({ 'sum.js': sum('+ 0 +') })).toMatchObject({
+      user: 'Checked 1 file: 2 tests pass (npm test)',
     });
-    expect((await project.turn({ 'sum.js': sum('-') })).ages).toEqual({
-      'test/a.test.js > adds': 'new',
-    });
-  });
-
-  it('says that a test file of another script is not checked', async () => {
-    const files = {
-      ...FILES,
-      'package.json': manifest('mocha', { scripts: { 'test:e2e': 'mocha e2e' } }),
-    };
-    const project = await javascriptProject(files, { programs: { mocha } });
-    expect((await project.turn({ 'e2e/a.test.js': 'broken(' })).user).toContain(
-      'leaves out e2e/a.test.js',
-    );
   });
 });
 

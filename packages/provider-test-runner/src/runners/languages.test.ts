@@ -4,11 +4,14 @@ import { join } from 'node:path';
 import { createFolder } from '@prebrief/testing';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { has, workshop } from '../../../../tools/rig/workshop.js';
+import { AT_STOP, newFailuresAfter } from '../../fixtures/fewer-runs.js';
 import { commandsOf, env, open, run, testEach } from '../../fixtures/language-tests.js';
 import { LANGUAGES, succeeds } from '../../fixtures/languages.js';
 import provider from '../index.js';
 
 const { pytest, unittest, Go, CTest } = LANGUAGES;
+
+const PUSHED = { options: { waitMs: 0 } };
 
 testEach({ pytest, unittest, Django: LANGUAGES.Django, Go, CTest });
 
@@ -22,12 +25,11 @@ describe.skipIf(!succeeds(pytest.needs))('Python', () => {
         'src/app/v.py': 'from app.u import Z',
         'tests/test_v.py': 'import app.v\ndef test_v(): pass',
       },
-      { env },
+      { ...PUSHED, env },
     );
-    expect(await project.turn({ 'src/app/v.py': 'from src.app.u import Z' })).toMatchObject({
-      ages: { 'tests/test_v.py': 'new' },
-      model: expect.stringContaining("No module named 'src'"),
-    });
+    expect(await newFailuresAfter(project, { 'src/app/v.py': 'from src.app.u import Z' })).toMatch(
+      /tests\/test_v.py[\s\S]*No module named 'src'/,
+    );
   });
 
   it.each([
@@ -49,10 +51,14 @@ describe.skipIf(!succeeds(pytest.needs))('Python', () => {
         'tests/cli_test.py':
           'import subprocess\ndef test_starts(): subprocess.run(["shop"], check=True); import shop',
       };
-      const project = await workshop(provider, files, { env, prepare, options });
-      expect((await project.turn({ 'src/shop.py': '1 / 0' })).ages).toEqual({
-        'tests/cli_test.py > test_starts': 'new',
+      const project = await workshop(provider, files, {
+        env,
+        prepare,
+        options: { ...options, waitMs: 0 },
       });
+      expect(await newFailuresAfter(project, { 'src/shop.py': '1 / 0' })).toContain(
+        'tests/cli_test.py > test_starts',
+      );
     },
   );
 
@@ -76,6 +82,7 @@ class T(unittest.TestCase):
     def test_env(self): self.assertIn(${JSON.stringify(outside.dir)}, sys.prefix)`,
       };
       const project = await workshop(provider, files, {
+        ...AT_STOP,
         env: { ...env, ...more },
         prepare: (dir) => run(dir, line, more),
       });
@@ -85,7 +92,7 @@ class T(unittest.TestCase):
     },
   );
 
-  it('goes on after a failure in spite of -x, and names subtests, parameters and errors in fixtures', async () => {
+  it('goes on after a failure in spite of -x, names subtests, parameters and errors in fixtures, and says what pytest leaves out', async () => {
     const tests = `import pytest, calc
 @pytest.fixture
 def three(): assert calc.add(1, 2) == 3, "no three"
@@ -96,11 +103,19 @@ class TestSum:
     def test_sum(self, text): assert calc.add(2, 2) == 4
 def test_parts(subtests):
     with subtests.test(i=1): assert calc.add(3, 3) == 6`;
-    const project = await open(pytest, {
-      'pytest.ini': '[pytest]\naddopts = -x -q',
-      'test_calc.py': tests,
+    const project = await open(
+      pytest,
+      {
+        'pytest.ini': '[pytest]\naddopts = -x -q --ignore e2e',
+        'test_calc.py': tests,
+      },
+      AT_STOP,
+    );
+    const { ages, model, user } = await project.turn({
+      ...pytest.source('-'),
+      'e2e/test_x.py': 'def test_x(): 1 / 0',
     });
-    const { ages, model } = await project.turn(pytest.source('-'));
+    expect(user).toContain('leaves out e2e/test_x.py');
     expect(ages).toMatchObject({
       'test_calc.py > test_old': 'older',
       'test_calc.py > test_fixture': 'new',
@@ -110,19 +125,12 @@ def test_parts(subtests):
     expect(model).toMatch(/no three[\s\S]*assert 0 == 4|assert 0 == 4[\s\S]*no three/);
   });
 
-  it('does not call a test file checked that pytest leaves out', async () => {
-    const project = await open(pytest, { 'pytest.ini': '[pytest]\naddopts = --ignore e2e' });
-    expect((await project.turn({ 'e2e/test_x.py': 'def test_x(): 1 / 0' })).user).toContain(
-      'leaves out e2e/test_x.py',
-    );
-  });
-
   it.each([
     ['a test file', pytest, { 'test_other.py': 'import absent' }],
     ['conftest.py', pytest, { 'conftest.py': 'import absent' }],
     ["a module of unittest's", unittest, { 'tests/test_other.py': 'import absent' }],
   ])('is not green while %s does not load', async (_, language, files) => {
-    const project = await open(language, files);
+    const project = await open(language, files, AT_STOP);
     expect(await project.turn(language.source('+  '))).toMatchObject({
       isHeld: false,
       outcomes: ['not-checked'],
@@ -152,10 +160,10 @@ it.skipIf(!succeeds(LANGUAGES.Django.needs))(
       'import calc\nfrom django.test import SimpleTestCase\nfrom django.urls import reverse';
     const files = { 'tests.py': `${header}\nclass Pages(SimpleTestCase):\n${tests.join('\n')}` };
     const project = await open(LANGUAGES.Django, files, {
-      options: { command: 'python manage.py test' },
+      options: { command: 'python manage.py test', waitMs: 0 },
     });
-    const { ages, model } = await project.turn(pytest.source('-'));
-    expect(Object.values(ages)).toEqual(Array(5).fill('new'));
+    const model = await newFailuresAfter(project, pytest.source('-'));
+    expect(model.match(/Pages > test_\d/g)).toHaveLength(5);
     for (const n of [1, 2, 3, 4, 5]) expect(model).toContain(`Reverse for 'page${n}' not found`);
     expect(model).not.toContain('site-packages');
   },
@@ -168,7 +176,10 @@ describe.skipIf(!has('make') || !succeeds(pytest.needs))('make', () => {
       '.gitignore': '*.db',
       'test_calc.py': 'import os\ndef test_wipes(): open(os.environ.get("DB", "dev.db"), "w")',
     };
-    const project = await open(pytest, files, { prepare: (dir) => run(dir, 'echo data > dev.db') });
+    const project = await open(pytest, files, {
+      ...AT_STOP,
+      prepare: (dir) => run(dir, 'echo data > dev.db'),
+    });
     expect((await project.turn(pytest.source('+  '))).user).toBe(
       'Checked 1 file: 1 test passes (make test)',
     );
@@ -179,19 +190,23 @@ describe.skipIf(!has('make') || !succeeds(pytest.needs))('make', () => {
     [
       'passed',
       'Makefile',
-      'check:\n\ttrue\n\tcd . && \\\n\t  pytest\n\n# The end\nother:\n\ttrue\n',
+      'check:\n\ttrue\n\tcd . && \\\n\t  RUNNER\n\n# The end\nother:\n\ttrue\n',
     ],
-    ['passed', 'Makefile', '.PHONY: test unit\ntest: lint unit\nlint:\n\ttrue\nunit:\n\tpytest\n'],
-    ['not-checked', 'Makefile', 'test: unit e2e\nunit:\n\tpytest\ne2e:\n\ttrue\n'],
-    ['not-checked', 'Makefile', 'test:\n\tpytest\n\n\tsh e2e.sh\n'],
-    ['not-checked', 'Makefile', 'test:\n\tpytest && sh e2e.sh\n'],
-    ['passed', 'justfile', 'test *args:\n    true\n    pytest {{args}}\n'],
-    ['not-checked', 'justfile', 'test:\n    pytest\n    sh e2e.sh\n'],
+    ['passed', 'Makefile', '.PHONY: test unit\ntest: lint unit\nlint:\n\ttrue\nunit:\n\tRUNNER\n'],
+    ['not-checked', 'Makefile', 'test: unit e2e\nunit:\n\tRUNNER\ne2e:\n\ttrue\n'],
+    ['not-checked', 'Makefile', 'test:\n\tRUNNER\n\n\tsh e2e.sh\n'],
+    ['not-checked', 'Makefile', 'test:\n\tRUNNER && sh e2e.sh\n'],
+    ['passed', 'justfile', 'test *args:\n    true\n    RUNNER {{args}}\n'],
+    ['not-checked', 'justfile', 'test:\n    RUNNER\n    sh e2e.sh\n'],
   ])(
     'with an older failure, has %s for the %s %j',
     { skip: !has('just') },
     async (outcome, name, text) => {
-      const project = await open(pytest, { [name]: text });
+      const project = await open(
+        unittest,
+        { [name]: text.replace('RUNNER', unittest.line) },
+        AT_STOP,
+      );
       const { outcomes, user } = await project.turn(pytest.source('+  '));
       expect(outcomes).toEqual([outcome]);
       expect(user).toMatch(/\((?:make|just) /);
@@ -203,14 +218,18 @@ describe.skipIf(!has('make') || !succeeds(pytest.needs))('make', () => {
       'package.json': { scripts: { test: 'node a.js' } },
       Makefile: 'test:\n\tnpm test\n',
     };
-    const project = await workshop(provider, files, { env });
+    const project = await workshop(provider, files, { ...AT_STOP, env });
     expect((await project.turn({ 'a.js': '' })).user).toBe(
       'Checked 1 file: the command succeeds (npm test)',
     );
   });
 
   it("is not green after an older failure in the first step of the user's command", async () => {
-    const project = await open(pytest, {}, { options: { command: 'pytest && sh e2e.sh' } });
+    const project = await open(
+      unittest,
+      {},
+      { ...AT_STOP, options: { command: `${unittest.line} && sh e2e.sh` } },
+    );
     expect((await project.turn(pytest.source('+  '))).outcomes).toEqual(['not-checked']);
   });
 
@@ -246,27 +265,23 @@ describe.skipIf(!has('go'))('Go', () => {
     });
   });
 
-  it("leaves a test's temporary folder where it is, since the path of a socket there may have only 104 bytes", async () => {
-    const body =
-      'func TestTemp(t *testing.T) { t.Error("in " + filepath.Dir(filepath.Dir(t.TempDir())) + ";") }';
-    const project = await open(Go);
-    const { model } = await project.edit({
-      'calc/temp_test.go': test(`import "path/filepath"\n${body}`),
-    });
-    expect(model).toContain('in /tmp;');
-  });
-
-  it('tests the modules of a go.work together', async () => {
+  it("tests the modules of a go.work together, and leaves a test's temporary folder where it is", async () => {
     const files = {
       'go.work': 'go 1.21\nuse (\n\t.\n\t./b // Ours\n)\n',
       'b/go.mod': 'module b\ngo 1.21',
     };
-    const project = await open(Go, files);
-    const { ages, user } = await project.turn({
-      'b/b_test.go': test('func TestB(t *testing.T) { t.Error("no") }'),
+    const body =
+      'func TestB(t *testing.T) { t.Error("in " + filepath.Dir(filepath.Dir(t.TempDir())) + ";") }';
+    const project = await open(Go, files, PUSHED);
+    expect(await project.session().check()).toMatchObject([
+      { message: 'Runs `go test ./... ./b/...`.' },
+    ]);
+    const model = await newFailuresAfter(project, {
+      'b/b_test.go': test(`import "path/filepath"\n${body}`),
     });
-    expect(ages).toMatchObject({ 'b/b_test.go > TestB': 'new' });
-    expect(user).toContain('(go test ./... ./b/...;');
+    expect(model).toContain('b/b_test.go > TestB');
+    // The path of a socket there may have only 104 bytes.
+    expect(model).toContain('in /tmp;');
   });
 
   it.each(['gotestsum -- -short ./...', 'go test -short ./...', 'go test -json -short ./...'])(
@@ -274,7 +289,11 @@ describe.skipIf(!has('go'))('Go', () => {
     { skip: !has('gotestsum') },
     async (line) => {
       const long = test('func TestLong(t *testing.T) { if !testing.Short() { t.Error("ran") } }');
-      const project = await open(Go, { Makefile: `test:\n\t${line}\n`, 'calc/long_test.go': long });
+      const project = await open(
+        Go,
+        { Makefile: `test:\n\t${line}\n`, 'calc/long_test.go': long },
+        AT_STOP,
+      );
       expect((await project.turn(Go.source('-'))).ages).toEqual({
         [Go.broken]: 'new',
         [Go.older]: 'older',
@@ -285,7 +304,7 @@ describe.skipIf(!has('go'))('Go', () => {
 
 describe.skipIf(!succeeds(CTest.needs))('CTest', () => {
   it("calls a compile error new, and leaves the user's build folder as it is", async () => {
-    const project = await open(CTest);
+    const project = await open(CTest, {}, AT_STOP);
     const generatedAt = () => statSync(join(project.dir, 'build/Makefile')).mtimeMs;
     const before = generatedAt();
     expect((await project.turn(CTest.source('+ absent +'))).ages).toEqual({ 'calc.c:1': 'new' });
@@ -294,10 +313,8 @@ describe.skipIf(!succeeds(CTest.needs))('CTest', () => {
 
   it('does not use a build folder that was copied from another checkout, and leaves none behind', async () => {
     const files = { 'build/CMakeCache.txt': '\nCMAKE_HOME_DIRECTORY:INTERNAL=/elsewhere\n' };
-    const project = await open({ ...CTest, prepare: ':' }, files);
-    expect((await project.edit(CTest.source('-'))).model).toMatch(
-      /prebrief New test failure[\s\S]*adds/,
-    );
+    const project = await open({ ...CTest, prepare: ':' }, files, PUSHED);
+    expect(await newFailuresAfter(project, CTest.source('-'))).toContain('adds');
     expect(existsSync(join(project.dir, 'build-tests'))).toBe(false);
   });
 });

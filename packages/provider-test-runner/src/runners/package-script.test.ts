@@ -1,10 +1,11 @@
 // Package scripts, with `node --test` behind them, which starts fastest. The workspaces of each
 // package manager are in tools/e2e/runners.
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { createRepository, type Files } from '@prebrief/testing';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { has } from '../../../../tools/rig/workshop.js';
+import { AT_STOP } from '../../fixtures/fewer-runs.js';
 import { javascriptProject, manifest, PROGRAMS, type Programs } from '../../fixtures/javascript.js';
 import { install, MEMBERS, OLD, root, testOf, value, WORKS } from '../../fixtures/workspace.js';
 import provider from '../index.js';
@@ -16,7 +17,6 @@ describe('a step that an older failure keeps from running', () => {
   const FILES = { 'a.test.js': OLD, 'b.test.js': WORKS, 'value.js': value(1) };
   const scripts = { unit: 'node --test a.test.js', e2e: 'node --test b.test.js' };
   const CASES: [string, Files, Programs?, ReturnType<typeof install>?][] = [
-    ['after &&', { 'package.json': manifest('node --test a.test.js && node --test b.test.js') }],
     ['in another script', { 'package.json': manifest('npm run unit && npm run e2e', { scripts }) }],
     [
       'in posttest',
@@ -28,7 +28,7 @@ describe('a step that an older failure keeps from running', () => {
     ],
     [
       'under Yarn 1',
-      { 'package.json': manifest('yarn unit && yarn e2e', { scripts }), 'yarn.lock': '' },
+      { 'package.json': manifest(`${scripts.unit} && yarn e2e`, { scripts }), 'yarn.lock': '' },
       { yarn: yarn1 },
     ],
     [
@@ -71,7 +71,10 @@ describe('a step that an older failure keeps from running', () => {
   ];
 
   it.each(CASES)('%s is not called green', async (_, files, programs, prepare) => {
-    const project = await javascriptProject({ ...FILES, ...files }, { programs, prepare });
+    const project = await javascriptProject(
+      { ...FILES, ...files },
+      { ...AT_STOP, programs, prepare },
+    );
     expect((await project.turn({ 'value.js': value(0) })).outcomes).toEqual(['not-checked']);
   });
 
@@ -80,17 +83,29 @@ describe('a step that an older failure keeps from running', () => {
     ['unknown', [scripts.unit, scripts.e2e]],
   ])('leaves the age %s in a recipe of %j', async (age, steps) => {
     const files = { ...FILES, Makefile: `test:\n\t${steps.join('\n\t')}\n` };
-    const project = await javascriptProject(files, { options: { command: 'make test' } });
+    const project = await javascriptProject(files, {
+      ...AT_STOP,
+      options: { command: 'make test' },
+    });
+    expect((await project.turn({ 'value.js': value(2) })).ages).toEqual({
+      'a.test.js > is old': age,
+    });
+  });
+
+  it.each([
+    ['unknown', `${scripts.unit} && ${scripts.e2e}`],
+    ['unknown', `(${scripts.unit} | cat; false) && ${scripts.e2e}`],
+    ['older', `${scripts.unit} # && ${scripts.e2e}`],
+  ])('leaves the age %s in the line %j', async (age, command) => {
+    const project = await javascriptProject(FILES, { ...AT_STOP, options: { command } });
     expect((await project.turn({ 'value.js': value(2) })).ages).toEqual({
       'a.test.js > is old': age,
     });
   });
 
   it('is none where the runner comes last', async () => {
-    const project = await javascriptProject({
-      ...FILES,
-      'package.json': manifest('npm run e2e && npm run unit', { scripts }),
-    });
+    const files = { ...FILES, 'package.json': manifest('true && npm run unit', { scripts }) };
+    const project = await javascriptProject(files, AT_STOP);
     expect((await project.turn({ 'value.js': value(2) })).ages).toEqual({
       'a.test.js > is old': 'older',
     });
@@ -98,30 +113,27 @@ describe('a step that an older failure keeps from running', () => {
 });
 
 describe('the settings of a package manager', () => {
-  const FILES = {
-    'b.test.js': testOf('works', "gc && require('./value.js') > 0"),
-    'value.js': value(1),
-  };
   const DOTS = 'node --test --test-reporter=dot';
 
   it.each<[string, Files]>([
-    ['.npmrc', { 'package.json': manifest(DOTS), '.npmrc': 'node-options=--expose-gc' }],
-    ['the script', { 'package.json': manifest(`NODE_OPTIONS=--expose-gc ${DOTS}`) }],
-  ])('keep their Node options from %s, and failures have names', async (_, files) => {
-    const project = await javascriptProject({ ...FILES, ...files });
-    expect((await project.turn({ 'value.js': value(0) })).ages).toEqual({
-      'b.test.js > works': 'new',
-    });
-  });
-
-  it('keep pretest from running under ignore-scripts', async () => {
-    const project = await javascriptProject({
-      'package.json': manifest('node --test', { scripts: { pretest: 'touch pretest.log' } }),
-      '.npmrc': 'ignore-scripts=true',
-      'b.test.js': WORKS,
-    });
-    expect((await project.turn({ 'value.js': value(1) })).outcomes).toEqual(['passed']);
-    expect(existsSync(join(project.dir, 'pretest.log'))).toBe(false);
+    [
+      'Node options and ignore-scripts in .npmrc',
+      {
+        'package.json': manifest(DOTS, { scripts: { pretest: 'exit 1' } }),
+        '.npmrc': 'node-options=--expose-gc\nignore-scripts=true',
+      },
+    ],
+    [
+      'Node options in the script',
+      { 'package.json': manifest(`NODE_OPTIONS=--expose-gc ${DOTS}`) },
+    ],
+  ])('hold for %s, and the probe still sees the runner', async (_, files) => {
+    const project = await javascriptProject(
+      { ...files, 'b.test.js': testOf('works', 'gc') },
+      AT_STOP,
+    );
+    // The dots give no count, so this one is the probe's.
+    expect((await project.turn({ 'value.js': '' })).user).toContain('1 test passes');
   });
 });
 
@@ -139,7 +151,11 @@ describe('packages that import each other through dist', () => {
   };
 
   it('are built in a copy', async () => {
-    const project = await javascriptProject(FILES, { prepare: install('npm') });
+    const prepare = (dir: string): void => {
+      mkdirSync(join(dir, 'node_modules'));
+      symlinkSync('../packages/a', join(dir, 'node_modules/a'));
+    };
+    const project = await javascriptProject(FILES, { ...AT_STOP, prepare });
     expect((await project.turn({ 'packages/a/value.js': value(0) })).ages).toEqual({
       'packages/b/b.test.js > works': 'new',
     });
@@ -155,7 +171,7 @@ describe('packages that import each other through dist', () => {
           "export default { resolve: { alias: { a: import.meta.dirname + '/../a/value.js' } } };",
         'packages/b/b.test.js': "import { it } from 'vitest'; import 'a'; it('works', () => {});",
       },
-      { programs: { vitest: PROGRAMS.vitest } },
+      { ...AT_STOP, programs: { vitest: PROGRAMS.vitest } },
     );
     expect((await project.turn({ 'packages/a/value.js': value(2) })).notes.join()).toContain(
       'run build',
