@@ -37,9 +37,9 @@ export interface Memo {
  * have prepared a database or generated code, and one that follows may clean up.
  */
 function canRunAlone(record: RunnerRecord): unknown {
-  const { canSelect, hasEnded, hasEarlier, hasLater, launch, ms = 0 } = record;
+  const { canSelect, hasEnded, isAlone, launch, ms = 0 } = record;
   const isWorthIt = launch.vitest || ms >= SHORTEST_JEST_MS;
-  return canSelect && hasEnded && !hasEarlier && !hasLater && isWorthIt;
+  return canSelect && hasEnded && isAlone && isWorthIt;
 }
 
 export function memoOf(records: readonly RunnerRecord[], scratch: string): Memo | undefined {

@@ -1,7 +1,7 @@
 // Tells from the processes above a runner whether the command has steps before or after it.
 import { basename } from 'node:path';
 import { parseManifest, stepsOf } from '@prebrief/kit/packages';
-import { wordsIn } from '@prebrief/kit/shell';
+import { parseShell, type ShellNode } from '@prebrief/kit/shell';
 
 /** A process, as probe/ancestry.cjs has seen it. */
 export interface SeenProcess {
@@ -28,11 +28,14 @@ export interface ScriptNote {
 }
 
 export interface Surroundings {
-  /** Another step of the command may have prepared this one. */
-  hasEarlier?: boolean;
+  /** No other step of the command may have prepared this one, or may clean up after it. */
+  isAlone: boolean;
   /** A failure here may keep another step from running. */
-  hasLater?: boolean;
+  hasLater: boolean;
 }
+
+/** Where a process stands among the steps of the program that has started it. */
+type Place = 'alone' | 'last' | 'followed';
 
 /** What the engine puts before the command. */
 const FIRST_LINE = 'exec 2>&1\n';
@@ -54,33 +57,33 @@ const holdsCommand = (seen: SeenProcess): boolean => lineOf(seen).includes(FIRST
 /** A script says `jest` where the process has `/x/bin/jest.js`. */
 const stemOf = (word: string): string => basename(word).replace(/\.[cm]?js$/, '');
 
-/** `child` counts as a script's last step only if that step's words fit it better than any other's. */
-function placeInScript(script: string, child: SeenProcess): Surroundings {
+/** The words of each command. One in a substitution runs first, and so comes first. */
+function commandsIn(node: ShellNode): string[][] {
+  const inner = node.children.flatMap(commandsIn);
+  return node.kind === 'command' ? [...inner, node.words] : inner;
+}
+
+/** `child` counts as a script's last command only if that one's words fit it best. */
+function placeInScript(script: string, child: SeenProcess): Place {
   const given = new Set([child.program, ...child.args.map(stemOf)]);
-  const fits = stepsOf(script).map((step) =>
-    wordsIn(step)
+  const fitOf = (words: readonly string[]): number =>
+    words
       .filter((word) => LITERAL_WORD.test(word))
-      .reduce((sum, word) => sum + (given.has(stemOf(word)) ? 1 : -1), 0),
-  );
+      .reduce((sum, word) => sum + (given.has(stemOf(word)) ? 1 : -1), 0);
+  const fits = stepsOf(script).map(parseShell).flatMap(commandsIn).map(fitOf);
   const lastFit = fits.pop() ?? 0;
-  const hasOthers = fits.length > 0;
-  return { hasEarlier: hasOthers, hasLater: hasOthers && lastFit <= Math.max(0, ...fits) };
+  if (fits.length === 0) return 'alone';
+  return lastFit > Math.max(0, ...fits) ? 'last' : 'followed';
 }
 
 /** The `pre` and `post` scripts count, and so do the steps in a shell that is no process. */
-function placesInPackage(note: ScriptNote, seen: SeenProcess): Surroundings[] {
-  const { name = '', text, manager } = note;
+function placeInPackage({ name = '', text, manager }: ScriptNote, seen: SeenProcess): Place {
   const scripts = parseManifest(text.trim())?.scripts ?? {};
-  const follows = name.startsWith('pre') ? name.slice('pre'.length) : '';
+  const isPre = name.startsWith('pre') && scripts[name.slice('pre'.length)];
+  if (isPre || scripts[`post${name}`]) return 'followed';
   // Yarn 2 and later have a shell of their own, and run from a temporary folder of this name.
-  const hasOwnShell = manager?.includes('xfs-');
-  return [
-    {
-      hasEarlier: Boolean(scripts[`pre${name}`]),
-      hasLater: Boolean(scripts[follows] || scripts[`post${name}`]),
-    },
-    hasOwnShell ? placeInScript(scripts[name] ?? '', seen) : {},
-  ];
+  const place = manager?.includes('xfs-') ? placeInScript(scripts[name] ?? '', seen) : 'alone';
+  return place === 'alone' && scripts[`pre${name}`] ? 'last' : place;
 }
 
 /** `processes` begin with the runner, and each is followed by its parent. */
@@ -91,37 +94,37 @@ export function surroundingsOf(
   const notesOf = (seen: SeenProcess): ScriptNote[] => notes.filter(({ pid }) => pid === seen.pid);
   const goesOn = (seen: SeenProcess): boolean => notesOf(seen).some((note) => note.goesOn);
 
-  function placeUnder(parent: SeenProcess, child: SeenProcess, above?: SeenProcess): Surroundings {
+  function placeUnder(parent: SeenProcess, child: SeenProcess, above?: SeenProcess): Place {
     const { program, isLauncher } = parent;
     const line = lineOf(parent);
     const script = /^\S*sh (?:--?\w+ )*-c (.*)/s.exec(line.replace(FIRST_LINE, ''))?.[1];
     if (script) return placeInScript(script, child);
-    if (holdsCommand(parent)) return {};
+    if (holdsCommand(parent)) return 'alone';
     // Where the command itself starts make, its message says which step has failed, and
     // runners/make.ts reads that.
-    if (program === 'make' && (!above || holdsCommand(above))) return { hasEarlier: true };
-    if (!isLauncher) return { hasEarlier: true, hasLater: true };
-    // turbo is a script for Node, which has the note, and the binary that this starts.
+    if (program === 'make' && (!above || holdsCommand(above))) return 'last';
+    // Nx goes on by itself, and says which tasks it has left out.
+    if (/^(?:nx|run-executor)$/.test(program)) return 'last';
+    // turbo is two processes: a script for Node, which has the note, and the binary that it starts.
     if (program === 'turbo') {
       const turbos = processes.filter((each) => each.program === program);
-      return { hasEarlier: true, hasLater: !turbos.some(goesOn) };
+      return turbos.some(goesOn) ? 'last' : 'followed';
     }
-    // Nx goes on by itself, and says which tasks it has left out.
-    if (/^(?:nx|run-executor)$/.test(program)) return { hasEarlier: true };
-    return { hasLater: MAY_STOP[program]?.test(line) && !goesOn(parent) };
+    const mayStop = !isLauncher || (MAY_STOP[program]?.test(line) && !goesOn(parent));
+    return mayStop ? 'followed' : 'alone';
   }
 
-  const places: Surroundings[] = [];
+  const places: Place[] = [];
   for (const [index, seen] of processes.entries()) {
     // The command's own shell is the last that counts. It is missing if it has replaced itself with
     // its last step.
     if (holdsCommand(seen)) break;
     const [parent, above] = processes.slice(index + 1);
-    places.push(...notesOf(seen).flatMap((note) => placesInPackage(note, seen)));
+    places.push(...notesOf(seen).map((note) => placeInPackage(note, seen)));
     if (parent) places.push(placeUnder(parent, seen, above));
   }
   return {
-    hasEarlier: places.some(({ hasEarlier }) => hasEarlier),
-    hasLater: places.some(({ hasLater }) => hasLater),
+    isAlone: places.every((place) => place === 'alone'),
+    hasLater: places.includes('followed'),
   };
 }

@@ -94,7 +94,7 @@ describe('a step that an older failure keeps from running', () => {
 
   it.each([
     ['unknown', `${scripts.unit} && ${scripts.e2e}`],
-    ['unknown', `(${scripts.unit} | cat; false) && ${scripts.e2e}`],
+    ['unknown', `false || { ${scripts.unit} && ${scripts.e2e}; }`],
     ['older', `${scripts.unit} # && ${scripts.e2e}`],
   ])('leaves the age %s in the line %j', async (age, command) => {
     const project = await javascriptProject(FILES, { ...AT_STOP, options: { command } });
