@@ -10,6 +10,7 @@ import {
   ESLINT,
   linters,
   member,
+  NATIVE_TSC,
   scripts,
   shop,
   TS,
@@ -20,6 +21,7 @@ import provider from './index.js';
 
 skipWithout('make', /a recipe calls/);
 
+const AFTER_EDITS = { on: ['PostToolUse'] } as const;
 const CRATE = {
   'Cargo.toml': '[package]\nname = "app"\nversion = "0.1.0"\nedition = "2021"\n',
   'src/lib.rs': '',
@@ -44,7 +46,7 @@ const CASES = [
     name: 'vue-tsc in place of tsc',
     files: {
       ...scripts({}, { devDependencies: { 'vue-tsc': '*' } }),
-      'tsconfig.json': { compilerOptions: { skipLibCheck: true } },
+      'tsconfig.json': tsconfig(),
       'a.vue': '',
     },
     links: { vue: join(linters, 'vue') },
@@ -80,6 +82,7 @@ const CASES = [
   },
   {
     name: 'a script that stops at an older error',
+    programs: NATIVE_TSC,
     files: {
       ...TS,
       ...ESLINT,
@@ -91,6 +94,7 @@ const CASES = [
   },
   {
     name: 'a script whose older error is mended, which brings another to light',
+    programs: NATIVE_TSC,
     files: {
       ...TS,
       ...ESLINT,
@@ -103,6 +107,7 @@ const CASES = [
   },
   {
     name: 'a script with an older finding in its last step, in a file that moves',
+    programs: NATIVE_TSC,
     files: { ...TS, ...ESLINT, ...scripts({ lint: 'tsc --noEmit && eslint .' }), 'b.js': DEBUGGER },
     edit: { 'b.js': null, 'c.js': DEBUGGER },
     ages: { 'c.js:1 no-debugger': 'older' },
@@ -110,12 +115,13 @@ const CASES = [
   {
     name: 'tsgo, which is the tsc of TypeScript 7',
     files: { ...TS, ...scripts({ typecheck: 'tsgo --noEmit' }), 'old.ts': WRONG_TYPE },
-    programs: { tsgo: join(linters, 'typescript7/bin/tsc') },
+    programs: { tsgo: NATIVE_TSC.tsc },
     edit: { 'a.ts': WRONG_TYPE },
     ages: { 'a.ts:1 TS2322': 'new', 'old.ts:1 TS2322': 'older' },
   },
   {
     name: 'a workspace without scripts, where one member breaks another',
+    programs: NATIVE_TSC,
     files: {
       ...scripts({}, { workspaces: ['packages/*'] }),
       ...member('one', {}, TS['a.ts']),
@@ -176,13 +182,6 @@ const CASES = [
     ages: { 'a.py:1 reportAssignmentType': 'new', 'old.py:1 reportAssignmentType': 'older' },
   },
   {
-    name: 'cargo check',
-    needs: 'cargo',
-    files: CRATE,
-    edit: { 'src/lib.rs': 'pub fn a() -> u8 { "one" }\n' },
-    ages: { 'src/lib.rs:1 E0308': 'new' },
-  },
-  {
     name: 'cargo check, beside a benchmark for the nightly compiler',
     needs: 'cargo',
     files: { ...CRATE, 'benches/speed.rs': '#![feature(test)]\nextern crate test;\n' },
@@ -226,14 +225,8 @@ const CASES = [
     ages: { 'a.js:1 no-var': 'new' },
   },
   {
-    name: 'ignoreRules',
-    options: { ignoreRules: ['no-deb*'] },
-    files: ESLINT,
-    edit: { 'a.js': DEBUGGER },
-    ages: {},
-  },
-  {
     name: 'tools',
+    programs: NATIVE_TSC,
     options: { tools: ['tsc'] },
     files: { ...TS, ...ESLINT },
     edit: { 'b.js': DEBUGGER },
@@ -267,20 +260,26 @@ describe('a turn', () => {
   }
 
   it('tells a warning of a command that passes, and holds nothing', async () => {
-    const turn = await (await shop(ESLINT)).turn({ 'a.js': 'var a;\n' });
+    const turn = await (await shop(ESLINT, AFTER_EDITS)).turn({ 'a.js': 'var a;\n' });
     expect(turn).toMatchObject({
       isHeld: false,
       outcomes: ['passed'],
       model: expect.stringContaining('no-var'),
     });
-    expect(
-      (await (await shop(ESLINT, { options: { severity: 'error' } })).turn({ 'a.js': 'var a;\n' }))
-        .model,
-    ).toBe('');
+  });
+
+  it('tells no warning below the severity, and no ignored rule', async () => {
+    const options = { severity: 'error', ignoreRules: ['no-deb*'] };
+    const project = await shop(ESLINT, { ...AFTER_EDITS, options });
+    const turn = await project.turn({ 'a.js': `var a;\n${DEBUGGER}` });
+    expect(turn).toMatchObject({ outcomes: ['passed'], model: '' });
+    expect(turn.ages).toEqual({});
   });
 
   it('runs no type check for a document or a picture', async () => {
-    const turn = await (await shop({ ...TS, ...scripts({ typecheck: 'exit 1' }) })).turn({
+    const turn = await (
+      await shop({ ...TS, ...scripts({ typecheck: 'exit 1' }) }, AFTER_EDITS)
+    ).turn({
       'a.md': '',
       'a.png': '',
     });
@@ -301,7 +300,7 @@ describe('a turn', () => {
   );
 
   it('asks a warm tsc after an edit, and the whole command at the end', async () => {
-    const project = await shop({ ...TS, ...scripts({ typecheck: 'tsc --noEmit' }) });
+    const project = await shop({ ...TS, ...scripts({ typecheck: 'tsc --noEmit' }) }, AFTER_EDITS);
     await project.turn({ 'b.ts': "import { a } from './a.js';\nexport const b: number = a;\n" });
     const broken = await project.edit({ 'a.ts': "export const a = 'one';\n" });
     expect(broken.notes).toEqual([expect.stringMatching(/^Ran only what/)]);

@@ -7,6 +7,7 @@ import {
   recipesIn,
   stepsOf,
 } from '@prebrief/kit/packages';
+import { wordsIn } from '@prebrief/kit/shell';
 import { DOCUMENT, lacking, mayRewrite, SCRIPT } from './programs.js';
 
 /** The usual names, the likeliest first. */
@@ -88,7 +89,7 @@ export function ownCommandsIn(folder: Folder, members: readonly string[]): OwnCo
         (step) => PLACEHOLDER.test(step) || found.some(({ steps }) => steps.includes(step)),
       );
       if (addsNothing || /--watch\b/.test(own.join())) continue;
-      const tasks = own.filter(fansOut).flatMap((step) => step.split(' '));
+      const tasks = own.filter(fansOut).flatMap(wordsIn);
       const isRecipe = /^(?:make|just) /.test(line);
       found.push({
         line,

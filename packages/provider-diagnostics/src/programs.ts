@@ -1,6 +1,7 @@
 // The linters and type checkers that are known by name.
 import type { Folder, ProjectCommand } from '@prebrief/kit/edits';
 import { installedAt, isOnPath, readManifest } from '@prebrief/kit/packages';
+import { wordsIn } from '@prebrief/kit/shell';
 import type { ToolName } from './options.js';
 
 export const SCRIPT = /\.(?:[cm]?[jt]sx?|vue|svelte|astro)$/;
@@ -203,7 +204,7 @@ export const mayRewrite = (steps: readonly string[]): boolean =>
 
 /** Why a command can't run, if the program that it begins with is not installed. */
 export function lacking(line: string, env: Folder['env']): ProjectCommand['lacks'] {
-  const [program = ''] = line.split(' ');
+  const [program = ''] = wordsIn(line);
   if (isOnPath(program, env)) return undefined;
   const fix = `Install it, or choose others with the entry's "tools".`;
   return { code: 'checker-unavailable', message: `${program} is not installed.`, fix };

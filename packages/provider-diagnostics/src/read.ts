@@ -4,6 +4,7 @@ import { resolve } from 'node:path';
 import { type Failure, type FinishedRun, findingsIn, type Report } from '@prebrief/kit/edits';
 import { membersOf, readManifest, stepsOf } from '@prebrief/kit/packages';
 import { isInside } from '@prebrief/kit/paths';
+import { wordsIn } from '@prebrief/kit/shell';
 import { fansOut, stepsOfTasks } from './own-commands.js';
 import { isBuild, type Sighting, sightingsOf } from './probe.js';
 import { programOf } from './programs.js';
@@ -66,9 +67,9 @@ function haveMembersEnded(step: string, run: FinishedRun, failures: readonly Fai
   const hasRun = (member: string): boolean => {
     const { name } = readManifest(member);
     // turbo replays only what has passed.
-    const tasks = step
-      .split(' ')
-      .filter((task) => !run.output.includes(`${name}:${task}: cache hit`));
+    const tasks = wordsIn(step).filter(
+      (task) => !run.output.includes(`${name}:${task}: cache hit`),
+    );
     const steps = stepsOfTasks(tasks, member);
     return (
       steps.every(programOf) && sightings.filter(({ cwd }) => cwd === member).length >= steps.length

@@ -10,6 +10,7 @@ import {
   ESLINT,
   linters,
   member,
+  NATIVE_TSC,
   scripts,
   shop,
   TS,
@@ -27,23 +28,26 @@ it.each([
     name: 'turbo',
     files: {
       ...root(
-        { typecheck: 'turbo run typecheck --concurrency=1' },
+        { typecheck: 'turbo run "typecheck" --concurrency=1' },
         { packageManager: 'npm@10.0.0' },
       ),
       'package-lock.json': LOCK,
       'turbo.json': { tasks: { typecheck: {} } },
     },
+    setup: { programs: { turbo: PROGRAMS.turbo() } },
     age: 'older',
   },
   {
     name: 'nx',
     files: { ...root({}), 'nx.json': { targetDefaults: { typecheck: {} } } },
+    setup: {
+      programs: { ...NATIVE_TSC, nx: PROGRAMS.nx() },
+      links: { nx: join(OWN_MODULES, 'nx') },
+    },
     age: 'unknown',
   },
-])('tells members with the same path apart under $name', async ({ name, files, age }) => {
-  const links = name === 'nx' ? { nx: join(OWN_MODULES, 'nx') } : {};
-  const programs = name === 'npm' ? {} : { [name]: PROGRAMS[name]() };
-  const project = await shop({ ...files, ...members }, { programs, links });
+])('tells members with the same path apart under $name', async ({ files, setup, age }) => {
+  const project = await shop({ ...files, ...members }, setup);
   const turn = await project.turn({ 'packages/two/src/index.ts': WRONG_TYPE });
   expect(turn.ages, turn.user).toEqual({
     'packages/two/src/index.ts:1 TS2322': 'new',
@@ -68,14 +72,20 @@ it('builds a member that another imports through its dist, and leaves no dist be
       dependencies: { '@app/one': '*' },
     },
   };
-  const project = await shop(files, { links: { '@app/one': '../../packages/one' } });
+  const project = await shop(files, {
+    programs: NATIVE_TSC,
+    links: { '@app/one': '../../packages/one' },
+  });
   const turn = await project.turn({ 'packages/one/src/index.ts': "export const a = 'one';\n" });
   expect(turn.ages, turn.user).toEqual({ 'packages/two/src/index.ts:2 TS2322': 'new' });
   expect(existsSync(join(project.dir, 'packages/one/dist'))).toBe(false);
 });
 
 it('says once that no member has a new type error', async () => {
-  const project = await shop({ ...root({}), ...member('one', {}, ''), ...member('two', {}, '') });
+  const project = await shop(
+    { ...root({}), ...member('one', {}, ''), ...member('two', {}, '') },
+    { programs: NATIVE_TSC },
+  );
   expect((await project.turn({ 'packages/one/src/index.ts': TS['a.ts'] })).user).toBe(
     'Checked 1 file: no new type errors (tsc --noEmit -p packages/one and 1 more)',
   );
@@ -94,35 +104,25 @@ it('is not green where a member fails unread beside an older error', async () =>
 
 it("reads ESLint's findings behind pnpm's prefixes, and is not green where pnpm stops at an older one", async () => {
   const lint = { lint: 'eslint .' };
+  // pnpm prints prefixes only where packages run side by side, as the first and the third do.
   const files = {
     ...ESLINT,
-    ...scripts({ lint: 'pnpm -r lint' }),
-    ...member('one', lint, ''),
-    ...member('two', lint, ''),
-  };
-  const workspace = {
-    ...files,
+    ...scripts({}),
     'pnpm-workspace.yaml': 'packages:\n  - packages/*\n',
-    'packages/one/a.js': '',
-    'packages/two/a.js': '',
-  };
-  const setup = { programs: { pnpm: PROGRAMS.pnpm() }, options: { tools: ['eslint'] } };
-  const edit = { 'packages/two/a.js': DEBUGGER };
-  expect((await (await shop(workspace, setup)).turn(edit)).ages).toEqual({
-    'packages/two/a.js:1 no-debugger': 'new',
-  });
-
-  const dependent = {
-    name: '@app/two',
-    scripts: lint,
-    dependencies: { '@app/one': 'workspace:*' },
-  };
-  const stopping = {
-    ...workspace,
+    'packages/one/package.json': { name: '@app/one', scripts: lint },
     'packages/one/a.js': DEBUGGER,
-    'packages/two/package.json': dependent,
+    'packages/two/package.json': {
+      name: '@app/two',
+      scripts: lint,
+      dependencies: { '@app/one': 'workspace:*' },
+    },
+    'packages/three/package.json': { name: '@app/three', scripts: { lint: 'true' } },
   };
-  expect((await (await shop(stopping, setup)).turn(edit)).outcomes).toEqual(['not-checked']);
+  const project = await shop(files, { programs: { pnpm: PROGRAMS.pnpm() } });
+  expect(await project.turn({ 'packages/two/a.js': DEBUGGER })).toMatchObject({
+    outcomes: ['not-checked'],
+    ages: { 'packages/one/a.js:1 no-debugger': 'unknown' },
+  });
 });
 
 it("checks under Yarn's Plug'n'Play", async () => {
@@ -134,6 +134,7 @@ it("checks under Yarn's Plug'n'Play", async () => {
     'old.ts': WRONG_TYPE,
   };
   const project = await shop(files, {
+    on: ['PostToolUse'],
     programs: { yarn: PROGRAMS.yarn4() },
     install: (cwd, env) => execFileSync('yarn', ['install'], { cwd, env }),
   });
