@@ -46,7 +46,7 @@ const CASES = [
     name: 'vue-tsc in place of tsc',
     files: {
       ...scripts({}, { devDependencies: { 'vue-tsc': '*' } }),
-      'tsconfig.json': tsconfig(),
+      'tsconfig.json': tsconfig({ lib: ['es2020'] }),
       'a.vue': '',
     },
     links: { vue: join(linters, 'vue') },

@@ -107,7 +107,7 @@ it("reads ESLint's findings behind pnpm's prefixes, and is not green where pnpm 
   // pnpm prints prefixes only where packages run side by side, as the first and the third do.
   const files = {
     ...ESLINT,
-    ...scripts({}),
+    ...scripts({ lint: 'pnpm -r lint' }),
     'pnpm-workspace.yaml': 'packages:\n  - packages/*\n',
     'packages/one/package.json': { name: '@app/one', scripts: lint },
     'packages/one/a.js': DEBUGGER,

@@ -98,7 +98,7 @@ describe('what runs', () => {
   });
 
   it('is nothing for the files that the entry leaves out', async () => {
-    const project = await shop({}, { options: { files: ['src/**', '!src/b'] } });
+    const project = await shop({}, { ...AT_STOP, options: { files: ['src/**', '!src/b'] } });
     expect(await project.turn({ 'README.md': '', 'src/b': 'BAD' })).toMatchObject({ outcomes: [] });
     expect(await project.turn({ 'src/a': 'BAD' })).toMatchObject({ outcomes: ['failed'] });
   });
@@ -349,23 +349,19 @@ describe('a long run', () => {
 });
 
 describe('blame', () => {
-  it('stays with the agent over later turns and a killed process', async () => {
+  it('stays with the agent, and the status stays red, over later turns and a killed process', async () => {
     const project = await shop();
+    const red = [{ state: 'failing', summary: '1 new test failure (sh run.sh)' }];
     await project.turn({ 'src/a': 'BAD' });
+    expect((await project.send(events.subagentStop('A'))).statuses).toEqual(red);
+    expect((await project.send(events.stop())).statuses).toEqual(red);
+    await project.send(events.prompt('Go on'));
     expect(await project.turn({ 'src/b': 'finer' })).toMatchObject({
       isHeld: false,
       ages: { 'src/a': 'new' },
     });
     project.restart();
     expect(await project.turn({ 'src/b': 'finest' })).toMatchObject({ ages: { 'src/a': 'new' } });
-  });
-
-  it('keeps the status red over a prompt, until the break is mended', async () => {
-    const project = await shop();
-    const red = [{ state: 'failing', summary: '1 new test failure (sh run.sh)' }];
-    await project.turn({ 'src/a': 'BAD' });
-    expect((await project.send(events.subagentStop('A'))).statuses).toEqual(red);
-    expect((await project.send(events.stop())).statuses).toEqual(red);
     project.write({ 'src/a': 'mended by the user' });
     expect((await project.send(events.stop())).statuses).toEqual([]);
   });
@@ -407,7 +403,7 @@ describe('blame', () => {
   });
 
   it("is the user's for a change between two calls", async () => {
-    const project = await shop();
+    const project = await shop({}, AT_STOP);
     await project.edit({ 'src/b': 'finer' });
     project.write({ 'src/a': 'BAD' });
     expect(await project.turn({ 'src/b': 'finest' })).toMatchObject({
@@ -479,7 +475,7 @@ describe('harm', () => {
     const wipe = `for file in "$HERE/dev.db" link/linked ${outside.dir}/dev.db; do echo wiped | tee "$file"; done > /dev/null 2>&1`;
     const project = await shop(
       { 'src/b': 'BAD', 'hook.sh': `. ./.env; ${wipe}` },
-      { prepare: (dir) => symlinkSync(outside.dir, join(dir, 'link')) },
+      { ...AT_STOP, prepare: (dir) => symlinkSync(outside.dir, join(dir, 'link')) },
     );
     project.write({ '.env': `HERE=${project.dir}`, 'dev.db': 'data' });
     expect(await project.turn({ 'hook.sh': '' })).toMatchObject({ ages: { 'src/b': 'older' } });
@@ -493,7 +489,7 @@ describe('harm', () => {
     const outside = createFolder({ notes: 'data' });
     onTestFinished(outside.remove);
     const prepare = (dir) => symlinkSync(outside.dir, join(dir, 'shared'));
-    const project = await shop({ 'src/b': 'BAD' }, { prepare });
+    const project = await shop({ 'src/b': 'BAD' }, { ...AT_STOP, prepare });
     await project.shell(`rm shared && cp -R ${outside.dir} shared`);
     expect((await project.send(events.stop())).user).toContain('1 older failure');
     expect(readdirSync(outside.dir)).toEqual(['notes']);

@@ -1,6 +1,7 @@
 // To add a runner, describe it as ruby.ts does and list it here. kit's `Tool` explains the fields.
 import type { Tool } from '@prebrief/kit/edits';
 import { isOnPath } from '@prebrief/kit/packages';
+import { wordsIn } from '@prebrief/kit/shell';
 import { readReports } from '../reports/files.js';
 import { cargo } from './cargo.js';
 import { ctest } from './ctest.js';
@@ -27,7 +28,7 @@ const noticingMissingProgram = (runner: Tool): Tool => ({
   ...runner,
   find: (folder) =>
     [runner.find?.(folder) || []].flat().map((command) => {
-      const [program = ''] = command.line.split(' ');
+      const [program = ''] = wordsIn(command.line);
       const env = { ...folder.env, ...command.env };
       if (program.includes('/') ? folder.has(program) : isOnPath(program, env)) return command;
       const fix = `Install it, or set testRunner's "command".`;

@@ -254,7 +254,7 @@ describe.skipIf(!has('go'))('Go', () => {
   });
 
   it('says which files the build leaves out, and tells an error in another once', async () => {
-    const project = await open(Go);
+    const project = await open(Go, {}, AT_STOP);
     const { user } = await project.turn({
       'calc/a_windows.go': 'package calc\nvar _ = absent',
       'calc/tagged.go': '//go:build integration\n\npackage calc\nvar _ = absent',

@@ -3,6 +3,7 @@
 import { join } from 'node:path';
 import type { Tool } from '@prebrief/kit/edits';
 import { readManifest, recipesIn } from '@prebrief/kit/packages';
+import { wordsIn } from '@prebrief/kit/shell';
 import { readText } from '@prebrief/kit/text';
 
 const TARGETS = ['test', 'tests', 'check'];
@@ -51,7 +52,7 @@ export function failedLastLine(failure: FailedRecipe, call: string, dir: string)
   const linesOf = (name = '') =>
     recipes.get(name)?.lines.filter(({ text }) => !/^\s*@?echo /.test(text)) ?? [];
   const firstTarget = [...recipes.keys()].find((name) => !name.startsWith('.'));
-  const goal = call.split(' ').findLast((word) => recipes.has(word)) ?? firstTarget;
+  const goal = wordsIn(call).findLast((word) => recipes.has(word)) ?? firstTarget;
   const needs = recipes.get(goal ?? '')?.needs ?? [];
   const lastTarget = linesOf(goal).length > 0 ? goal : needs.at(-1);
   const lines = linesOf(target);

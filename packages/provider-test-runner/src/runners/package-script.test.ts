@@ -183,7 +183,7 @@ describe('packages that import each other through dist', () => {
 });
 
 describe('the command', () => {
-  const PLACEHOLDER = 'echo "Error: no test specified" && exit 1';
+  const PLACEHOLDER = 'echo "Error: no test specified; add one" && exit 1';
 
   it.each<[string, Files, string]>([
     ["npm's placeholder", { 'package.json': manifest(PLACEHOLDER) }, 'No test command was found'],
@@ -199,7 +199,7 @@ describe('the command', () => {
     ],
     [
       'no install',
-      { 'package.json': manifest('jest', { devDependencies: { jest: '*' } }) },
+      { 'package.json': manifest('(cd web;jest)', { devDependencies: { jest: '*' } }) },
       'Run: npm install',
     ],
     ['a Vitest config', { 'package.json': '{}', 'vitest.config.ts': '' }, '`npx --no vitest run`'],

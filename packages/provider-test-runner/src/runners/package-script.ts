@@ -8,11 +8,13 @@ import {
   readManifest,
   workspaceOf,
 } from '@prebrief/kit/packages';
+import { hasNode, wordsIn } from '@prebrief/kit/shell';
 import { buildFor } from '../javascript/builds.js';
 import { testedIn } from '../javascript/probe.js';
 
 const SOURCES = /\.(?:[cm]?[jt]sx?|vue|svelte)$/;
-const PLACEHOLDER = /^(?:echo [^&;|]*(?:(?:&&|;) *exit \d)?|exit \d|true|:)?$/;
+/** A script with no other program than these is a placeholder, such as that of `npm init`. */
+const IDLE_PROGRAM = /^(?:echo|exit|true|:)$/;
 const TEST_FILES = ['**/*[._-]{test,spec}.{,c,m}{j,t}s{,x}', '{,**/}test/*.{,c,m}{j,t}s'];
 const CONFIGS = {
   'vitest run': 'vitest.{config,workspace}.*',
@@ -28,7 +30,10 @@ const EXEC: Record<string, string> = {
 };
 
 const hasTestScript = (dir: string): boolean =>
-  !PLACEHOLDER.test(readManifest(dir).scripts.test?.trim() ?? '');
+  hasNode(
+    readManifest(dir).scripts.test ?? '',
+    (node) => node.kind === 'command' && !IDLE_PROGRAM.test(node.words[0] ?? ''),
+  );
 
 function lineForMembers(manager: string, { has }: Folder): string {
   if (manager === 'pnpm') return 'pnpm -r test';
@@ -65,11 +70,9 @@ function lineFor(folder: Folder, manager: string): string | undefined {
 function whatLacks(folder: Folder, line: string, manager: string): ProjectCommand['lacks'] {
   if (folder.has('.pnp.cjs') || folder.above('.pnp.cjs')[0]) return undefined;
   const { dependencies, devDependencies, scripts } = readManifest(folder.dir);
-  const missing = `${line} ${scripts.test}`
-    .split(/\s+/)
-    .find(
-      (word) => (dependencies[word] ?? devDependencies[word]) && !installedAt(word, folder.dir),
-    );
+  const missing = wordsIn(`${line}\n${scripts.test ?? ''}`).find(
+    (word) => (dependencies[word] ?? devDependencies[word]) && !installedAt(word, folder.dir),
+  );
   if (!missing) return undefined;
   const fix = `Run: ${manager} install`;
   return { code: 'tests-runner-missing', message: `${missing} is not installed.`, fix };
