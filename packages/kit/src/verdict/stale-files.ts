@@ -13,7 +13,7 @@ import type { Edits } from './tool.js';
 const CODE = ['*.js', '*.cjs', '*.mjs', '*.ts', '*.py', '*.rb', '*.php', '*.go'];
 const INSTALLED = /(?:^|\/)(?:node_modules|site-packages|vendor)\//;
 const CACHE =
-  /(?:^|\/)(?:coverage|htmlcov|target|__pycache__|\.(?:git|cache|vite\w*|nx|turbo|tmp|nyc_output))\//;
+  /(?:^|\/)(?:coverage|htmlcov|target|__pycache__|\.(?:git|cache|vite\w*|npm|nx|turbo|tmp|nyc_output))\//;
 
 /**
  * A file outside the tree that a run without the edits has tried to read, although it was written
