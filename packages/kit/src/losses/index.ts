@@ -11,7 +11,7 @@ import {
 } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { Place } from '../git/client.js';
+import type { Place } from '../git/place.js';
 import { isAlive } from '../process/tree.js';
 
 const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
