@@ -199,6 +199,22 @@ describe('existing hook scripts', () => {
     expect((await session.send(events.stop(true))).model).toBe('');
   });
 
+  test('a block that is an aside arrives with the feedback, and is not asked for at the stop', async () => {
+    const additionalContext = [
+      { label: 'Broken', type: 't', content: 'A test fails.' },
+      { label: 'Slow', type: 't', content: 'The run took a minute.', aside: true },
+    ];
+    const output = {
+      decision: 'continue_with_feedback',
+      hookSpecificOutput: { additionalContext },
+    };
+    const session = open({ ...project({ 'check.sh': prints(output) }), on: ['PostToolUse'] });
+    expect(await session.send(after)).toMatchObject({ blocks: additionalContext, problems: [] });
+    const { model } = await session.send(events.stop());
+    expect(model).toContain('Broken');
+    expect(model).not.toContain('Slow');
+  });
+
   test('state, images and questions draw no warning', async () => {
     const counted = await run(
       after,

@@ -1,4 +1,10 @@
-import { HOOK_EVENTS, type HookEventName, type Json, type JsonObject } from '@prebrief/core';
+import {
+  type ContextBlock,
+  HOOK_EVENTS,
+  type HookEventName,
+  type Json,
+  type JsonObject,
+} from '@prebrief/core';
 import * as z from 'zod';
 
 export const isObject = (value: unknown): value is JsonObject =>
@@ -76,9 +82,10 @@ export const blockSchema = z
     display: oneOf(['model', 'user', 'both']),
     summary: text,
     id: words,
+    aside: flag,
     untrusted: flag,
     reference: text,
-  })
+  } satisfies Record<keyof ContextBlock, z.ZodType>)
   .partial();
 
 export const questionSchema = z
