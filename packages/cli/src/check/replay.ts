@@ -147,10 +147,11 @@ export function judge(
       each.decision === 'continue_with_feedback' ||
       (each.decision === 'deny' && (hasRun(each) || entry.onFailure !== 'block')),
   );
-  if (objections.length > 0) {
-    const failures = objections.flatMap(failuresIn);
+  const failures = objections.flatMap(failuresIn);
+  const hasOnlyAsides =
+    failures.length === 0 && objections.some(({ blocks }) => blocks.some(({ aside }) => aside));
+  if (objections.length > 0 && !hasOnlyAsides)
     return [{ outcome: 'failed', summary: `${entry.name} objects`, files, failures }, ...unchecked];
-  }
   // If a provider that tracks edits gives no verdict, none of the files was one that it checks.
   if (unchecked.length > 0 || provider?.traits.tracksEdits) return unchecked;
   return [{ outcome: 'passed', summary: `${entry.name} has no objection`, files }];

@@ -129,6 +129,24 @@ echo formatted > "$file"; touch "$CLAUDE_PROJECT_DIR/left"`;
   expect(output).toContain(`${sandbox.dir}/b.txt is bad`);
 });
 
+test('feedback that has only an aside is no objection', async () => {
+  const notes = `export default { name: 'notes', description: 'd', provide: ({ event }) => ({
+    decision: 'continue_with_feedback',
+    reason: event.tool.newText.includes('TODO') ? 'A TODO was added' : undefined,
+    blocks: [{ id: 'slow', type: 't', label: 'Slow', content: 'It took a minute.', aside: true }],
+  }) };`;
+  const sandbox = await createSandbox({
+    context: { onPostToolUse: ['./notes.mjs'] },
+    files: { 'notes.mjs': notes },
+  });
+  sandbox.write({ 'a.txt': 'fine', 'b.txt': 'fine' });
+  expect(await check(sandbox)).toEqual(like(0, /has no objection/));
+  sandbox.write({ 'b.txt': 'TODO' });
+  const [code, output] = await check(sandbox);
+  expect([code, output]).toEqual(like(1, /A TODO was added/));
+  expect(output).not.toContain('Slow');
+});
+
 test('what keeps it from checking is exit code 2, with the next step', async () => {
   const sandbox = await withChecker();
   sandbox.write({ 'a.txt': 'fine' });
