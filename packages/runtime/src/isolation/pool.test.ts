@@ -60,6 +60,7 @@ function open({ traits = '' } = {}) {
       );
     },
     retain: (names, state) => pool.retain(names.map(entry), () => state && { state, summary: '' }),
+    close: () => pool.close(),
     isReleased: (name) => existsSync(join(folder.dir, `released-${name}`)),
   };
 }
@@ -68,6 +69,16 @@ function open({ traits = '' } = {}) {
 async function until(condition) {
   while (!condition()) await new Promise((resolve) => setTimeout(resolve, 10));
 }
+
+test('an event that ends after the pool was closed starts no timer', async () => {
+  const pool = open();
+  pool.retain(['a']);
+  await pool.close();
+  const setInterval = vi.spyOn(globalThis, 'setInterval');
+  onTestFinished(() => setInterval.mockRestore());
+  pool.retain(['a']);
+  expect(setInterval).not.toHaveBeenCalled();
+});
 
 test('a removed provider releases what it kept and its process ends, but not in the middle of a run', async () => {
   const pool = open();

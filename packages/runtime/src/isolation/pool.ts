@@ -80,6 +80,7 @@ export class ProviderPool implements ProviderSource {
   }
 
   retain(entries: readonly Entry[], statusOf: (entry: Entry) => Status | undefined): void {
+    if (this.#closed) return;
     const isNeeded = ({ file, activity }: Slot): boolean => {
       const own = entries.filter((entry) => this.#files.get(lookupKeyOf(entry)) === file);
       return activity.isRunning || (own.length > 0 && !activity.isIdle(() => own.map(statusOf)));
