@@ -8,6 +8,7 @@ const packages = fileURLToPath(new URL('packages', import.meta.url));
 const NOT_OURS = ['**/node_modules/**', '**/fixtures/**'];
 const OF_COMMANDS = ['packages/cli/src/**/*.test.ts'];
 const END_TO_END = ['tools/{e2e,demo,docs}/**/*.test.ts'];
+const REMOVES_SANDBOXES = 'tools/rig/setup/sandboxes.ts';
 
 // No test reads a `dist` that an earlier build left: it imports the source, or its project's
 // `globalSetup` builds the source first.
@@ -37,14 +38,19 @@ export default defineConfig({
           name: 'commands',
           include: OF_COMMANDS,
           globalSetup: 'tools/rig/setup/bundled.ts',
-          setupFiles: ['tools/rig/setup/sandboxes.ts'],
+          setupFiles: [REMOVES_SANDBOXES],
           // The commands run in processes of their own, so a new worker for each file gains nothing.
           isolate: false,
         },
       },
       {
         extends: true,
-        test: { name: 'e2e', include: END_TO_END, globalSetup: 'tools/rig/setup/packed.ts' },
+        test: {
+          name: 'e2e',
+          include: END_TO_END,
+          globalSetup: 'tools/rig/setup/packed.ts',
+          setupFiles: [REMOVES_SANDBOXES],
+        },
       },
     ],
     exclude: NOT_OURS,

@@ -6,9 +6,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { AGENTS, openAgent, runAgent } from '../rig/agents/index.js';
 import { pinned } from '../rig/pinned.js';
-import { createSandbox, removeEverything, removeSandboxes } from '../rig/sandbox.js';
-
-afterAll(removeEverything);
+import { createSandbox, removeSandboxes } from '../rig/sandbox.js';
 
 const occurrences = (text, part) => text.split(part).length - 1;
 const HOSTS = ['--host', AGENTS.map(({ name }) => name).join(',')];
@@ -326,8 +324,6 @@ describe.each(AGENTS)('in $name', (agent) => {
   });
 
   describe("with only the user's wiring", () => {
-    afterAll(removeSandboxes);
-
     test("runs a project's entries only once the host trusts it", async () => {
       const sandbox = await project(['--user', '--host', agent.name]);
       const untrusted = await runAgent(agent, sandbox, { isTrusted: false });

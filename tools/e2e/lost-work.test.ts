@@ -1,11 +1,8 @@
 import { chmodSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, afterEach, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { AGENTS, runAgent } from '../rig/agents/index.js';
-import { createSandbox, removeEverything, removeSandboxes } from '../rig/sandbox.js';
-
-afterEach(removeSandboxes);
-afterAll(removeEverything);
+import { createSandbox } from '../rig/sandbox.js';
 
 const WORK = {
   'app.js': Buffer.from('export const answer = 42;\r\n'),

@@ -2,11 +2,11 @@
 import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, test } from 'vitest';
 import { AGENTS, runAgent } from '../rig/agents/index.js';
 import { runHost } from '../rig/host.js';
 import { use } from '../rig/model.js';
-import { createSandbox, removeEverything } from '../rig/sandbox.js';
+import { createSandbox } from '../rig/sandbox.js';
 
 const rule = (name, matter) => `${matter ? `---\n${matter}\n---\n` : ''}Follow RULE_${name}.\n`;
 
@@ -48,7 +48,6 @@ beforeAll(async () => {
   const { code, stdout, stderr } = await sandbox.prebrief(['init', '--yes', '--host', hosts]);
   if (code !== 0) throw new Error(stdout + stderr);
 });
-afterAll(removeEverything);
 
 async function expectEachRuleOnce(agent) {
   const read = READERS[agent.name] ?? ((path) => agent.shell(`cat ${path}`));

@@ -1,10 +1,4 @@
-// For tests: importing this file also arranges the clean-up.
-import { afterAll, afterEach } from 'vitest';
-import { removeEverything, removeSandboxes } from './sandbox.js';
-
-afterEach(removeSandboxes);
-afterAll(removeEverything);
-
+// What most end-to-end tests need.
 export { runHost, startHost } from './host.js';
 export { say, use } from './model.js';
 export { createSandbox, TRANSPORTS } from './sandbox.js';

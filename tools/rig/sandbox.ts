@@ -231,11 +231,13 @@ export async function createSandbox(setup: SandboxSetup = {}): Promise<Sandbox> 
   return sandbox;
 }
 
+export const openSandboxes = (): Sandbox[] => [...open];
+
 export function removeSandboxes(): void {
   for (const sandbox of open) sandbox.remove();
 }
 
-/** For the end of a test file or a script. */
+/** For the end of a script. Under Vitest, the files in `setup/` clean up. */
 export function removeEverything(): void {
   removeSandboxes();
   removeInstalledModules();
