@@ -321,12 +321,17 @@ describe('failures', () => {
   it('stops a pattern that backtracks without end', async () => {
     // The search is given up after a moment, and not after its usual second.
     const { runInContext } = Script.prototype;
-    const spy = vi.spyOn(Script.prototype, 'runInContext').mockImplementation(function (context) {
-      return runInContext.call(this, context, { timeout: 20 });
-    });
+    const limits = [];
+    const spy = vi
+      .spyOn(Script.prototype, 'runInContext')
+      .mockImplementation(function (context, options) {
+        limits.push(options?.timeout);
+        return runInContext.call(this, context, { timeout: 20 });
+      });
     onTestFinished(() => spy.mockRestore());
     const { ask } = await setUp({ options: { pattern: '(A+)+-\\d' } });
     expect((await ask('A'.repeat(60))).user).toContain('Remove nested repeats');
+    expect(Math.max(...limits)).toBe(1000);
   });
 });
 
