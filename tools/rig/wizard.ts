@@ -2,8 +2,8 @@ import type { Sandbox } from './sandbox.js';
 import { KEYS, openTerminal } from './terminal.js';
 
 /**
- * Opens bare `prebrief` in a terminal, with ways to answer its questions. A `patience` of 0 does
- * where no question is asked twice in a row.
+ * Opens bare `prebrief` in a terminal, with ways to answer its questions. A `patience` of 0 is
+ * enough unless the same question is asked twice in a row.
  */
 export function openWizard(sandbox: Sandbox, patience = 0.2) {
   const terminal = openTerminal(sandbox, sandbox.bin, [], { patience });

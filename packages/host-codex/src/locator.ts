@@ -40,7 +40,7 @@ function isTrusted(dir: string, env: Environment): boolean {
   return levels.find(Boolean) === 'trusted';
 }
 
-/** The session's folder is the hook's own. A payload's `cwd` is one that the model has chosen. */
+/** The project is found from the hook's folder, because the model chooses a payload's `cwd`. */
 export const locator: TranslatedLocator = translatedLocator({
   name: 'codex',
   file: '.codex/hooks.json',

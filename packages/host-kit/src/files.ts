@@ -24,6 +24,6 @@ export function valueIn(text: string, ...keys: string[]): Json | undefined {
   }
 }
 
-/** Does the same for the JSON in a file. */
+/** Gives the value under these keys in a file of JSON, if it can be read and parsed. */
 export const valueAt = (path: string, ...keys: string[]): Json | undefined =>
   valueIn(textAt(path), ...keys);

@@ -1,4 +1,4 @@
-// Bringing work back needs the `prebrief` command, so that is tested in the command's restore.test.ts.
+// Bringing work back needs the `prebrief` command, so the CLI's restore.test.ts tests that.
 import { readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { TreeStates } from '@prebrief/kit/edits';

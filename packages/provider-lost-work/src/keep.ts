@@ -72,7 +72,8 @@ export async function keepVanished(
   const stayed = new Set(
     [...uncommitted.values()].map(({ path, after }) => !changedPaths.has(path) && after?.id),
   );
-  // Where git was idle and nobody is told, it is quicker to keep all than to ask what git has.
+  // If git has not run and nobody is told of the loss, a needless copy does no harm. Keeping every
+  // vanished file is then quicker than asking git which of them it still has.
   const inGit = mayBeTold || hasGitRun ? await idsInGit(place) : new Set<string>();
   const hasSpare = hasLostHistory && spare;
   const touched = changes.filter(({ path }) => hasSpare || uncommitted.has(path));

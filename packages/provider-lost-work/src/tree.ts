@@ -17,7 +17,7 @@ export interface Reading {
 
 /** A working tree at one moment. */
 export interface Snapshot extends Reading {
-  /** When it was taken, in milliseconds since the epoch. Earlier losses are not its concern. */
+  /** When the snapshot was taken, in milliseconds since the epoch. It may be after `readAt`. */
   time: number;
   /** The commit that was checked out. */
   head?: string;

@@ -92,7 +92,7 @@ function project() {
   return { repo, home, session, at, shell, run, restore, contents };
 }
 
-/** Each line with the files that its report must name. The commands of a line hit other files. */
+/** Each line with the files that its report must name. No two of its commands hit the same file. */
 const LOSING = [
   [
     `python3 -c "import shutil; shutil.rmtree('data')"; node -e "fs.writeFileSync('src/app.js', 'other')"`,
