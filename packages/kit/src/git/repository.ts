@@ -1,8 +1,8 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { checkoutOf, stampOf } from '../paths/index.js';
-import type { Place } from './client.js';
 import { createClient, says } from './client.js';
+import type { Place } from './place.js';
 
 /** Commands that never write. `diff` refreshes the index, so use `diff-index` or `diff-tree`. */
 type ReadingCommand =
