@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { createFolder, events } from '@prebrief/testing';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { workshop } from '../../../tools/rig/workshop.js';
+import { AT_STOP } from '../fixtures/fewer-runs.js';
 import provider from './index.js';
 
 /** Each of its arguments is a test, which fails if the file of that name says BAD. */
@@ -47,7 +48,11 @@ describe('a launcher that stops at an older failure', () => {
 
   it('does so too where the entry names a report', async () => {
     const options = { command: 'node all.js > out.tap', report: 'out.tap' };
-    const project = await workshop(provider, { ...FILES, '.gitignore': '*.tap' }, { options });
+    const project = await workshop(
+      provider,
+      { ...FILES, '.gitignore': '*.tap' },
+      { ...AT_STOP, options },
+    );
     expect((await project.turn({ later: 'BAD' })).outcomes).toEqual(['not-checked']);
   });
 });
@@ -87,6 +92,7 @@ describe.skipIf(process.platform !== 'linux').each([
       provider,
       { 'check.sh': CHECK, schema: 'fine', old: 'BAD' },
       {
+        ...AT_STOP,
         env: { PATH: `${outside.dir}:${process.env.PATH}` },
         options: { command: commandFor(join(outside.dir, 'client')) },
       },

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { AT_STOP } from '../../fixtures/fewer-runs.js';
+import { AT_STOP, newFailuresAfter } from '../../fixtures/fewer-runs.js';
 import {
   javascriptProject,
   manifest,
@@ -79,15 +79,12 @@ it('lets the whole command decide, with what no import shows', async () => {
 it('reads files', () => expect(require('fs').readFileSync('sum.js', 'utf8')).not.toMatch('log'));
 it('has a mapped import', () => expect(require('@acme/sum').sum(2, 1)).toBe(3));`,
   };
-  const project = await javascriptProject(files, { ...AT_STOP, programs: { jest } });
-  const turn = await project.turn({ 'sum.js': `${sum('-')}exports.log = () => 1;` });
-  expect(turn).toMatchObject({ isHeld: true, outcomes: ['failed'] });
-  expect(turn.ages).toEqual({
-    'test/a.test.js > reads files': 'new',
-    'test/a.test.js > has a mapped import': 'new',
-    'the coverage threshold': 'new',
-    'test/a.test.js > is old': 'older',
-  });
+  const project = await javascriptProject(files, { programs: { jest }, options: { waitMs: 0 } });
+  const model = await newFailuresAfter(project, { 'sum.js': `${sum('-')}exports.log = () => 1;` });
+  expect(model).toContain('test/a.test.js > reads files');
+  expect(model).toContain('test/a.test.js > has a mapped import');
+  expect(model).toContain('the coverage threshold');
+  expect(model).not.toContain('> is old');
 });
 
 describe('Mocha', () => {

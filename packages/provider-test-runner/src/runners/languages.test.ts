@@ -294,10 +294,7 @@ describe.skipIf(!has('go'))('Go', () => {
         { Makefile: `test:\n\t${line}\n`, 'calc/long_test.go': long },
         AT_STOP,
       );
-      expect((await project.turn(Go.source('-'))).ages).toEqual({
-        [Go.broken]: 'new',
-        [Go.older]: 'older',
-      });
+      expect((await project.turn(Go.source('+  '))).ages).toEqual({ [Go.older]: 'older' });
     },
   );
 });

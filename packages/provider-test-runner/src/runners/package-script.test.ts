@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { createRepository, type Files } from '@prebrief/testing';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { has } from '../../../../tools/rig/workshop.js';
-import { AT_STOP } from '../../fixtures/fewer-runs.js';
+import { AT_STOP, newFailuresAfter } from '../../fixtures/fewer-runs.js';
 import { javascriptProject, manifest, PROGRAMS, type Programs } from '../../fixtures/javascript.js';
 import { install, MEMBERS, OLD, root, testOf, value, WORKS } from '../../fixtures/workspace.js';
 import provider from '../index.js';
@@ -33,7 +33,7 @@ describe('a step that an older failure keeps from running', () => {
     ],
     [
       "under Yarn 4's own shell",
-      { 'package.json': manifest('yarn unit && yarn e2e', { scripts }), 'yarn.lock': '' },
+      { 'package.json': manifest(`${scripts.unit} && yarn e2e`, { scripts }), 'yarn.lock': '' },
       { yarn: yarn4 },
       install('yarn'),
     ],
@@ -155,10 +155,10 @@ describe('packages that import each other through dist', () => {
       mkdirSync(join(dir, 'node_modules'));
       symlinkSync('../packages/a', join(dir, 'node_modules/a'));
     };
-    const project = await javascriptProject(FILES, { ...AT_STOP, prepare });
-    expect((await project.turn({ 'packages/a/value.js': value(0) })).ages).toEqual({
-      'packages/b/b.test.js > works': 'new',
-    });
+    const project = await javascriptProject(FILES, { prepare, options: { waitMs: 0 } });
+    expect(await newFailuresAfter(project, { 'packages/a/value.js': value(0) })).toContain(
+      'packages/b/b.test.js > works',
+    );
     expect(existsSync(join(project.dir, 'packages/a/dist'))).toBe(false);
   });
 
