@@ -12,8 +12,9 @@ import type { Edits } from './tool.js';
 
 const CODE = ['*.js', '*.cjs', '*.mjs', '*.ts', '*.py', '*.rb', '*.php', '*.go'];
 const INSTALLED = /(?:^|\/)(?:node_modules|site-packages|vendor)\//;
+/** What tools keep for themselves. Vitest 5 makes its token when it first runs on a machine. */
 const CACHE =
-  /(?:^|\/)(?:coverage|htmlcov|target|__pycache__|\.(?:git|cache|vite\w*|npm|nx|turbo|tmp|nyc_output))\//;
+  /(?:^|\/)(?:coverage|htmlcov|target|__pycache__|\.(?:git|cache|vite\w*|npm|nx|turbo|tmp|nyc_output))\/|\/\.vitest-secret-token$/;
 
 /**
  * A file outside the tree that a run without the edits has tried to read, although it was written
