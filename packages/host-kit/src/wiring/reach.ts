@@ -1,6 +1,7 @@
 // Where a hook finds Prebrief.
 import { spawnSync } from 'node:child_process';
 import { delimiter, dirname } from 'node:path';
+import { throughShell } from '@prebrief/kit/process';
 import type { Owner, ProjectDraft } from '@prebrief/runtime';
 import { HOOK_SCRIPT } from '../script/hook-script.js';
 
@@ -27,5 +28,6 @@ export function isReachable({ dir }: ProjectDraft, owner: Owner): boolean {
     // With this mark the script looks only on PATH, because the user's hooks serve every project.
     PREBRIEF_HOST: owner === 'user' ? ':user' : '',
   };
-  return spawnSync('/bin/sh', ['-c', HOOK_SCRIPT, 'hook.sh', 'runs'], { env }).status === 0;
+  const { file, args } = throughShell(HOOK_SCRIPT, ['runs']);
+  return spawnSync(file, args, { env }).status === 0;
 }
