@@ -51,6 +51,8 @@ export const holdsHome = ({ root, env }: WorkingTree): boolean =>
  */
 export class TreeStates {
   #latest?: string;
+  /** A check asks for the same earlier state many times, and each would cost three processes. */
+  #lastReplaced?: { question: string; answer: string };
   /** The stamps of the files that were too large to keep, by path. */
   readonly #large = new Map<string, string>();
   /**
@@ -188,11 +190,15 @@ export class TreeStates {
   }
 
   /** The state that has these files replaced, or removed where there is no version. */
-  async replace(state: string, files: Iterable<[string, Version | undefined]>): Promise<string> {
+  async replace(state: string, files: readonly [string, Version | undefined][]): Promise<string> {
+    const question = JSON.stringify([state, files]);
+    if (this.#lastReplaced?.question === question) return this.#lastReplaced.answer;
     const env = { GIT_INDEX_FILE: join(this.store, 'other-index') };
     await this.#git(['read-tree', state], '', env);
     await this.#setEntries(files, env);
-    return this.#writeTree(env);
+    const answer = await this.#writeTree(env);
+    this.#lastReplaced = { question, answer };
+    return answer;
   }
 
   /**
