@@ -5,6 +5,7 @@ import { createFolder, events } from '@prebrief/testing';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { workshop } from '../../../tools/rig/workshop.js';
 import { AT_STOP } from '../fixtures/fewer-runs.js';
+import { javascriptProject, manifest, PROGRAMS } from '../fixtures/javascript.js';
 import provider from './index.js';
 
 /** Each of its arguments is a test, which fails if the file of that name says BAD. */
@@ -44,6 +45,30 @@ describe('a launcher that stops at an older failure', () => {
       'check.sh > later': 'new',
       'check.sh > old': 'unknown',
     });
+  });
+
+  it.each([
+    [
+      'loads Mocha into its own process',
+      'node all.js',
+      { mocha: PROGRAMS.mocha },
+      `process.argv.push('old.js'); require('./node_modules/mocha/bin/mocha.js');
+      const goOn = () => process.exitCode || require('./later.js');
+      process.once('beforeExit', () => process.on('exit', goOn));`,
+      "it('is old', () => { throw new Error('old'); });",
+    ],
+    [
+      'runs in Bun',
+      'bun all.js',
+      { bun: PROGRAMS.bun },
+      `require('node:child_process').execFileSync('node', ['--test', 'old.js']); require('./later.js');`,
+      "require('node:test')('is old', () => { throw new Error('old'); });",
+    ],
+  ])('does so too where it %s', async (_, line, programs, launcher, test) => {
+    const files = { 'package.json': manifest(line), 'all.js': launcher, 'old.js': test };
+    const project = await javascriptProject({ ...files, 'later.js': '' }, { programs });
+    const { ages } = await project.turn({ 'later.js': 'process.exit(1)' });
+    expect(ages).toEqual({ 'old.js > is old': 'unknown' });
   });
 
   it('does so too where the entry names a report', async () => {

@@ -46,7 +46,8 @@ const FIRST_LINE = 'exec 2>&1\n';
 const MAY_STOP: Record<string, RegExp> = {
   pnpm: / (?:-r|-F|--recursive|--filter|recursive|\/\S+\/(?= |$))/,
   yarn: / workspaces /,
-  bun: / --(?:parallel|sequential)/,
+  // Bun also runs a file, which may do anything.
+  bun: /^\S+ (?:run )?(?!\S*node_modules)\S+\.[cm]?[jt]sx?\b| --(?:parallel|sequential)/,
 };
 /** Any other word, such as a glob or a variable, may have reached the program in another form. */
 const LITERAL_WORD = /^[\w:./@-]+$/;
@@ -86,6 +87,13 @@ function placeInPackage({ name = '', text, manager }: ScriptNote, seen: SeenProc
   return place === 'alone' && scripts[`pre${name}`] ? 'last' : place;
 }
 
+/** Whether a runner's process is a script of the project's, which has loaded Jest or Mocha itself. */
+function isOwnScript(seen: SeenProcess): boolean {
+  const line = lineOf(seen).replace(/ (?:-r|--require|--import|--loader)[ =]\S+/g, '');
+  const isRunner = seen.isLauncher || /^(?:vitest|jest|ava)$/.test(seen.program);
+  return !isRunner && !/node_modules| --test(?: |$)/.test(line);
+}
+
 /** `processes` begin with the runner, and each is followed by its parent. */
 export function surroundingsOf(
   processes: readonly SeenProcess[],
@@ -114,7 +122,8 @@ export function surroundingsOf(
     return mayStop ? 'followed' : 'alone';
   }
 
-  const places: Place[] = [];
+  const [runner] = processes;
+  const places: Place[] = runner && isOwnScript(runner) ? ['followed'] : [];
   for (const [index, seen] of processes.entries()) {
     // The command's own shell is the last that counts. It is missing if it has replaced itself with
     // its last step.
