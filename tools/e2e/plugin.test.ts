@@ -63,6 +63,15 @@ test.each([
   },
 );
 
+test('init and doctor say so where the host has not installed it', async () => {
+  const sandbox = await createSandbox({ install: false, context: { onPreToolUse: [GUARD] } });
+  const command = join(pluginDir, 'plugin/bin/prebrief');
+  const install = `claude plugin install prebrief --marketplace ${pluginDir}`;
+  expect((await sandbox.run(command, ['init', '--yes'])).stdout).toContain(install);
+  const { code, stdout } = await sandbox.run(command, ['doctor']);
+  expect([code, stdout]).toEqual([1, expect.stringContaining(`Fix: Run: ${install}`)]);
+});
+
 test("it has all our providers, their skills and their clients, and finds a third party's by name", async () => {
   const jira = await startJira();
   onTestFinished(jira.close);

@@ -30,7 +30,7 @@ import {
   type SettingsFile,
 } from '@prebrief/runtime';
 import { isSandboxed } from '../permit.js';
-import { isPluginOn, pluginMarketplace } from '../plugin/presence.js';
+import { isPluginOn, pluginInstallLine, pluginMarketplace } from '../plugin/presence.js';
 import { guardsFiles, modFiles } from '../wiring/generated.js';
 import { wiredHooks, withWiring } from '../wiring/hooks.js';
 import { merged, missingWiring } from '../wiring/needs.js';
@@ -107,10 +107,11 @@ function checkFile(project: ProjectDraft, file: SettingsFile): Diagnosis[] {
 export function checkWiring(project: ProjectDraft, { files, prepared }: Examination): Diagnosis[] {
   const findings = checkSwitches(project, files);
   const wiredFiles = files.filter((file) => wiredHooks([file]).length > 0);
-  const hasPlugin = isPluginOn(files);
+  const install = pluginInstallLine(files);
+  const hasPlugin = isPluginOn(files) && !install;
   if (wiredFiles.length === 0 && !hasPlugin) {
     const isUsers = prepared.length > 0 && prepared.every(({ entry }) => entry.scope === 'user');
-    const init = initCommand(project.cli, isUsers ? 'user' : 'project');
+    const init = install ?? initCommand(project.cli, isUsers ? 'user' : 'project');
     return [...findings, finding('wiring-absent', { host, init })];
   }
 

@@ -1,5 +1,7 @@
+import { dirname } from 'node:path';
 import { HOOK_EVENTS } from '@prebrief/core';
 import { pluginRoot } from '@prebrief/host-kit';
+import { shellWord } from '@prebrief/kit/process';
 import { objectOr, type SettingsFile } from '@prebrief/runtime';
 
 /**
@@ -25,3 +27,13 @@ export function pluginMarketplace(files: readonly SettingsFile[]): string | unde
 
 export const isPluginOn = (files: readonly SettingsFile[]): boolean =>
   Boolean(pluginRoot() ?? pluginMarketplace(files));
+
+/**
+ * For a command that the user has started by the plugin's path: how to install the plugin, if the
+ * host doesn't have it. Inside a session, the host may have loaded it by a flag.
+ */
+export function pluginInstallLine(files: readonly SettingsFile[]): string | undefined {
+  const root = pluginRoot();
+  if (!root || pluginMarketplace(files) || process.env.CLAUDECODE) return undefined;
+  return `claude plugin install prebrief --marketplace ${shellWord(dirname(root))}`;
+}

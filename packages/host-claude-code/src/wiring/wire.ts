@@ -21,7 +21,7 @@ import { checkHooks } from '../doctor/hooks.js';
 import { checkHost } from '../doctor/version.js';
 import { checkWiring } from '../doctor/wiring.js';
 import { host } from '../host.js';
-import { isPluginOn, PLUGIN_HOOKS } from '../plugin/presence.js';
+import { isPluginOn, PLUGIN_HOOKS, pluginInstallLine } from '../plugin/presence.js';
 import { adopt, restore, withPresentPrefixes, withRestored } from './adopt.js';
 import {
   GUARDS_FOLDER,
@@ -125,8 +125,11 @@ export const wiring: HostWiring = {
   ],
   isWired: (_, files) => wiredHooks(files).length > 0 || isPluginOn(files),
   nextSteps(project, owner) {
-    if (isLeftToPlugin(project, owner))
-      return ['The plugin runs these entries, for everyone who has installed it.'];
+    if (isLeftToPlugin(project, owner)) {
+      const install = pluginInstallLine(project.files());
+      const steps = ['The plugin runs these entries, for everyone who has installed it.'];
+      return install ? [...steps, `You have not yet. Run: ${install}`] : steps;
+    }
     return owner === 'project' ? ignoredScript(project, SETTINGS).map(({ line }) => line) : [];
   },
   isReachable: (project, owner) => isReachable(project, owner) || pluginRoot() !== undefined,
