@@ -40,7 +40,7 @@ test("another session's edit is that session's, and a checkout runs one check at
   sandbox.home.write({ runs: '' });
   const receipts = await Promise.all([one('Stop'), two('Stop')]);
   expect(receipts.map(({ user }) => user)).toEqual(
-    receipts.map(() => expect.stringContaining('pass')),
+    receipts.map(() => expect.stringContaining('the command succeeds')),
   );
   expect(readFileSync(join(sandbox.home.dir, 'runs'), 'utf8')).toMatch(/^(begin\nend\n)+$/);
   expect(sandbox.sessionPids()).toHaveLength(1);

@@ -43,9 +43,9 @@ test('the exit code follows the verdicts, and each failure is named', async () =
     [
       ['flaky one', ...Array.from({ length: 14 }, (_, index) => `older ${index}`)].join('\n'),
       0,
-      /Flaky:\n {2}flaky one\n\nAlready failing before:\n( {2}older \d\n){10} {2}and 4 more; --json has all\n\nChecked 1 file/,
+      /Flaky:\n {2}flaky one\n\nAlready failing before:\n( {2}older \d\n){10} {2}and 4 more, which --json lists\n\nChecked 1 file/,
     ],
-    ['unknown one', 2, /not known since when.*\n {2}unknown one/],
+    ['unknown one', 2, /not known to be caused.*\n {2}unknown one/],
     ['absent', 2, /Not checked: no tool\n {2}Install it\./],
     ['crash', 2, /Not checked: .*exit code 3/],
     [

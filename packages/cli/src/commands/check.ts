@@ -105,26 +105,25 @@ async function checkChanges(project: Project, ref: string | undefined): Promise<
 
 const EXIT_CODES = { passed: 0, failed: 1, 'not-checked': 2 };
 
-/** More would push the new failures off the screen. */
-const MOST_OLDER = 10;
+/** More of one age would push the others off the screen. */
+const MOST_SHOWN = 10;
 
 const HEADINGS: Record<Failure['age'], string> = {
   new: 'Broken by these changes:',
-  unknown: 'Failing, but it is not known since when. Run these on the base to find out:',
+  unknown: 'Failing, and not known to be caused by these changes:',
   flaky: 'Flaky:',
   older: 'Already failing before:',
 };
 
 function failureLines(failures: readonly Failure[], age: string): string[] {
-  const isOlder = age === 'older';
   const texts = failures
     .filter((failure) => failure.age === age)
     .map(({ name, message = '' }) =>
-      plain(joinLines(oneLine(name, 1000), isOlder ? '' : indent(message))),
+      plain(joinLines(oneLine(name, 1000), age === 'older' ? '' : indent(message))),
     );
   const lines = [...new Set(texts)];
-  const hidden = isOlder ? lines.length - MOST_OLDER : 0;
-  if (hidden > 1) lines.splice(MOST_OLDER, hidden, `and ${hidden} more; --json has all`);
+  const hidden = lines.length - MOST_SHOWN;
+  if (hidden > 1) lines.splice(MOST_SHOWN, hidden, `and ${hidden} more, which --json lists`);
   return lines;
 }
 

@@ -108,7 +108,7 @@ async function init(project: Project, options: Options): Promise<void> {
   const movesTarballs = options.install && outside.some(stampOf);
   if (outside.length > 0 && !movesTarballs)
     notes.push(
-      `package.json takes Prebrief from ${outside[0]}, outside this repository, so a teammate's install would fail.\n  Commit it and install it from there, or use a git URL that all can reach.`,
+      `package.json takes Prebrief from ${outside[0]}, outside this repository, so a teammate's install would fail.\n  Install it from its tarballs, or from a git URL that your team can reach.`,
     );
   sayEach('Note:', notes);
   if (warning.length > 0) say(...warning, '');

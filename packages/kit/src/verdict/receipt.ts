@@ -90,8 +90,8 @@ function verdictOf(judgement: Judgement, otherCommands: string): Verdict | undef
     const name = nameOf(doubt, command, dir);
     if (doubt.mayStopRun)
       return unchecked(
-        `${countOf(doubts.length, `older ${noun}`)} may keep later steps from running (${what})`,
-        `Mend ${name}, or give each step of the command an entry with its own "command".`,
+        `${countOf(doubts.length, `older ${noun}`)} may keep other tests or steps from running (${what})`,
+        `Mend ${name}. If the command has several steps, you can also give each an entry with its own "command".`,
       );
     const message = `${countOf(doubts.length, noun)} may be new or older: ${doubt.why} (${what})`;
     return unchecked(message, `Look at ${name}.`);
