@@ -28,7 +28,7 @@ describe('a launcher that stops at an older failure', () => {
     const project = await workshop(provider, FILES, { options: { command: 'node all.js' } });
     const { outcomes, user } = await project.turn({ later: 'BAD' });
     expect(outcomes).toEqual(['not-checked']);
-    expect(user).toContain('1 older test failure may keep other tests or steps from running');
+    expect(user).toContain('1 older test failure may stop the command early');
   });
 
   it('still blames a break in a test that passed, though TAP names no file for that', async () => {

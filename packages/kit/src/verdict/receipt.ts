@@ -90,7 +90,7 @@ function verdictOf(judgement: Judgement, otherCommands: string): Verdict | undef
     const name = nameOf(doubt, command, dir);
     if (doubt.mayStopRun)
       return unchecked(
-        `${countOf(doubts.length, `older ${noun}`)} may keep other tests or steps from running (${what})`,
+        `${countOf(doubts.length, `older ${noun}`)} may stop the command early (${what})`,
         `Mend ${name}. If the command has several steps, you can also give each an entry with its own "command".`,
       );
     const message = `${countOf(doubts.length, noun)} may be new or older: ${doubt.why} (${what})`;
