@@ -18,13 +18,16 @@ export const ENVIRONMENT = {
   DATABASE_URL: 'postgres://postgres:postgres@localhost:5432/app',
 };
 
-/** Source, documents, logs and lock files under `folder`, in a fixed order. */
+/**
+ * Source, documents, logs and lock files under `folder`, in a fixed order. Caches are left out,
+ * because they differ from one machine to the next.
+ */
 export function* textFiles(folder: string): Generator<string> {
   for (const entry of readdirSync(folder, { withFileTypes: true }).sort((a, b) =>
     a.name < b.name ? -1 : 1,
   )) {
     const path = join(folder, entry.name);
-    if (entry.isDirectory()) yield* textFiles(path);
+    if (entry.isDirectory() && entry.name !== '.cache') yield* textFiles(path);
     else if (entry.isFile() && TEXT_FILE.test(path) && statSync(path).size <= LARGEST_FILE)
       yield path;
   }
