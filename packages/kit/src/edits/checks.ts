@@ -1,18 +1,11 @@
 // When a check runs, who waits for it, and what becomes of a result that nobody waited for.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type {
-  ContextBlock,
-  ProviderContext,
-  ProviderResult,
-  Status,
-  Verdict,
-} from '@prebrief/core';
+import type { ProviderContext, ProviderResult, Status, Verdict } from '@prebrief/core';
 import { relativePath } from '../paths/index.js';
-import { messageOf } from '../text/read.js';
-import type { Limits } from './copy.js';
+import type { Check, OwnAttempt } from './attempt.js';
+import { brokeOff, onlyAlreadyTold, runningBlock, withdraw } from './interim.js';
 import { lockCheckout } from './kept.js';
 import { MAIN_AGENT, type Tracker, type View } from './tracker.js';
-import type { EditedTree, TreeView } from './view.js';
 
 /**
  * A check ends this long before the event's deadline, to stop its processes and say that it was
@@ -22,59 +15,6 @@ const RESERVE_MS = 1500;
 /** If a timer comes this late, the machine has slept or the process was stopped. */
 const SUSPENDED_MS = 15_000;
 const POLL_MS = 20;
-
-/**
- * One try at a check, on one content. Its `signal` aborts when a later edit or a command of the
- * agent's outdates it.
- */
-export interface Attempt extends Limits {
-  trees: readonly EditedTree[];
-  /**
-   * Says that these edits were checked. Edits that were not, as after an interruption, go on into
-   * the next turn.
-   */
-  markChecked(): void;
-  /**
-   * Rejects if the content has changed since the attempt began. Call it before you remember what a
-   * run found.
-   */
-  confirm(): Promise<void>;
-}
-
-/** An attempt as the engine gets it. */
-export interface OwnAttempt extends Attempt {
-  turnId: number;
-  trees: readonly TreeView[];
-  /** `confirm`, which also gives the turn as the run has left it. */
-  settle(): Promise<View>;
-}
-
-/** A check of the turn's edits that may take longer than an edit should wait. */
-export interface Check<Given extends Attempt = Attempt> {
-  /** What runs, in the plural: `the tests`. */
-  subject: string;
-  /** How long an edit waits. A stop, and `prebrief check`, wait until the deadline. */
-  waitMs: number;
-  /** Whether this event asks for a run. */
-  isDue: boolean;
-  /**
-   * The end of the turn doesn't wait, and the user is told the result when it comes. Default:
-   * `false`. Since 1.2.
-   */
-  outlastsTurn?: boolean;
-  /**
-   * The edited files that it doesn't depend on, and whose edits therefore outdate no run. Default:
-   * none.
-   */
-  unrelated?(tree: EditedTree): readonly string[] | Promise<readonly string[]>;
-  /**
-   * The feedback that stands, for an event that has no newer answer. Its `status` is shown until
-   * the present content has one of its own.
-   */
-  standing(): ProviderResult;
-  /** Its `verdicts` make the status, and at the end of the turn the receipt. */
-  run(attempt: Given): Promise<ProviderResult>;
-}
 
 /** An event, and the turn as it found it. */
 interface Request {
@@ -460,28 +400,6 @@ function waitFor(
   });
 }
 
-/**
- * Takes back news that the model has not got yet, by pushing none in its place. The decision keeps
- * the feedback that the model already has from being dropped too.
- */
-const withdraw = ({ push }: ProviderContext, status?: Status | null): Promise<void> =>
-  push({ decision: 'continue_with_feedback', status });
-
-/**
- * Feedback on older content may be outdated. The agent keeps what it has already, and is told none
- * of the rest.
- */
-async function onlyAlreadyTold(
-  { blocks = [], decision }: ProviderResult,
-  context: ProviderContext,
-): Promise<ProviderResult> {
-  if (decision !== 'continue_with_feedback') return {};
-  const isTold = await Promise.all(blocks.map(({ id }) => id !== undefined && context.holds(id)));
-  return isTold.includes(true)
-    ? { decision, blocks: blocks.filter((_, index) => isTold[index]) }
-    : {};
-}
-
 /** Content that was not checked in full is never shown as passing. */
 function statusOf({ jobs, last }: Entry, stamp: string, check: Check<OwnAttempt>): Status | null {
   if (jobs.size > 0) return { state: 'running', summary: `${check.subject} are running` };
@@ -492,20 +410,3 @@ function statusOf({ jobs, last }: Entry, stamp: string, check: Check<OwnAttempt>
   const hasPassed = verdicts[0] && verdicts.every(({ outcome }) => outcome === 'passed');
   return hasPassed ? { state: 'passing', summary } : (check.standing().status ?? null);
 }
-
-const runningBlock = ({ subject }: Check<OwnAttempt>, { id }: View): ContextBlock => ({
-  id: `running-${id}`,
-  type: 'check_running',
-  label: 'Still running',
-  content: `For your edits, ${subject} go on in the background. You need not wait for them or run them yourself.`,
-});
-
-const brokeOff = ({ subject }: Check<OwnAttempt>, error: unknown): ProviderResult => ({
-  problems: [
-    {
-      code: 'check-broke-off',
-      message: `In the background, ${subject} broke off: ${messageOf(error)}`,
-      fix: 'They are run again at the end of the turn.',
-    },
-  ],
-});

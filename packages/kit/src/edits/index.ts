@@ -15,7 +15,7 @@ export type {
   WarmProgram,
 } from '../verdict/tool.js';
 export { checkSetup } from '../verdict/trial.js';
-export type { Attempt, Check } from './checks.js';
+export type { Attempt, Check } from './attempt.js';
 export type { Copy } from './copy.js';
 export { withScratch } from './scratch.js';
 export { type Change, TreeStates, type Version, type WorkingTree } from './states.js';

@@ -6,7 +6,7 @@ import type { Repository } from '../git/repository.js';
 import { isCheckout } from '../paths/checkouts.js';
 import { isInside, realPath, stampOf } from '../paths/index.js';
 import { type Command, runCommand } from '../process/run.js';
-import { readText } from '../text/read.js';
+import { hashNameOf, setUpGitFolder } from './git-folder.js';
 
 const GIT_MS = 60_000;
 /** Of a larger file, a state holds only a stamp, which shows that it was written. */
@@ -14,9 +14,7 @@ const LARGEST_FILE = 32 * 1024 * 1024;
 const MOST_NEW_FILES = 50_000;
 const MOST_NEW_BYTES = 1024 * 1024 * 1024;
 /** Git's mode for a submodule. Its id needs no object behind it, so it can carry a stamp. */
-const STAMP_MODE = '160000';
-/** Installed packages and caches, which no edit is about, also where no `.gitignore` names them. */
-const NEVER_EDITED = ['node_modules', '__pycache__/', '.venv/', 'site-packages/', '.*_cache/'];
+export const STAMP_MODE = '160000';
 
 /** One version of a file, as git lists it. */
 export interface Version {
@@ -267,36 +265,9 @@ export class TreeStates {
     if (!repository && holdsHome(this.tree)) {
       throw new Error(`${root} holds your home folder, and is no project`);
     }
-    const write = (name: string, text: string): void => writeFileSync(join(this.store, name), text);
-    for (const dir of ['objects/info', 'refs', 'info'])
-      mkdirSync(join(this.store, dir), { recursive: true });
-    const shared = (name: string): string =>
-      repository ? readText(join(repository.commonDir, name)) : '';
-    // Settings such as `filemode` and `ignorecase` describe the disk, and so hold for this folder
-    // too.
-    const aboutDisk =
-      shared('config').match(/^\s*(?:filemode|ignorecase|symlinks|precomposeunicode) *=.*/gim) ??
-      [];
-    const config = [
-      ...[
-        '[core]',
-        'repositoryformatversion = 1',
-        'autocrlf = false',
-        'compression = 1',
-        'fsync = none',
-      ],
-      ...['fsmonitor = false', 'splitIndex = false', 'hooksPath = /dev/null', ...aboutDisk],
-      ...['[extensions]', `objectformat = ${this.#hashName()}`],
-    ];
-    write('config', `${config.join('\n')}\n`);
-    write('HEAD', 'ref: refs/heads/none\n');
-    write('info/exclude', [...NEVER_EDITED, shared('info/exclude')].join('\n'));
-    write('info/attributes', '* -text -filter -ident -working-tree-encoding\n');
-    for (const name of ['index', 'index.lock', 'other-index.lock'])
-      rmSync(join(this.store, name), { force: true });
+    setUpGitFolder(this.store, repository?.commonDir);
     if (!repository) return;
 
-    write('objects/info/alternates', `${join(repository.commonDir, 'objects')}\n`);
     // With the repository's index as a start, only the files that differ from it need to be read.
     const index = join(repository.gitDir, 'index');
     if (existsSync(index)) cpSync(index, join(this.store, 'index'), { preserveTimestamps: true });
@@ -352,13 +323,8 @@ export class TreeStates {
     return (await this.#git(['write-tree', '--missing-ok'], '', env)).toString().trim();
   }
 
-  #hashName(): string {
-    const config = this.tree.repository && readText(join(this.tree.repository.commonDir, 'config'));
-    return /^\s*objectformat *= *sha256/im.test(config ?? '') ? 'sha256' : 'sha1';
-  }
-
   #idOf(text: string): string {
-    return createHash(this.#hashName()).update(text).digest('hex');
+    return createHash(hashNameOf(this.tree.repository?.commonDir)).update(text).digest('hex');
   }
 
   async #list(...args: string[]): Promise<string[]> {

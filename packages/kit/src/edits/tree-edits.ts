@@ -8,7 +8,7 @@ import { arrivalsSince, type Position, positionOf } from './arrivals.js';
 import { namedBy } from './commands.js';
 import { wasFormatted } from './formatter.js';
 import { readKept } from './kept.js';
-import { type Change, TreeStates, type Version, type WorkingTree } from './states.js';
+import { type Change, STAMP_MODE, TreeStates, type Version, type WorkingTree } from './states.js';
 
 /** File times come from a coarser clock than `Date.now()`. */
 export const CLOCK_SLACK_MS = 20;
@@ -16,7 +16,7 @@ export const CLOCK_SLACK_MS = 20;
  * The mode of a version that was overwritten before we looked at it. Reading it fails, as it does
  * for a file that is too large.
  */
-const UNSEEN = '160000';
+const UNSEEN = STAMP_MODE;
 
 /** An agent's tool calls that may have written since the last look. */
 export interface Writer {

@@ -1,6 +1,7 @@
 import type { ProviderContext, ProviderResult } from '@prebrief/core';
 import type { Repository } from '../git/repository.js';
-import { type Check, Checks, type OwnAttempt } from './checks.js';
+import type { Check, OwnAttempt } from './attempt.js';
+import { Checks } from './checks.js';
 import { writesAnything } from './commands.js';
 import { announceFormatter, awaitFormatters, isFormatterDue } from './formatter.js';
 import { withScratch } from './scratch.js';

@@ -1,6 +1,6 @@
 // The engine's way through one event: is a check due, what does it find, and who is told.
 import type { ContextBlock, ProviderContext, ProviderResult, ToolCall } from '@prebrief/core';
-import type { OwnAttempt } from '../edits/checks.js';
+import type { OwnAttempt } from '../edits/attempt.js';
 import { keptPath } from '../edits/kept.js';
 import { followTurn } from '../edits/turn.js';
 import type { TreeView } from '../edits/view.js';
@@ -10,7 +10,8 @@ import { Breaks } from './breaks.js';
 import { TEST_FILE } from './failure.js';
 import { Feedback } from './feedback.js';
 import { format } from './format.js';
-import { type Gap, type Judgement, judge } from './judge.js';
+import { type Judgement, judge } from './judge.js';
+import type { Gap } from './left-out.js';
 import { takesFiles } from './observe.js';
 import { bareOutcome } from './outcome.js';
 import { concerns, editsOf, type Plan, plansFor, type Task } from './plans.js';

@@ -1,13 +1,8 @@
 // Answers for one command: what did these edits break?
-import type { Finding } from '@prebrief/core';
-import type { Edit } from '../edits/view.js';
-import { relativePath, stampOf } from '../paths/index.js';
-import { listOf } from '../text/counts.js';
-import { decodeText } from '../text/decode.js';
-import { readText } from '../text/read.js';
 import { type Aged, agesOf, ofUnknownAge, unmatched } from './ages.js';
-import { type Described, TEST_FILE } from './failure.js';
+import type { Described } from './failure.js';
 import type { Remembered } from './history.js';
+import { countLostTests, filesLeftOut, type Gap, mayLoseTests } from './left-out.js';
 import { describeAll, type Outcome } from './outcome.js';
 import type { Plan } from './plans.js';
 import type { Runs } from './runs.js';
@@ -15,11 +10,6 @@ import { seconds } from './text.js';
 
 /** The edits have caused a hang if the run takes this many times as long as without them. */
 const HANG_FACTOR = 4;
-
-/** Something that could not be checked. Without `files`, that is all of the judgement's. */
-export interface Gap extends Finding {
-  files?: readonly string[];
-}
 
 export interface Judgement extends Plan {
   /** Absent if nothing ran to its end. */
@@ -59,9 +49,6 @@ export async function judge(runs: Runs, told: readonly Aged[]): Promise<Judgemen
   return { ...plan, outcome, failures, lostTests, gap: await filesLeftOut(runs, outcome) };
 }
 
-const withoutEdits = async (runs: Runs, edits: readonly Edit[], deadline?: number) =>
-  (await runs.remembered(edits)) ?? runs.earlier(edits, deadline);
-
 /** Whether the agent has left this failure in an earlier turn. A subagent has no earlier turns. */
 const wasBroken = ({ task, plan }: Runs, failure: Described): boolean =>
   task.isMain && task.memory.breaks.wasBroken(plan.command, failure);
@@ -70,13 +57,12 @@ async function ageFailures(runs: Runs, outcome: Outcome): Promise<Aged[]> {
   const { edits, command } = runs.plan;
   if (outcome.failures.every((failure) => wasBroken(runs, failure)))
     return outcome.failures.map((failure) => ({ ...failure, age: 'new' }));
-  const failures = agesOf(outcome, await withoutEdits(runs, edits));
+  const failures = agesOf(outcome, await runs.without(edits));
 
   // What still fails without the proven edits comes from the others, which may be the user's.
   const proven = edits.filter(({ isProven }) => isProven);
   const isInQuestion = proven.length < edits.length && failures.some(({ age }) => age === 'new');
-  const withoutProven =
-    isInQuestion && proven.length > 0 ? await withoutEdits(runs, proven) : outcome;
+  const withoutProven = isInQuestion && proven.length > 0 ? await runs.without(proven) : outcome;
   const byProven = isInQuestion && agesOf(outcome, withoutProven);
 
   return failures.map((failure, index): Aged => {
@@ -132,7 +118,7 @@ async function lookAgain(runs: Runs, outcome: Remembered, given: Aged[]): Promis
 async function judgeLateRun(runs: Runs, outcome: Outcome): Promise<Judgement> {
   const { plan } = runs;
   const allowedMs = outcome.ms / HANG_FACTOR;
-  const earlier = await withoutEdits(runs, plan.edits, Date.now() + allowedMs);
+  const earlier = await runs.without(plan.edits, Date.now() + allowedMs);
   const message = `\`${runs.line}\` did not end within ${seconds(outcome.ms)}`;
   if (typeof earlier === 'string' || earlier.end === 'late' || earlier.ms > allowedMs) {
     const fix = `Raise the entry's "timeoutMs", or give it a quicker "command".`;
@@ -141,65 +127,4 @@ async function judgeLateRun(runs: Runs, outcome: Outcome): Promise<Judgement> {
   const error = `${message}, and takes ${seconds(earlier.ms)} without the edits. Something hangs.`;
   const hangs = describeAll([{ error }], runs.request());
   return { ...plan, outcome, failures: hangs.map((hang) => ({ ...hang, age: 'new' })) };
-}
-
-const DECLARATION =
-  /^\s*(?:(?:it|test)(?:\.\w+)*[ (`]|(?:async )?def test|func Test|#\[test|@Test|public function test)/gm;
-const SKIP = /\b(?:skip\w*|xit|xdescribe|xfail)\b|\.only\b|#\[ignore|@Disabled/gi;
-
-const occurrences = (pattern: RegExp, text: string): number => text.match(pattern)?.length ?? 0;
-
-/**
- * Whether an edit reads as if it skipped or removed a test. Only then is the earlier content run to
- * find out.
- */
-async function mayLoseTests(edits: readonly Edit[]): Promise<boolean> {
-  for (const { file, before } of edits.slice(0, 50)) {
-    if (!/test|spec|\.rs$/i.test(file)) continue;
-    const bytes = await before().catch(() => undefined);
-    const earlier = bytes ? decodeText(bytes).replace(/\n\s+/g, '\n') : '';
-    const declared = occurrences(DECLARATION, earlier);
-    const now = readText(file).replace(/\n\s+/g, '\n');
-    // In a new file, only this can silence the tests of others.
-    if (declared === 0 && !now.includes('.only')) continue;
-    if (
-      occurrences(DECLARATION, now) < declared ||
-      occurrences(SKIP, now) > occurrences(SKIP, earlier)
-    )
-      return true;
-  }
-  return false;
-}
-
-/** How many tests ran. Nothing where they were not counted, or some file didn't load. */
-function testsIn(outcome: Outcome | string): number | undefined {
-  if (typeof outcome === 'string' || outcome.failures.some(({ scope }) => scope !== 'test'))
-    return undefined;
-  const { passedCount, failures } = outcome;
-  return passedCount === undefined ? undefined : passedCount + failures.length;
-}
-
-async function countLostTests(runs: Runs, outcome: Outcome): Promise<number> {
-  const now = testsIn(outcome);
-  if (now === undefined || outcome.cutShort) return 0;
-  return Math.max(0, (testsIn(await withoutEdits(runs, runs.plan.edits)) ?? 0) - now);
-}
-
-/** A green run says nothing of a test file that it did not run, or a source that it left out. */
-async function filesLeftOut(runs: Runs, outcome: Outcome): Promise<Gap | undefined> {
-  const { tree, command } = runs.plan;
-  const ran = outcome.cutShort ? undefined : outcome.files;
-  const files = runs.plan.files
-    .filter((file) => TEST_FILE.test(file) && command.sources?.test(file) && stampOf(file))
-    .filter((file) => ran && !ran.includes(file));
-  for (const tool of outcome.tools.keys())
-    files.push(...((await tool.leftOut?.(runs.edits)) ?? []));
-  if (files.length === 0) return undefined;
-  const names = listOf(files.map((file) => relativePath(tree.projectDir, file)));
-  return {
-    code: 'check-leaves-out',
-    message: `\`${runs.line}\` leaves out ${names}`,
-    fix: 'To check that too, add an entry with the "command" that does.',
-    files,
-  };
 }

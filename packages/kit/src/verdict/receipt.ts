@@ -3,7 +3,8 @@ import type { Verdict } from '@prebrief/core';
 import { relativePath } from '../paths/index.js';
 import { countOf } from '../text/counts.js';
 import type { Aged } from './ages.js';
-import type { Gap, Judgement } from './judge.js';
+import type { Judgement } from './judge.js';
+import type { Gap } from './left-out.js';
 import { clip } from './text.js';
 import type { FoundCommand } from './tool.js';
 

@@ -1,6 +1,6 @@
 // The runs of one command in one attempt at a check. A result is remembered by the tree's state,
 // so that nothing runs twice.
-import type { OwnAttempt } from '../edits/checks.js';
+import type { OwnAttempt } from '../edits/attempt.js';
 import type { Edit } from '../edits/view.js';
 import { relativePath } from '../paths/index.js';
 import { runCommand } from '../process/run.js';
@@ -106,6 +106,11 @@ export class Runs {
   async remembered(edits: readonly Edit[]): Promise<Remembered | undefined> {
     const known = this.plan.history.get(await this.plan.tree.stateWithout(edits), this.plan);
     return known?.end === 'late' && !known.isFromCopy ? undefined : known;
+  }
+
+  /** The result without these edits, from memory or else from a run. */
+  async without(edits: readonly Edit[], deadline?: number): Promise<Remembered | string> {
+    return (await this.remembered(edits)) ?? this.earlier(edits, deadline);
   }
 
   /** Runs the command with these edits undone. Gives the reason if it can't. */
