@@ -256,7 +256,7 @@ describe('preview', () => {
     const sandbox = await createSandbox({ context });
     const shown = async (...args) => (await sandbox.prebrief(['preview', ...args])).stdout;
     expect(await shown('PreToolUse', '--command', 'legacy')).toMatch(
-      /The model gets.*\n +Use the new API\.\n\nDecision\n +deny\n/,
+      /The model gets.*\n +Use the new API\.\n\nDecision\n +deny\n[\s\S]*guardrail.* deny +\d+ ms/,
     );
     expect(await shown('UserPromptSubmit', '--prompt', 'legacy')).toMatch(
       /The model gets\n +\(nothing\)\n\nDecision\n +deny: Use the new API/,

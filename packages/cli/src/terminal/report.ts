@@ -25,6 +25,12 @@ function modelText({ event, decision, reason, model }: EventReport): string {
   return joinLines(isRefused ? reason : '', model);
 }
 
+/** A run that went well is named for what it did. */
+function outcomeOf({ outcome, decision, pushed }: Report['runs'][number]): string {
+  if (outcome !== 'ok') return outcome;
+  return decision ?? (pushed ? 'pushed' : 'ok');
+}
+
 /**
  * What each audience got, what was left out, and each provider's outcome, time and size. The
  * model's text is cut after `mostShown` characters.
@@ -35,12 +41,12 @@ export function describeReport(report: EventReport, mostShown?: number): string 
   const orNothing = (text: string): string[] => [text || dim('(nothing)')];
   const [header = '', ...rows] = table([
     ['Provider', 'Outcome', 'Time', 'Size', 'From'],
-    ...runs.map(({ provider, name = provider, outcome, ms, size, pushed, location }) => [
-      name,
-      pushed && outcome === 'ok' ? 'pushed' : outcome,
-      `${Math.round(ms)} ms`,
-      `${size} chars`,
-      location,
+    ...runs.map((run) => [
+      run.name ?? run.provider,
+      outcomeOf(run),
+      `${Math.round(run.ms)} ms`,
+      `${run.size} chars`,
+      run.location,
     ]),
   ]);
   const providers = runs.map(({ notes }, index) => joinLines(rows[index], dim(indent(...notes))));

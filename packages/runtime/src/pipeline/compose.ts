@@ -91,6 +91,7 @@ function reportOf(run: Run, redact: Redact): RunReport {
     name: redact(entry.name),
     location: `${entry.file}: ${entry.location}`,
     outcome: run.outcome,
+    decision: result.decision === 'deny' || result.decision === 'ask' ? result.decision : undefined,
     pushed: run.pushed,
     ms: Math.round(run.ms * 10) / 10,
     size: (result.blocks ?? []).reduce((sum, { content }) => sum + textOf(content).length, 0),

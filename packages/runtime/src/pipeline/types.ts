@@ -172,6 +172,8 @@ export interface RunReport {
   name: string;
   location: string;
   outcome: Outcome;
+  /** What it asked for, if it would not let the event pass. */
+  decision?: 'deny' | 'ask';
   /** It is news from between events. Default: `false`. */
   pushed?: boolean;
   ms: number;
