@@ -3,11 +3,14 @@ import { setTimeout } from 'node:timers/promises';
 import type { Edits, Tool } from '@prebrief/kit/edits';
 import {
   goFilesLeftOut,
+  membersOf,
   projectEnv,
   readManifest,
   stepsOf,
   workspaceBuild,
 } from '@prebrief/kit/packages';
+import { relativePath } from '@prebrief/kit/paths';
+import { shellWord } from '@prebrief/kit/process';
 import { finderFor } from './find.js';
 import type { Options } from './options.js';
 import { watch } from './probe.js';
@@ -30,8 +33,12 @@ async function build(edits: Edits): Promise<string | undefined> {
     await setTimeout(1020 - (Date.now() % 1000));
   }
   const needsTypes = command.kind === 'type' && command.sources === SCRIPT;
+  // The type check of one member needs only what that member imports.
+  const member = membersOf(command.dir).find((each) =>
+    command.line.endsWith(` -p ${shellWord(relativePath(command.dir, each))}`),
+  );
   return needsTypes && !/\b(?:turbo|nx|build)\b| -b\b/.test(steps)
-    ? workspaceBuild(edits, hasSourceAsTypes)
+    ? workspaceBuild(edits, hasSourceAsTypes, member)
     : undefined;
 }
 

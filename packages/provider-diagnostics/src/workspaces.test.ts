@@ -55,16 +55,16 @@ it.each([
   });
 });
 
-it('builds a member that another imports through its dist, and leaves no dist behind', async () => {
-  const library = {
-    name: '@app/one',
-    types: 'dist/index.d.ts',
-    scripts: { build: 'tsc -d --outDir dist --rootDir src' },
-  };
+const COMPILE = 'tsc -d --outDir dist --rootDir src';
+
+/** The second member imports the first through its dist, and the third imports nothing. */
+function shopWithLibrary(build) {
+  const library = { name: '@app/one', types: 'dist/index.d.ts', scripts: { build } };
   const files = {
     ...root({}),
     ...member('one', {}, TS['a.ts']),
     ...member('two', {}, "import { a } from '@app/one';\nexport const b: number = a;\n"),
+    ...member('three', {}, ''),
     'packages/one/package.json': library,
     'packages/two/package.json': {
       name: '@app/two',
@@ -72,10 +72,19 @@ it('builds a member that another imports through its dist, and leaves no dist be
       dependencies: { '@app/one': '*' },
     },
   };
-  const project = await shop(files, {
-    programs: NATIVE_TSC,
-    links: { '@app/one': '../../packages/one' },
-  });
+  return shop(files, { programs: NATIVE_TSC, links: { '@app/one': '../../packages/one' } });
+}
+
+it('blames a build that fails on the build, and on no check that does not need it', async () => {
+  const project = await shopWithLibrary(`${COMPILE} && ! grep -q 2 src/index.ts`);
+  const turn = await project.turn({ 'packages/one/src/index.ts': 'export const a = 2;\n' });
+  expect(turn.ages).toEqual({ '`(cd packages/one && npm run build)`': 'new' });
+  expect(turn.user).toContain('the build before it now fails');
+  expect(turn.user).toContain('no new type errors (tsc --noEmit -p packages/one and 1 more)');
+});
+
+it('builds a member that another imports through its dist, and leaves no dist behind', async () => {
+  const project = await shopWithLibrary(COMPILE);
   const turn = await project.turn({ 'packages/one/src/index.ts': "export const a = 'one';\n" });
   expect(turn.ages, turn.user).toEqual({ 'packages/two/src/index.ts:2 TS2322': 'new' });
   expect(existsSync(join(project.dir, 'packages/one/dist'))).toBe(false);

@@ -75,9 +75,7 @@ test('init says when edits will go unchecked', async () => {
   const { notes } = JSON.parse(
     (await run(sandbox, 'add testRunner --set command=./absent --yes --json')).stdout,
   );
-  expect(notes.at(-1)).toMatch(
-    /`\.\/absent` fails as the project is now.*edits will go unchecked.*\n.*not found/,
-  );
+  expect(notes.at(-1)).toMatch(/`\.\/absent` already fails.*edits go unchecked.*\n.*not found/);
 });
 
 test("doctor's trial seeds a failure, finds commands that miss it, and leaves a built tree alone", async () => {
@@ -108,7 +106,7 @@ test("doctor's trial seeds a failure, finds commands that miss it, and leaves a 
     {
       level: 'problem',
       code: 'check-trial',
-      message: expect.stringMatching(/no-such-runner.*will go unchecked/),
+      message: expect.stringMatching(/no-such-runner.*edits go unchecked/),
     },
     {
       level: 'problem',

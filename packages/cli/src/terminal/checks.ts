@@ -1,5 +1,6 @@
 // What `init` and `add` say of the commands that will check the agent's edits.
 import type { Finding } from '@prebrief/core';
+import { membersOf } from '@prebrief/kit/packages';
 import { type Entry, joinLines, oneLine, plain } from '@prebrief/runtime';
 import {
   checksEdits,
@@ -38,6 +39,12 @@ export async function checksAmong(
     warning.unshift(
       "After the agent's edits, these commands will run without asking, and so will the code that it wrote:",
     );
+  if (warning.length > 0 && membersOf(project.dir).length > 0)
+    warning.push(
+      indent(
+        'Where one package imports what another builds, its "build" script runs first, in a copy.',
+      ),
+    );
   const everywhere = prepared.flatMap(({ entry, provider }) =>
     entry.scope === 'user' && provider?.traits.tracksEdits ? plain(entry.name) : [],
   );
@@ -54,7 +61,7 @@ export async function tryChecks(
   checks: readonly Inspected[],
   tell: (line: string) => void,
 ): Promise<void> {
-  tell(`Trying each command in a copy of the project, for at most ${TRIAL_SECONDS} seconds:`);
+  tell(`Trying the commands in a copy of the project. They share ${TRIAL_SECONDS} seconds:`);
   await Promise.all(
     checks.map(async (check) => {
       for (const finding of await tryCommands(project, check, 'run', TRIAL_SECONDS * 1000))

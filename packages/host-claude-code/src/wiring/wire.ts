@@ -128,7 +128,7 @@ export const wiring: HostWiring = {
     if (isLeftToPlugin(project, owner)) {
       const install = pluginInstallLine(project.files());
       const steps = ['The plugin runs these entries, for everyone who has installed it.'];
-      return install ? [...steps, `You have not yet. Run: ${install}`] : steps;
+      return install ? [...steps, `You have not installed it yet. Run: ${install}`] : steps;
     }
     return owner === 'project' ? ignoredScript(project, SETTINGS).map(({ line }) => line) : [];
   },

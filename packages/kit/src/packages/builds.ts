@@ -39,15 +39,16 @@ function entriesOf(member: string): string[] {
 /**
  * The line that builds the packages that others import, if the output of one is older than its
  * source. It serves as a tool's `build`. `isUsedAsSource` names the members whose output the
- * command doesn't read.
+ * command doesn't read. `checked` is the package that the command checks.
  */
 export async function workspaceBuild(
   { command: { dir }, root, files, env, run }: Edits,
   isUsedAsSource: (member: string, outputs: readonly string[], commandDir: string) => boolean,
+  checked: string = dir,
 ): Promise<string | undefined> {
   const workspace = workspaceOf(dir, root);
   const members = membersOf(workspace);
-  const imported = importedBy(workspace === dir ? [dir, ...members] : [dir], members);
+  const imported = importedBy(workspace === checked ? [checked, ...members] : [checked], members);
   const buildable = imported.filter((member) => readManifest(member).scripts.build);
   if (buildable.length === 0) return undefined;
 

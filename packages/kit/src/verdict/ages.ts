@@ -98,7 +98,10 @@ export function agesOf(present: Outcome, earlier: Outcome | string): Aged[] {
   function ageOfRepeated(failure: Described): Aged {
     if (doubt) return ofUnknownAge(failure, doubt, true);
     if (failure.scope === 'run')
-      return ofUnknownAge(failure, 'the command fails without the edits too, and names no test');
+      return ofUnknownAge(
+        failure,
+        'the command fails without the edits too, and does not say where',
+      );
     if (!present.cutShort && !failure.hidesOthers) return { ...failure, age: 'older' };
     const why = 'it fails without the edits too, and later steps may not run until it is mended';
     return { ...ofUnknownAge(failure, why), mayStopRun: true };
@@ -119,7 +122,11 @@ export function agesOf(present: Outcome, earlier: Outcome | string): Aged[] {
       ? wereFindingsHidden
       : cutShort || unloadedFiles.includes(file);
     return mayBeUnreached && !passedEarlier(failure)
-      ? ofUnknownAge(failure, 'without the edits, the run fails before it gets that far', true)
+      ? ofUnknownAge(
+          failure,
+          'the run without the edits fails too, and may have stopped before this',
+          true,
+        )
       : { ...failure, age: 'new' };
   }
 

@@ -19,8 +19,12 @@ export interface Item extends Aged {
   command: FoundCommand;
 }
 
-const nounOf = ({ command, scope }: Item): string =>
-  scope === 'finding' && command.kind === 'test' ? 'error' : NOUNS[command.kind];
+function nounOf({ command: { kind }, scope, failedBuild }: Item): string {
+  if (failedBuild && scope !== 'test') return NOUNS.build;
+  if (kind === 'test') return scope === 'finding' ? 'error' : NOUNS.test;
+  // A checker that fails and names nothing may have failed in any step.
+  return scope === 'run' ? 'check failure' : NOUNS[kind];
+}
 
 const typeOf = (item: Item): string => nounOf(item).replace(' ', '_');
 

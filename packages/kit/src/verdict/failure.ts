@@ -38,6 +38,8 @@ const INCIDENTAL = new RegExp(
 export interface Described extends Omit<Failure, 'file' | 'trace'> {
   /** `file` is a test file that doesn't load, and `run` a failure that names nothing. */
   scope: 'test' | 'finding' | 'file' | 'run';
+  /** The build that it comes from, if it has kept the command from starting. */
+  failedBuild?: string;
   /** Absolute. */
   file?: string;
   /** The project's own frames, as `path:line`. */

@@ -9,7 +9,7 @@ import { CLOCK_SLACK_MS } from '../edits/tree-edits.js';
 import { relativePath, stampOf, statsOf } from '../paths/index.js';
 import { ACCESS_LOG } from '../process/confinement.js';
 import { runCommand } from '../process/run.js';
-import { throughShell } from '../process/shell.js';
+import { shellWord, throughShell } from '../process/shell.js';
 import { CLEAN_UP_ON_INTERRUPT, GRACE_MS } from '../process/tree.js';
 import { readText } from '../text/read.js';
 import { anyCompiler } from './findings.js';
@@ -32,7 +32,7 @@ export const takesFiles = ({ line }: FoundCommand): boolean => line.includes('"$
 /** Rejects, with the reason, if the command must be isolated and can't be. */
 export function observe(request: RunRequest): Promise<Outcome> {
   const { tree, command, limits, replacements } = request;
-  if (replacements || command.mayRewrite)
+  if (replacements || command.mayRewrite || request.build)
     return isolated(tree, replacements ?? new Map(), limits, (site) => runAt(site, request));
   const same = <T>(value: T): T => value;
   return withScratch((scratch) =>
@@ -52,6 +52,11 @@ async function runAt(site: Site, request: RunRequest): Promise<Outcome> {
   const files = request.files.filter(exists).map((file) => `./${relativePath(command.dir, file)}`);
   if (takesFiles(command) && files.length === 0) return bareOutcome('passed', 0);
 
+  const { build } = request;
+  const builtMark = join(scratch, 'built');
+  const line = build
+    ? `${build} || exit\n: > ${shellWord(builtMark)}\n${command.line}`
+    : command.line;
   const accessLog = join(site.scratch, 'access');
   const logging = request.editedSince && { [ACCESS_LOG]: accessLog };
   const chunks: Buffer[] = [];
@@ -60,7 +65,7 @@ async function runAt(site: Site, request: RunRequest): Promise<Outcome> {
   const { end, exitCode, signal } = await runCommand(
     site.place({
       ...limits,
-      ...throughShell(`exec 2>&1\n${command.line}`, files.length > MOST_FILES ? [] : files),
+      ...throughShell(`exec 2>&1\n${line}`, files.length > MOST_FILES ? [] : files),
       cwd: command.dir,
       env: { ...variablesFor(request, site, scratch), ...logging },
       wrapper,
@@ -93,15 +98,26 @@ async function runAt(site: Site, request: RunRequest): Promise<Outcome> {
     staleFileOutside(readText(accessLog), site, request);
   outcome.wasDenied = DENIED.test(output);
   outcome.cutShort ||= bytes > MOST_OUTPUT_BYTES;
-  if (outcome.failures.some(({ isWarning }) => !isWarning)) return outcome;
+  const failedBuild = stampOf(builtMark) ? undefined : build;
+  if (!outcome.failures.some(({ isWarning }) => !isWarning)) {
+    const ending = signal ? `was ended by ${signal}` : `exited with ${exitCode}`;
+    const error = `\`${failedBuild ?? command.line}\` ${ending}.${lastLinesOf(output)}`;
+    outcome.failures = describeAll([{ error, trace: output }], request);
+    outcome.cutShort = true;
+  }
+  if (!failedBuild) return outcome;
+  // The command itself has not started, so whatever the build has found may hide more.
+  const failures = outcome.failures.map((each) => ({
+    ...each,
+    failedBuild,
+    hidesOthers: !each.isWarning,
+  }));
+  return { ...outcome, failures, cutShort: true };
+}
 
-  const ending = signal ? `was ended by ${signal}` : `exited with ${exitCode}`;
-  const lastLines =
-    withoutFrames(output)
-      .match(/^.*\S.*/gm)
-      ?.slice(-LAST_LINES) ?? [];
-  const error = [`\`${command.line}\` ${ending}.`, ...lastLines].join('\n');
-  return { ...outcome, failures: describeAll([{ error, trace: output }], request), cutShort: true };
+function lastLinesOf(output: string): string {
+  const lines = withoutFrames(output).match(/^.*\S.*/gm) ?? [];
+  return ['', ...lines.slice(-LAST_LINES)].join('\n');
 }
 
 function variablesFor(request: RunRequest, site: Site, scratch: string): Variables {

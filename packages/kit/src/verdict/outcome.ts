@@ -12,6 +12,8 @@ export interface RunRequest {
   checker: Checker;
   tree: WorkingTree;
   command: FoundCommand;
+  /** A line that must succeed before the command starts. With one, both run in a copy. */
+  build?: string;
   /** The edited files, for a command that takes them. */
   files: readonly string[];
   /** What the host puts before a command, as for a sandbox. */

@@ -20,7 +20,7 @@ const MOST_LISTED = 1000;
 export function nameOf(failure: Aged, command: FoundCommand, dir: string): string {
   const { file, line, rule, test, group, scope } = failure;
   const path = file ? relativePath(dir, file) : group;
-  if (scope === 'run') return `\`${clip(command.line, 80)}\``;
+  if (scope === 'run') return `\`${clip(failure.failedBuild ?? command.line, 80)}\``;
   if (scope === 'finding') return `${path}:${line}${rule ? ` ${rule}` : ''}`;
   return clip([path, test].filter(Boolean).join(' > '), 200);
 }
@@ -136,6 +136,8 @@ function headlineOf(judgement: Judgement): string {
   const fresh = errorsOf(judgement, 'new');
   const isTest = command.kind === 'test';
   const passed = outcome?.passedCount;
+  if (fresh.some(({ failedBuild, test }) => failedBuild && !test))
+    return 'the build before it now fails';
   if (fresh.some(({ scope }) => scope === 'run')) return 'the command now fails';
   if (isTest && fresh[0] && fresh.every(({ scope }) => scope === 'finding'))
     return 'the tests no longer get to run';

@@ -74,7 +74,8 @@ export class Runs {
       history.set(trees.find(({ root }) => root === tree.root)?.state, plan, outcome);
     history.written = new Set(foreign.map(({ file }) => file));
     history.wholeMs = outcome.ms;
-    if (outcome.end !== 'late') history.last = outcome;
+    // What the tools have seen of a run with a build may be the build's, and so is no guide.
+    if (outcome.end !== 'late') history.last = plan.build ? undefined : outcome;
     const programs = this.#quickTools().flatMap(([tool, memo]) => tool.warm?.(memo) ?? []);
     this.task.memory.warm.keep(plan.command.id, programs, this.#defaults);
     return outcome;
@@ -140,7 +141,8 @@ export class Runs {
     return {
       checker: this.task.checker,
       tree: tree.source.tree,
-      command: { ...command, line: this.line, mayRewrite: command.mayRewrite || Boolean(build) },
+      command,
+      build,
       files,
       wrapper: this.wrapper,
       limits: { env, signal, deadline: Math.min(deadline, this.attempt.deadline) },

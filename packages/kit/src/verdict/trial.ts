@@ -103,7 +103,7 @@ async function tryOut(request: RunRequest, addsMistake: boolean): Promise<Findin
   const failures = agesOf(outcome, outcome).filter(({ isWarning }) => !isWarning);
   const obstacle = failures.find(({ age }) => age === 'unknown');
   if (obstacle) {
-    const text = `fails as the project is now (${time}, in a copy), and edits will go unchecked until it gets to its end.`;
+    const text = `already fails, perhaps before its last step (${time}, in a copy). Until that is mended, edits go unchecked.`;
     return flaw(text, causeOf(obstacle, command, command.dir));
   }
 

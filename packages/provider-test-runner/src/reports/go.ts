@@ -3,7 +3,7 @@
 //   --- FAIL: TestTotal (0.00s)
 //       cart_test.go:13: got 4, want 5
 //   FAIL	example.com/shop/cart	0.002s
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import { type Failure, findingsIn, type Report } from '@prebrief/kit/edits';
 import { stampOf } from '@prebrief/kit/paths';
 import { emptyReport, type OpenReport } from './report.js';
@@ -82,15 +82,18 @@ function readTests(section: string, group: string, dir: string, report: OpenRepo
   if (current && !results.has(current)) results.set(current, 'FAIL');
   const failed = [...results].flatMap(([test, result]) => (result === 'FAIL' ? test : []));
   const panicked = failed.findLast((test) => `${test}/`.startsWith(`${current}/`));
+  // Subtests are counted in their parent's place, so the total stays the same when one fails.
+  const parents = new Set([...results.keys()].map((test) => posix.dirname(test)));
   for (const [test, result] of results) {
     const lines = said.get(test) ?? [];
     // A test that has failed only through its subtests is no failure of its own.
-    const hasFailedSubtest = failed.some((other) => other.startsWith(`${test}/`));
-    if (result === 'PASS') report.passed.push({ group, test });
-    else if (result === 'SKIP') report.skipped.push({ group, test });
-    else if (!hasFailedSubtest || lines.some((line) => LOGGED.test(line))) {
+    const isOnlyParent =
+      failed.some((other) => other.startsWith(`${test}/`)) &&
+      !lines.some((line) => LOGGED.test(line));
+    if (result === 'SKIP') report.skipped.push({ group, test });
+    else if (result === 'PASS' && !parents.has(test)) report.passed.push({ group, test });
+    else if (result === 'FAIL' && !isOnlyParent)
       report.failures.push(failureOf(group, test, lines, test === panicked ? panic : '', dir));
-    }
   }
   return hasEnded;
 }

@@ -35,6 +35,7 @@ it.each([
   ['cross-env CI=1 c8 --reporter text node test | tap-spec'],
   ['docker compose run --rm web bundle exec rspec && echo Done'],
   ['go list ./... | xargs go test'],
+  ['python3 -munittest'],
   ['npm test'],
   ['bash one.sh'],
   ['make test', stoppedAt(4, 'test')],

@@ -15,7 +15,7 @@ const anyOf = (...patterns: RegExp[]): string => patterns.map(({ source }) => so
 /** How a step begins that runs all of its tests and does nothing else. */
 const RUNNERS = anyOf(
   /vitest|jest|_?mocha|ava|tape?|uvu|jasmine|--test|(?:playwright|react-scripts|bun|deno) test/,
-  /py\.?test|unittest|(?:manage\.py|django(?:-admin)?) test/,
+  /(?:-m)?(?:py\.?test|unittest)|(?:manage\.py|django(?:-admin)?) test/,
   /go test|gotestsum|cargo (?:\+\S+ )?(?:test|nextest run)|ctest/,
   /rspec|rake (?:test|spec)$|rails test|-e 'Dir\S+/,
   /(?:mvnw?|gradlew?)(?: .*)? test(?: -.*)?$|gradlew? .*--continue/,

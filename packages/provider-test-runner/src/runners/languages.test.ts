@@ -253,6 +253,20 @@ describe.skipIf(!has('go'))('Go', () => {
     });
   });
 
+  it('misses no test when a subtest begins to fail beside an older failure', async () => {
+    const parent = (body) => ({
+      'calc/a_test.go': test(
+        `func TestParts(t *testing.T) { t.Run("one", func(t *testing.T) { ${body} }) }`,
+      ),
+    });
+    const turn = await (await open(Go, parent(''), AT_STOP)).turn(parent('t.Error("new")'));
+    expect(turn.ages).toMatchObject({
+      [Go.older]: 'older',
+      'calc/a_test.go > TestParts/one': 'new',
+    });
+    expect(turn.user).not.toContain('fewer');
+  });
+
   it('says which files the build leaves out, and tells an error in another once', async () => {
     const project = await open(Go, {}, AT_STOP);
     const { user } = await project.turn({
@@ -297,6 +311,14 @@ describe.skipIf(!has('go'))('Go', () => {
       expect((await project.turn(Go.source('+  '))).ages).toEqual({ [Go.older]: 'older' });
     },
   );
+});
+
+it("tells Minitest's specs from RSpec's by what they load", async () => {
+  const commandsWith = (spec) => commandsOf({ 'spec/calc_spec.rb': spec });
+  expect(await commandsWith('RSpec.describe')).toEqual(['Runs `rspec`.']);
+  expect(await commandsWith("require 'minitest/autorun'")).toEqual([
+    expect.stringContaining('ruby -Ilib -Ispec -e \'Dir["./spec/**/*_spec.rb"]'),
+  ]);
 });
 
 describe.skipIf(!succeeds(CTest.needs))('CTest', () => {

@@ -2,6 +2,7 @@ import type { Folder, Tool } from '@prebrief/kit/edits';
 import { readerOf } from '../reports/report.js';
 
 const MINITEST_FILES = 'test/**/{test_*,*_test}.rb';
+const SPEC_FILES = 'spec/**/*_spec.rb';
 const sources = /\.(?:rb|erb|rake|gemspec)$|Gemfile/;
 
 const isRubyProject = ({ isProject, has }: Folder): boolean =>
@@ -10,13 +11,18 @@ const isRubyProject = ({ isProject, has }: Folder): boolean =>
 const bundled = ({ has }: Folder, line: string): string =>
   has('Gemfile') ? `bundle exec ${line}` : line;
 
-const usesMinitestSpecs = ({ text }: Folder): boolean =>
-  /minitest/.test(text('spec/spec_helper.rb')) && !text('.rspec');
+/** RSpec's files and Minitest's specs have the same names, but only these load Minitest. */
+const usesMinitestSpecs = ({ glob, text }: Folder): boolean =>
+  !text('.rspec') &&
+  glob(['spec/*.rb', 'spec/*/*_spec.rb']).some((file) => /require\W+minitest/.test(text(file)));
 
 function minitestLine(folder: Folder): string {
   if (folder.has('bin/rails') && folder.has('config/application.rb')) return 'bin/rails test';
   const hasTask = /TestTask|task\W+test\b/.test(folder.text('Rakefile'));
-  const plain = `ruby -Ilib -Itest -e 'Dir["./${MINITEST_FILES}"].each { |f| require f }'`;
+  const [root, files] = folder.has(MINITEST_FILES)
+    ? ['test', MINITEST_FILES]
+    : ['spec', SPEC_FILES];
+  const plain = `ruby -Ilib -I${root} -e 'Dir["./${files}"].each { |f| require f }'`;
   return bundled(folder, hasTask ? 'rake test' : plain);
 }
 
@@ -65,7 +71,7 @@ export const rspec: Tool = {
   name: 'RSpec',
   find: (folder) =>
     isRubyProject(folder) &&
-    folder.has('spec/**/*_spec.rb') &&
+    folder.has(SPEC_FILES) &&
     !usesMinitestSpecs(folder) && { line: bundled(folder, 'rspec'), sources },
   watch: ({ env }) => ({ SPEC_OPTS: `${env.SPEC_OPTS ?? ''} --no-fail-fast`.trim() }),
   read: readerOf({
