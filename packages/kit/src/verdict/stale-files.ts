@@ -12,9 +12,9 @@ import type { Edits } from './tool.js';
 
 const CODE = ['*.js', '*.cjs', '*.mjs', '*.ts', '*.py', '*.rb', '*.php', '*.go'];
 const INSTALLED = /(?:^|\/)(?:node_modules|site-packages|vendor)\//;
-/** What tools keep for themselves. Vitest 5 makes its token when it first runs on a machine. */
+/** What tools keep for themselves. Vitest 5 and Go write the last two on their first run. */
 const CACHE =
-  /(?:^|\/)(?:coverage|htmlcov|target|__pycache__|\.(?:git|cache|vite\w*|npm|nx|turbo|tmp|nyc_output))\/|\/\.vitest-secret-token$/;
+  /(?:^|\/)(?:coverage|htmlcov|target|__pycache__|\.(?:git|cache|vite\w*|npm|nx|turbo|tmp|nyc_output))\/|\/\.vitest-secret-token$|\/go\/telemetry\//;
 
 /**
  * A file outside the tree that a run without the edits has tried to read, although it was written

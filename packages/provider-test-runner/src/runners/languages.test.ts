@@ -253,6 +253,13 @@ describe.skipIf(!has('go'))('Go', () => {
     });
   });
 
+  it('knows an older failure when Go runs for the first time on a machine', async () => {
+    const config = createFolder();
+    onTestFinished(config.remove);
+    const project = await open(Go, {}, { env: { ...env, XDG_CONFIG_HOME: config.dir } });
+    expect((await project.turn(Go.source('+  '))).ages).toEqual({ [Go.older]: 'older' });
+  });
+
   it('misses no test when a subtest begins to fail beside an older failure', async () => {
     const parent = (body) => ({
       'calc/a_test.go': test(
