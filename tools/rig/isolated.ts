@@ -17,7 +17,7 @@ const FOR_COPIES = [
   'unshare',
   'mount',
 ];
-const PROGRAMS = ['node', 'npm', 'git', 'sh', 'bash', 'ps', 'chmod', 'cat', ...FOR_COPIES];
+const PROGRAMS = ['node', 'npm', 'git', 'sh', 'bash', 'chmod', 'cat', ...FOR_COPIES];
 
 /**
  * A sandbox for the commands that look around the machine. Its PATH is one folder, `bin` in its home, which has no

@@ -5,6 +5,7 @@ import { text } from 'node:stream/consumers';
 import { createFolder, createRepository, type Folder, type Repository } from '@prebrief/testing';
 import { handOver } from './ordinary-user.js';
 import { installedModules, removeInstalledModules } from './packs.js';
+import { type RunningProcess, runningProcesses } from './processes.js';
 
 export type Transport = 'mod' | 'command';
 export const TRANSPORTS: readonly Transport[] = ['mod', 'command'];
@@ -155,18 +156,12 @@ export class Sandbox {
   }
 
   /** The Prebrief processes that were started from this sandbox's own files. */
-  processes(): { pid: number; command: string }[] {
-    const rows = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,command='], {
-      encoding: 'utf8',
-      env: this.env,
-    }).split('\n');
-    return rows.flatMap((row) => {
-      const [, pid, command = ''] = /^\s*(\d+) (.*)$/.exec(row) ?? [];
-      const isOurs =
+  processes(): RunningProcess[] {
+    return runningProcesses().filter(
+      ({ command }) =>
         /(session|worker)\.cjs|\.entry\.js/.test(command) &&
-        [this.dir, this.home.dir].some((dir) => command.includes(dir));
-      return isOurs ? { pid: Number(pid), command } : [];
-    });
+        [this.dir, this.home.dir].some((dir) => command.includes(dir)),
+    );
   }
 
   sessionPids(): number[] {

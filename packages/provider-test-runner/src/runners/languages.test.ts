@@ -320,7 +320,7 @@ describe.skipIf(!has('go'))('Go', () => {
   );
 });
 
-it("tells Minitest's specs from RSpec's by what they load", async () => {
+it.skipIf(!has('rspec'))("tells Minitest's specs from RSpec's by what they load", async () => {
   const commandsWith = (spec) => commandsOf({ 'spec/calc_spec.rb': spec });
   expect(await commandsWith('RSpec.describe')).toEqual(['Runs `rspec`.']);
   expect(await commandsWith("require 'minitest/autorun'")).toEqual([
