@@ -7,6 +7,9 @@ import { createSandbox, occurrences, runHost, use } from '../rig/index.js';
 import { createIsolatedSandbox } from '../rig/isolated.js';
 import { startJira } from '../rig/jira.js';
 import { installPlugin } from '../rig/plugin.js';
+import { skipWithout } from '../rig/skip-without.js';
+
+skipWithout('pytest', /Python project/);
 
 const SETTINGS = '.claude/settings.json';
 const BRANCH = 'prebrief Git branch';
