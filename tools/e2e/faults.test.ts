@@ -255,16 +255,40 @@ test("a guardrail's pattern that backtracks without end spares the other guardra
 });
 
 describe("the project's process", () => {
-  test('is one for 50 racing first events, and loses no count', async () => {
+  // A busy machine can pause a process after it has created its socket, and before it listens.
+  const SLOW_TO_LISTEN = `
+    const { prototype } = process.binding('pipe_wrap').Pipe;
+    const { listen } = prototype;
+    prototype.listen = function (...args) {
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 500);
+      return listen.apply(this, args);
+    };`;
+
+  test.each([
+    ['listens at once', ''],
+    ['is slow to listen', SLOW_TO_LISTEN],
+  ])('is one for 50 racing first events if it %s, and loses no count', async (_, preload) => {
     const sandbox = await counting({
       context: { onUserPromptSubmit: [{ provider: './count.mjs', timeoutMs: 60_000 }] },
     });
-    const results = await Promise.all(Array.from({ length: 50 }, () => prompt(sandbox)));
+    sandbox.write({ 'first.cjs': preload });
+    const env = { NODE_OPTIONS: `--require ${join(sandbox.dir, 'first.cjs')}` };
+    const results = await Promise.all(Array.from({ length: 50 }, () => prompt(sandbox, {}, env)));
     expect(new Set(results.map(({ model }) => /count=(\d+)/.exec(model)[1])).size).toBe(50);
     expect([sandbox.sessionPids().length, results.map(({ user }) => user).join('')]).toEqual([
       1,
       '',
     ]);
+  });
+
+  test('also runs on a file system without hard links', async () => {
+    const sandbox = await counting();
+    sandbox.write({
+      'first.cjs': `require('node:fs').linkSync = () => { throw new Error('EPERM'); };`,
+    });
+    const env = { NODE_OPTIONS: `--require ${join(sandbox.dir, 'first.cjs')}` };
+    await prompt(sandbox, {}, env);
+    expect((await prompt(sandbox, {}, env)).model).toContain('count=2;');
   });
 
   test('keeps 60 parallel updates of different keys', async () => {

@@ -1,6 +1,6 @@
 // Starts the process that serves a project's sessions.
 import { spawn } from 'node:child_process';
-import { writeSync } from 'node:fs';
+import { existsSync, linkSync, renameSync, unlinkSync, writeSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { requireBundle } from '@prebrief/runtime/code-cache';
@@ -27,8 +27,29 @@ function startWatchdog(): void {
 
 const [socket = '', folder = '', projectDir = ''] = process.argv.slice(2);
 
-// If another process has created the socket first, `listen` throws, and this process ends.
-const server = createServer().listen(socket, () => {
+// A new socket refuses connections for a moment, and a client would remove it as a dead process's.
+// So it starts under a name that no client knows. A pipe on Windows has no such moment.
+const firstName =
+  process.platform === 'win32' ? socket : join(folder, `${Math.random().toString(36)}.main`);
+
+/** Gives the listening socket its real name, or ends this process if another one has that name. */
+function publishSocket(): void {
+  try {
+    // Unlike renaming, this fails if the name is taken.
+    linkSync(firstName, socket);
+    unlinkSync(firstName);
+  } catch {
+    if (existsSync(socket)) {
+      unlinkSync(firstName);
+      process.exit(1);
+    }
+    // This file system has no hard links.
+    renameSync(firstName, socket);
+  }
+}
+
+const server = createServer().listen(firstName, () => {
+  if (firstName !== socket) publishSocket();
   try {
     writeSync(1, 'listening');
   } catch {
