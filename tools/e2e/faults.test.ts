@@ -264,6 +264,16 @@ describe("the project's process", () => {
       return listen.apply(this, args);
     };`;
 
+  // It can also pause a client that has found a socket dead, before the client removes it.
+  const SLOW_TO_REMOVE = `
+    const fs = require('node:fs');
+    const { rmSync } = fs;
+    if (process.env.IS_SLOW) fs.rmSync = (...args) => {
+      fs.writeFileSync('paused', '');
+      while (!fs.existsSync('go-on')) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+      return rmSync(...args);
+    };`;
+
   test.each([
     ['listens at once', ''],
     ['is slow to listen', SLOW_TO_LISTEN],
@@ -281,14 +291,20 @@ describe("the project's process", () => {
     ]);
   });
 
-  test('also runs on a file system without hard links', async () => {
-    const sandbox = await counting();
-    sandbox.write({
-      'first.cjs': `require('node:fs').linkSync = () => { throw new Error('EPERM'); };`,
+  test("is left alone by a client that is slow to remove its dead predecessor's socket", async () => {
+    const sandbox = await counting({
+      files: { 'count.mjs': COUNTER, 'first.cjs': SLOW_TO_REMOVE },
     });
     const env = { NODE_OPTIONS: `--require ${join(sandbox.dir, 'first.cjs')}` };
     await prompt(sandbox, {}, env);
-    expect((await prompt(sandbox, {}, env)).model).toContain('count=2;');
+    process.kill(sandbox.sessionPids()[0], 'SIGKILL');
+    await expect.poll(() => sandbox.processes()).toEqual([]);
+
+    const slow = prompt(sandbox, {}, { ...env, IS_SLOW: '1' });
+    await expect.poll(() => sandbox.has('paused')).toBe(true);
+    expect((await prompt(sandbox, {}, env)).model).toContain('count=1;');
+    sandbox.write({ 'go-on': '' });
+    expect((await slow).model).toContain('count=2;');
   });
 
   test('keeps 60 parallel updates of different keys', async () => {

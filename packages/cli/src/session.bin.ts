@@ -1,6 +1,6 @@
 // Starts the process that serves a project's sessions.
 import { spawn } from 'node:child_process';
-import { existsSync, linkSync, renameSync, unlinkSync, writeSync } from 'node:fs';
+import { mkdirSync, renameSync, rmSync, writeSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { requireBundle } from '@prebrief/runtime/code-cache';
@@ -25,31 +25,30 @@ function startWatchdog(): void {
   setInterval(() => watchdog.kill('SIGURG'), SIGN_OF_LIFE_MS);
 }
 
-const [socket = '', folder = '', projectDir = ''] = process.argv.slice(2);
+const [address = '', folder = '', projectDir = ''] = process.argv.slice(2);
+const name = Math.random().toString(36).slice(-6);
 
-// A new socket refuses connections for a moment, and a client would remove it as a dead process's.
-// So it starts under a name that no client knows. A pipe on Windows has no such moment.
-const firstName =
-  process.platform === 'win32' ? socket : join(folder, `${Math.random().toString(36)}.main`);
-
-/** Gives the listening socket its real name, or ends this process if another one has that name. */
-function publishSocket(): void {
-  try {
-    // Unlike renaming, this fails if the name is taken.
-    linkSync(firstName, socket);
-    unlinkSync(firstName);
-  } catch {
-    if (existsSync(socket)) {
-      unlinkSync(firstName);
-      process.exit(1);
-    }
-    // This file system has no hard links.
-    renameSync(firstName, socket);
+/**
+ * Listens at the address, or ends this process if another one is there. A new socket refuses
+ * connections for a moment, as a dead one does, so it is made where no client looks, and moved.
+ */
+function listen(onListening: (socket: string) => void): void {
+  if (process.platform === 'win32') {
+    server.listen(address, () => onListening(address));
+    return;
   }
+  const draft = join(folder, `${name}.main`);
+  mkdirSync(draft, { mode: 0o700 });
+  process.on('exit', () => rmSync(draft, { recursive: true, force: true }));
+  server.listen(join(draft, name), () => {
+    // A folder can replace only an empty one, so this throws in all racing processes but one.
+    renameSync(draft, address);
+    onListening(join(address, name));
+  });
 }
 
-const server = createServer().listen(firstName, () => {
-  if (firstName !== socket) publishSocket();
+const server = createServer();
+listen((socket) => {
   try {
     writeSync(1, 'listening');
   } catch {
@@ -59,6 +58,7 @@ const server = createServer().listen(firstName, () => {
   startWatchdog();
   const bundle = join(__dirname, 'serve.bundle.cjs');
   requireBundle<typeof import('./serve.bundle.js')>(bundle).serve(server, {
+    address,
     socket,
     folder,
     projectDir,

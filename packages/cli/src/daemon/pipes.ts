@@ -45,10 +45,10 @@ export class Pipes {
   #isClosed = process.platform === 'win32';
 
   constructor(
-    socket: string,
+    address: string,
     private readonly handle: Handle,
   ) {
-    this.#name = basename(socket);
+    this.#name = basename(address);
     this.#folder = join(this.#parent, `${this.#name}@${process.pid}`);
   }
 

@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { existsSync, rmdir, rmSync } from 'node:fs';
 import type { Server } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hostOurProviders, keepHeapLean, projectCli } from '@prebrief/runtime';
@@ -16,7 +16,9 @@ const CHECK_MS = 1000;
 /** The client that started the process sends its event at once, unless it was ended first. */
 const UNUSED_MS = 10_000;
 
-interface Address {
+interface Place {
+  /** Where clients look for this process. */
+  address: string;
   socket: string;
   /** The folder that holds the sockets. */
   folder: string;
@@ -30,10 +32,10 @@ const tellingSocket = (caller: Caller, socket: string): Caller => ({
 });
 
 /** The main function of the process that serves a project's sessions. `server` already listens. */
-export function serve(server: Server, { socket, folder, projectDir }: Address): void {
-  const identity = identityOf(socket);
+export function serve(server: Server, { address, socket, folder, projectDir }: Place): void {
+  const hasSocketFile = process.platform !== 'win32';
   const install = ownInstall(projectDir);
-  const pipes = new Pipes(socket, onRequest);
+  const pipes = new Pipes(address, onRequest);
   const sessions = new Map<string, ServedSession>();
   const closing = new Set<Promise<unknown>>();
   /**
@@ -121,14 +123,18 @@ export function serve(server: Server, { socket, folder, projectDir }: Address): 
   function check(): void {
     for (const [sessionId, session] of sessions) if (session.isOver) close(sessionId);
     const isUnused = sessions.size === 0 && Date.now() > wantedUntil;
-    if (isUnused || identity !== identityOf(socket)) void end();
+    if (isUnused || (hasSocketFile && !existsSync(socket))) void end();
   }
 
   /** Gives up the socket at once, so that a successor can take it. Events under way may finish. */
   async function end(sessionsGoOn = true): Promise<void> {
     if (isEnding) return;
     isEnding = true;
-    if (identity && identity === identityOf(socket)) rmSync(socket, { force: true });
+    if (hasSocketFile) {
+      rmSync(socket, { force: true });
+      // This fails, as it should, if a successor has taken the address.
+      rmdir(address, () => {});
+    }
     pipes.close();
     for (const sessionId of sessions.keys()) close(sessionId, sessionsGoOn);
     await Promise.all([...closing, sleep(FLUSH_MS)]);

@@ -11,7 +11,7 @@ test('on Windows the address is a named pipe', () => {
 test("a macOS temporary folder leaves room for the socket's name", () => {
   const TMPDIR = '/var/folders/zz/zyxvpxvq6csfxvn_n0000000000000/T/';
   const [folder] = runtimeFolders({ TMPDIR }, 'darwin');
-  expect(socketIn(folder, 'main', ['/p'.repeat(500)], 'darwin').length).toBeLessThanOrEqual(100);
+  expect(socketIn(folder, 'main', ['/p'.repeat(500)], 'darwin').length).toBeLessThanOrEqual(96);
 });
 
 test('a session id is never part of a path, and similar ids never share one', () => {

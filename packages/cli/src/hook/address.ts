@@ -1,13 +1,18 @@
 // Where a project's process and its sessions listen.
+//
+// A process's address is a folder that holds its socket, under a name that no other process has had.
+// So a client that removes a dead process's socket can never remove the successor's by mistake. On
+// Windows the address is a named pipe, which ends with its process.
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { makePrivate } from '@prebrief/kit/paths';
 import type { Environment } from '@prebrief/runtime';
 import { digestOf } from '@prebrief/runtime/digest';
+import { folderNames } from '@prebrief/runtime/files';
 import { linkedFolder } from '@prebrief/runtime/project-cli';
 
-/** A socket's path may be 104 bytes long on macOS. */
-const MAX_SOCKET_BYTES = 100;
+/** A socket's path may be 103 bytes long on macOS, and a slash and its name take seven of them. */
+const MAX_ADDRESS_BYTES = 96;
 
 export const WINDOWS_PIPES = '\\\\.\\pipe\\';
 
@@ -35,7 +40,7 @@ export function runtimeFolders(env: Environment, platform = process.platform): s
   return [...new Set(bases.flatMap((base) => (base ? join(base, name) : [])))];
 }
 
-/** The path of a process's socket (`main`) or a session's (`sock`). It depends only on `keys`. */
+/** A process's address (`main`) or a session's socket (`sock`). It depends only on `keys`. */
 export function socketIn(
   folder: string,
   kind: 'main' | 'sock',
@@ -53,10 +58,17 @@ export function* addressesOf(projectDir: string, dist: string, env: Environment)
   const linked = linkedFolder({ projectDir, cliDir: join(dist, '..') });
   const install = linked.replace(/(?<=unplugged).*/, '');
   for (const folder of runtimeFolders(env)) {
-    const socket = socketIn(folder, 'main', [install, projectDir, processVariablesOf(env)]);
-    if (Buffer.byteLength(socket) <= MAX_SOCKET_BYTES && makePrivate(folder))
-      yield { folder, socket };
+    const address = socketIn(folder, 'main', [install, projectDir, processVariablesOf(env)]);
+    if (Buffer.byteLength(address) <= MAX_ADDRESS_BYTES && makePrivate(folder))
+      yield { folder, address };
   }
+}
+
+/** The socket at a process's address. Nothing where there is none. */
+export function socketAt(address: string): string | undefined {
+  if (process.platform === 'win32') return address;
+  const [name] = folderNames(address);
+  return name && join(address, name);
 }
 
 /** Tells a socket from an earlier or a later one at the same path. Nothing where there is none. */

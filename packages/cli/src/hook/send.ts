@@ -3,7 +3,7 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import type { Disruption } from '@prebrief/runtime';
-import { addressesOf, identityOf } from './address.js';
+import { addressesOf, socketAt } from './address.js';
 import { END_OF_ANSWER, END_OF_REQUEST, type Header } from './protocol.js';
 
 /** A frozen process's watchdog kills it sooner than this, but Windows has no watchdog. */
@@ -38,12 +38,17 @@ function request(path: string, text: string): Promise<{ answer?: string; failure
 
 /**
  * Starts a process, and says whether it listens. Clients that race may each start one, but only one
- * of those can create the socket, and the others end at once.
+ * of those can take the address, and the others end at once.
  */
-function start(dist: string, socket: string, folder: string, projectDir: string): Promise<boolean> {
+function start(
+  dist: string,
+  address: string,
+  folder: string,
+  projectDir: string,
+): Promise<boolean> {
   // Only a project's first event needs it, and `import()` would start Node's whole module loader.
   const { spawn }: typeof import('node:child_process') = require('node:child_process');
-  const child = spawn(process.execPath, [join(dist, 'session.cjs'), socket, folder, projectDir], {
+  const child = spawn(process.execPath, [join(dist, 'session.cjs'), address, folder, projectDir], {
     cwd: existsSync(projectDir) ? projectDir : undefined,
     stdio: ['ignore', 'pipe', 'ignore'],
     detached: true,
@@ -57,6 +62,9 @@ function start(dist: string, socket: string, folder: string, projectDir: string)
   });
 }
 
+/** Of a pipe on Windows, only connecting can tell that. */
+const isTaken = (address: string): boolean => process.platform !== 'win32' && !!socketAt(address);
+
 /** Without `answer`, no process could answer, and `disruption` says what went wrong on the way. */
 export async function sendEvent(
   payload: string,
@@ -66,15 +74,13 @@ export async function sendEvent(
 ): Promise<{ answer?: string; disruption?: Disruption }> {
   const { version } = JSON.parse(readFileSync(join(dist, '../package.json'), 'utf8'));
   const variables = Object.entries(process.env).map(([name, value]) => `${name}=${value}`);
-  for (const { socket, folder } of addressesOf(projectDir, dist, process.env)) {
+  for (const { address, folder } of addressesOf(projectDir, dist, process.env)) {
     let canStart = true;
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-      const identity = identityOf(socket);
+      const socket = socketAt(address);
       const header = JSON.stringify({ version, transport, disruption } satisfies Header);
       const text = [header, payload, ...variables].join('\0') + END_OF_REQUEST;
-      // A connection that fails would delay a project's first event by a millisecond.
-      const isMissing = !identity && process.platform !== 'win32';
-      const { answer, failure } = isMissing ? { failure: 'ENOENT' } : await request(socket, text);
+      const { answer, failure } = socket ? await request(socket, text) : { failure: 'ENOENT' };
       if (answer !== undefined) return { answer };
       if (failure === 'failed') return { disruption: 'broken' };
       if (failure === 'outdated') disruption ??= 'upgraded';
@@ -83,13 +89,12 @@ export async function sendEvent(
         if (disruption !== 'oversized')
           disruption = disruption === 'interrupted' ? 'abandoned' : 'interrupted';
       }
-      // A dead process has left this socket, unless another client has replaced it meanwhile.
-      const isStale = failure === 'ECONNREFUSED' || !failure;
-      if (isStale && identity && identity === identityOf(socket)) rmSync(socket, { force: true });
-      if (identityOf(socket)) continue;
+      const isDead = failure === 'ECONNREFUSED' || !failure;
+      if (isDead && socket && socket !== address) rmSync(socket, { force: true });
+      if (isTaken(address)) continue;
       if (!canStart) break;
-      // If the new process has ended but there is a socket, another client's process was quicker.
-      canStart = (await start(dist, socket, folder, projectDir)) || !!identityOf(socket);
+      // If the new process has ended but the address is taken, another client's process was quicker.
+      canStart = (await start(dist, address, folder, projectDir)) || isTaken(address);
     }
   }
   return { disruption };
