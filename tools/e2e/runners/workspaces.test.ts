@@ -116,15 +116,26 @@ it('blames a break beside an older failure, though turbo replays a task', async 
   expect((await project.turn({ 'packages/b/value.js': value(0) })).isHeld).toBe(true);
 });
 
-it('does not say that a task fails which turbo has ended', async () => {
+/** On a busy machine, a runner can see its test files die before it notices its own signal. */
+const SLOW_TO_NOTICE = `if (!process.env.NODE_TEST_CONTEXT) {
+  const { emit } = process;
+  process.emit = (name, ...args) => /^SIG/.test(name) || emit.call(process, name, ...args);
+  process.on('SIGINT', () => {}).on('SIGTERM', () => {});
+}`;
+
+it.each([
+  ['at once', ''],
+  ['late', SLOW_TO_NOTICE],
+])('does not say that a task fails which turbo has ended, if it notices %s', async (_, first) => {
   const unit = (name: string): string =>
-    manifest(undefined, { name, scripts: { unit: 'node --test' } });
+    manifest(undefined, { name, scripts: { unit: 'node -r ../../first.cjs --test' } });
   const whenBroken = (line: string): string =>
     `if (!require('../b/value.js')) require('child_process').execSync('${line}');\n`;
   const project = await javascriptProject(
     {
       ...root('turbo run unit --continue=never', { packageManager: 'npm@11.0.0' }),
       'turbo.json': '{ "tasks": { "unit": { "cache": false } } }',
+      'first.cjs': first,
       'packages/a/package.json': unit('a'),
       'packages/a/a.test.js': whenBroken('touch ../b/begun.log; sleep 600'),
       'packages/b/package.json': unit('b'),

@@ -10,6 +10,7 @@ import {
   type Tool,
 } from '@prebrief/kit/edits';
 import { readManifest } from '@prebrief/kit/packages';
+import { ancestors } from '@prebrief/kit/paths';
 import { noteLoadedFiles } from '../javascript/builds.js';
 import {
   failedScriptsIn,
@@ -51,20 +52,40 @@ function failedTasks(output: string): string[] {
 }
 
 /**
+ * Gives a check of whether a folder is in a package that turbo lists as failed. At the first failure
+ * turbo may end the other tasks, and it doesn't list those. Without such a list, every folder counts.
+ */
+function listedIn({ command, output }: FinishedRun): (place: { dir: string }) => boolean {
+  const packages = failedTasks(output).flatMap((task) => /^(.+)#/.exec(task)?.[1] ?? []);
+  return ({ dir }) =>
+    packages.length === 0 ||
+    dir === command.dir ||
+    ancestors(dir, command.dir).some((each) => packages.includes(readManifest(each).name));
+}
+
+/** A runner that turbo has ended may report the death of its own tests as their failure. */
+function withoutInterruptions(records: RunnerRecord[], run: FinishedRun): RunnerRecord[] {
+  const isListed = listedIn(run);
+  return records.map((record) => {
+    const { hasFailed, hasLater, processes } = record;
+    const turboMayEndIt = hasLater && processes.some(({ program }) => program === 'turbo');
+    const wasEnded = hasFailed && turboMayEndIt && !isListed(record);
+    return wasEnded ? { ...record, failures: [], hasEnded: false } : record;
+  });
+}
+
+/**
  * The runners, scripts and tasks that have failed without naming a test. Each is a failure of its
  * own, or an older failing test in another package would hide it.
  */
 function unexplained(
-  { command, scratch, output }: FinishedRun,
+  run: FinishedRun,
   failedRunners: readonly RunnerRecord[],
   failedBunRuns: number,
 ): Failure[] {
+  const { command, scratch, output } = run;
   const tasks = failedTasks(output);
-  // At the first failure turbo may end the other tasks, and it lists only those that have failed by
-  // themselves.
-  const packages = tasks.flatMap((task) => /^(.+)#/.exec(task)?.[1] ?? []);
-  const isListed = ({ dir }: { dir: string }): boolean =>
-    packages.length === 0 || dir === command.dir || packages.includes(readManifest(dir).name);
+  const isListed = listedIn(run);
   const failed = failedRunners.filter(
     (each) => isListed(each) || (each.hasEnded && each.failures.length > 0),
   );
@@ -91,7 +112,7 @@ function unexplained(
 
 function read(run: FinishedRun): Report<Memo> | undefined {
   const { output, exitCode, scratch } = run;
-  const records = runnersIn(scratch).map(withResults);
+  const records = withoutInterruptions(runnersIn(scratch).map(withResults), run);
   const ofBun = parseBun(output);
   const reports: Report[] = [...records, ...ofBun];
   if (reports.length === 0) return undefined;
